@@ -1,0 +1,1 @@
+//! The simulated pan and tilt camera of wideberth.

@@ -1,0 +1,1 @@
+//! Missions as ground stations store them, and the legs that they imply.

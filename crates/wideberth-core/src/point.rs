@@ -1,0 +1,143 @@
+//! Points and vectors in a plane.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use serde::{Deserialize, Serialize};
+
+/// A point or vector in a plane, in metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    /// Metres east.
+    pub x: f64,
+    /// Metres north.
+    pub y: f64,
+}
+
+impl Point {
+    /// The point `(x, y)`.
+    #[inline]
+    pub const fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    /// The unit vector `radians` anticlockwise from east.
+    #[inline]
+    pub fn from_angle(radians: f64) -> Self {
+        let (sin, cos) = radians.sin_cos();
+        Self::new(cos, sin)
+    }
+
+    /// The dot product.
+    #[inline]
+    pub fn dot(self, other: Self) -> f64 {
+        self.x * other.x + self.y * other.y
+    }
+
+    /// The cross product: positive when `other` points to the left of `self`.
+    #[inline]
+    pub fn cross(self, other: Self) -> f64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// The squared length.
+    #[inline]
+    pub fn length_squared(self) -> f64 {
+        self.dot(self)
+    }
+
+    /// The length.
+    #[inline]
+    pub fn length(self) -> f64 {
+        self.length_squared().sqrt()
+    }
+
+    /// The distance to `other`.
+    #[inline]
+    pub fn distance(self, other: Self) -> f64 {
+        (other - self).length()
+    }
+
+    /// The same direction at length 1; the zero vector stays zero.
+    #[inline]
+    pub fn unit(self) -> Self {
+        let length = self.length();
+        if length > 0.0 { self / length } else { self }
+    }
+
+    /// This vector turned a quarter anticlockwise.
+    #[inline]
+    pub fn left(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
+    /// The point `share` of the way to `other`.
+    #[inline]
+    pub fn lerp(self, other: Self, share: f64) -> Self {
+        self + (other - self) * share
+    }
+
+    /// The share of the way from `a` to `b` at which that segment comes nearest.
+    #[inline]
+    pub fn share_along(self, a: Self, b: Self) -> f64 {
+        let along = b - a;
+        let length_squared = along.length_squared();
+        if length_squared > 0.0 {
+            ((self - a).dot(along) / length_squared).clamp(0.0, 1.0)
+        } else {
+            0.0
+        }
+    }
+
+    /// The nearest point of the segment from `a` to `b`.
+    #[inline]
+    pub fn nearest_on(self, a: Self, b: Self) -> Self {
+        a.lerp(b, self.share_along(a, b))
+    }
+
+    /// Positive left of the line from `a` to `b`, negative right of it. The sign is exact.
+    #[inline]
+    pub fn side_of(self, a: Self, b: Self) -> f64 {
+        let exact = |p: Self| robust::Coord { x: p.x, y: p.y };
+        robust::orient2d(exact(a), exact(b), exact(self))
+    }
+}
+
+impl Add for Point {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl Sub for Point {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+impl Mul<f64> for Point {
+    type Output = Self;
+    #[inline]
+    fn mul(self, factor: f64) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+impl Div<f64> for Point {
+    type Output = Self;
+    #[inline]
+    fn div(self, divisor: f64) -> Self {
+        Self::new(self.x / divisor, self.y / divisor)
+    }
+}
+
+impl Neg for Point {
+    type Output = Self;
+    #[inline]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y)
+    }
+}

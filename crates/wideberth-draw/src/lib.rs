@@ -1,0 +1,1 @@
+//! SVG pictures, charts and report pages for wideberth.

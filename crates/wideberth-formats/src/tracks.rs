@@ -1,0 +1,1 @@
+//! Position reports of moving obstacles.

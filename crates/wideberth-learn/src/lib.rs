@@ -1,0 +1,1 @@
+//! The learned planners of wideberth.

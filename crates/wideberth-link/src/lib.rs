@@ -1,0 +1,1 @@
+//! Mission upload over MAVLink for wideberth.

@@ -1,0 +1,4 @@
+//! The exact, RRT and space-time planners of wideberth.
+
+pub mod moving;
+pub mod rrt;

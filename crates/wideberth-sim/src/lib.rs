@@ -1,0 +1,1 @@
+//! Closed-loop flight among moving obstacles for wideberth.

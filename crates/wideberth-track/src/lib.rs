@@ -1,0 +1,1 @@
+//! Motion filters and the video tracker of wideberth.

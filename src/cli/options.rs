@@ -1,0 +1,41 @@
+//! Options and value parsers that several commands share.
+
+use wideberth::model::{Coord, Space};
+
+/// Two numbers as typed: `LAT,LON`, or `X,Y` with `--planar`.
+#[derive(Clone, Copy, Debug)]
+pub struct Position(f64, f64);
+
+impl Position {
+    /// The position that the numbers mean in `space`.
+    pub fn coord(self, space: Space) -> Coord {
+        space.typed(self.0, self.1)
+    }
+}
+
+impl std::str::FromStr for Position {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts: Vec<&str> =
+            text.split([',', ';', ' ']).filter(|part| !part.is_empty()).collect();
+        match parts[..] {
+            [first, second] => Ok(Self(finite(first)?, finite(second)?)),
+            _ => Err("expected two numbers with decimal points, such as 47.95,15.90".into()),
+        }
+    }
+}
+
+/// The space that the `--planar` switch selects.
+pub fn space(planar: bool) -> Space {
+    if planar { Space::Planar } else { Space::Geographic }
+}
+
+/// Parses a finite number.
+pub fn finite(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or_else(|| format!("`{text}` is not a finite number"))
+}

@@ -1,0 +1,16 @@
+//! The command, run as users run it.
+
+mod batch;
+mod camera;
+mod check;
+mod compare_grid;
+mod compare_moving;
+mod filter;
+mod plan;
+mod serve;
+mod simulate;
+mod support;
+mod track;
+mod train;
+mod upload;
+mod zones;
