@@ -1,0 +1,110 @@
+//! Many objects from unlabelled detections: assignment, and the birth and death of tracks.
+
+mod assignment;
+
+use crate::filter::check_finite;
+use crate::{Filter, FilterError, Settings};
+
+/// When tracks are trusted and when they are dropped.
+#[derive(Clone, Copy, Debug)]
+pub struct Lifetime {
+    /// How many detections confirm a track.
+    pub hits_to_confirm: u32,
+    /// How long a confirmed track lives without a detection. An unconfirmed one gets a third.
+    pub coast_s: f64,
+}
+
+/// One object among many.
+#[derive(Clone, Debug)]
+pub struct Track<const N: usize> {
+    /// A number that no other track has had.
+    pub id: u64,
+    /// The object's filter.
+    pub filter: Filter<N>,
+    /// How many detections it has had.
+    pub hits: u32,
+    /// Whether it has had enough not to be clutter. Keep clear of unconfirmed tracks too.
+    pub confirmed: bool,
+}
+
+/// Follows every object that a sensor detects.
+#[derive(Clone, Debug)]
+pub struct Tracks<const N: usize> {
+    settings: Settings,
+    lifetime: Lifetime,
+    tracks: Vec<Track<N>>,
+    births: u64,
+    last_scan: f64,
+}
+
+impl<const N: usize> Tracks<N> {
+    /// No tracks yet. Give `settings` a realistic speed: it bounds a new track's search.
+    pub fn new(settings: Settings, lifetime: Lifetime) -> Self {
+        Self { settings, lifetime, tracks: Vec::new(), births: 0, last_scan: f64::NEG_INFINITY }
+    }
+
+    /// The living tracks, oldest first.
+    pub fn tracks(&self) -> &[Track<N>] {
+        &self.tracks
+    }
+
+    /// Takes all the detections of one scan, and returns the track that each now belongs to.
+    pub fn update(&mut self, time: f64, detections: &[[f64; N]]) -> Result<Vec<u64>, FilterError> {
+        check_finite(time, detections.as_flattened())?;
+        if time <= self.last_scan {
+            return Err(FilterError::OutOfOrder { time, last: self.last_scan });
+        }
+        self.last_scan = time;
+        let Lifetime { hits_to_confirm, coast_s } = self.lifetime;
+        self.tracks.retain(|track| {
+            time - track.filter.time() <= if track.confirmed { coast_s } else { coast_s / 3.0 }
+        });
+        let owners = assignment::cheapest(detections.len(), &self.pairings(time, detections));
+        let mut ids = Vec::with_capacity(detections.len());
+        for (&detection, owner) in detections.iter().zip(owners) {
+            let index = if let Some(index) = owner {
+                self.tracks[index].filter.update(time, detection)?;
+                index
+            } else {
+                // The gate has been applied by the time a filter sees its detection.
+                let filter = Filter::new(self.settings.without_gate(), time, detection)?;
+                self.tracks.push(Track { id: self.births, filter, hits: 0, confirmed: false });
+                self.births += 1;
+                self.tracks.len() - 1
+            };
+            let track = &mut self.tracks[index];
+            track.hits = track.hits.saturating_add(1);
+            track.confirmed = track.hits >= hits_to_confirm;
+            ids.push(track.id);
+        }
+        Ok(ids)
+    }
+
+    /// Each detection within a track's gate, at twice its negative log likelihood. The spread
+    /// counts, or a vague track would take the detections of the sharp ones around it.
+    fn pairings(&self, time: f64, detections: &[[f64; N]]) -> Vec<assignment::Pairing> {
+        let Settings { noise, gate, .. } = self.settings;
+        let mut by_x: Vec<usize> = (0..detections.len()).collect();
+        by_x.sort_by(|&a, &b| detections[a][0].total_cmp(&detections[b][0]));
+        let mut pairings = Vec::new();
+        for (column, track) in self.tracks.iter().enumerate() {
+            let expected = track.filter.predict(time);
+            let spread = expected.sigma.map(|sigma| sigma.hypot(noise).max(1e-12));
+            let vagueness = 2.0 * spread.iter().product::<f64>().ln();
+            let offset = |row: usize, axis: usize| {
+                (detections[row][axis] - expected.position[axis]) / spread[axis]
+            };
+            let first = by_x.partition_point(|&row| offset(row, 0) < -gate);
+            for &row in by_x[first..].iter().take_while(|&&row| offset(row, 0) <= gate) {
+                let surprise: f64 = (0..N).map(|axis| offset(row, axis).powi(2)).sum();
+                if surprise <= gate * gate {
+                    pairings.push(assignment::Pairing { row, column, cost: surprise + vagueness });
+                }
+            }
+        }
+        // A birth costs a little more than the worst pairing, so it is the last resort.
+        let birth = pairings.iter().map(|pairing| pairing.cost).fold(f64::MIN, f64::max) + 1.0;
+        pairings.iter_mut().for_each(|pairing| pairing.cost -= birth);
+        pairings
+    }
+}

@@ -1,0 +1,153 @@
+//! One object's filter: any method, in any number of dimensions, with outliers gated.
+
+use nalgebra::Vector2;
+
+use crate::axis::Axis;
+use crate::{FilterError, Method, Settings};
+
+/// Where an object is expected at one time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate<const N: usize> {
+    /// The time that this describes.
+    pub time: f64,
+    /// The position.
+    pub position: [f64; N],
+    /// The velocity.
+    pub velocity: [f64; N],
+    /// The position's standard deviation on each axis.
+    pub sigma: [f64; N],
+}
+
+/// What a filter made of a measurement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It lay within the gate, and was used.
+    Accepted,
+    /// It lay outside the gate. The estimate ignores it unless later measurements bear it out.
+    Outlier,
+    /// It bore out the outliers before it: the object did swerve or jump, and the filter follows.
+    Rejoined,
+}
+
+/// Follows one object in `N` dimensions. A missed measurement is simply not passed in.
+#[derive(Clone, Debug)]
+pub struct Filter<const N: usize> {
+    settings: Settings,
+    belief: Belief<N>,
+    doubt: Option<Doubt<N>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Belief<const N: usize> {
+    time: f64,
+    axes: [Axis; N],
+    has_velocity: bool,
+}
+
+/// What would be believed if the latest outliers were true.
+#[derive(Clone, Copy, Debug)]
+struct Doubt<const N: usize> {
+    rival: Belief<N>,
+    outlier: [f64; N],
+    repeated: bool,
+}
+
+impl<const N: usize> Filter<N> {
+    /// Starts from a first measurement, with the velocity unknown.
+    pub fn new(settings: Settings, time: f64, position: [f64; N]) -> Result<Self, FilterError> {
+        check_finite(time, &position)?;
+        Ok(Self { settings, belief: Belief::new(&settings, time, position), doubt: None })
+    }
+
+    /// The time of the latest measurement that was used.
+    pub fn time(&self) -> f64 {
+        self.belief.time
+    }
+
+    /// The estimate at `time`, or at [`Filter::time`] if that is later.
+    pub fn predict(&self, time: f64) -> Estimate<N> {
+        let Belief { time, axes, .. } = self.belief.at(&self.settings, time.max(self.belief.time));
+        Estimate {
+            time,
+            position: axes.map(|axis| axis.state.x),
+            velocity: axes.map(|axis| axis.state.y),
+            sigma: axes.map(|axis| axis.covariance.m11.max(0.0).sqrt()),
+        }
+    }
+
+    /// Takes a measurement, which must be later than the one before. An error changes nothing.
+    pub fn update(&mut self, time: f64, position: [f64; N]) -> Result<Verdict, FilterError> {
+        check_finite(time, &position)?;
+        let last = self.doubt.as_ref().map_or(self.belief.time, |doubt| doubt.rival.time);
+        if time <= last {
+            return Err(FilterError::OutOfOrder { time, last });
+        }
+        let settings = &self.settings;
+        let gate = settings.gate * settings.gate;
+        let (believed, surprise) = self.belief.taking(settings, time, position);
+        let Some(doubt) = self.doubt.take() else {
+            if surprise <= gate {
+                self.belief = believed;
+                return Ok(Verdict::Accepted);
+            }
+            self.doubt = Some(Doubt { rival: believed, outlier: position, repeated: false });
+            return Ok(Verdict::Outlier);
+        };
+        let (rival, rival_surprise) = doubt.rival.taking(settings, time, position);
+        if surprise <= gate.min(rival_surprise) {
+            self.belief = believed;
+            return Ok(Verdict::Accepted);
+        }
+        if rival_surprise <= gate {
+            self.belief = rival;
+            return Ok(Verdict::Rejoined);
+        }
+        // Neither story fits: start afresh from the last two measurements, on trial the first time.
+        let fresh = Belief::new(settings, last, doubt.outlier).taking(settings, time, position).0;
+        if doubt.repeated {
+            self.belief = fresh;
+            return Ok(Verdict::Rejoined);
+        }
+        self.doubt = Some(Doubt { rival: fresh, outlier: position, repeated: true });
+        Ok(Verdict::Outlier)
+    }
+}
+
+impl<const N: usize> Belief<N> {
+    fn new(settings: &Settings, time: f64, position: [f64; N]) -> Self {
+        let axes = position.map(|at| Axis::new(at, settings.noise, settings.speed));
+        Self { time, axes, has_velocity: false }
+    }
+
+    #[inline]
+    fn at(&self, settings: &Settings, time: f64) -> Self {
+        let density = settings.manoeuvre * settings.manoeuvre;
+        Self { time, axes: self.axes.map(|axis| axis.after(time - self.time, density)), ..*self }
+    }
+
+    /// The belief after a measurement, and that measurement's squared Mahalanobis distance.
+    #[inline]
+    fn taking(&self, settings: &Settings, time: f64, position: [f64; N]) -> (Self, f64) {
+        let variance = settings.noise * settings.noise;
+        let mut next = Self { has_velocity: true, ..self.at(settings, time) };
+        let mut surprise = 0.0;
+        for (axis, measured) in next.axes.iter_mut().zip(position) {
+            surprise += (measured - axis.state.x).powi(2) / axis.innovation_variance(variance);
+            let gain = match settings.method {
+                Method::Smoothing { alpha } => Vector2::new(alpha, 0.0),
+                Method::AlphaBeta { alpha, beta } if self.has_velocity => {
+                    Vector2::new(alpha, beta / (time - self.time))
+                }
+                // Constant gains would take many steps to learn the first velocity.
+                Method::AlphaBeta { .. } | Method::Kalman => axis.kalman_gain(variance),
+            };
+            axis.correct(measured, gain, variance);
+        }
+        (next, surprise)
+    }
+}
+
+pub(crate) fn check_finite(time: f64, position: &[f64]) -> Result<(), FilterError> {
+    let finite = time.is_finite() && position.iter().all(|part| part.is_finite());
+    finite.then_some(()).ok_or(FilterError::NotFinite)
+}

@@ -1,0 +1,130 @@
+//! What a filter is told about its sensor and its object, checked once.
+
+/// Why a filter refused its settings or a measurement.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum FilterError {
+    /// α-β gains outside the stable triangle.
+    #[error("alpha {alpha} and beta {beta} are unstable: they need α > 0, β > 0 and 2α + β < 4")]
+    Unstable {
+        /// The position gain.
+        alpha: f64,
+        /// The velocity gain.
+        beta: f64,
+    },
+    /// A smoothing gain outside the stable range.
+    #[error("alpha {0} is unstable: exponential smoothing needs 0 < α < 2")]
+    UnstableSmoothing(f64),
+    /// A setting outside its range.
+    #[error("the {name} must lie between {least:e} and {most:e}, not {value}")]
+    OutOfRange {
+        /// The setting.
+        name: &'static str,
+        /// What was given.
+        value: f64,
+        /// The smallest value allowed.
+        least: f64,
+        /// The largest value allowed.
+        most: f64,
+    },
+    /// A measurement that is no later than the one before.
+    #[error("a measurement at {time} s cannot follow one at {last} s: times must rise")]
+    OutOfOrder {
+        /// The measurement's time.
+        time: f64,
+        /// The time of the one before.
+        last: f64,
+    },
+    /// A measurement that holds NaN or an infinity.
+    #[error("a measurement's time and position must be finite numbers")]
+    NotFinite,
+}
+
+/// `value`, if it lies between `least` and a size at which its powers still fit in `f64`.
+pub(crate) fn at_least(least: f64, name: &'static str, value: f64) -> Result<f64, FilterError> {
+    let most = 1e9;
+    let within = (least..=most).contains(&value);
+    within.then_some(value).ok_or(FilterError::OutOfRange { name, value, least, most })
+}
+
+/// `value`, if it is usefully above zero.
+pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, FilterError> {
+    at_least(1e-9, name, value)
+}
+
+/// How a filter weighs a measurement against its prediction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    /// Exponential smoothing of the position. It has no velocity, so it lags anything that moves.
+    Smoothing {
+        /// The share of the innovation that moves the position.
+        alpha: f64,
+    },
+    /// Constant gains on position and velocity.
+    AlphaBeta {
+        /// The share of the innovation that moves the position.
+        alpha: f64,
+        /// The share of the innovation per period that moves the velocity.
+        beta: f64,
+    },
+    /// The Kalman filter for constant velocity under white acceleration.
+    Kalman,
+}
+
+impl Method {
+    /// Refuses gains with which errors grow without bound.
+    pub fn check(self) -> Result<Self, FilterError> {
+        match self {
+            Self::Smoothing { alpha } if !(alpha > 0.0 && alpha < 2.0) => {
+                Err(FilterError::UnstableSmoothing(alpha))
+            }
+            Self::AlphaBeta { alpha, beta }
+                if !(alpha > 0.0 && beta > 0.0 && 2.0 * alpha + beta < 4.0) =>
+            {
+                Err(FilterError::Unstable { alpha, beta })
+            }
+            _ => Ok(self),
+        }
+    }
+}
+
+/// A method with its noise model. Lengths are in any one unit, and times in any other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub(crate) method: Method,
+    pub(crate) noise: f64,
+    pub(crate) manoeuvre: f64,
+    pub(crate) speed: f64,
+    pub(crate) gate: f64,
+}
+
+impl Settings {
+    /// The default gate, in standard deviations.
+    pub const GATE: f64 = 5.0;
+
+    /// `noise` is a measurement's standard deviation on each axis (0 for exact reports).
+    /// `manoeuvre` is the standard deviation of the change in velocity over one second.
+    pub fn new(method: Method, noise: f64, manoeuvre: f64) -> Result<Self, FilterError> {
+        Ok(Self {
+            method: method.check()?,
+            noise: at_least(0.0, "noise", noise)?,
+            manoeuvre: positive("manoeuvre", manoeuvre)?,
+            speed: 100.0,
+            gate: Self::GATE,
+        })
+    }
+
+    /// Sets how fast a new object may be moving, as a standard deviation (default 100).
+    pub fn with_speed(self, speed: f64) -> Result<Self, FilterError> {
+        Ok(Self { speed: positive("speed", speed)?, ..self })
+    }
+
+    /// Sets how many standard deviations from the prediction a measurement is still believed.
+    pub fn with_gate(self, gate: f64) -> Result<Self, FilterError> {
+        Ok(Self { gate: positive("gate", gate)?, ..self })
+    }
+
+    /// Believes every measurement.
+    pub fn without_gate(self) -> Self {
+        Self { gate: f64::INFINITY, ..self }
+    }
+}
