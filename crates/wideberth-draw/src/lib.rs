@@ -1,1 +1,40 @@
-//! SVG pictures, charts and report pages for wideberth.
+//! Pictures, charts, tables and report pages. Everything here returns a `String`, and every
+//! piece of text that goes in stays text.
+//!
+//! ```
+//! use wideberth_core::Point;
+//! use wideberth_draw::{Chart, Page, Series, Shape, Svg, Viewport, colour};
+//!
+//! let route = [Point::new(0.0, 0.0), Point::new(900.0, 400.0)];
+//! let view = Viewport::fit(route, [640.0, 480.0], 30.0);
+//! let mut map = Svg::new(640.0, 480.0, "Route");
+//! map.add(Shape::polyline(view.points(route)).stroke(colour::BLUE, 2.0));
+//! map.key(Point::new(12.0, 12.0), &[(colour::BLUE, "route")]);
+//! map.scale_bar(&view, "m");
+//!
+//! let chart = Chart::new("Steps", "episode", "steps")
+//!     .log_y()
+//!     .with(Series::line("q-learning", [(0.0, 900.0), (50.0, 20.0)]));
+//! let html = Page::new("A & B").figure(&map.finish(), "The route").figure(&chart.svg(), "").html();
+//! assert!(html.contains("<h1>A &amp; B</h1>"));
+//! ```
+
+mod axis;
+mod chart;
+pub mod colour;
+mod interval;
+mod page;
+mod shape;
+mod svg;
+mod table;
+mod text;
+mod viewport;
+
+pub use chart::{Chart, Series};
+pub use interval::Interval;
+pub use page::Page;
+pub use shape::{Anchor, Shape};
+pub use svg::Svg;
+pub use table::Table;
+pub use text::{escape, number};
+pub use viewport::Viewport;
