@@ -1,1 +1,6 @@
 //! Closed-loop flight among moving obstacles for wideberth.
+
+mod policy;
+pub mod square;
+
+pub use policy::{Action, Circle, Observation, Policy, RAYS, SCAN_RANGE};

@@ -1,0 +1,59 @@
+//! Predicted traffic, and the hazards that it makes.
+
+use wideberth_core::Point;
+
+use super::Hazard;
+
+/// An obstacle predicted to hold its velocity, with the doubt about that prediction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mover {
+    /// Where it is now.
+    pub at: Point,
+    /// Its velocity.
+    pub velocity: Point,
+    /// The distance to keep from it.
+    pub separation: f64,
+    /// How far from `at` it may really be.
+    pub spread: f64,
+    /// How fast that doubt grows.
+    pub growth: f64,
+    /// For how long the doubt is let grow. Later errors are left to later plans.
+    pub growth_time: f64,
+    /// When it begins to matter: later than 0 for an aircraft still at another height.
+    pub from: f64,
+    /// When it stops mattering, or the prediction ends. This must be finite.
+    pub until: f64,
+}
+
+impl Mover {
+    /// How far from its predicted place it may be at `time`.
+    pub fn doubt(&self, time: f64) -> f64 {
+        self.spread + self.growth * time.min(self.growth_time)
+    }
+
+    /// The discs to keep out of when `caution` (0 to 1) of the doubt widens the separation.
+    ///
+    /// A vehicle that is already within the widening has not lost separation, so the first disc
+    /// then starts just short of `position` and grows faster.
+    pub fn hazards(&self, caution: f64, position: Point) -> impl Iterator<Item = Hazard> {
+        let spare = (position.distance(self.at) - self.separation).max(0.0);
+        let first = (caution * self.spread).min(0.9 * spare);
+        let last = caution * self.doubt(self.growth_time);
+        let growing = Hazard {
+            at: self.at,
+            velocity: self.velocity,
+            radius: self.separation + first,
+            growth: (last - first) / self.growth_time,
+            from: self.from,
+            until: self.until.min(self.growth_time),
+        };
+        let steady = Hazard {
+            radius: self.separation + last,
+            growth: 0.0,
+            from: self.from.max(self.growth_time),
+            until: self.until,
+            ..growing
+        };
+        [growing, steady].into_iter().filter(|hazard| hazard.from < hazard.until)
+    }
+}

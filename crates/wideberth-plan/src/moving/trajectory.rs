@@ -1,0 +1,71 @@
+//! Paths with times.
+
+use serde::Serialize;
+use wideberth_core::Point;
+
+/// A place at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Stamp {
+    /// Seconds.
+    pub time: f64,
+    /// The place.
+    pub at: Point,
+}
+
+/// At least one stamp, in order of time, joined by straight legs at steady speed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Trajectory(Vec<Stamp>);
+
+impl Trajectory {
+    /// The trajectory that so far only starts, at time 0.
+    pub fn starting_at(at: Point) -> Self {
+        Self(vec![Stamp { time: 0.0, at }])
+    }
+
+    /// From `start` through `corners` at `speed`.
+    pub fn through(start: Point, corners: &[Point], speed: f64) -> Self {
+        let mut trajectory = Self::starting_at(start);
+        trajectory.fly_on(corners, speed);
+        trajectory
+    }
+
+    /// Adds a leg that ends at `at`, unless `time` is no later than the end so far.
+    pub fn push(&mut self, time: f64, at: Point) {
+        if time > self.end().time {
+            self.0.push(Stamp { time, at });
+        }
+    }
+
+    /// Adds legs through `corners` at `speed`.
+    pub fn fly_on(&mut self, corners: &[Point], speed: f64) {
+        for &corner in corners {
+            let end = self.end();
+            self.push(end.time + end.at.distance(corner) / speed, corner);
+        }
+    }
+
+    /// The stamps.
+    pub fn stamps(&self) -> &[Stamp] {
+        &self.0
+    }
+
+    /// The last stamp.
+    pub fn end(&self) -> Stamp {
+        self.0[self.0.len() - 1]
+    }
+
+    /// The place at `time`; the nearer end outside the trajectory's times.
+    pub fn at(&self, time: f64) -> Point {
+        let next = self.0.partition_point(|stamp| stamp.time <= time);
+        match (next.checked_sub(1).map(|last| self.0[last]), self.0.get(next)) {
+            (Some(a), Some(b)) => a.at.lerp(b.at, (time - a.time) / (b.time - a.time)),
+            (Some(last), None) => last.at,
+            (None, _) => self.0[0].at,
+        }
+    }
+
+    /// The mean velocity over the first `seconds`.
+    pub fn opening_velocity(&self, seconds: f64) -> Point {
+        (self.at(seconds) - self.0[0].at) / seconds
+    }
+}

@@ -1,0 +1,152 @@
+//! Stepping through a scene.
+
+use serde::Serialize;
+use wideberth_core::Point;
+
+use super::{GOAL_RADIUS, MAX_STEPS, SPEED, STEP_S, Scene};
+use crate::{Action, Circle, Observation};
+
+/// How a flight ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// At the goal.
+    Arrived,
+    /// Inside a circle.
+    Collided,
+    /// Out of steps.
+    TimedOut,
+}
+
+/// What a step gave.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// What the drone sees now.
+    pub observation: Observation,
+    /// The distance gained on the goal, plus 1 on arrival or less 1 on a collision.
+    pub reward: f64,
+    /// Whether the drone arrived or collided.
+    pub terminated: bool,
+    /// Whether the steps ran out first.
+    pub truncated: bool,
+}
+
+/// A drone in a scene. The drone is a point; the walls stop it but do no harm.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    position: Point,
+    goal: Point,
+    circles: Vec<Circle>,
+    steps: u32,
+    ending: Option<Ending>,
+}
+
+impl Environment {
+    /// The drone at the start of `scene`.
+    pub fn new(scene: Scene) -> Self {
+        Self {
+            position: scene.start,
+            goal: scene.goal,
+            circles: scene.circles,
+            steps: 0,
+            ending: None,
+        }
+    }
+
+    /// Starts again in `scene`.
+    pub fn reset(&mut self, scene: Scene) -> Observation {
+        *self = Self::new(scene);
+        self.observe()
+    }
+
+    /// Flies one step and looks round.
+    pub fn step(&mut self, action: Action) -> Step {
+        let (before, was_over) = (self.position.distance(self.goal), self.ending.is_some());
+        let ending = self.advance(action);
+        let bonus = match ending {
+            Some(Ending::Arrived) if !was_over => 1.0,
+            Some(Ending::Collided) if !was_over => -1.0,
+            _ => 0.0,
+        };
+        Step {
+            observation: self.observe(),
+            reward: before - self.position.distance(self.goal) + bonus,
+            terminated: matches!(ending, Some(Ending::Arrived | Ending::Collided)),
+            truncated: ending == Some(Ending::TimedOut),
+        }
+    }
+
+    /// Flies one step without the cost of a scan. Once the flight is over, nothing moves.
+    pub fn advance(&mut self, action: Action) -> Option<Ending> {
+        if self.ending.is_some() {
+            return self.ending;
+        }
+        let from = self.position;
+        let to = from + action.share(self.goal - from) * (SPEED * STEP_S);
+        self.position = Point::new(to.x.clamp(0.0, 1.0), to.y.clamp(0.0, 1.0));
+        self.steps += 1;
+        let mut collided = false;
+        for circle in &mut self.circles {
+            let Circle { at, velocity, radius } = *circle;
+            circle.velocity = Point::new(rebound(at.x, velocity.x), rebound(at.y, velocity.y));
+            circle.at = at + circle.velocity * STEP_S;
+            // Both move straight within a step, so the nearest approach is exact.
+            let nearest = Point::default().nearest_on(from - at, self.position - circle.at);
+            collided |= nearest.length_squared() < radius * radius;
+        }
+        self.ending = if collided {
+            Some(Ending::Collided)
+        } else if self.position.distance(self.goal) <= GOAL_RADIUS {
+            Some(Ending::Arrived)
+        } else {
+            (self.steps >= MAX_STEPS).then_some(Ending::TimedOut)
+        };
+        self.ending
+    }
+
+    /// Flies to the end, asking `pilot` for each move.
+    pub fn fly(&mut self, mut pilot: impl FnMut(&Self) -> Action) -> Ending {
+        loop {
+            if let Some(ending) = self.advance(pilot(self)) {
+                return ending;
+            }
+        }
+    }
+
+    /// What the drone sees: the circles and the walls.
+    pub fn observe(&self) -> Observation {
+        let to_wall = |at: f64, along: f64| if along > 0.0 { 1.0 - at } else { at } / along.abs();
+        Observation::sense(self.position, self.goal, &self.circles, |ray| {
+            to_wall(self.position.x, ray.x).min(to_wall(self.position.y, ray.y))
+        })
+    }
+
+    /// Where the drone is.
+    pub fn position(&self) -> Point {
+        self.position
+    }
+
+    /// Where it is to go.
+    pub fn goal(&self) -> Point {
+        self.goal
+    }
+
+    /// The circles as they are now.
+    pub fn circles(&self) -> &[Circle] {
+        &self.circles
+    }
+
+    /// How many steps have been flown.
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    /// How the flight ended, if it has.
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+}
+
+fn rebound(at: f64, velocity: f64) -> f64 {
+    if (0.0..=1.0).contains(&(at + velocity * STEP_S)) { velocity } else { -velocity }
+}

@@ -1,0 +1,100 @@
+//! The planners as pilots in the square.
+
+use wideberth_core::Point;
+use wideberth_plan::moving::{Mover, Plan, Situation, SpaceTime, Vehicle};
+use wideberth_plan::rrt::RrtReplan;
+
+use super::{Environment, SPEED, STEP_S};
+use crate::Action;
+
+const VEHICLE: Vehicle = Vehicle { speed: SPEED, acceleration: None };
+
+/// The published length of a tree's edge.
+const RRT_STEP: f64 = 0.1;
+
+/// How far `space-time` looks for detours.
+const REACH: f64 = 0.6;
+
+/// For how long a moving circle is predicted, and a static one.
+const HORIZON_S: f64 = 2.5;
+const STATIC_HORIZON_S: f64 = 30.0;
+
+/// The widening reaches its full size in this time, so a drone within it leaves gently.
+const GROWTH_TIME_S: f64 = 0.5;
+
+/// The room kept from a static circle. Moving ones get `MOVING_BERTHS` of it.
+const BERTH: f64 = 0.03;
+const MOVING_BERTHS: f64 = 1.5;
+
+#[derive(Clone, Debug)]
+enum Planner {
+    SpaceTime(SpaceTime),
+    Rrt(RrtReplan),
+}
+
+/// A planner that knows each circle's place and last velocity, but not its rebounds to come.
+///
+/// It can be asked in any state, also one that another pilot flew into. It remembers its last
+/// plan, so make a new one for each flight.
+#[derive(Clone, Debug)]
+pub struct Expert {
+    planner: Planner,
+    berth: f64,
+}
+
+impl Expert {
+    /// The `space-time` planner.
+    pub fn space_time() -> Self {
+        Self { planner: Planner::SpaceTime(SpaceTime::new(VEHICLE, REACH)), berth: BERTH }
+    }
+
+    /// The `rrt-replan` planner.
+    pub fn rrt(seed: u64) -> Self {
+        Self { planner: Planner::Rrt(RrtReplan::new(VEHICLE, RRT_STEP, seed)), berth: BERTH }
+    }
+
+    /// The same planner keeping `berth` from the circles where it can, in place of 0.03. A wider
+    /// berth leaves an imitator more room for error.
+    pub fn with_berth(self, berth: f64) -> Self {
+        Self { berth, ..self }
+    }
+
+    /// The move for this step.
+    pub fn act(&mut self, state: &Environment) -> Action {
+        let velocity = self.plan(state).trajectory.opening_velocity(STEP_S);
+        Action::from_share(velocity / SPEED, state.goal() - state.position())
+    }
+
+    /// The whole plan from here.
+    pub fn plan(&mut self, state: &Environment) -> Plan {
+        with_situation(state, self.berth, |situation| match &mut self.planner {
+            Planner::SpaceTime(planner) => planner.replan(situation),
+            Planner::Rrt(planner) => planner.replan(situation),
+        })
+    }
+}
+
+fn with_situation<T>(state: &Environment, berth: f64, decide: impl FnOnce(&Situation) -> T) -> T {
+    let predict = |circle: &crate::Circle| {
+        let moves = circle.velocity != Point::default();
+        let berth = if moves { berth * MOVING_BERTHS } else { berth };
+        Mover {
+            at: circle.at,
+            velocity: circle.velocity,
+            separation: circle.radius,
+            spread: 0.6 * berth,
+            growth: 0.4 * berth / GROWTH_TIME_S,
+            growth_time: GROWTH_TIME_S,
+            from: 0.0,
+            until: if moves { HORIZON_S } else { STATIC_HORIZON_S },
+        }
+    };
+    let movers: Vec<Mover> = state.circles().iter().map(predict).collect();
+    decide(&Situation {
+        position: state.position(),
+        velocity: Point::default(),
+        guide: &[state.goal()],
+        movers: &movers,
+        is_clear: &|_, to| (0.0..=1.0).contains(&to.x) && (0.0..=1.0).contains(&to.y),
+    })
+}
