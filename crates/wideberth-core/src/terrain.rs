@@ -1,1 +1,140 @@
 //! The height of the ground.
+
+use std::fmt::Debug;
+
+use crate::{LatLon, Space};
+
+/// The longest piece that [`profile_from`] makes, in metres.
+pub const PIECE_M: f64 = 10.0;
+
+/// A model of the ground. Heights are metres above mean sea level, and what is missing is an error.
+pub trait Terrain: Send + Sync + Debug {
+    /// The ground's height at `at`, interpolated between the four samples round it.
+    fn height(&self, at: LatLon) -> Result<f64, TerrainError>;
+
+    /// The distance between samples in metres: the largest, where it varies.
+    fn spacing_m(&self) -> f64;
+
+    /// Bounds on the ground under every point of the geodesic from `from` to `to`.
+    ///
+    /// The pieces are in order, of equal length, and leave no gap. There is at least one.
+    fn profile(&self, from: LatLon, to: LatLon) -> Result<Vec<Piece>, TerrainError>;
+}
+
+/// A stretch of a leg, and the ground under it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Piece {
+    /// Metres from the leg's start to the piece's start.
+    pub start_m: f64,
+    /// Metres from the leg's start to the piece's end.
+    pub end_m: f64,
+    /// Holds whether the samples are interpolated or the nearest one is taken.
+    pub ground: Span,
+    /// Holds for the interpolated surface alone, and lies within `ground`. It is much the narrower
+    /// on steep, coarse terrain, where nearest samples form steps too high for any flight.
+    pub interpolated: Span,
+}
+
+/// A range of heights above mean sea level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    /// The least, in metres.
+    pub lowest_m: f64,
+    /// The greatest, in metres.
+    pub highest_m: f64,
+}
+
+impl Span {
+    /// The range that holds nothing.
+    pub const EMPTY: Self = Self { lowest_m: f64::INFINITY, highest_m: f64::NEG_INFINITY };
+
+    /// The range of one height.
+    pub const fn at(height_m: f64) -> Self {
+        Self { lowest_m: height_m, highest_m: height_m }
+    }
+
+    /// The least range that holds both.
+    pub const fn union(self, other: Self) -> Self {
+        Self {
+            lowest_m: self.lowest_m.min(other.lowest_m),
+            highest_m: self.highest_m.max(other.highest_m),
+        }
+    }
+}
+
+/// A place where the ground's height is not known.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the ground's height at {} is not known: {gap}", Space::Geographic.describe((*.at).into()))]
+pub struct TerrainError {
+    /// Where.
+    pub at: LatLon,
+    /// Why.
+    pub gap: Gap,
+}
+
+/// Why a height is not known.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Gap {
+    /// No file covers the place.
+    #[error(
+        "no terrain tile covers it\nhint: add {wanted} or a GeoTIFF of the area with --terrain"
+    )]
+    NoTile {
+        /// The name of the SRTM tile that would.
+        wanted: String,
+    },
+    /// A file covers the place, and has no value there.
+    #[error("{file} has a void there\nhint: add a file that fills the void with --terrain")]
+    Void {
+        /// The file's name.
+        file: String,
+    },
+    /// A file covers the place, and is damaged there.
+    #[error("cannot read {file}: {cause}")]
+    Unreadable {
+        /// The file's name.
+        file: String,
+        /// What went wrong.
+        cause: String,
+    },
+}
+
+/// Cuts a leg into pieces for [`Terrain::profile`]. `bounds` gets the ends of each in turn, and
+/// gives its [`ground`](Piece::ground) and [`interpolated`](Piece::interpolated) spans.
+pub fn profile_from(
+    from: LatLon,
+    to: LatLon,
+    mut bounds: impl FnMut(LatLon, LatLon) -> Result<(Span, Span), TerrainError>,
+) -> Result<Vec<Piece>, TerrainError> {
+    let (bearing, length_m) = from.bearing_and_distance(to);
+    let count = ((length_m / PIECE_M).ceil() as usize).max(1);
+    let mut pieces = Vec::new();
+    let (mut start, mut start_m) = (from, 0.0);
+    for index in 1..=count {
+        let end_m = length_m * (index as f64 / count as f64);
+        let end = if index == count { to } else { from.travel(bearing, end_m) };
+        let (ground, interpolated) = bounds(start, end)?;
+        pieces.push(Piece { start_m, end_m, ground, interpolated });
+        (start, start_m) = (end, end_m);
+    }
+    Ok(pieces)
+}
+
+/// Level ground at this many metres above mean sea level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Level(pub f64);
+
+impl Terrain for Level {
+    fn height(&self, _: LatLon) -> Result<f64, TerrainError> {
+        Ok(self.0)
+    }
+
+    fn spacing_m(&self) -> f64 {
+        f64::INFINITY
+    }
+
+    fn profile(&self, from: LatLon, to: LatLon) -> Result<Vec<Piece>, TerrainError> {
+        let (end_m, ground) = (from.distance(to), Span::at(self.0));
+        Ok(vec![Piece { start_m: 0.0, end_m, ground, interpolated: ground }])
+    }
+}

@@ -3,7 +3,7 @@
 pub(crate) mod plan;
 mod plan_writer;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod waypoints;
 
 use std::path::Path;
