@@ -1,1 +1,207 @@
-//! Zone files.
+//! Zone files: ED-269, ED-318, GeoJSON, OpenAir, KML and ground-station fences, zipped or not.
+//!
+//! ```
+//! use wideberth_formats::zones::{ReadOptions, parse};
+//!
+//! let text = "AC P\nAN Reactor\nAL GND\nAH 1000ft GND\nV X=47:30:00N 008:10:00E\nDC 0.5";
+//! let file = parse("zones.txt", text.as_bytes(), &ReadOptions::default())?;
+//! assert_eq!(file.zones[0].volumes[0].ceiling.to_string(), "304.8 m AGL");
+//! # Ok::<(), wideberth_formats::zones::ZoneError>(())
+//! ```
+
+mod applicability;
+mod collector;
+mod coordinates;
+mod fence;
+mod geojson;
+mod json;
+mod kml;
+mod limits;
+mod mapping;
+mod openair;
+mod properties;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use wideberth_core::{Space, Zone};
+
+use crate::file::{self, FileError};
+use collector::Collector;
+
+pub use collector::{MAX_RECORDS, MAX_VERTICES};
+pub use mapping::Mapping;
+pub use write::{Listing, to_geojson, to_kml};
+
+/// The deepest nesting of lists, objects or elements in a zone file.
+pub const MAX_DEPTH: usize = 100;
+
+/// Members of an archive that hold no zones, and are passed over without a word.
+const DECORATION: [&str; 8] = ["png", "jpg", "jpeg", "gif", "svg", "bmp", "pdf", "ds_store"];
+
+/// How to read zone files.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// What the coordinates mean.
+    pub space: Space,
+    /// Where a publisher keeps names, limits and restrictions, if not under the usual keys.
+    pub mapping: Option<Mapping>,
+}
+
+/// What one or more zone files hold.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ZoneFile {
+    /// One zone for each record with an area, in file order.
+    pub zones: Vec<Zone>,
+    /// The other records.
+    pub skipped: Vec<Skipped>,
+    /// What the user should be told: skipped records and safe defaults. Each names its file.
+    pub warnings: Vec<String>,
+    /// When the publisher says that the data starts to hold.
+    pub valid_from: Option<Timestamp>,
+    /// When the publisher says that the data stops holding.
+    pub valid_to: Option<Timestamp>,
+}
+
+/// A record that gave no zone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Skipped {
+    /// The file that holds it.
+    pub file: String,
+    /// Its place in that file, and its name if it has one.
+    pub record: String,
+    /// Why it is no zone.
+    pub reason: &'static str,
+}
+
+/// A zone file that cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum ZoneError {
+    /// The file did not open.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The file is in none of the formats.
+    #[error(
+        "{name} is not a zone file\n\
+         hint: the formats are ED-269, ED-318, GeoJSON, OpenAir, KML and fences, zipped or not"
+    )]
+    Unrecognised {
+        /// The file's name.
+        name: String,
+    },
+    /// Something in the file cannot be read.
+    #[error("{name}: {cause}")]
+    Content {
+        /// The file's name.
+        name: String,
+        /// What is wrong, and where.
+        cause: String,
+    },
+}
+
+impl ZoneError {
+    fn content(name: &str, cause: impl ToString) -> Self {
+        Self::Content { name: name.into(), cause: cause.to_string() }
+    }
+}
+
+impl ZoneFile {
+    /// Adds all that `other` holds. The result is valid while both are.
+    pub fn absorb(&mut self, mut other: Self) {
+        if self.zones.is_empty() {
+            self.zones = other.zones;
+        } else {
+            self.zones.append(&mut other.zones);
+        }
+        self.skipped.append(&mut other.skipped);
+        self.warnings.append(&mut other.warnings);
+        self.valid_from = self.valid_from.max(other.valid_from);
+        self.valid_to = self.valid_to.into_iter().chain(other.valid_to).min();
+    }
+
+    /// A warning, if the publisher's dates of validity do not cover `time`.
+    pub fn validity_warning(&self, time: Timestamp) -> Option<String> {
+        match (self.valid_from, self.valid_to) {
+            (_, Some(to)) if time > to => Some(format!("the zone data expired at {to}")),
+            (Some(from), _) if time < from => Some(format!("the zone data is valid from {from}")),
+            _ => None,
+        }
+    }
+}
+
+/// Reads the zone file at `path`, whose format is told by its content.
+pub fn read(path: &Path, options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
+    parse(&path.display().to_string(), &file::read(path)?, options)
+}
+
+/// Reads several zone files as one.
+pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
+    let mut all = ZoneFile::default();
+    for path in paths {
+        all.absorb(read(path.as_ref(), options)?);
+    }
+    Ok(all)
+}
+
+/// Reads the zone file in `bytes`. Messages call it `name`.
+pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
+    if !file::is_zip(bytes) {
+        return parse_text(name, &file::text(bytes), options);
+    }
+    let may_hold_zones = |member: &str| {
+        let extension = member.rsplit('.').next().unwrap_or_default();
+        !DECORATION.iter().any(|plain| extension.eq_ignore_ascii_case(plain))
+    };
+    let members = file::unzip(bytes, may_hold_zones)
+        .map_err(|cause| ZoneError::content(name, format!("cannot unpack it: {cause}")))?;
+    let mut all = ZoneFile::default();
+    let mut others = Collector::new(name, options);
+    let mut holds_zone_file = false;
+    for (member, bytes) in members {
+        let inner = format!("{name}/{member}");
+        if file::is_zip(&bytes) {
+            return Err(ZoneError::content(&inner, "unpack this archive within an archive first"));
+        }
+        match parse_text(&inner, &file::text(&bytes), options) {
+            Err(ZoneError::Unrecognised { .. }) => others.skip(member, "not a zone file"),
+            result => {
+                all.absorb(result?);
+                holds_zone_file = true;
+            }
+        }
+    }
+    if !holds_zone_file {
+        return Err(ZoneError::Unrecognised { name: name.into() });
+    }
+    all.absorb(others.finish());
+    Ok(all)
+}
+
+fn parse_text(name: &str, text: &str, options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
+    let mut out = Collector::new(name, options);
+    let recognised = match text.trim_start().bytes().next() {
+        None => Err("the file is empty".into()),
+        Some(b'{' | b'[') => geojson::read(text, &mut out),
+        Some(b'<') => kml::read(text, &mut out),
+        _ if openair::recognises(text) => openair::read(text, &mut out).map(|()| true),
+        _ => fence::read_text(text, &mut out),
+    };
+    if !recognised.map_err(|cause| ZoneError::content(name, cause))? {
+        return Err(ZoneError::Unrecognised { name: name.into() });
+    }
+    let mut file = out.finish();
+    if file.zones.is_empty() {
+        file.warnings.push(format!("{name}: it holds no zone"));
+    }
+    Ok(file)
+}
+
+/// The trimmed lines of `text` that are not empty, numbered from 1, whatever ends them.
+fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    (1..).zip(text.split(line_end).map(str::trim)).filter(|(_, line)| !line.is_empty())
+}

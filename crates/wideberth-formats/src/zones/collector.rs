@@ -1,0 +1,183 @@
+//! Gathers one file's zones, names those that lack an identifier, and keeps the warnings short.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use wideberth_core::{Outline, Space, Zone};
+
+use super::{Mapping, ReadOptions, Skipped, ZoneFile};
+
+/// The most records in one file.
+pub const MAX_RECORDS: usize = 2_000_000;
+/// The most vertices in one file.
+pub const MAX_VERTICES: usize = 25_000_000;
+
+const EXAMPLES_IN_WARNING: usize = 3;
+
+pub(super) struct Collector<'a> {
+    pub name: &'a str,
+    pub space: Space,
+    pub mapping: Option<&'a Mapping>,
+    pub file: ZoneFile,
+    stem: String,
+    records: usize,
+    vertices: usize,
+    /// Zones with a name but no identifier.
+    named_only: Vec<usize>,
+    /// Doubts about the record being read.
+    doubts: Vec<&'static str>,
+    tallies: Vec<Tally>,
+    /// Which keys of the mapping some record has had, a bit each.
+    pub mapped_keys_seen: u64,
+}
+
+/// The records that share one warning.
+struct Tally {
+    what: &'static str,
+    skipped: bool,
+    count: usize,
+    examples: Vec<String>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(name: &'a str, options: &'a ReadOptions) -> Self {
+        Self {
+            name,
+            space: options.space,
+            mapping: options.mapping.as_ref(),
+            file: ZoneFile::default(),
+            stem: Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into(),
+            records: 0,
+            vertices: 0,
+            named_only: Vec::new(),
+            doubts: Vec::new(),
+            tallies: Vec::new(),
+            mapped_keys_seen: 0,
+        }
+    }
+
+    /// Refuses a `format` that knows only latitude and longitude when metres are expected.
+    pub fn require_geographic(&self, format: &str) -> Result<(), String> {
+        match self.space {
+            Space::Geographic => Ok(()),
+            Space::Planar => Err(format!(
+                "{format} holds latitudes and longitudes\nhint: --planar takes GeoJSON in metres"
+            )),
+        }
+    }
+
+    /// Counts `count` vertices against the limit, before they are stored.
+    pub fn reserve_vertices(&mut self, count: usize) -> Result<(), String> {
+        self.vertices += count;
+        match self.vertices {
+            ..=MAX_VERTICES => Ok(()),
+            _ => Err(format!("a zone file may hold {MAX_VERTICES} vertices at most")),
+        }
+    }
+
+    /// Notes that a safe default stood in for part of the record being read.
+    pub fn doubt(&mut self, what: &'static str) {
+        if !self.doubts.contains(&what) {
+            self.doubts.push(what);
+        }
+    }
+
+    /// Warns about the file as a whole.
+    pub fn warn(&mut self, what: impl std::fmt::Display) {
+        self.file.warnings.push(format!("{}: {what}", self.name));
+    }
+
+    /// How messages name the record being read.
+    pub fn label(&self, zone: &Zone) -> String {
+        match [&zone.id, &zone.name].into_iter().find(|text| !text.is_empty()) {
+            Some(text) => format!("record {} ({text:.60})", self.records + 1),
+            None => format!("record {}", self.records + 1),
+        }
+    }
+
+    /// Ends a record. Without volumes it is skipped, for the reason `if_empty`.
+    pub fn add(&mut self, mut zone: Zone, if_empty: &'static str) -> Result<(), String> {
+        if self.records >= MAX_RECORDS {
+            return Err(format!("a zone file may hold {MAX_RECORDS} records at most"));
+        }
+        if zone.volumes.is_empty() {
+            self.doubts.clear();
+            self.skip(self.label(&zone), if_empty);
+        } else {
+            if self.space == Space::Geographic && spans_the_globe(&zone) {
+                self.doubt("spans the globe; if it is only a map's mask, lift it with --allow");
+            }
+            while let Some(what) = self.doubts.pop() {
+                self.tally(what, false, &self.label(&zone));
+            }
+            if zone.id.is_empty() {
+                zone.id = format!("{}#{}", self.stem, self.records + 1);
+                if !zone.name.is_empty() {
+                    self.named_only.push(self.file.zones.len());
+                }
+            }
+            self.file.zones.push(zone);
+        }
+        self.records += 1;
+        Ok(())
+    }
+
+    pub fn skip(&mut self, record: String, reason: &'static str) {
+        self.tally(reason, true, &record);
+        self.file.skipped.push(Skipped { file: self.name.into(), record, reason });
+    }
+
+    fn tally(&mut self, what: &'static str, skipped: bool, example: &str) {
+        let index = self.tallies.iter().position(|tally| tally.what == what).unwrap_or_else(|| {
+            self.tallies.push(Tally { what, skipped, count: 0, examples: Vec::new() });
+            self.tallies.len() - 1
+        });
+        let tally = &mut self.tallies[index];
+        tally.count += 1;
+        if tally.count <= EXAMPLES_IN_WARNING {
+            tally.examples.push(example.into());
+        }
+    }
+
+    pub fn finish(mut self) -> ZoneFile {
+        self.promote_unique_names();
+        for Tally { what, skipped, count, examples } in std::mem::take(&mut self.tallies) {
+            let mut records = examples.join(", ");
+            if count > examples.len() {
+                records += &format!(" and {} more", count - examples.len());
+            }
+            self.warn(format_args!("{}{records}: {what}", if skipped { "skipped " } else { "" }));
+        }
+        if let Some(mapping) = self.mapping.filter(|_| !self.file.zones.is_empty()) {
+            for key in mapping.keys_missing_from(self.mapped_keys_seen) {
+                self.warn(format_args!("no record has the mapped property `{key}`"));
+            }
+        }
+        self.file
+    }
+
+    /// A name that no other zone in the file has is a better identifier than a number.
+    fn promote_unique_names(&mut self) {
+        if self.named_only.is_empty() {
+            return;
+        }
+        let zones = &mut self.file.zones;
+        let mut uses = HashMap::<&str, usize>::new();
+        for text in zones.iter().flat_map(|zone| [&zone.id, &zone.name]) {
+            *uses.entry(text).or_default() += 1;
+        }
+        self.named_only.retain(|&index| uses[zones[index].name.as_str()] == 1);
+        for &index in &self.named_only {
+            zones[index].id = zones[index].name.clone();
+        }
+    }
+}
+
+fn spans_the_globe(zone: &Zone) -> bool {
+    zone.volumes.iter().any(|volume| match &volume.outline {
+        Outline::Polygon { shell, .. } => {
+            shell.iter().any(|at| at.y < -60.0) && shell.iter().any(|at| at.y > 60.0)
+        }
+        Outline::Circle { .. } => false,
+    })
+}

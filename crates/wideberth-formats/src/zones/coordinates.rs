@@ -1,0 +1,166 @@
+//! Outlines from coordinates. JSON's are read straight from their text: they are most of a file.
+
+use wideberth_core::{Coord, Outline, Space};
+
+use super::collector::Collector;
+use super::json::Json;
+
+/// Half the earth's circumference, and the size of the planar world.
+const MAX_RADIUS_M: f64 = 2e7;
+
+/// `at`, if it lies in `space`.
+#[inline]
+pub(super) fn checked(at: Coord, space: Space) -> Result<Coord, String> {
+    if space.holds(at) { Ok(at) } else { Err(out_of_range(at, space)) }
+}
+
+#[cold]
+fn out_of_range(Coord { x, y }: Coord, space: Space) -> String {
+    let hint = if space == Space::Planar || !(x + y).is_finite() {
+        return format!("the position {x:?},{y:?} is out of range");
+    } else if space.holds(Coord::new(y, x)) && y.abs() <= 180.0 {
+        "longitude comes first in this format; if these are metres, pass --planar"
+    } else {
+        "for metres on a plane, pass --planar; otherwise convert the file to WGS84"
+    };
+    format!("{x:?},{y:?} is not a longitude and latitude\nhint: {hint}")
+}
+
+/// The polygon of a shell and its holes, each without a repeat of its first point.
+pub(super) fn polygon(
+    mut shell: Vec<Coord>,
+    mut holes: Vec<Vec<Coord>>,
+) -> Result<Outline, String> {
+    for ring in holes.iter_mut().chain([&mut shell]) {
+        if ring.len() > 1 && ring.first() == ring.last() {
+            ring.pop();
+        }
+    }
+    if shell.len() < 3 {
+        return Err("a polygon has fewer than three corners".into());
+    }
+    holes.retain(|hole| hole.len() >= 3);
+    Ok(Outline::Polygon { shell, holes })
+}
+
+/// The area inside `line`, if it ends where it starts: many maps draw a zone that way.
+pub(super) fn enclosed_by(line: Vec<Coord>) -> Option<Outline> {
+    (line.first() == line.last()).then(|| polygon(line, Vec::new()).ok()).flatten()
+}
+
+pub(super) fn circle(centre: Coord, radius_m: Option<f64>) -> Result<Outline, String> {
+    match radius_m {
+        Some(radius_m) if radius_m > 0.0 && radius_m <= MAX_RADIUS_M => {
+            Ok(Outline::Circle { centre, radius_m })
+        }
+        _ => Err("a circle's radius is not a length above 0 and up to 20,000 km".into()),
+    }
+}
+
+/// A place in well-formed JSON that should be nested lists of numbers.
+pub(super) struct Cursor<'a, 'c, 'o> {
+    rest: &'a [u8],
+    out: &'c mut Collector<'o>,
+}
+
+impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
+    pub fn new(coordinates: &Json<'a>, out: &'c mut Collector<'o>) -> Result<Self, String> {
+        match coordinates {
+            Json::Coordinates(text) => Ok(Self { rest: text.as_bytes(), out }),
+            _ => Err("its coordinates are missing".into()),
+        }
+    }
+
+    pub fn polygon(&mut self) -> Result<Outline, String> {
+        let (mut shell, mut holes) = (None, Vec::new());
+        self.each(|cursor| {
+            let ring = cursor.line()?;
+            match shell {
+                None => shell = Some(ring),
+                Some(_) => holes.push(ring),
+            }
+            Ok(())
+        })?;
+        polygon(shell.unwrap_or_default(), holes)
+    }
+
+    pub fn line(&mut self) -> Result<Vec<Coord>, String> {
+        let mut line = Vec::with_capacity(8);
+        self.each(|cursor| cursor.position().map(|at| line.push(at)))?;
+        if line.len() > 32 {
+            line.shrink_to_fit();
+        }
+        // An empty ring costs memory too.
+        self.out.reserve_vertices(1)?;
+        Ok(line)
+    }
+
+    #[inline]
+    pub fn position(&mut self) -> Result<Coord, String> {
+        self.expect(b'[')?;
+        let x = self.number()?;
+        self.expect(b',')?;
+        let y = self.number()?;
+        while self.take(b',') {
+            // An altitude says nothing of a zone's limits.
+            match self.rest.trim_ascii_start().strip_prefix(b"null") {
+                Some(rest) => self.rest = rest,
+                None => _ = self.number()?,
+            }
+        }
+        self.expect(b']')?;
+        self.out.reserve_vertices(1)?;
+        checked(Coord::new(x, y), self.out.space)
+    }
+
+    /// Calls `read` at each item of a list.
+    #[inline]
+    pub fn each(
+        &mut self,
+        mut read: impl FnMut(&mut Self) -> Result<(), String>,
+    ) -> Result<(), String> {
+        self.expect(b'[')?;
+        while !self.take(b']') {
+            read(self)?;
+            self.take(b',');
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn number(&mut self) -> Result<f64, String> {
+        let is_quoted = self.take(b'"');
+        let (number, length) = fast_float2::parse_partial(self.rest).map_err(|_| self.fault())?;
+        self.rest = &self.rest[length..];
+        if is_quoted {
+            self.expect(b'"')?;
+        }
+        Ok(number)
+    }
+
+    #[inline]
+    fn take(&mut self, byte: u8) -> bool {
+        loop {
+            match self.rest {
+                [first, rest @ ..] if *first == byte => {
+                    self.rest = rest;
+                    return true;
+                }
+                [..=b' ', rest @ ..] => self.rest = rest,
+                _ => return false,
+            }
+        }
+    }
+
+    #[inline]
+    fn expect(&mut self, byte: u8) -> Result<(), String> {
+        if self.take(byte) { Ok(()) } else { Err(self.fault()) }
+    }
+
+    #[cold]
+    fn fault(&self) -> String {
+        let next = String::from_utf8_lossy(&self.rest[..self.rest.len().min(30)]);
+        let next = next.split_whitespace().collect::<String>();
+        format!("its coordinates are not the lists of numbers that its type needs, at `{next}`")
+    }
+}

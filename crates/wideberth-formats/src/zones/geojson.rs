@@ -1,0 +1,233 @@
+//! The JSON formats. ED-269, ED-318 and GeoJSON are told apart record by record.
+
+use std::sync::mpsc;
+use std::thread;
+
+use serde_json::error::Category;
+use wideberth_core::schedule::parse_time_bounds;
+use wideberth_core::{Outline, Space, Volume};
+
+use super::collector::Collector;
+use super::coordinates::{self, Cursor};
+use super::json::{Json, NULL};
+use super::limits::{self, Limits};
+use super::properties::{Field, Properties};
+use super::{applicability, fence};
+
+/// From this size on, a second thread builds zones while the first reads on.
+const PIPELINE_BYTES: usize = 256 << 10;
+/// Systems whose longitudes and latitudes are within about two metres of WGS84's.
+const LIKE_WGS84: [&str; 19] = [
+    "CRS84", "CRS84H", "84", "4326", "4979", "4258", "4937", "4269", "4283", "7844", "4167",
+    "4617", "4619", "4674", "4171", "6668", "4612", "4490", "6318",
+];
+
+pub(super) const NO_AREA: &str = "a point without a radius or an open line has no area";
+pub(super) const LINE_LEFT_OUT: &str = "an open line beside the area is left out";
+
+/// Reads `text`, and says whether it is a zone file.
+pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
+    let (file, records) = read_records(text, out);
+    let file = file.map_err(|error| match error.classify() {
+        Category::Eof => format!("the file is cut off: {error}"),
+        Category::Syntax => format!("it is not valid JSON: {error}"),
+        _ => error.to_string(),
+    })?;
+    if file.get("fileType").is("Plan") {
+        return fence::read_mission(text, out).map(|()| true);
+    }
+    // These may stand after the records, and explain a fault in them better.
+    check_complete(&file)?;
+    check_system(file.get("crs"), out)?;
+    records?;
+    if !file.lists_records() {
+        if !["geometry", "geometries", "coordinates"].iter().any(|key| file.find(key).is_some()) {
+            return Ok(false);
+        }
+        read_record(&file, out)?;
+    }
+    read_validity(&file, out);
+    Ok(true)
+}
+
+/// The file without its records, and how reading those went.
+fn read_records<'a>(
+    text: &'a str,
+    out: &mut Collector,
+) -> (serde_json::Result<Json<'a>>, Result<(), String>) {
+    let mut read_batch = |batch: &[Json]| batch.iter().try_for_each(|it| read_record(it, out));
+    if text.len() < PIPELINE_BYTES {
+        let mut outcome = Ok(());
+        let file = Json::stream(text, &mut |batch| {
+            if outcome.is_ok() {
+                outcome = read_batch(&batch);
+            }
+        });
+        return (file, outcome);
+    }
+    thread::scope(|scope| {
+        let (sender, batches) = mpsc::sync_channel::<Vec<Json>>(16);
+        let builder = scope.spawn(move || batches.iter().try_for_each(|batch| read_batch(&batch)));
+        // Sending fails only once the builder has met a fault, which it reports itself.
+        let file = Json::stream(text, &mut |batch| _ = sender.send(batch));
+        drop(sender);
+        (file, builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+fn check_complete(file: &Json) -> Result<(), String> {
+    let is_one_page = [file, file.get("properties")]
+        .iter()
+        .any(|part| part.get("exceededTransferLimit").is_yes())
+        || matches!((file.get("numberReturned"), file.get("numberMatched")),
+            (Json::Number(returned), Json::Number(matched)) if returned < matched);
+    if is_one_page {
+        return Err("this is one page of a server's reply, so zones are missing \
+                    (exceededTransferLimit or numberMatched says so)\n\
+                    hint: fetch every page and merge their features, or download the whole layer"
+            .into());
+    }
+    match file.get("error").get("message").as_str() {
+        "" => Ok(()),
+        message => Err(format!("this is a server's error reply: {message:.200}")),
+    }
+}
+
+fn check_system(crs: &Json, out: &mut Collector) -> Result<(), String> {
+    let details = crs.get("properties");
+    let names = [crs, details.get("name"), details.get("code"), details.get("href")];
+    let Some(name) = names.iter().map(|name| name.to_text()).find(|name| !name.is_empty()) else {
+        return Ok(());
+    };
+    let code = name.rsplit([':', '/', '#', ' ']).next().unwrap_or_default().to_uppercase();
+    match (out.space, LIKE_WGS84.contains(&code.trim_start_matches("WGS"))) {
+        (Space::Geographic, false) => {
+            return Err(format!(
+                "its coordinates are in {name:.60}, not WGS84 longitude and latitude\n\
+                 hint: convert it with `ogr2ogr -t_srs EPSG:4326`, or pass --planar to work in metres"
+            ));
+        }
+        (Space::Planar, true) => out.warn("it declares degrees, but --planar reads them as metres"),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn read_validity(file: &Json, out: &mut Collector) {
+    let [from, to] = ["validFrom", "validTo"].map(|key| {
+        let date = [file.get("metadata").get(key), file.get(key)];
+        let date = date.into_iter().find(|date| !date.is_blank())?;
+        let bounds = parse_time_bounds(date.as_str());
+        bounds.inspect_err(|_| out.warn(format_args!("its {key} date cannot be read"))).ok()
+    });
+    out.file.valid_from = from.map(|bounds| bounds.start);
+    out.file.valid_to = to.map(|bounds| bounds.end);
+}
+
+fn read_record(record: &Json, out: &mut Collector) -> Result<(), String> {
+    let is_bare = record.find("coordinates").or(record.find("geometries")).is_some();
+    let geometry = record.find("geometry").or(is_bare.then_some(record));
+    let source = record.find("properties").unwrap_or(if is_bare { &NULL } else { record });
+    let properties = Properties::mapped(source, out);
+    let mut zone = properties.identity(out);
+    if zone.id.is_empty() {
+        zone.id = record.get("id").to_text();
+    }
+    zone.schedule = applicability::read(&properties, out);
+    let mut shapes = Shapes { properties: &properties, volumes: Vec::with_capacity(1), out };
+    let outcome = match geometry {
+        None => Err("it has no geometry".into()),
+        Some(Json::Null) if record.get("type").is("Feature") => Ok(()),
+        Some(Json::List(volumes)) if !volumes.is_empty() => {
+            volumes.iter().try_for_each(|volume| shapes.add(volume, None))
+        }
+        Some(geometry) => shapes.add(geometry, None),
+    };
+    zone.volumes = shapes.volumes;
+    outcome.map_err(|cause| format!("{}: {cause}", out.label(&zone)))?;
+    out.add(
+        zone,
+        if geometry.is_some_and(Json::is_blank) { "its geometry is null" } else { NO_AREA },
+    )
+}
+
+/// The volumes of one record.
+struct Shapes<'s, 'o> {
+    properties: &'s Properties<'s>,
+    volumes: Vec<Volume>,
+    out: &'s mut Collector<'o>,
+}
+
+impl Shapes<'_, '_> {
+    /// Adds an ED-269 volume or a GeoJSON geometry. `outer` are the limits of its collection.
+    fn add(&mut self, geometry: &Json, outer: Option<Limits>) -> Result<(), String> {
+        if let Some(projection) = geometry.find("horizontalProjection") {
+            self.out.require_geographic("ED-269")?;
+            let volume = Properties::plain(geometry);
+            let limits = limits::of_layer(&volume, None, self.out);
+            return self.add_shape(projection, limits, volume.get(Field::Unit));
+        }
+        let limits = match (geometry.get("layer"), outer) {
+            (layer @ Json::Object(_), _) => {
+                limits::of_layer(&Properties::plain(layer), Some(limits::METRE), self.out)
+            }
+            (_, Some(limits)) => limits,
+            (_, None) => limits::of_record(self.properties, self.out),
+        };
+        self.add_shape(geometry, limits, &NULL)
+    }
+
+    fn add_shape(&mut self, shape: &Json, limits: Limits, unit: &Json) -> Result<(), String> {
+        let kind = shape.get("type");
+        if kind.is("GeometryCollection") {
+            let members = shape.find("geometries").ok_or("its geometries are missing")?;
+            return members.items().iter().try_for_each(|member| self.add(member, Some(limits)));
+        }
+        if shape.find("rings").is_some() {
+            return Err("its geometry is Esri JSON\nhint: ask the server for f=geojson".into());
+        }
+        if kind.as_str().is_empty() {
+            return Err("its geometry is empty or has no type".into());
+        }
+        let radius = self.radius(shape, unit);
+        let coordinates = shape.find("center").unwrap_or(shape.get("coordinates"));
+        let mut cursor = Cursor::new(coordinates, self.out)?;
+        let (before, mut open_lines) = (self.volumes.len(), false);
+        let mut keep = |outline: Outline| self.volumes.push(limits.around(outline));
+        let name = kind.as_str();
+        let multiple =
+            name.split_at_checked(5).filter(|(head, _)| head.eq_ignore_ascii_case("Multi"));
+        let is = |word: &str| multiple.map_or(name, |(_, tail)| tail).eq_ignore_ascii_case(word);
+        let mut read_one = |cursor: &mut Cursor| {
+            if is("Polygon") {
+                keep(cursor.polygon()?);
+            } else if is("LineString") {
+                open_lines |= coordinates::enclosed_by(cursor.line()?).map(&mut keep).is_none();
+            } else if is("Circle") || is("Point") && radius.is_some() {
+                keep(coordinates::circle(cursor.position()?, radius.flatten())?);
+            } else if is("Point") {
+                cursor.position()?;
+            } else {
+                return Err(format!("the geometry type `{name:.40}` is not known"));
+            }
+            Ok(())
+        };
+        if multiple.is_some() { cursor.each(read_one) } else { read_one(&mut cursor) }?;
+        if is("Polygon") && self.volumes.len() == before {
+            return Err("its coordinates are empty".into());
+        }
+        if open_lines {
+            self.out.doubt(LINE_LEFT_OUT);
+        }
+        Ok(())
+    }
+
+    /// `None` if no radius is claimed, `Some(None)` if one is but cannot be read.
+    fn radius(&self, shape: &Json, unit: &Json) -> Option<Option<f64>> {
+        match (shape.get("extent"), shape.find("radius")) {
+            (extent @ Json::Object(_), _) => Some(limits::length_m(extent.get("radius"), &NULL)),
+            (_, Some(radius)) => Some(limits::length_m(radius, unit)),
+            _ => self.properties.radius_m(),
+        }
+    }
+}

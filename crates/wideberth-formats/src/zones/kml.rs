@@ -1,0 +1,213 @@
+//! KML placemarks. Drawing altitudes are ignored; limits come from extended data or not at all.
+
+use std::borrow::Cow;
+
+use quick_xml::Reader;
+use quick_xml::escape::unescape;
+use quick_xml::events::{BytesStart, Event};
+use wideberth_core::{Coord, Outline};
+
+use super::collector::Collector;
+use super::geojson::{LINE_LEFT_OUT, NO_AREA};
+use super::json::Json;
+use super::properties::Properties;
+use super::{MAX_DEPTH, applicability, coordinates, limits};
+
+const ROOTS: [&str; 4] = ["kml", "Document", "Folder", "Placemark"];
+/// The most values of extended data that are kept for one placemark.
+const MAX_DATA: usize = 1_000;
+
+/// Reads `text`, and says whether it is KML.
+pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    let mut state = State { open: Vec::new(), text: String::new(), mark: Mark::default(), out };
+    let mut has_root = false;
+    loop {
+        let event = reader.read_event();
+        let located = |cause: String| {
+            let before = text.bytes().take(reader.buffer_position() as usize);
+            format!("line {}: {cause}", 1 + before.filter(|&byte| byte == b'\n').count())
+        };
+        match event.map_err(|error| located(format!("it is not valid XML: {error}")))? {
+            Event::Start(tag) if !has_root && !ROOTS.contains(&tag.local_name().into_inner()) => {
+                return Ok(false);
+            }
+            Event::Start(tag) => {
+                has_root = true;
+                state.out.require_geographic("KML")?;
+                state.start(tag).map_err(located)?;
+            }
+            Event::End(_) => state.end().map_err(located)?,
+            Event::Text(part) => state.text.push_str(&part),
+            Event::CData(part) => state.text.push_str(&part),
+            Event::GeneralRef(name) => {
+                let written = format!("&{};", &*name);
+                state.text.push_str(&unescape(&written).unwrap_or(Cow::Borrowed(&written)));
+            }
+            Event::Eof if state.open.is_empty() => return Ok(has_root),
+            Event::Eof => return Err(located("the file is cut off".into())),
+            _ => {}
+        }
+    }
+}
+
+struct State<'a, 'c, 'o> {
+    open: Vec<BytesStart<'a>>,
+    /// The text since the last tag.
+    text: String,
+    mark: Mark,
+    out: &'c mut Collector<'o>,
+}
+
+/// The placemark or link being read.
+#[derive(Default)]
+struct Mark {
+    properties: Vec<(Cow<'static, str>, Json<'static>)>,
+    outlines: Vec<Outline>,
+    points: Vec<Coord>,
+    /// The rings of the polygon being read.
+    shell: Option<Vec<Coord>>,
+    holes: Vec<Vec<Coord>>,
+    fault: Option<String>,
+}
+
+impl<'a> State<'a, '_, '_> {
+    fn start(&mut self, tag: BytesStart<'a>) -> Result<(), String> {
+        if self.open.len() >= MAX_DEPTH {
+            return Err(format!("it nests more than {MAX_DEPTH} deep"));
+        }
+        if is_record(tag.local_name().into_inner()) {
+            if self.is_within("Placemark") {
+                return Err("a placemark lies within a placemark".into());
+            }
+            self.mark = Mark::default();
+        }
+        self.open.push(tag);
+        self.text.clear();
+        Ok(())
+    }
+
+    fn end(&mut self) -> Result<(), String> {
+        let Some(tag) = self.open.pop() else { return Ok(()) };
+        let name = tag.local_name().into_inner();
+        let parent = self.open.last();
+        match (name, parent.map_or("", |parent| parent.local_name().into_inner())) {
+            _ if is_record(name) => return self.finish_record(name),
+            ("name" | "description", parent) if is_record(parent) => self.keep(Some(name.into())),
+            ("value", "Data") => self.keep(parent.and_then(name_attribute)),
+            ("SimpleData", _) => self.keep(name_attribute(&tag)),
+            ("coordinates" | "Polygon", _) if self.is_within("Placemark") => {
+                let outcome =
+                    if name == "Polygon" { self.close_polygon() } else { self.add_line() };
+                self.mark.fault = self.mark.fault.take().or(outcome.err());
+            }
+            ("Polygon", _) => return Err("a polygon lies outside every placemark".into()),
+            _ => {}
+        }
+        self.text.clear();
+        Ok(())
+    }
+
+    fn is_within(&self, name: &str) -> bool {
+        self.open.iter().any(|tag| tag.local_name().into_inner() == name)
+    }
+
+    fn keep(&mut self, key: Option<String>) {
+        if let Some(key) = key.filter(|_| self.mark.properties.len() < MAX_DATA) {
+            self.mark.properties.push((key.into(), Json::Text(self.text.clone().into())));
+        }
+    }
+
+    fn add_line(&mut self) -> Result<(), String> {
+        let line = positions(&self.text, self.out)?;
+        if self.is_within("innerBoundaryIs") {
+            self.mark.holes.push(line);
+        } else if self.is_within("Polygon") {
+            if self.mark.shell.replace(line).is_some() {
+                return Err("a polygon has two outer boundaries".into());
+            }
+        } else if self.is_within("LinearRing") {
+            self.mark.outlines.push(coordinates::polygon(line, Vec::new())?);
+        } else if self.is_within("Point") {
+            self.mark.points.extend(line);
+        } else if let Some(outline) = coordinates::enclosed_by(line) {
+            self.mark.outlines.push(outline);
+        } else {
+            self.out.doubt(LINE_LEFT_OUT);
+        }
+        Ok(())
+    }
+
+    fn close_polygon(&mut self) -> Result<(), String> {
+        let Mark { shell, holes, outlines, .. } = &mut self.mark;
+        outlines
+            .push(coordinates::polygon(shell.take().unwrap_or_default(), std::mem::take(holes))?);
+        Ok(())
+    }
+
+    fn finish_record(&mut self, kind: &str) -> Result<(), String> {
+        let Mark { properties, mut outlines, points, mut fault, .. } =
+            std::mem::take(&mut self.mark);
+        let source = Json::Object(properties);
+        let properties = Properties::mapped(&source, self.out);
+        let mut zone = properties.identity(self.out);
+        if let Some(radius_m) = properties.radius_m() {
+            for centre in points {
+                let circle = coordinates::circle(centre, radius_m);
+                fault = fault.or(circle.map(|circle| outlines.push(circle)).err());
+            }
+        }
+        if let Some(cause) = fault {
+            return Err(format!("{}: {cause}", self.out.label(&zone)));
+        }
+        let limits = limits::of_record(&properties, self.out);
+        zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
+        zone.schedule = applicability::read(&properties, self.out);
+        let if_empty = match kind {
+            "NetworkLink" => "a link is not followed, so any zones outside this file are missing",
+            "GroundOverlay" => "a picture has no outline",
+            _ => NO_AREA,
+        };
+        self.out.add(zone, if_empty)
+    }
+}
+
+fn is_record(name: &str) -> bool {
+    matches!(name, "Placemark" | "NetworkLink" | "GroundOverlay")
+}
+
+fn name_attribute(tag: &BytesStart) -> Option<String> {
+    let attribute = tag.try_get_attribute("name").ok()??;
+    Some(unescape(&attribute.value).ok()?.into_owned())
+}
+
+/// Tuples of longitude, latitude and perhaps altitude. Spaces may surround their commas.
+fn positions(text: &str, out: &mut Collector) -> Result<Vec<Coord>, String> {
+    let mut line = Vec::new();
+    let mut rest = text.trim_ascii_start();
+    while !rest.is_empty() {
+        let tuple = rest;
+        let fault = || {
+            format!("`{:.30}` is not longitude,latitude", tuple.lines().next().unwrap_or_default())
+        };
+        let (mut numbers, mut count) = ([0.0; 3], 0);
+        loop {
+            let (number, length) = fast_float2::parse_partial(rest).map_err(|_| fault())?;
+            *numbers.get_mut(count).ok_or_else(fault)? = number;
+            count += 1;
+            let after = &rest[length..];
+            rest = after.trim_ascii_start();
+            match rest.strip_prefix(',') {
+                Some(next) => rest = next.trim_ascii_start(),
+                None if count < 2 || rest.len() == after.len() && !rest.is_empty() => {
+                    return Err(fault());
+                }
+                None => break,
+            }
+        }
+        out.reserve_vertices(1)?;
+        line.push(coordinates::checked(Coord::new(numbers[0], numbers[1]), out.space)?);
+    }
+    out.reserve_vertices(1).map(|()| line)
+}

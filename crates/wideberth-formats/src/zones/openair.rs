@@ -1,0 +1,270 @@
+//! OpenAir, versions 1 and 2.
+
+mod position;
+mod shape;
+
+use wideberth_core::schedule::Period;
+use wideberth_core::{LatLon, Outline, Restriction, Zone};
+
+use super::collector::Collector;
+use super::json::Json;
+use super::limits::{Defaults, Limits, NAUTICAL_MILE_M, Stated};
+use super::{applicability, coordinates, numbered_lines};
+use shape::{Arc, Piece};
+
+pub(super) use shape::polygon_around_circle;
+
+/// Half the width given to an outline of two points, such as a cable.
+const LINE_HALF_WIDTH_M: f64 = 1.0;
+/// Labels, frequencies, styles and map drawing.
+const IGNORED: [&str; 11] = ["AT", "AF", "AG", "AX", "AR", "AS", "AM", "AO", "SP", "SB", "TP"];
+
+/// Whether `text` has a line that opens an OpenAir record.
+pub(super) fn recognises(text: &str) -> bool {
+    let has =
+        |wanted: &[&str]| numbered_lines(text).any(|(_, line)| wanted.contains(&&*split(line).0));
+    has(&["AC"]) && has(&["AN", "AL", "AH", "DP", "DC", "DA", "DB"])
+}
+
+pub(super) fn read(text: &str, out: &mut Collector) -> Result<(), String> {
+    out.require_geographic("OpenAir")?;
+    let mut record = Record::default();
+    let mut strays = Vec::new();
+    for (number, line) in numbered_lines(text) {
+        let (command, value) = split(line);
+        if command.is_empty() && value.is_empty() || IGNORED.contains(&&*command) {
+            continue;
+        }
+        if record.ends_at(&command) {
+            // Some files give the class once for a run of records.
+            let class = if command.starts_with('A') { record.class } else { "" };
+            std::mem::replace(&mut record, Record { class, ..Record::default() }).finish(out)?;
+        }
+        let known = record.take(&command, value, out);
+        if !known
+            .map_err(|cause| format!("line {number}: {}: {cause}", out.label(&record.identity())))?
+        {
+            strays.push(number);
+        }
+    }
+    if let [first, others @ ..] = &strays[..] {
+        let others =
+            if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        out.warn(format_args!("passed over line {first}{others}: not an OpenAir command"));
+    }
+    record.finish(out)
+}
+
+/// A line's command in capitals and its value, without any comment.
+fn split(line: &str) -> (String, &str) {
+    let (command, value) =
+        line.split_at(line.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(line.len()));
+    let command = command.to_ascii_uppercase();
+    // A star may be part of a name.
+    let comment = if command == "AN" { value.find(" *") } else { value.find('*') };
+    let value = if line.starts_with('#') { "" } else { &value[..comment.unwrap_or(value.len())] };
+    (command, value.trim())
+}
+
+#[derive(Default)]
+struct Record<'a> {
+    is_open: bool,
+    /// A `TO` or `TC` record, which draws a road or a lake.
+    is_drawing: bool,
+    class: &'a str,
+    kind: &'a str,
+    id: &'a str,
+    name: &'a str,
+    floor: Json<'a>,
+    ceiling: Json<'a>,
+    times: Vec<Option<Period>>,
+    centre: Option<LatLon>,
+    anticlockwise: bool,
+    width_m: Option<f64>,
+    pieces: Vec<Piece>,
+    airway: Vec<LatLon>,
+    circles: Vec<Outline>,
+}
+
+impl<'a> Record<'a> {
+    fn ends_at(&self, command: &str) -> bool {
+        let has_shape =
+            !(self.pieces.is_empty() && self.circles.is_empty() && self.airway.is_empty());
+        match command {
+            "AC" => self.is_open && (has_shape || !self.class.is_empty()),
+            "TO" | "TC" => self.is_open,
+            "AN" => has_shape && !self.name.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Takes in one line, and says whether its command is known.
+    fn take(&mut self, command: &str, value: &'a str, out: &mut Collector) -> Result<bool, String> {
+        // A second limit could belong to either record, so neither can be trusted.
+        let limit = |old: &Json| {
+            Json::Text(if old.is_blank() || old.is(value) { value } else { "?" }.into())
+        };
+        match command {
+            "AC" => self.class = value,
+            "AY" => self.kind = value,
+            "AI" => self.id = value,
+            "AN" => self.name = value,
+            "AL" => self.floor = limit(&self.floor),
+            "AH" => self.ceiling = limit(&self.ceiling),
+            "AA" => self.times.push(activation(value)),
+            "TO" | "TC" => (self.is_drawing, self.name) = (true, value),
+            "V" => self.assign(value)?,
+            "DP" | "DY" | "DA" | "DB" | "DC" => {
+                out.reserve_vertices(1)?;
+                self.draw(command, value)?;
+            }
+            // A damaged line of an outline must not pass as a stray remark.
+            _ if position::parse(value).is_some()
+                || command.len() == 2 && command.starts_with('D') =>
+            {
+                return Err(format!("the command `{command:.20}` is not known"));
+            }
+            _ => return Ok(false),
+        }
+        self.is_open = true;
+        Ok(true)
+    }
+
+    fn assign(&mut self, assignment: &str) -> Result<(), String> {
+        let (variable, value) = assignment.split_once('=').unwrap_or_default();
+        match (variable.trim(), value.trim()) {
+            ("X" | "x", centre) => self.centre = Some(place(centre)?),
+            ("D" | "d", sign @ ("+" | "-")) => self.anticlockwise = sign == "-",
+            ("W" | "w", width) => self.width_m = Some(distance_m(width)?),
+            ("Z" | "z", _) => {}
+            _ => return Err(format!("`V {assignment:.40}` sets no known variable")),
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, command: &str, value: &str) -> Result<(), String> {
+        let centre = self.centre.ok_or("no `V X=` line gives the centre");
+        let clockwise = !self.anticlockwise;
+        match command {
+            "DP" => self.pieces.push(Piece::Corner(place(value)?)),
+            "DY" => self.airway.push(place(value)?),
+            "DC" => {
+                self.circles.push(coordinates::circle(centre?.into(), Some(distance_m(value)?))?)
+            }
+            "DB" => {
+                let ends = position::parse_pair(value);
+                let (from, to) =
+                    ends.ok_or_else(|| format!("`{value:.80}` is not two positions"))?;
+                self.pieces.push(Piece::Arc(Arc {
+                    centre: centre?,
+                    from,
+                    to,
+                    clockwise,
+                    is_full: false,
+                }));
+            }
+            _ => {
+                let fault = || format!("`{value:.40}` is not a radius and two bearings");
+                let parts: Vec<&str> =
+                    value.split([',', ' ', '\t']).filter(|it| !it.is_empty()).collect();
+                let [radius, from, to] = parts[..] else { return Err(fault()) };
+                let bearing = |text: &str| text.parse().ok().filter(|it: &f64| it.abs() <= 720.0);
+                let (from, to) = bearing(from).zip(bearing(to)).ok_or_else(fault)?;
+                let arc = Arc::between_bearings(centre?, distance_m(radius)?, from, to, clockwise);
+                self.pieces.push(Piece::Arc(arc));
+            }
+        }
+        Ok(())
+    }
+
+    fn identity(&self) -> Zone {
+        let mut classes: Vec<String> = [self.class, self.kind].map(str::to_ascii_uppercase).into();
+        classes.retain(|class| !matches!(&**class, "" | "UNC" | "UNCLASSIFIED" | "NONE"));
+        classes.dedup();
+        let restriction = restriction(&classes);
+        classes.retain(|class| Restriction::from_code(class).is_none());
+        Zone { id: self.id.into(), name: self.name.into(), classes, restriction, ..Zone::default() }
+    }
+
+    fn finish(self, out: &mut Collector) -> Result<(), String> {
+        let mut zone = self.identity();
+        if !self.is_open {
+            return Ok(());
+        } else if self.is_drawing {
+            return out.add(zone, "a drawing of terrain is no airspace");
+        }
+        let outlines =
+            self.outlines(out).map_err(|cause| format!("{}: {cause}", out.label(&zone)))?;
+        let (floor, ceiling) = (Stated::bare(&self.floor), Stated::bare(&self.ceiling));
+        let limits = Limits::read(floor, ceiling, Defaults::FEET_ABOVE_SEA, out);
+        zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
+        zone.schedule = applicability::settle(self.times.into_iter().collect(), out);
+        out.add(zone, "it has no outline")
+    }
+
+    fn outlines(&self, out: &mut Collector) -> Result<Vec<Outline>, String> {
+        let mut outlines = self.circles.clone();
+        match self.pieces[..] {
+            [] => {}
+            [Piece::Corner(a), Piece::Corner(b)] => outlines.push(line(a, b, out)),
+            [Piece::Corner(a), Piece::Corner(b), Piece::Corner(c)] if a == c => {
+                outlines.push(line(a, b, out));
+            }
+            _ => outlines.push(coordinates::polygon(shape::ring(&self.pieces, out)?, Vec::new())?),
+        }
+        if !self.airway.is_empty() {
+            let width_m = self.width_m.filter(|_| self.airway.len() > 1);
+            let width_m = width_m.ok_or("an airway needs a `V W=` line and two `DY` points")?;
+            out.reserve_vertices(4 * self.airway.len())?;
+            outlines
+                .extend(self.airway.windows(2).map(|it| shape::strip(it[0], it[1], width_m / 2.0)));
+        }
+        Ok(outlines)
+    }
+}
+
+fn line(a: LatLon, b: LatLon, out: &mut Collector) -> Outline {
+    out.doubt("an outline of two points is kept as a strip 2 m wide");
+    shape::strip(a, b, LINE_HALF_WIDTH_M)
+}
+
+/// Everything blocks but the regions that only say whom to call.
+fn restriction(classes: &[String]) -> Restriction {
+    let any_of = |known: &str| classes.iter().any(|class| known.split(' ').any(|it| it == class));
+    if any_of("P PROHIBITED") {
+        Restriction::Prohibited
+    } else if any_of("R RESTRICTED A B C D CTR CTA TMA ATZ MATZ HTZ TRA TSA TFR") {
+        Restriction::AuthorisationRequired
+    } else if any_of("FIR UIR FIS ACCSEC") {
+        Restriction::NoRestriction
+    } else if any_of("Q DANGER E F G W GP GSEC TMZ RMZ MTA ALERT WARNING") {
+        Restriction::Conditional
+    } else {
+        Restriction::Unclassified
+    }
+}
+
+/// An `AA` line. `NONE` alone means that the times are announced elsewhere, so they are unknown.
+fn activation(value: &str) -> Option<Period> {
+    let value = value.split(';').next().unwrap_or_default().trim();
+    if value.eq_ignore_ascii_case("NONE") {
+        return Some(Period::default());
+    }
+    let [start, end] = <[&str; 2]>::from(value.split_once('/')?)
+        .map(|text| if text.trim().eq_ignore_ascii_case("NONE") { "" } else { text.trim() });
+    applicability::period_between(start, end)
+}
+
+fn place(text: &str) -> Result<LatLon, String> {
+    position::parse(text)
+        .ok_or_else(|| format!("`{text:.50}` is not a position like 45:40:30N 014:18:20E"))
+}
+
+fn distance_m(text: &str) -> Result<f64, String> {
+    let miles = text.trim_end_matches(['N', 'M', 'n', 'm', ' ']);
+    let is_miles = matches!(text[miles.len()..].trim(), "" | "NM" | "nm" | "Nm");
+    let metres = miles.replace(',', ".").parse().ok().map(|miles: f64| miles * NAUTICAL_MILE_M);
+    metres
+        .filter(|metres| is_miles && *metres > 0.0 && *metres <= shape::MAX_RADIUS_M)
+        .ok_or_else(|| format!("`{text:.30}` is not a distance from 0 to 1,000 nautical miles"))
+}

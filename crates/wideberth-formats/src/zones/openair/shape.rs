@@ -1,0 +1,171 @@
+//! Rings from corners and arcs. Every polygon here covers the curved shape that it stands for.
+
+use std::f64::consts::TAU;
+
+use wideberth_core::{Coord, Frame, LatLon, Outline, Point};
+
+use crate::zones::collector::Collector;
+use crate::zones::limits::NAUTICAL_MILE_M;
+
+pub(super) const MAX_RADIUS_M: f64 = 1000.0 * NAUTICAL_MILE_M;
+/// A polygon stays this close to its arc, or as close as the share below if that is more.
+const TOLERANCE_M: f64 = 1.0;
+const TOLERANCE_SHARE: f64 = 1e-4;
+const EARTH_RADIUS_M: f64 = 6.37e6;
+
+#[derive(Clone, Copy)]
+pub(super) enum Piece {
+    Corner(LatLon),
+    Arc(Arc),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Arc {
+    pub centre: LatLon,
+    pub from: LatLon,
+    pub to: LatLon,
+    pub clockwise: bool,
+    pub is_full: bool,
+}
+
+impl Arc {
+    pub fn between_bearings(
+        centre: LatLon,
+        radius_m: f64,
+        from: f64,
+        to: f64,
+        clockwise: bool,
+    ) -> Self {
+        let is_full = (to - from).abs() >= 360.0;
+        let (from, to) = (centre.travel(from, radius_m), centre.travel(to, radius_m));
+        Self { centre, from, to, clockwise, is_full }
+    }
+}
+
+/// An arc in the plane that touches the earth at its centre.
+struct FlatArc {
+    arc: Arc,
+    frame: Frame,
+    /// The least and the greatest radius that the arc can be read to have.
+    radii: (f64, f64),
+    start: f64,
+    /// Radians, positive anticlockwise.
+    sweep: f64,
+}
+
+impl FlatArc {
+    fn new(arc: Arc) -> Self {
+        let frame = Frame::tangent_at(arc.centre);
+        let [from, to] = [arc.from, arc.to].map(|end| frame.project(end.into()));
+        let (least, most) = (from.length().min(to.length()), from.length().max(to.length()));
+        // On the ellipsoid a circle projects very slightly oval.
+        let slack = 0.01 + 0.005 * most * (most / EARTH_RADIUS_M).powi(2);
+        let sign = if arc.clockwise { -1.0 } else { 1.0 };
+        let turn = (sign * from.cross(to).atan2(from.dot(to))).rem_euclid(TAU);
+        let sweep = sign * if arc.is_full { TAU } else { turn };
+        let radii = ((least - slack).max(0.0), most + slack);
+        Self { arc, frame, radii, start: from.y.atan2(from.x), sweep }
+    }
+
+    fn steps(&self) -> usize {
+        let share = (TOLERANCE_M / self.radii.1).clamp(TOLERANCE_SHARE, 0.01);
+        (self.sweep.abs() / (2.0 * (1.0 + share).recip().acos())).ceil().max(1.0) as usize
+    }
+
+    fn at(&self, share: f64, radius: f64) -> Coord {
+        self.frame.unproject(Point::from_angle(self.start + self.sweep * share) * radius)
+    }
+
+    /// The corners of the tangents, which lie outside the arc.
+    fn outside(&self) -> impl Iterator<Item = Coord> {
+        let steps = self.steps() as f64;
+        let radius = self.radii.1 / (self.sweep / steps / 2.0).cos();
+        (0..self.steps()).map(move |step| self.at((step as f64 + 0.5) / steps, radius))
+    }
+
+    /// Adds the arc to a ring, by tangents where it bulges outward and by chords where it dents.
+    fn trace(&self, bulges: bool, ring: &mut Vec<Coord>) {
+        ring.push(self.arc.from.into());
+        if bulges {
+            ring.push(self.at(0.0, self.radii.1));
+            ring.extend(self.outside());
+            ring.push(self.at(1.0, self.radii.1));
+        } else {
+            let steps = self.steps();
+            ring.extend((0..=steps).map(|step| self.at(step as f64 / steps as f64, self.radii.0)));
+        }
+        ring.push(self.arc.to.into());
+    }
+}
+
+/// The ring through `pieces`, which must not be empty.
+pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, String> {
+    let mut arcs = Vec::new();
+    let mut corners: Vec<Coord> = Vec::new();
+    for piece in pieces {
+        match *piece {
+            Piece::Corner(at) => corners.push(at.into()),
+            Piece::Arc(mut arc) => {
+                // An arc that ends where it starts is a circle only if nothing else gives an area.
+                arc.is_full |= arc.from == arc.to
+                    && pieces.iter().all(|other| match other {
+                        Piece::Corner(at) => *at == arc.from,
+                        Piece::Arc(_) => pieces.len() <= 3,
+                    });
+                let flat = FlatArc::new(arc);
+                if flat.radii.1 > 1.1 * MAX_RADIUS_M {
+                    return Err("an arc's radius is more than 1,000 nautical miles".into());
+                }
+                out.reserve_vertices(flat.steps() + 4)?;
+                corners.extend([arc.from, arc.to].map(Coord::from));
+                arcs.push(flat);
+            }
+        }
+    }
+    if arcs.is_empty() {
+        return Ok(corners);
+    }
+    let winding = signed_area(&corners, &arcs);
+    let mut ring = Vec::new();
+    let mut arcs = arcs.iter();
+    for piece in pieces {
+        match piece {
+            Piece::Corner(at) => ring.push((*at).into()),
+            Piece::Arc(_) => arcs
+                .by_ref()
+                .take(1)
+                .for_each(|arc| arc.trace(arc.sweep * winding > 0.0, &mut ring)),
+        }
+    }
+    ring.dedup();
+    Ok(ring)
+}
+
+/// Twice the area, positive anticlockwise: the polygon of `corners` and each arc's segment.
+fn signed_area(corners: &[Coord], arcs: &[FlatArc]) -> f64 {
+    let points: Vec<Point> = corners.iter().map(|at| arcs[0].frame.project(*at)).collect();
+    let polygon = points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| a.cross(*b));
+    let segments = arcs.iter().map(|arc| arc.radii.0 * arc.radii.1 * (arc.sweep - arc.sweep.sin()));
+    polygon.chain(segments).sum()
+}
+
+/// The rectangle that covers all within `half_width_m` of the line from `a` to `b`.
+pub(super) fn strip(a: LatLon, b: LatLon, half_width_m: f64) -> Outline {
+    let onward = a.bearing_and_distance(b).0;
+    let back = if a == b { onward + 180.0 } else { b.bearing_and_distance(a).0 };
+    let reach = half_width_m * 2f64.sqrt();
+    let corners = [(a, onward + 135.0), (a, onward - 135.0), (b, back + 135.0), (b, back - 135.0)];
+    let shell = corners.map(|(end, bearing)| end.travel(bearing, reach).into()).into();
+    Outline::Polygon { shell, holes: Vec::new() }
+}
+
+/// An anticlockwise ring that covers a circle, for formats that have no circles.
+pub(in crate::zones) fn polygon_around_circle(centre: LatLon, radius_m: f64) -> Vec<Coord> {
+    if radius_m > MAX_RADIUS_M {
+        // Too large for one plane; a step of one degree falls short by less than this share.
+        return (0..360)
+            .map(|step| centre.travel(-f64::from(step), radius_m * 1.0001).into())
+            .collect();
+    }
+    FlatArc::new(Arc::between_bearings(centre, radius_m, 0.0, 360.0, false)).outside().collect()
+}
