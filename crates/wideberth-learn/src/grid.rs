@@ -1,0 +1,289 @@
+//! The grid world: a map of cells, and the rules for moving over it.
+
+mod env;
+mod generate;
+mod moves;
+mod scenario;
+mod search;
+
+pub use env::{Env, Rewards, Step, VectorEnv};
+pub(crate) use env::{Rules, Transition};
+#[cfg(feature = "neural")]
+pub(crate) use generate::training_map;
+pub use moves::Moves;
+
+use crate::Result;
+use crate::error::require;
+
+/// A cell's column and row, counted east and north from 0.
+pub type Place = [i32; 2];
+
+/// A cell's number: `row * width + column`.
+pub type State = u32;
+
+/// The most cells along one side of a map.
+pub const MAX_SIDE: usize = 1000;
+
+/// What lies on a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cell {
+    /// Nothing.
+    Free,
+    /// A caution ring: each step onto it costs extra.
+    Caution,
+    /// A keep-out zone: entering ends the episode.
+    KeepOut,
+}
+
+/// The description of a map, before it is checked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    width: usize,
+    height: usize,
+    cells: Vec<Cell>,
+    /// Where each episode starts.
+    pub start: Place,
+    /// Where it is to end.
+    pub goal: Place,
+    /// The moves that may be made.
+    pub moves: Moves,
+    /// What a step onto a caution cell costs on top of its length, from 0 to 100.
+    pub caution_cost: f32,
+}
+
+impl Layout {
+    /// An empty map with four moves, from the south-west corner to the north-east one.
+    pub fn new(width: usize, height: usize) -> Result<Self> {
+        require([width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)), || {
+            format!("a map is 1 to {MAX_SIDE} cells wide and high, not {width} x {height}")
+        })?;
+        Ok(Self {
+            width,
+            height,
+            cells: vec![Cell::Free; width * height],
+            start: [0, 0],
+            goal: [width as i32 - 1, height as i32 - 1],
+            moves: Moves::Four,
+            caution_cost: 0.0,
+        })
+    }
+
+    /// The number of columns and of rows.
+    pub fn size(&self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
+    /// Every cell, by state.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    /// The state at `place`, if that is on the map.
+    #[inline]
+    pub fn state(&self, [x, y]: Place) -> Option<State> {
+        let inside = (x as usize) < self.width && (y as usize) < self.height;
+        inside.then(|| (y as usize * self.width + x as usize) as State)
+    }
+
+    /// Where `state` is.
+    #[inline]
+    pub fn place(&self, state: State) -> Place {
+        [(state % self.width as u32) as i32, (state / self.width as u32) as i32]
+    }
+
+    /// Whether `place` is kept out of, or off the map.
+    #[inline]
+    pub fn is_blocked(&self, place: Place) -> bool {
+        self.state(place).is_none_or(|state| self.cells[state as usize] == Cell::KeepOut)
+    }
+
+    /// Puts `cell` at `place`, unless that is off the map or holds something stricter.
+    pub fn mark(&mut self, place: Place, cell: Cell) {
+        if let Some(state) = self.state(place) {
+            self.cells[state as usize] = self.cells[state as usize].max(cell);
+        }
+    }
+
+    /// Marks each cell whose centre is within `radius` of `centre`.
+    pub fn mark_disc(&mut self, centre: [f64; 2], radius: f64, cell: Cell) {
+        let span = |middle: f64, side: usize| {
+            ((middle - radius).ceil() as i32).max(0)..=((middle + radius) as i32).min(side as i32)
+        };
+        for y in span(centre[1], self.height) {
+            for x in span(centre[0], self.width) {
+                let (east, north) = (f64::from(x) - centre[0], f64::from(y) - centre[1]);
+                if east * east + north * north <= radius * radius {
+                    self.mark([x, y], cell);
+                }
+            }
+        }
+    }
+
+    /// Whether a slanting move touches a keep-out cell on its way, if only at a corner.
+    fn cuts_corner(&self, from: Place, to: Place) -> bool {
+        let (east, north) = (to[0] - from[0], to[1] - from[1]);
+        let first = [from[0] + east / 2, from[1] + north / 2];
+        match (east.abs(), north.abs()) {
+            (1, 1) => self.is_blocked([from[0], to[1]]) || self.is_blocked([to[0], from[1]]),
+            (0, _) | (_, 0) => false,
+            _ => self.is_blocked(first) || self.is_blocked([to[0] - east / 2, to[1] - north / 2]),
+        }
+    }
+}
+
+/// What a move leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Moved,
+    Cautioned,
+    Bounced,
+    Crashed,
+    Arrived,
+}
+
+/// A checked map, with the outcome of every move worked out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    layout: Layout,
+    start: State,
+    outcomes: Vec<Outcome>,
+}
+
+impl Grid {
+    /// Checks `layout`. Slanting moves may not cut the corner of a keep-out cell.
+    pub fn new(layout: Layout) -> Result<Self> {
+        Self::with_barrier(layout, Layout::cuts_corner)
+    }
+
+    /// Like [`Grid::new`], but `bars` says which moves between two open cells enter a zone. It is
+    /// asked once for a move and its reverse.
+    pub fn with_barrier(
+        mut layout: Layout,
+        bars: impl Fn(&Layout, Place, Place) -> bool,
+    ) -> Result<Self> {
+        let Layout { width, height, start, goal, moves, caution_cost, .. } = layout;
+        for (name, place) in [("start", start), ("goal", goal)] {
+            require(layout.state(place).is_some(), || {
+                format!(
+                    "the {name} {place:?} is off the {width} x {height} map, whose cells count from 0"
+                )
+            })?;
+            require(!layout.is_blocked(place), || {
+                format!("the {name} {place:?} is in a keep-out zone")
+            })?;
+        }
+        require(start != goal, || "the start and the goal are the same cell".into())?;
+        require((0.0..=100.0).contains(&caution_cost), || {
+            format!("the caution cost must be from 0 to 100, not {caution_cost}")
+        })?;
+        layout.caution_cost = moves::exactly_summable(caution_cost);
+
+        let count = moves.count();
+        let mut outcomes = Vec::with_capacity(width * height * count);
+        for state in 0..layout.cells.len() as State {
+            let from = layout.place(state);
+            for action in 0..count {
+                let to = Moves::apply(from, action);
+                let is_barred = |next: State| match next < state {
+                    true => {
+                        outcomes[next as usize * count + Moves::reverse(action)] == Outcome::Crashed
+                    }
+                    false => bars(&layout, from, to),
+                };
+                outcomes.push(match layout.state(to) {
+                    None => Outcome::Bounced,
+                    Some(next)
+                        if layout.is_blocked(to) || layout.is_blocked(from) || is_barred(next) =>
+                    {
+                        Outcome::Crashed
+                    }
+                    Some(_) if to == goal => Outcome::Arrived,
+                    Some(next) if layout.cells[next as usize] == Cell::Caution => {
+                        Outcome::Cautioned
+                    }
+                    Some(_) => Outcome::Moved,
+                });
+            }
+        }
+        Ok(Self { start: layout.state(start).unwrap_or_default(), layout, outcomes })
+    }
+
+    /// The map's description.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// How many states there are.
+    pub fn states(&self) -> usize {
+        self.layout.cells.len()
+    }
+
+    /// How many actions there are.
+    #[inline]
+    pub fn actions(&self) -> usize {
+        self.layout.moves.count()
+    }
+
+    /// The state in which each episode starts.
+    pub fn start(&self) -> State {
+        self.start
+    }
+
+    #[inline]
+    pub(crate) fn outcome(&self, state: State, action: usize) -> Outcome {
+        self.outcomes[state as usize * self.actions() + action]
+    }
+
+    /// A number that changes when the map does.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        let mut bytes: Vec<u8> = self.outcomes.iter().map(|&outcome| outcome as u8).collect();
+        let extras = [self.start, self.layout.width as u32, self.layout.caution_cost.to_bits()];
+        bytes.extend(extras.into_iter().flat_map(u32::to_le_bytes));
+        crc32fast::hash(&bytes)
+    }
+
+    /// The length of `path`, plus the cost of its steps onto caution cells short of the goal.
+    pub fn cost(&self, path: &Path) -> f64 {
+        let layout = &self.layout;
+        let step = |pair: &[State]| {
+            let (from, to) = (layout.place(pair[0]), layout.place(pair[1]));
+            let cautioned = layout.cells[pair[1] as usize] == Cell::Caution && to != layout.goal;
+            // A bounce takes a step too.
+            let length = layout.moves.distance(from, to).max(1.0);
+            f64::from(length + if cautioned { layout.caution_cost } else { 0.0 })
+        };
+        path.states.windows(2).map(step).sum()
+    }
+}
+
+/// The states of one flight over a grid, from the start on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Path {
+    /// Each state in turn.
+    pub states: Vec<State>,
+    /// Whether the last is the goal.
+    pub arrived: bool,
+}
+
+impl Path {
+    /// How many moves were made.
+    pub fn steps(&self) -> usize {
+        self.states.len().saturating_sub(1)
+    }
+
+    /// The same path with each loop cut out.
+    pub fn without_loops(&self) -> Self {
+        let last_visit: std::collections::HashMap<State, usize> =
+            self.states.iter().enumerate().map(|(index, &state)| (state, index)).collect();
+        let mut states = Vec::new();
+        let mut index = 0;
+        while let Some(&state) = self.states.get(index) {
+            states.push(state);
+            index = last_visit[&state] + 1;
+        }
+        Self { states, arrived: self.arrived }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,215 @@
+//! Double DQN with replay, a target network and returns over several steps.
+
+use std::collections::VecDeque;
+
+use rand::RngExt;
+use rand::seq::IteratorRandom;
+use rayon::prelude::*;
+use wideberth_draw::Page;
+
+use super::view::{Flight, INPUTS, View};
+use super::{LocalModel, OUTPUTS, SHAPES, choose, forward, greedy, step_limit};
+use crate::grid::{Grid, Moves, training_map};
+use crate::net::Matrix;
+use crate::net::training::{Optimiser, convert, rate, values};
+use crate::random::Stream;
+use crate::store::Store;
+use crate::train::{Assessment, NetworkTrainee};
+use crate::{Result, picture};
+
+const BUFFER: usize = 200_000;
+const BATCH: usize = 128;
+const PEAK_RATE: f32 = 1e-3;
+const DISCOUNT: f32 = 0.98;
+const LOOK_AHEAD: usize = 4;
+
+/// The target network is the network as it was before these updates.
+const UPDATES_PER_ROUND: usize = 120;
+
+/// Shaped by distance, a step costs nothing toward the goal and this much away from it.
+const AWAY_COST: f32 = 0.1;
+
+/// The cost of each earlier visit to the cell entered. It teaches the way out of dead ends.
+const VISIT_COST: f32 = 0.05;
+
+#[derive(Clone, Copy)]
+struct Experience {
+    view: View,
+    action: usize,
+    /// The discounted rewards of the next `span` steps.
+    reward: f32,
+    /// The view `span` places on in the buffer is worth this much of its value; 0 after arrival.
+    discount: f32,
+    span: usize,
+}
+
+pub(crate) struct Trainer {
+    seed: u64,
+    optimiser: Optimiser,
+    buffer: VecDeque<Experience>,
+}
+
+impl Trainer {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, optimiser: Optimiser::new(SHAPES, seed), buffer: VecDeque::new() }
+    }
+
+    /// Flies a fresh map ε-greedily. Returns the experience, the reward and whether it arrived.
+    fn explore(&self, episode: u64, epsilon: f32) -> (Vec<Experience>, f32, bool) {
+        let grid = training_map(self.seed, episode);
+        let rng = &mut Stream::Episodes.rng(self.seed, episode);
+        let mut flight = Flight::new(&grid);
+        let left = |flight: &Flight| Moves::Four.distance(flight.place, grid.layout().goal);
+        let mut steps = Vec::new();
+        while !flight.path.arrived && steps.len() < step_limit(&grid) / 2 {
+            let (view, before) = (flight.view(), left(&flight));
+            let action = match rng.random::<f32>() < epsilon {
+                true => (0..4).filter(|&action| view.is_open(action)).choose(rng).unwrap_or(0),
+                false => choose(&self.optimiser.weights, &view),
+            };
+            flight.make(action);
+            let away = if left(&flight) > before { AWAY_COST } else { 0.0 };
+            steps.push((view, action, -away - VISIT_COST * f32::from(flight.visits(flight.place))));
+        }
+        let arrived = flight.path.arrived;
+        (look_ahead(&steps, arrived), steps.iter().map(|step| step.2).sum(), arrived)
+    }
+
+    fn learn(&mut self, round: u64, rate: f32) -> f32 {
+        let rng = &mut Stream::Batches.rng(self.seed, round);
+        let target_network = convert(&self.optimiser.weights, Matrix::untracked);
+        let mut loss = 0.0;
+        for _ in 0..UPDATES_PER_ROUND {
+            let picks: Vec<usize> =
+                (0..BATCH).map(|_| rng.random_range(0..self.buffer.len())).collect();
+            let later = |pick: usize| &self.buffer[pick + self.buffer[pick].span].view;
+            let next_views = stacked(picks.iter().map(|&pick| later(pick))).untracked();
+            let network = convert(&self.optimiser.weights, Matrix::untracked);
+            let choices = values(forward(&network, next_views.clone()));
+            let worths = values(forward(&target_network, next_views));
+
+            // Q = the move's advantage + the state's value; `taken` picks those two outputs.
+            let (mut taken, mut targets) = (Matrix::zeros(BATCH, OUTPUTS), Matrix::zeros(BATCH, 1));
+            for (row, &pick) in picks.iter().enumerate() {
+                let (Experience { action, reward, discount, .. }, at) =
+                    (self.buffer[pick], row * OUTPUTS);
+                // Double Q: the network chooses the next move, and the target network values it.
+                let next = greedy(&choices[at..], later(pick));
+                targets.values[row] =
+                    reward + discount * (worths[at + next] + worths[at + 4]).min(0.0);
+                (taken.values[at + action], taken.values[at + 4]) = (1.0, 1.0);
+            }
+            let views = stacked(picks.iter().map(|&pick| &self.buffer[pick].view));
+            loss += self.optimiser.descend(rate, |layers| {
+                let q = (forward(layers, views.tracked()) * taken.tracked()).sum_dim(1);
+                let error = q - targets.tracked();
+                error.clone() * error / BATCH as f32
+            });
+        }
+        loss / UPDATES_PER_ROUND as f32
+    }
+}
+
+/// Each step with the return of the steps after it. The last view of a flight that was cut off
+/// is only there to be bootstrapped from, so its own target is its own value.
+fn look_ahead(steps: &[(View, usize, f32)], arrived: bool) -> Vec<Experience> {
+    let experience = |(at, &(view, action, _)): (usize, &(View, usize, f32))| {
+        let span = LOOK_AHEAD.min(steps.len() - 1 - at);
+        let ends = arrived && span < LOOK_AHEAD;
+        let rewards = steps[at..at + span + usize::from(ends)].iter().map(|step| step.2);
+        let reward = rewards.rev().fold(0.0, |later, reward| reward + DISCOUNT * later);
+        let discount = if ends { 0.0 } else { DISCOUNT.powi(span as i32) };
+        Experience { view, action, reward, discount, span }
+    };
+    steps.iter().enumerate().map(experience).collect()
+}
+
+fn stacked<'a>(views: impl Iterator<Item = &'a View>) -> Matrix {
+    let mut values = Vec::with_capacity(BATCH * INPUTS);
+    views.for_each(|view| values.extend(view.inputs()));
+    Matrix::new(values, INPUTS)
+}
+
+impl NetworkTrainee for Trainer {
+    const EPISODES: u64 = 32_000;
+    const EPISODES_PER_ROUND: u64 = 16;
+    const COLUMNS: &[&str] = &["episode", "steps", "reward", "arrived", "loss"];
+
+    fn round(&mut self, episodes: std::ops::Range<u64>, progress: f32) -> Vec<f64> {
+        let epsilon = 0.02 + 0.3 * (1.0 - 5.0 * progress).max(0.0);
+        let flights: Vec<_> = episodes
+            .clone()
+            .into_par_iter()
+            .map(|episode| self.explore(episode, epsilon))
+            .collect();
+        let mut sums = [0.0; 3];
+        for (experience, reward, arrived) in &flights {
+            let parts = [experience.len() as f64, f64::from(*reward), f64::from(*arrived)];
+            sums = [0, 1, 2].map(|at| sums[at] + parts[at] / flights.len() as f64);
+            self.buffer.extend(experience);
+        }
+        self.buffer.drain(..self.buffer.len().saturating_sub(BUFFER));
+        let loss = self.learn(episodes.start, rate(PEAK_RATE, progress));
+        sums.into_iter().chain([f64::from(loss)]).collect()
+    }
+
+    fn optimiser(&self) -> &Optimiser {
+        &self.optimiser
+    }
+
+    fn save_experience(&self, store: &mut Store) {
+        let numbers =
+            |one: &Experience| [one.action as f32, one.reward, one.discount, one.span as f32];
+        store.put_rows(
+            "replay.views",
+            &self.buffer.iter().map(|one| one.view.0).collect::<Vec<_>>(),
+        );
+        store.put_rows("replay.steps", &self.buffer.iter().map(numbers).collect::<Vec<_>>());
+    }
+
+    fn restore(&mut self, store: &Store) -> Result<()> {
+        let rows =
+            store.rows("replay.views")?.into_iter().zip(store.rows::<f32, 4>("replay.steps")?);
+        self.buffer = rows
+            .map(|(view, [action, reward, discount, span])| Experience {
+                view: View(view),
+                action: action as usize,
+                reward,
+                discount,
+                span: span as usize,
+            })
+            .collect();
+        self.optimiser.restore(store)
+    }
+
+    fn assess(&self, page: &mut Page) -> Result<Assessment> {
+        let model = LocalModel(self.optimiser.weights.clone());
+        let fly = |index| {
+            let grid = Grid::generate(100, Moves::Four, self.seed, index)?;
+            let path = model.fly(&grid);
+            Ok((path.arrived, (index < 4).then(|| picture::route(&grid, &path, "dqn-local"))))
+        };
+        let flights: Vec<_> =
+            (0..Assessment::TRIALS).into_par_iter().map(fly).collect::<Result<_>>()?;
+        for picture in flights.iter().filter_map(|flight| flight.1.as_ref()) {
+            page.figure(&picture.finish(), "");
+        }
+        Ok(Assessment::unseen(flights.iter().map(|flight| flight.0), "maps"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn returns_bootstrap_when_cut_off_and_not_on_arrival() {
+        let steps = [-1.0, 0.0, -2.0, 0.0, 0.0, -4.0].map(|reward| (View([0; INPUTS]), 0, reward));
+        let rounded =
+            |one: Experience| ((one.reward * 1e3).round(), (one.discount * 1e3).round(), one.span);
+        // -1 - 2 × 0.98², then 0.98⁴ of the view four steps on.
+        assert_eq!(rounded(look_ahead(&steps, true)[0]), (-2921.0, 922.0, 4));
+        assert_eq!(rounded(look_ahead(&steps, true)[4]), (-3920.0, 0.0, 1));
+        assert_eq!(rounded(look_ahead(&steps, false)[4]), (0.0, 980.0, 1));
+    }
+}

@@ -1,0 +1,184 @@
+//! Pictures of maps, values and learning.
+
+use std::collections::BTreeMap;
+
+use wideberth_core::Point;
+use wideberth_draw::{Anchor, Chart, Page, Series, Shape, Svg, Viewport, colour, number};
+
+use crate::Learner;
+use crate::grid::{Cell, Grid, Moves, Path, State};
+use crate::tabular::best;
+
+const SIZE: [f64; 2] = [360.0, 410.0];
+const VALUE_LEVELS: usize = 24;
+
+/// A curve with more points than this is shown as means of equal stretches.
+const CURVE_POINTS: usize = 500;
+
+/// A map's place on its page, between a title and a key.
+struct Sheet<'a> {
+    grid: &'a Grid,
+    view: Viewport,
+    svg: Svg,
+}
+
+impl<'a> Sheet<'a> {
+    fn new(grid: &'a Grid, title: &str) -> Self {
+        let [width, height] = grid.layout().size().map(|side| side as f64 - 0.5);
+        let view =
+            Viewport::fit([Point::new(-0.5, -0.5), Point::new(width, height)], [SIZE[0]; 2], 10.0);
+        let mut svg = Svg::new(SIZE[0], SIZE[1], title);
+        svg.add(Shape::text(Point::new(10.0, 20.0), title).size(14.0).bold());
+        let view = view.shifted(Point::new(0.0, 22.0));
+        let corners = [(-0.5, -0.5), (width, -0.5), (width, height), (-0.5, height)];
+        svg.add(
+            Shape::polygon(view.points(corners.map(|(x, y)| Point::new(x, y))))
+                .stroke(colour::GREY, 1.0),
+        );
+        Self { grid, view, svg }
+    }
+
+    fn centre(&self, state: State) -> Point {
+        let [x, y] = self.grid.layout().place(state);
+        self.view.point(Point::new(x.into(), y.into()))
+    }
+
+    /// Fills each state that has a class, joining runs along the rows to keep the file small.
+    fn paint<C: Copy + Ord>(&mut self, classes: &[Option<C>], colour: impl Fn(C) -> String) {
+        let mut areas: BTreeMap<C, Vec<Vec<Point>>> = BTreeMap::new();
+        for (y, row) in classes.chunks(self.grid.layout().size()[0]).enumerate() {
+            let (mut left, low, high) = (-0.5, y as f64 - 0.5, y as f64 + 0.5);
+            for run in row.chunk_by(|a, b| a == b) {
+                let right = left + run.len() as f64;
+                if let Some(class) = run[0] {
+                    let corners = [(left, low), (right, low), (right, high), (left, high)];
+                    areas
+                        .entry(class)
+                        .or_default()
+                        .push(self.view.points(corners.map(|(x, y)| Point::new(x, y))));
+                }
+                left = right;
+            }
+        }
+        for (class, rings) in areas {
+            self.svg
+                .add(Shape::rings(rings).fill(&colour(class)).set("shape-rendering", "crispEdges"));
+        }
+    }
+
+    fn line(&self, path: &Path) -> Shape {
+        Shape::polyline(path.states.iter().map(|&state| self.centre(state)))
+    }
+
+    fn key(&mut self, entries: &[(&str, &str)]) {
+        let mut at = Point::new(10.0, SIZE[1] - 18.0);
+        for (colour, label) in entries {
+            self.svg.add(Shape::rect(at - Point::new(0.0, 8.0), 12.0, 8.0).fill(colour));
+            self.svg.add(Shape::text(at + Point::new(16.0, 0.0), label));
+            at.x += 32.0 + 6.0 * label.len() as f64;
+        }
+    }
+}
+
+/// `path` over the zones, beside the optimum.
+pub fn route(grid: &Grid, path: &Path, name: &str) -> Svg {
+    const KEEP_OUT: &str = "#e08a4c";
+    const CAUTION: &str = "#fbe9c0";
+    let title = match path.arrived {
+        true => format!("{name}: {} steps", number(path.steps() as f64, 0)),
+        false => format!("{name}: does not arrive"),
+    };
+    let (mut sheet, layout) = (Sheet::new(grid, &title), grid.layout());
+    let cells: Vec<_> =
+        layout.cells().iter().map(|&cell| (cell != Cell::Free).then_some(cell)).collect();
+    sheet.paint(&cells, |cell| if cell == Cell::KeepOut { KEEP_OUT } else { CAUTION }.into());
+    let optimum = grid.optimum().unwrap_or_default();
+    sheet.svg.add(sheet.line(&optimum).stroke(colour::GREY, 1.2).dashed());
+    sheet.svg.add(sheet.line(path).stroke(colour::BLUE, 2.0));
+    for (place, colour, name) in
+        [(layout.start, colour::GREEN, "start"), (layout.goal, colour::INK, "goal")]
+    {
+        let marks = layout.state(place).map(|state| Shape::circle(sheet.centre(state), 5.0));
+        sheet.svg.extend(marks.map(|mark| mark.fill(colour).tooltip(name)));
+    }
+    let optimum = format!("optimum, {}", optimum.steps());
+    sheet.key(&[
+        (colour::BLUE, "route"),
+        (colour::GREY, &optimum),
+        (KEEP_OUT, "keep out"),
+        (CAUTION, "caution"),
+    ]);
+    sheet.svg
+}
+
+/// The largest Q value of each cell, for a learner that has any.
+pub fn values(learner: &Learner) -> Option<Svg> {
+    let (grid, q) = (learner.grid(), learner.q_values()?);
+    let cells = grid.layout().cells().iter().zip(q.chunks(grid.actions()));
+    let worths: Vec<Option<f32>> =
+        cells.map(|(&cell, row)| (cell != Cell::KeepOut).then(|| best(row).1)).collect();
+    let hopeful = || {
+        worths.iter().flatten().copied().filter(|&worth| worth > learner.rewards().keep_out / 2.0)
+    };
+    let (low, high) = (hopeful().reduce(f32::min)?, hopeful().reduce(f32::max)?);
+    let top = (VALUE_LEVELS - 1) as f64;
+    let level = |worth: f32| (f64::from((worth - low) / (high - low)) * top).round() as usize;
+    let mut sheet = Sheet::new(grid, "Value of each cell");
+    let levels: Vec<_> = worths.iter().map(|worth| worth.map(level)).collect();
+    sheet.paint(&levels, |level| colour::ramp(level as f64 / top));
+    sheet.svg.add(sheet.line(&learner.route()).stroke(colour::RED, 2.0));
+    let at = |x: f64| Point::new(x, SIZE[1] - 18.0);
+    for level in (0..VALUE_LEVELS).map(|level| level as f64) {
+        let swatch = Shape::rect(at(84.0 + 8.0 * level) - Point::new(0.0, 9.0), 8.5, 10.0);
+        sheet.svg.add(swatch.fill(&colour::ramp(level / top)));
+    }
+    sheet.svg.add(Shape::text(at(78.0), &number(low.into(), 3)).anchor(Anchor::End));
+    sheet.svg.add(Shape::text(at(283.0), &number(high.into(), 3)));
+    Some(sheet.svg)
+}
+
+/// The Q value of each move at each step of the greedy route. Moves into a zone are left out.
+pub fn q_along_route(learner: &Learner) -> Option<Svg> {
+    let (q, actions, route) = (learner.q_values()?, learner.grid().actions(), learner.route());
+    let series = |action: usize| {
+        let states = route.states[..route.steps()].iter().enumerate();
+        let values = states
+            .map(|(step, &state)| (step as f64, f64::from(q[state as usize * actions + action])));
+        let doomed = f64::from(learner.rewards().keep_out) / 4.0;
+        Series::dots(Moves::name(action), values.filter(|&(_, value)| value > doomed))
+    };
+    let chart = Chart::new("Q values along the route", "step", "Q").size(400.0, SIZE[1]);
+    Some((0..actions).map(series).fold(chart, Chart::with).picture())
+}
+
+/// Adds the route, the value map and the Q values along the route.
+pub(crate) fn add_learned(page: &mut Page, learner: &Learner, name: &str) {
+    let route = route(learner.grid(), &learner.route(), name);
+    for picture in [Some(route), values(learner), q_along_route(learner)].into_iter().flatten() {
+        page.figure(&picture.finish(), "");
+    }
+}
+
+/// `points` as a line, averaged where there are too many to see.
+pub(crate) fn curve(name: &str, points: &[(f64, f64)]) -> Series {
+    let stretches = points.chunks(points.len().div_ceil(CURVE_POINTS).max(1));
+    let mean =
+        |part: &[(f64, f64)]| part.iter().map(|point| point.1).sum::<f64>() / part.len() as f64;
+    Series::line(name, stretches.map(|part| (part[part.len() - 1].0, mean(part))))
+}
+
+/// A chart of each metric against the first, two to a row.
+pub(crate) fn curves(columns: &[&str], metrics: &[f64]) -> Svg {
+    let (width, height) = (480.0, 280.0);
+    let mut svg = Svg::new(2.0 * width, (columns.len() / 2) as f64 * height, "Learning curves");
+    for (index, name) in columns[1..].iter().enumerate() {
+        let points: Vec<_> =
+            metrics.chunks(columns.len()).map(|row| (row[0], row[index + 1])).collect();
+        let name = name.replace('_', " ");
+        let chart =
+            Chart::new(&format!("{name} by episode"), columns[0], &name).size(width, height);
+        let corner = Point::new((index % 2) as f64 * width, (index / 2) as f64 * height);
+        svg.inset(corner, &chart.with(curve("", &points)).picture());
+    }
+    svg
+}

@@ -1,0 +1,102 @@
+//! The recipes of the tabular learners.
+
+use crate::grid::Grid;
+use crate::learner::MAX_EPISODES;
+use crate::{Method, Recipe};
+
+/// How a value moves toward its target.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Update {
+    /// `Q <- (1 - α) Q + α target`.
+    Blend { alpha: f32 },
+    /// A step of gradient descent on `(Q - target)²`. The gradient of an embedding is zero but
+    /// for the one weight that was looked up, so this blends with `α = 2 rate`.
+    Descend { rate: f32 },
+}
+
+impl Update {
+    #[inline(always)]
+    pub fn apply(self, value: f32, target: f32) -> f32 {
+        match self {
+            Self::Blend { alpha } => (1.0 - alpha) * value + alpha * target,
+            Self::Descend { rate } => value - rate * 2.0 * (value - target),
+        }
+    }
+}
+
+/// What the table holds at first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Start {
+    Zero,
+    /// Near 0.01.
+    SmallRandom,
+    /// What each move would be worth on an empty map, which is never too little. Starting from a
+    /// potential is the same as shaping the rewards with it.
+    Distance,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub start: Start,
+    pub update: Update,
+    pub discount: f32,
+    /// SARSA: the target uses the move that is made next, not the best one.
+    pub on_policy: bool,
+    /// ε falls linearly from here to 0 over `exploring_episodes`.
+    pub first_epsilon: f32,
+    pub exploring_episodes: u64,
+    pub random_ties: bool,
+    pub replays: bool,
+    pub episodes: u64,
+    pub max_steps: u32,
+}
+
+impl Settings {
+    pub fn new(method: Method, recipe: Recipe, grid: &Grid, episodes: Option<u64>) -> Self {
+        let update = |alpha, rate| match method {
+            Method::Dqn => Update::Descend { rate },
+            _ => Update::Blend { alpha },
+        };
+        let explores = |epsilon| if method == Method::QLearning { 0.0 } else { epsilon };
+        let paper = Self {
+            start: Start::SmallRandom,
+            update: update(0.8, 0.1),
+            discount: 0.99,
+            on_policy: method == Method::Sarsa,
+            first_epsilon: explores(0.9),
+            exploring_episodes: episodes.unwrap_or(1_000_000),
+            random_ties: false,
+            replays: false,
+            episodes: episodes.unwrap_or(1_000_000),
+            max_steps: 60_000,
+        };
+        match recipe {
+            Recipe::Paper => paper,
+            Recipe::SmallField => Self {
+                start: Start::Zero,
+                discount: 0.9,
+                first_epsilon: 0.1,
+                exploring_episodes: u64::MAX,
+                random_ties: true,
+                episodes: episodes.unwrap_or(1000),
+                ..paper
+            },
+            Recipe::Default => Self {
+                start: Start::Distance,
+                update: update(0.8, 0.25),
+                discount: 1.0,
+                first_epsilon: explores(0.2),
+                exploring_episodes: 100,
+                replays: true,
+                episodes: episodes.unwrap_or(MAX_EPISODES),
+                max_steps: grid.states() as u32,
+                ..paper
+            },
+        }
+    }
+
+    /// The chance of a random move in episode number `index`.
+    pub fn epsilon(&self, index: u64) -> f32 {
+        self.first_epsilon * (1.0 - index as f64 / self.exploring_episodes as f64).max(0.0) as f32
+    }
+}
