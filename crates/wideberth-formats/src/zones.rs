@@ -14,6 +14,7 @@ mod collector;
 mod coordinates;
 mod fence;
 mod geojson;
+mod holes;
 mod json;
 mod kml;
 mod limits;
@@ -24,6 +25,7 @@ mod properties;
 mod tests;
 mod write;
 
+use std::cell::Cell;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -86,12 +88,14 @@ pub enum ZoneError {
     File(#[from] FileError),
     /// The file is in none of the formats.
     #[error(
-        "{name} is not a zone file\n\
+        "{name} is not a zone file{why}\n\
          hint: the formats are ED-269, ED-318, GeoJSON, OpenAir, KML and fences, zipped or not"
     )]
     Unrecognised {
         /// The file's name.
         name: String,
+        /// What it seems to be instead, after a colon; may be empty.
+        why: &'static str,
     },
     /// Something in the file cannot be read.
     #[error("{name}: {cause}")]
@@ -149,8 +153,9 @@ pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Zon
 
 /// Reads the zone file in `bytes`. Messages call it `name`.
 pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
+    let vertices = Cell::new(0);
     if !file::is_zip(bytes) {
-        return parse_text(name, &file::text(bytes), options);
+        return parse_text(name, &file::text(bytes), options, &vertices);
     }
     let may_hold_zones = |member: &str| {
         let extension = member.rsplit('.').next().unwrap_or_default();
@@ -159,14 +164,18 @@ pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile
     let members = file::unzip(bytes, may_hold_zones)
         .map_err(|cause| ZoneError::content(name, format!("cannot unpack it: {cause}")))?;
     let mut all = ZoneFile::default();
-    let mut others = Collector::new(name, options);
+    let mut others = Collector::new(name, options, &vertices);
     let mut holds_zone_file = false;
     for (member, bytes) in members {
         let inner = format!("{name}/{member}");
         if file::is_zip(&bytes) {
             return Err(ZoneError::content(&inner, "unpack this archive within an archive first"));
         }
-        match parse_text(&inner, &file::text(&bytes), options) {
+        if bytes.is_empty() {
+            others.skip(member, "an empty file");
+            continue;
+        }
+        match parse_text(&inner, &file::text(&bytes), options, &vertices) {
             Err(ZoneError::Unrecognised { .. }) => others.skip(member, "not a zone file"),
             result => {
                 all.absorb(result?);
@@ -175,14 +184,21 @@ pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile
         }
     }
     if !holds_zone_file {
-        return Err(ZoneError::Unrecognised { name: name.into() });
+        let why = ": the archive holds none";
+        return Err(ZoneError::Unrecognised { name: name.into(), why });
     }
     all.absorb(others.finish());
     Ok(all)
 }
 
-fn parse_text(name: &str, text: &str, options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
-    let mut out = Collector::new(name, options);
+/// `vertices` counts through all members of an archive.
+fn parse_text(
+    name: &str,
+    text: &str,
+    options: &ReadOptions,
+    vertices: &Cell<usize>,
+) -> Result<ZoneFile, ZoneError> {
+    let mut out = Collector::new(name, options, vertices);
     let recognised = match text.trim_start().bytes().next() {
         None => Err("the file is empty".into()),
         Some(b'{' | b'[') => geojson::read(text, &mut out),
@@ -191,13 +207,25 @@ fn parse_text(name: &str, text: &str, options: &ReadOptions) -> Result<ZoneFile,
         _ => fence::read_text(text, &mut out),
     };
     if !recognised.map_err(|cause| ZoneError::content(name, cause))? {
-        return Err(ZoneError::Unrecognised { name: name.into() });
+        return Err(ZoneError::Unrecognised { name: name.into(), why: what_else(text) });
     }
     let mut file = out.finish();
     if file.zones.is_empty() {
         file.warnings.push(format!("{name}: it holds no zone"));
     }
     Ok(file)
+}
+
+fn what_else(text: &str) -> &'static str {
+    if text.contains("<gpx") {
+        ": GPX holds routes and tracks, not areas"
+    } else if text.trim_start().starts_with('{') {
+        ": this JSON has neither `features` nor a geometry"
+    } else if text.contains("\"coordinates\"") {
+        ": other text stands before its JSON"
+    } else {
+        ""
+    }
 }
 
 /// The trimmed lines of `text` that are not empty, numbered from 1, whatever ends them.

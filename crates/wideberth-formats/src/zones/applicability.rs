@@ -11,7 +11,7 @@ use super::collector::Collector;
 use super::json::Json;
 use super::properties::{Field, Properties};
 
-pub(super) const UNREADABLE: &str = "its times cannot be read, so it is always active";
+const UNREADABLE: &str = "its times cannot be read, so it is always active";
 
 const EVENTS: [(&str, SunEvent); 4] = [
     ("BMCT", SunEvent::Dawn),

@@ -1,16 +1,18 @@
 //! Gathers one file's zones, names those that lack an identifier, and keeps the warnings short.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::Path;
 
 use wideberth_core::{Outline, Space, Zone};
 
-use super::{Mapping, ReadOptions, Skipped, ZoneFile};
+use super::{Mapping, ReadOptions, Skipped, ZoneFile, holes};
 
 /// The most records in one file.
 pub const MAX_RECORDS: usize = 2_000_000;
-/// The most vertices in one file.
-pub const MAX_VERTICES: usize = 25_000_000;
+/// The most vertices in one file or archive. A ring, circle or record counts as ten more.
+pub const MAX_VERTICES: usize = 50_000_000;
+const VERTICES_PER_PART: usize = 10;
 
 const EXAMPLES_IN_WARNING: usize = 3;
 
@@ -21,7 +23,7 @@ pub(super) struct Collector<'a> {
     pub file: ZoneFile,
     stem: String,
     records: usize,
-    vertices: usize,
+    vertices: &'a Cell<usize>,
     /// Zones with a name but no identifier.
     named_only: Vec<usize>,
     /// Doubts about the record being read.
@@ -40,15 +42,17 @@ struct Tally {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(name: &'a str, options: &'a ReadOptions) -> Self {
+    pub fn new(name: &'a str, options: &'a ReadOptions, vertices: &'a Cell<usize>) -> Self {
+        // Every KMZ calls its main file the same.
+        let stem = Path::new(name.trim_end_matches("/doc.kml")).file_stem().unwrap_or_default();
         Self {
             name,
             space: options.space,
             mapping: options.mapping.as_ref(),
             file: ZoneFile::default(),
-            stem: Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into(),
+            stem: stem.to_string_lossy().trim().into(),
             records: 0,
-            vertices: 0,
+            vertices,
             named_only: Vec::new(),
             doubts: Vec::new(),
             tallies: Vec::new(),
@@ -68,11 +72,16 @@ impl<'a> Collector<'a> {
 
     /// Counts `count` vertices against the limit, before they are stored.
     pub fn reserve_vertices(&mut self, count: usize) -> Result<(), String> {
-        self.vertices += count;
-        match self.vertices {
+        self.vertices.set(self.vertices.get() + count);
+        match self.vertices.get() {
             ..=MAX_VERTICES => Ok(()),
             _ => Err(format!("a zone file may hold {MAX_VERTICES} vertices at most")),
         }
+    }
+
+    /// Counts a ring, circle or the like against the limit on vertices, as it takes memory too.
+    pub fn reserve_part(&mut self) -> Result<(), String> {
+        self.reserve_vertices(VERTICES_PER_PART)
     }
 
     /// Notes that a safe default stood in for part of the record being read.
@@ -100,12 +109,16 @@ impl<'a> Collector<'a> {
         if self.records >= MAX_RECORDS {
             return Err(format!("a zone file may hold {MAX_RECORDS} records at most"));
         }
+        self.reserve_part()?;
         if zone.volumes.is_empty() {
             self.doubts.clear();
             self.skip(self.label(&zone), if_empty);
         } else {
             if self.space == Space::Geographic && spans_the_globe(&zone) {
                 self.doubt("spans the globe; if it is only a map's mask, lift it with --allow");
+            }
+            if holes::promote_strays(&mut zone.volumes, self.space) {
+                self.doubt("a hole lies outside its polygon, so it is taken as an area");
             }
             while let Some(what) = self.doubts.pop() {
                 self.tally(what, false, &self.label(&zone));

@@ -5,7 +5,7 @@ use wideberth_core::{Coord, Outline, Space};
 use super::collector::Collector;
 use super::json::Json;
 
-/// Half the earth's circumference, and the size of the planar world.
+/// Half the earth's circumference.
 const MAX_RADIUS_M: f64 = 2e7;
 
 /// `at`, if it lies in `space`.
@@ -90,9 +90,13 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
         if line.len() > 32 {
             line.shrink_to_fit();
         }
-        // An empty ring costs memory too.
-        self.out.reserve_vertices(1)?;
+        self.out.reserve_part()?;
         Ok(line)
+    }
+
+    pub fn circle(&mut self, radius_m: Option<f64>) -> Result<Outline, String> {
+        self.out.reserve_part()?;
+        circle(self.position()?, radius_m)
     }
 
     #[inline]

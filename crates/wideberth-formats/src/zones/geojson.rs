@@ -14,7 +14,7 @@ use super::limits::{self, Limits};
 use super::properties::{Field, Properties};
 use super::{applicability, fence};
 
-/// From this size on, a second thread builds zones while the first reads on.
+/// From this size on, a second thread reads ahead while the first builds zones.
 const PIPELINE_BYTES: usize = 256 << 10;
 /// Systems whose longitudes and latitudes are within about two metres of WGS84's.
 const LIKE_WGS84: [&str; 19] = [
@@ -30,6 +30,10 @@ pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
     let (file, records) = read_records(text, out);
     let file = file.map_err(|error| match error.classify() {
         Category::Eof => format!("the file is cut off: {error}"),
+        // A number that is cut short counts as bad syntax.
+        Category::Syntax if is_at_end(&error, text) && !text.ends_with([']', '}']) => {
+            format!("the file is cut off: {error}")
+        }
         Category::Syntax => format!("it is not valid JSON: {error}"),
         _ => error.to_string(),
     })?;
@@ -50,6 +54,13 @@ pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
     Ok(true)
 }
 
+fn is_at_end(error: &serde_json::Error, text: &str) -> bool {
+    text.split('\n')
+        .enumerate()
+        .last()
+        .is_some_and(|(index, line)| error.line() > index && error.column() >= line.len())
+}
+
 /// The file without its records, and how reading those went.
 fn read_records<'a>(
     text: &'a str,
@@ -67,11 +78,10 @@ fn read_records<'a>(
     }
     thread::scope(|scope| {
         let (sender, batches) = mpsc::sync_channel::<Vec<Json>>(16);
-        let builder = scope.spawn(move || batches.iter().try_for_each(|batch| read_batch(&batch)));
-        // Sending fails only once the builder has met a fault, which it reports itself.
-        let file = Json::stream(text, &mut |batch| _ = sender.send(batch));
-        drop(sender);
-        (file, builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        // Sending fails only after a fault in a record, which is reported from here.
+        let reader = scope.spawn(move || Json::stream(text, &mut |batch| _ = sender.send(batch)));
+        let outcome = batches.into_iter().try_for_each(|batch| read_batch(&batch));
+        (reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), outcome)
     })
 }
 
@@ -190,7 +200,7 @@ impl Shapes<'_, '_> {
             return Err("its geometry is empty or has no type".into());
         }
         let radius = self.radius(shape, unit);
-        let coordinates = shape.find("center").unwrap_or(shape.get("coordinates"));
+        let coordinates = shape.find("coordinates").unwrap_or(shape.get("center"));
         let mut cursor = Cursor::new(coordinates, self.out)?;
         let (before, mut open_lines) = (self.volumes.len(), false);
         let mut keep = |outline: Outline| self.volumes.push(limits.around(outline));
@@ -204,7 +214,7 @@ impl Shapes<'_, '_> {
             } else if is("LineString") {
                 open_lines |= coordinates::enclosed_by(cursor.line()?).map(&mut keep).is_none();
             } else if is("Circle") || is("Point") && radius.is_some() {
-                keep(coordinates::circle(cursor.position()?, radius.flatten())?);
+                keep(cursor.circle(radius.flatten())?);
             } else if is("Point") {
                 cursor.position()?;
             } else {

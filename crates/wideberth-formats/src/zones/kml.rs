@@ -130,7 +130,7 @@ impl<'a> State<'a, '_, '_> {
         } else if self.is_within("LinearRing") {
             self.mark.outlines.push(coordinates::polygon(line, Vec::new())?);
         } else if self.is_within("Point") {
-            self.mark.points.extend(line);
+            self.mark.points.extend(line.first());
         } else if let Some(outline) = coordinates::enclosed_by(line) {
             self.mark.outlines.push(outline);
         } else {
@@ -209,5 +209,5 @@ fn positions(text: &str, out: &mut Collector) -> Result<Vec<Coord>, String> {
         out.reserve_vertices(1)?;
         line.push(coordinates::checked(Coord::new(numbers[0], numbers[1]), out.space)?);
     }
-    out.reserve_vertices(1).map(|()| line)
+    out.reserve_part().map(|()| line)
 }

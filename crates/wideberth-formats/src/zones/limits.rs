@@ -13,7 +13,8 @@ const FLIGHT_LEVEL_M: f64 = 100.0 * FOOT_M;
 /// ED-269 files write this for "no ceiling".
 const NO_CEILING: f64 = 99_999.0;
 
-const UNREADABLE: &str = "a limit cannot be read, so it reaches from the ground without limit";
+const UNREADABLE: &str = "a limit cannot be read, so all heights block";
+const NO_ROOM: &str = "the ceiling is not above the floor, so all heights block";
 const INCOMPLETE: &str = "a limit lacks its unit or reference, so the widest reading is taken";
 
 const UNITS: [(&[&str], f64); 5] = [
@@ -82,8 +83,8 @@ impl Limits {
         let ceiling = ceiling.height(Side::Ceiling, defaults, out);
         match floor.zip(ceiling) {
             Some((floor, ceiling)) if !leaves_no_room(floor, ceiling) => Self { floor, ceiling },
-            _ => {
-                out.doubt(UNREADABLE);
+            read => {
+                out.doubt(if read.is_some() { NO_ROOM } else { UNREADABLE });
                 Self::WIDEST
             }
         }

@@ -29,7 +29,7 @@ pub(super) fn recognises(text: &str) -> bool {
 pub(super) fn read(text: &str, out: &mut Collector) -> Result<(), String> {
     out.require_geographic("OpenAir")?;
     let mut record = Record::default();
-    let mut strays = Vec::new();
+    let (mut first_stray, mut strays) = (None, 0);
     for (number, line) in numbered_lines(text) {
         let (command, value) = split(line);
         if command.is_empty() && value.is_empty() || IGNORED.contains(&&*command) {
@@ -37,19 +37,19 @@ pub(super) fn read(text: &str, out: &mut Collector) -> Result<(), String> {
         }
         if record.ends_at(&command) {
             // Some files give the class once for a run of records.
-            let class = if command.starts_with('A') { record.class } else { "" };
+            let class = if command == "AN" { record.class } else { "" };
             std::mem::replace(&mut record, Record { class, ..Record::default() }).finish(out)?;
         }
         let known = record.take(&command, value, out);
         if !known
             .map_err(|cause| format!("line {number}: {}: {cause}", out.label(&record.identity())))?
         {
-            strays.push(number);
+            first_stray = first_stray.or(Some(number));
+            strays += 1;
         }
     }
-    if let [first, others @ ..] = &strays[..] {
-        let others =
-            if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    if let Some(first) = first_stray {
+        let others = if strays == 1 { String::new() } else { format!(" and {} more", strays - 1) };
         out.warn(format_args!("passed over line {first}{others}: not an OpenAir command"));
     }
     record.finish(out)
@@ -72,6 +72,7 @@ struct Record<'a> {
     /// A `TO` or `TC` record, which draws a road or a lake.
     is_drawing: bool,
     class: &'a str,
+    has_own_class: bool,
     kind: &'a str,
     id: &'a str,
     name: &'a str,
@@ -91,7 +92,7 @@ impl<'a> Record<'a> {
         let has_shape =
             !(self.pieces.is_empty() && self.circles.is_empty() && self.airway.is_empty());
         match command {
-            "AC" => self.is_open && (has_shape || !self.class.is_empty()),
+            "AC" => has_shape || self.has_own_class || self.is_drawing,
             "TO" | "TC" => self.is_open,
             "AN" => has_shape && !self.name.is_empty(),
             _ => false,
@@ -105,17 +106,20 @@ impl<'a> Record<'a> {
             Json::Text(if old.is_blank() || old.is(value) { value } else { "?" }.into())
         };
         match command {
-            "AC" => self.class = value,
+            "AC" => (self.class, self.has_own_class) = (value, true),
             "AY" => self.kind = value,
             "AI" => self.id = value,
             "AN" => self.name = value,
             "AL" => self.floor = limit(&self.floor),
             "AH" => self.ceiling = limit(&self.ceiling),
-            "AA" => self.times.push(activation(value)),
+            "AA" => {
+                out.reserve_part()?;
+                self.times.push(activation(value));
+            }
             "TO" | "TC" => (self.is_drawing, self.name) = (true, value),
             "V" => self.assign(value)?,
             "DP" | "DY" | "DA" | "DB" | "DC" => {
-                out.reserve_vertices(1)?;
+                if command == "DP" { out.reserve_vertices(1) } else { out.reserve_part() }?;
                 self.draw(command, value)?;
             }
             // A damaged line of an outline must not pass as a stray remark.
@@ -215,7 +219,7 @@ impl<'a> Record<'a> {
         if !self.airway.is_empty() {
             let width_m = self.width_m.filter(|_| self.airway.len() > 1);
             let width_m = width_m.ok_or("an airway needs a `V W=` line and two `DY` points")?;
-            out.reserve_vertices(4 * self.airway.len())?;
+
             outlines
                 .extend(self.airway.windows(2).map(|it| shape::strip(it[0], it[1], width_m / 2.0)));
         }

@@ -108,10 +108,8 @@ pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, 
             Piece::Arc(mut arc) => {
                 // An arc that ends where it starts is a circle only if nothing else gives an area.
                 arc.is_full |= arc.from == arc.to
-                    && pieces.iter().all(|other| match other {
-                        Piece::Corner(at) => *at == arc.from,
-                        Piece::Arc(_) => pieces.len() <= 3,
-                    });
+                    && pieces.len() <= 3
+                    && !pieces.iter().any(|it| matches!(it, Piece::Corner(at) if *at != arc.from));
                 let flat = FlatArc::new(arc);
                 if flat.radii.1 > 1.1 * MAX_RADIUS_M {
                     return Err("an arc's radius is more than 1,000 nautical miles".into());
@@ -131,10 +129,11 @@ pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, 
     for piece in pieces {
         match piece {
             Piece::Corner(at) => ring.push((*at).into()),
-            Piece::Arc(_) => arcs
-                .by_ref()
-                .take(1)
-                .for_each(|arc| arc.trace(arc.sweep * winding > 0.0, &mut ring)),
+            Piece::Arc(_) => {
+                if let Some(arc) = arcs.next() {
+                    arc.trace(arc.sweep * winding > 0.0, &mut ring);
+                }
+            }
         }
     }
     ring.dedup();

@@ -101,10 +101,7 @@ fn exactly(height: Height) -> String {
     }
 }
 
-/// Viewers show a balloon's values as HTML after undoing XML's escapes, so angle brackets are
-/// swapped for ones that only look the same.
 fn escaped(text: &str) -> String {
     let is_banned = |c: char| c.is_control() && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}');
-    let text = text.replace(is_banned, " ").replace('<', "＜").replace('>', "＞");
-    quick_xml::escape::minimal_escape(text).into_owned()
+    quick_xml::escape::partial_escape(text.replace(is_banned, " ")).into_owned()
 }
