@@ -63,8 +63,8 @@ def in_metres(points, origin):
 @pytest.mark.parametrize("name", ["ch_openair.txt", "si_openair_v2.txt", "ca_openair.txt"])
 def test_openair_outlines_agree_with_aerofiles(convert, data, name):
     path = data / "zones" / name
-    # aerofiles does not know the lines that version 2 added.
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    # aerofiles knows neither the lines that version 2 added nor seconds written as `31.`.
+    lines = re.sub(r"(:\d\d\.)([NSEW])", r"\g<1>0\2", path.read_text("utf-8-sig")).splitlines()
     records = list(Reader(line for line in lines if not re.match("A[AFGY] ", line)))
     assert [error for _, error in records if error] == []
     for (record, _), feature in zip(records, convert(path), strict=True):
