@@ -1,11 +1,13 @@
 //! Mission files: QGroundControl's `.plan` and the `QGC WPL` text of Mission Planner.
 
-pub(crate) mod plan;
+mod plan;
 mod plan_writer;
+mod rewrite;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod waypoints;
 
+use std::ops::Range;
 use std::path::Path;
 
 use wideberth_core::mission::{MAX_ITEMS, Mission};
@@ -13,6 +15,7 @@ use wideberth_core::mission::{MAX_ITEMS, Mission};
 pub(crate) use plan_writer::render_plan;
 
 use crate::file::{self, FileError};
+use crate::route::{self, Format, RouteError};
 
 /// The most bytes in a mission file: several times what the most items need.
 const MAX_BYTES: usize = 128 << 20;
@@ -64,6 +67,32 @@ impl Document {
     /// The mission.
     pub fn mission(&self) -> &Mission {
         &self.mission
+    }
+
+    /// The name of the survey or other pattern that the item at `index` is part of, and the
+    /// indices of all its items.
+    pub fn pattern_at(&self, index: usize) -> Option<(&str, Range<usize>)> {
+        let source = self.plan.as_ref()?;
+        let place = source.places.get(index)?;
+        let name = source.json["mission"]["items"][place.entry]["complexItemType"].as_str()?;
+        Some((name, index - place.part..index - place.part + place.parts))
+    }
+
+    /// The text of this file with `changed` in place of its mission, and all else kept that
+    /// `format` can hold. `origins` gives each item's index before the change, if it had one.
+    /// The result is not checked here.
+    pub fn rewrite(
+        &self,
+        changed: &Mission,
+        origins: &[Option<usize>],
+        format: Format,
+    ) -> Result<String, RouteError> {
+        match &self.plan {
+            Some(source) if format == Format::Plan && changed.items.len() <= MAX_ITEMS => {
+                Ok(rewrite::render(source, changed, origins))
+            }
+            _ => route::render_mission(changed, format),
+        }
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self, String> {

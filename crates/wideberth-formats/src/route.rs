@@ -1,6 +1,8 @@
 //! Writers of checked routes. Numbers are written in full, so they read back as they were checked.
 
 mod lines;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

@@ -14,6 +14,8 @@ pub(super) const TRANSECTS: &str = "TransectStyleComplexItem";
 pub(super) struct Source {
     pub json: Value,
     pub places: Vec<Place>,
+    /// How many fences it holds.
+    pub fences: usize,
 }
 
 /// Where an item is stored.
@@ -23,6 +25,8 @@ pub(super) struct Place {
     pub entry: usize,
     /// The index among the items that the entry unfolds to.
     pub part: usize,
+    /// How many those are.
+    pub parts: usize,
 }
 
 pub(super) fn parse(text: &str) -> Result<(Mission, Source), String> {
@@ -50,7 +54,8 @@ pub(super) fn parse(text: &str) -> Result<(Mission, Source), String> {
         points.iter().map(|point| fix(point, Altitude::AboveHome)).collect::<Result<_, _>>()
     });
     mission.rally = rally.map_err(|cause| format!("rallyPoints: {cause}"))?;
-    Ok((mission, Source { json, places }))
+    let source = Source { json, places, fences: mission.fences.len() };
+    Ok((mission, source))
 }
 
 /// Stations write 0 for a height of home that they do not know.
@@ -74,7 +79,7 @@ fn read_items(entries: &[Value], mission: &mut Mission) -> Result<Vec<Place>, St
     for (index, entry) in entries.iter().enumerate() {
         let first = mission.items.len() + 1;
         let items = unfold(entry).map_err(|cause| format!("item {first}: {cause}"))?;
-        let nested = list(&entry[TRANSECTS]["Items"])?;
+        let nested = if is_pattern(entry) { list(&entry[TRANSECTS]["Items"])? } else { &[] };
         for (part, stored) in nested.iter().enumerate().chain([(0, entry)]) {
             if let Some(id) = number(&stored["doJumpId"]) {
                 // An identifier that two items share leads nowhere for certain.
@@ -83,7 +88,11 @@ fn read_items(entries: &[Value], mission: &mut Mission) -> Result<Vec<Place>, St
                 *known = if *known == number { number } else { f64::NAN };
             }
         }
-        places.extend((0..items.len()).map(|part| Place { entry: index, part }));
+        places.extend((0..items.len()).map(|part| Place {
+            entry: index,
+            part,
+            parts: items.len(),
+        }));
         mission.items.extend(items);
     }
     for jump in mission.items.iter_mut().filter(|item| item.command == command::JUMP) {
@@ -92,9 +101,14 @@ fn read_items(entries: &[Value], mission: &mut Mission) -> Result<Vec<Place>, St
     Ok(places)
 }
 
+/// Whether an entry of the file is more than one plain item.
+pub(super) fn is_pattern(entry: &Value) -> bool {
+    entry["type"] == "ComplexItem" || !entry["complexItemType"].is_null()
+}
+
 /// The MAVLink items that an entry of the file stands for.
 fn unfold(entry: &Value) -> Result<Vec<Item>, String> {
-    if entry["type"] != "ComplexItem" && entry["complexItemType"].is_null() {
+    if !is_pattern(entry) {
         return Ok(vec![simple(entry)?]);
     }
     let kind = entry["complexItemType"].as_str().unwrap_or("pattern");

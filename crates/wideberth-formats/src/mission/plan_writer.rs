@@ -39,7 +39,7 @@ fn is_relative(item: &Item) -> bool {
         || matches!(item.altitude(), None | Some(Altitude::AboveHome(_)))
 }
 
-fn simple(number: usize, item: &Item) -> Value {
+pub(super) fn simple(number: usize, item: &Item) -> Value {
     let mut entry = json!({
         "type": "SimpleItem",
         "command": item.command,
@@ -60,7 +60,7 @@ fn simple(number: usize, item: &Item) -> Value {
     entry
 }
 
-fn fence(zones: &[Zone]) -> Value {
+pub(super) fn fence(zones: &[Zone]) -> Value {
     let (mut polygons, mut circles) = (Vec::new(), Vec::new());
     for zone in zones {
         let inclusion = zone.restriction == Restriction::Inclusion;

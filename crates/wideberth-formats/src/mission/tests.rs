@@ -5,6 +5,7 @@ use wideberth_core::mission::{LegKind, Mission, command};
 use wideberth_core::{Coord, Restriction, Space};
 
 use super::{Document, parse, read};
+use crate::route::Format;
 
 const SURVEY: &str = include_str!("../../../../examples/missions/survey.plan");
 const CIRCUIT: &str = include_str!("../../../../examples/missions/circuit.waypoints");
@@ -160,6 +161,11 @@ fn damaged_files_give_an_error_or_legs_on_earth() {
             let bytes = mutate(seed.as_bytes(), &mut random);
             let Ok(document) = Document::parse("test", &bytes) else { continue };
             let legs = document.mission().legs();
+            if legs.unfollowed.is_empty() {
+                let origins: Vec<_> = (0..document.mission().items.len()).map(Some).collect();
+                let text = document.rewrite(document.mission(), &origins, Format::Plan).unwrap();
+                assert_eq!(mission(&text).legs().flown, legs.flown);
+            }
             assert!(!legs.flown.is_empty() || !legs.unfollowed.is_empty());
             for leg in legs.flown.iter().map(|flown| flown.leg) {
                 assert!(Space::Geographic.holds(leg.from.at) && Space::Geographic.holds(leg.to.at));
