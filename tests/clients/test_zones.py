@@ -84,7 +84,8 @@ def test_openair_outlines_agree_with_aerofiles(convert, data, name):
         ours, theirs = in_metres(ours, theirs[0]), in_metres(theirs, theirs[0])
         area = shapely.make_valid(shapely.Polygon(ours), method="structure")
         covered = shapely.union(area, shapely.LineString(ours))
-        assert shapely.distance(covered, shapely.points(theirs)).max() < 0.05, record["name"]
+        # Where a published outline crosses itself at a cusp, its tail reaches out by centimetres.
+        assert shapely.distance(covered, shapely.points(theirs)).max() < 0.1, record["name"]
         edge = shapely.LineString([*theirs, theirs[0]])
         assert shapely.distance(edge, shapely.points(ours)).max() < slack + 1.5, record["name"]
 

@@ -88,6 +88,9 @@ impl Table {
         let mut line = 1;
         for _ in 0..MAX_TITLE_ROWS {
             line += skip_line_ends(&mut rest);
+            if rest.is_empty() {
+                break;
+            }
             let row = take_line(&mut rest);
             for separator in SEPARATORS {
                 if !matches!(reader(row, separator).read_record(&mut record), Ok(true)) {
@@ -150,8 +153,7 @@ impl Table {
                 let end = records.position().byte() as usize;
                 let raw = body[body.len() - rest.len()..end].trim_end_matches(['\r', '\n']);
                 let breaks = count_line_ends(raw);
-                let torn = || raw.matches('"').count() % 2 == 1;
-                if breaks > 0 && (record.len() != self.headings.len() || torn()) {
+                if breaks > 0 && !self.is_one_row(&record, raw) {
                     // A stray quote swallows the rows below it, so start again on the next line.
                     let fault = Some("a quotation mark is not closed");
                     self.rows.push(StoredRow { line, cells: 0..0, fault });
@@ -163,6 +165,13 @@ impl Table {
                 rest = &rest[raw.len()..];
             }
         }
+    }
+
+    /// Whether a record of several lines is a row with a long note, not rows that a quote ran over.
+    fn is_one_row(&self, record: &csv::StringRecord, raw: &str) -> bool {
+        record.len() == self.headings.len()
+            && raw.matches('"').count().is_multiple_of(2)
+            && self.columns.iter().all(|column| !record[column.0].trim().contains(['\r', '\n']))
     }
 
     fn push_row(&mut self, record: &csv::StringRecord, line: usize) {

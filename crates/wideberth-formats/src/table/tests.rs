@@ -38,6 +38,12 @@ fn a_bad_row_costs_only_itself() {
 }
 
 #[test]
+fn two_stray_quotes_do_not_swallow_the_rows_between() {
+    let rows = read("x,y\n\"1,2\n3,4\n5\",6\n");
+    assert_eq!((rows.len(), &rows[1]), (3, &Ok((3.0, 4.0))));
+}
+
+#[test]
 fn thousands_or_decimals_are_settled_by_other_cells_or_refused() {
     assert_eq!(read("x;y\n1,234;0,5"), [Ok((1.234, 0.5))]);
     assert_eq!(read("x;y\n1.234;5"), [Ok((1.234, 5.0))]);

@@ -144,7 +144,13 @@ fn read_record(record: &Json, out: &mut Collector) -> Result<(), String> {
         zone.id = record.get("id").to_text();
     }
     zone.schedule = applicability::read(&properties, out);
-    let mut shapes = Shapes { properties: &properties, volumes: Vec::with_capacity(1), out };
+    let mut shapes = Shapes {
+        properties: &properties,
+        own_limits: None,
+        own_radius: properties.radius_m(),
+        volumes: Vec::with_capacity(1),
+        out,
+    };
     let outcome = match geometry {
         None => Err("it has no geometry".into()),
         Some(Json::Null) if record.get("type").is("Feature") => Ok(()),
@@ -164,6 +170,9 @@ fn read_record(record: &Json, out: &mut Collector) -> Result<(), String> {
 /// The volumes of one record.
 struct Shapes<'s, 'o> {
     properties: &'s Properties<'s>,
+    /// What the properties say, read once for all of the record's shapes.
+    own_limits: Option<Limits>,
+    own_radius: Option<Option<f64>>,
     volumes: Vec<Volume>,
     out: &'s mut Collector<'o>,
 }
@@ -182,7 +191,9 @@ impl Shapes<'_, '_> {
                 limits::of_layer(&Properties::plain(layer), Some(limits::METRE), self.out)
             }
             (_, Some(limits)) => limits,
-            (_, None) => limits::of_record(self.properties, self.out),
+            (_, None) => {
+                *self.own_limits.get_or_insert_with(|| limits::of_record(self.properties, self.out))
+            }
         };
         self.add_shape(geometry, limits, &NULL)
     }
@@ -237,7 +248,7 @@ impl Shapes<'_, '_> {
         match (shape.get("extent"), shape.find("radius")) {
             (extent @ Json::Object(_), _) => Some(limits::length_m(extent.get("radius"), &NULL)),
             (_, Some(radius)) => Some(limits::length_m(radius, unit)),
-            _ => self.properties.radius_m(),
+            _ => self.own_radius,
         }
     }
 }

@@ -137,6 +137,7 @@ pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, 
         }
     }
     ring.dedup();
+    ring.shrink_to_fit();
     Ok(ring)
 }
 
