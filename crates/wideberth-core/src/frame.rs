@@ -1,11 +1,9 @@
 //! The local plane in which geometry is done.
 
-use crate::{Coord, LatLon, Point, Space};
+use crate::{Coord, LatLon, Point, Space, Spot};
 
 const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_141_316e-3;
-
-type Vector = [f64; 3];
 
 /// Maps positions to a plane in metres and back.
 ///
@@ -19,11 +17,11 @@ pub struct Frame(Option<Tangent>);
 #[derive(Clone, Copy, Debug)]
 struct Tangent {
     /// The centre of projection: `depth` below the origin, along its normal.
-    eye: Vector,
+    eye: Spot,
     depth: f64,
-    east: Vector,
-    north: Vector,
-    up: Vector,
+    east: Spot,
+    north: Spot,
+    up: Spot,
 }
 
 impl Frame {
@@ -45,15 +43,15 @@ impl Frame {
     pub fn tangent_at(origin: LatLon) -> Self {
         let (sin_lat, cos_lat) = origin.lat.to_radians().sin_cos();
         let (sin_lon, cos_lon) = origin.lon.to_radians().sin_cos();
-        let up = [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat];
+        let up = Spot([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat]);
         // The Gaussian radius shares the bending of geodesics evenly between the axes.
         let depth = EQUATOR_RADIUS_M * (1.0 - ECCENTRICITY_SQUARED).sqrt()
             / (1.0 - ECCENTRICITY_SQUARED * sin_lat * sin_lat);
         Self(Some(Tangent {
-            eye: add_scaled(earth_centred(origin), up, -depth),
+            eye: earth_centred(origin) - up * depth,
             depth,
-            east: [-sin_lon, cos_lon, 0.0],
-            north: [-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat],
+            east: Spot([-sin_lon, cos_lon, 0.0]),
+            north: Spot([-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat]),
             up,
         }))
     }
@@ -69,12 +67,18 @@ impl Frame {
     /// `at` in the plane. Positions on the far side of the earth come out very far away.
     #[inline]
     pub fn project(&self, at: Coord) -> Point {
+        self.flatten(Spot::of(self.space(), at))
+    }
+
+    /// `spot` in the plane.
+    #[inline]
+    pub fn flatten(&self, spot: Spot) -> Point {
         let Some(tangent) = &self.0 else {
-            return at.point();
+            return Point::new(spot.0[0], spot.0[1]);
         };
-        let ray = add_scaled(earth_centred(at.lat_lon()), tangent.eye, -1.0);
-        let across = Point::new(dot(ray, tangent.east), dot(ray, tangent.north));
-        let rise = dot(ray, tangent.up);
+        let ray = spot - tangent.eye;
+        let across = Point::new(ray.dot(tangent.east), ray.dot(tangent.north));
+        let rise = ray.dot(tangent.up);
         if rise > tangent.depth * 1e-2 {
             across * (tangent.depth / rise)
         } else {
@@ -83,18 +87,18 @@ impl Frame {
     }
 
     /// The position that projects to `point`.
+    #[inline]
     pub fn unproject(&self, point: Point) -> Coord {
         let Some(tangent) = &self.0 else {
             return point.into();
         };
-        let ray = tangent.up.map(|part| part * tangent.depth);
-        let ray = add_scaled(add_scaled(ray, tangent.east, point.x), tangent.north, point.y);
+        let ray = tangent.up * tangent.depth + tangent.east * point.x + tangent.north * point.y;
         // Stretching z turns the ellipsoid into a sphere, which the ray meets at a quadratic's root.
-        let round = |v: Vector| [v[0], v[1], v[2] / (1.0 - ECCENTRICITY_SQUARED).sqrt()];
+        let round = |Spot([x, y, z]): Spot| Spot([x, y, z / (1.0 - ECCENTRICITY_SQUARED).sqrt()]);
         let (from, along) = (round(tangent.eye), round(ray));
-        let (a, b) = (dot(along, along), dot(from, along));
-        let c = dot(from, from) - EQUATOR_RADIUS_M * EQUATOR_RADIUS_M;
-        let [x, y, z] = add_scaled(tangent.eye, ray, ((b * b - a * c).sqrt() - b) / a);
+        let (a, b) = (along.dot(along), from.dot(along));
+        let c = from.dot(from) - EQUATOR_RADIUS_M * EQUATOR_RADIUS_M;
+        let Spot([x, y, z]) = tangent.eye + ray * (((b * b - a * c).sqrt() - b) / a);
         let lat = z.atan2((1.0 - ECCENTRICITY_SQUARED) * x.hypot(y));
         LatLon::new(lat.to_degrees(), y.atan2(x).to_degrees()).into()
     }
@@ -105,21 +109,54 @@ impl Frame {
     }
 }
 
-fn earth_centred(at: LatLon) -> Vector {
+pub(crate) fn earth_centred(at: LatLon) -> Spot {
     let (sin_lat, cos_lat) = at.lat.to_radians().sin_cos();
     let (sin_lon, cos_lon) = at.lon.to_radians().sin_cos();
     let normal = EQUATOR_RADIUS_M / (1.0 - ECCENTRICITY_SQUARED * sin_lat * sin_lat).sqrt();
-    [
+    Spot([
         normal * cos_lat * cos_lon,
         normal * cos_lat * sin_lon,
         normal * (1.0 - ECCENTRICITY_SQUARED) * sin_lat,
-    ]
+    ])
 }
 
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn add_scaled(a: Vector, b: Vector, factor: f64) -> Vector {
-    [0, 1, 2].map(|axis| a[axis] + b[axis] * factor)
+    const ORIGINS: [LatLon; 4] = [
+        LatLon::new(0.0, 0.0),
+        LatLon::new(47.0, 15.0),
+        LatLon::new(-70.0, 179.9),
+        LatLon::new(90.0, 0.0),
+    ];
+
+    #[test]
+    fn projecting_and_back_returns_the_position_and_keeps_lengths() {
+        for origin in ORIGINS {
+            let frame = Frame::tangent_at(origin);
+            for bearing in (0..360).step_by(25) {
+                let at = origin.travel(f64::from(bearing), 100_000.0);
+                let point = frame.project(at.into());
+                assert!(frame.unproject(point).lat_lon().distance(at) < 1e-6);
+                assert!(
+                    (100_000.0..100_000.0 * frame.stretch_within(1e5)).contains(&point.length())
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn geodesics_of_200_km_come_out_straight() {
+        for origin in ORIGINS {
+            let frame = Frame::tangent_at(origin);
+            for bearing in (0..360).step_by(25) {
+                let [a, b] =
+                    [0, 150].map(|turn| origin.travel(f64::from(bearing + turn), 1e5).into());
+                let middle = frame.project(Space::Geographic.along(a, b, 0.5));
+                let bend = middle.distance(middle.nearest_on(frame.project(a), frame.project(b)));
+                assert!(bend < 0.05, "{bend}");
+            }
+        }
+    }
 }

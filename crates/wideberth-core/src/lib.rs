@@ -1,17 +1,29 @@
 //! Zones, terrain, routes and the route checker of wideberth. Nothing here does I/O.
 
+mod airspace;
+mod ball;
+mod check;
 mod frame;
 pub mod mission;
+mod pocket;
 mod point;
 mod position;
+mod ring;
 mod route;
+mod rules;
 pub mod schedule;
 pub mod terrain;
+mod vehicle;
 mod zone;
 
+pub use airspace::{Airspace, OutlineError, PartId};
+pub use ball::{Ball, BallTree, Capsule, Spot};
+pub use check::{Approach, Checker, Fault, Finding, Flight, Passage, Rejection, Span, tolerance_m};
 pub use frame::Frame;
 pub use point::Point;
 pub use position::{Coord, LatLon, Space};
 pub use route::{Altitude, CheckedRoute, Fix, Leg, Route, Waypoint};
+pub use rules::{Caution, Ground, Limit, Rules, Standing};
 pub use schedule::Schedule;
+pub use vehicle::{Vehicle, Wind};
 pub use zone::{Height, Outline, Restriction, Volume, Zone};

@@ -27,6 +27,25 @@ impl Point {
         Self::new(cos, sin)
     }
 
+    /// The unit vector `degrees` clockwise from north.
+    pub fn from_bearing(degrees: f64) -> Self {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        Self::new(sin, cos)
+    }
+
+    /// This vector turned anticlockwise by `radians`.
+    #[inline]
+    pub fn rotated(self, radians: f64) -> Self {
+        let (sin, cos) = radians.sin_cos();
+        self * cos + self.left() * sin
+    }
+
+    /// The turn from this direction to `other`, from -π to π and positive to the left.
+    #[inline]
+    pub fn angle_to(self, other: Self) -> f64 {
+        self.cross(other).atan2(self.dot(other))
+    }
+
     /// The dot product.
     #[inline]
     pub fn dot(self, other: Self) -> f64 {
@@ -70,6 +89,18 @@ impl Point {
         Self::new(-self.y, self.x)
     }
 
+    /// The lesser of each coordinate.
+    #[inline]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y))
+    }
+
+    /// The greater of each coordinate.
+    #[inline]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y))
+    }
+
     /// The point `share` of the way to `other`.
     #[inline]
     pub fn lerp(self, other: Self, share: f64) -> Self {
@@ -99,6 +130,25 @@ impl Point {
     pub fn side_of(self, a: Self, b: Self) -> f64 {
         let exact = |p: Self| robust::Coord { x: p.x, y: p.y };
         robust::orient2d(exact(a), exact(b), exact(self))
+    }
+
+    /// Whether two segments cross at a point inside both, decided exactly.
+    #[inline]
+    pub fn cut((a, b): (Self, Self), (c, d): (Self, Self)) -> bool {
+        let opposite = |one: f64, other: f64| one < 0.0 && other > 0.0 || one > 0.0 && other < 0.0;
+        opposite(c.side_of(a, b), d.side_of(a, b)) && opposite(a.side_of(c, d), b.side_of(c, d))
+    }
+
+    /// The nearest pair of points on two segments that do not [cut](Self::cut) each other.
+    #[inline]
+    pub fn nearest_pair((a, b): (Self, Self), (c, d): (Self, Self)) -> (Self, Self) {
+        let gap = |pair: &(Self, Self)| (pair.1 - pair.0).length_squared();
+        [(b, b.nearest_on(c, d)), (c.nearest_on(a, b), c), (d.nearest_on(a, b), d)]
+            .into_iter()
+            .fold(
+                (a, a.nearest_on(c, d)),
+                |best, pair| if gap(&pair) < gap(&best) { pair } else { best },
+            )
     }
 }
 

@@ -132,6 +132,30 @@ impl Space {
         }
     }
 
+    /// The bearing on which the leg from `a` to `b` leaves, in degrees clockwise from north.
+    pub fn bearing(self, a: Coord, b: Coord) -> f64 {
+        match self {
+            Self::Geographic => a.lat_lon().bearing_and_distance(b.lat_lon()).0,
+            Self::Planar => (b.x - a.x).atan2(b.y - a.y).to_degrees(),
+        }
+    }
+
+    /// The end of the leg that leaves `from` on `bearing_deg` and runs `distance_m`.
+    pub fn travel(self, from: Coord, bearing_deg: f64, distance_m: f64) -> Coord {
+        match self {
+            Self::Geographic => from.lat_lon().travel(bearing_deg, distance_m).into(),
+            Self::Planar => (from.point() + Point::from_bearing(bearing_deg) * distance_m).into(),
+        }
+    }
+
+    /// `at` as an autopilot stores it: to 1e-7 degrees. Planar positions stay as they are.
+    pub fn rounded(self, at: Coord) -> Coord {
+        match self {
+            Self::Geographic => Coord::new((at.x * 1e7).round() / 1e7, (at.y * 1e7).round() / 1e7),
+            Self::Planar => at,
+        }
+    }
+
     /// `at` as users type it, to about a centimetre.
     pub fn describe(self, at: Coord) -> String {
         let short = |value: f64, scale: f64| (value * scale).round() / scale + 0.0;

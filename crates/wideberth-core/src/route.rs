@@ -13,6 +13,8 @@ pub struct Waypoint {
     pub amsl_m: Option<f64>,
     /// Seconds from the first waypoint.
     pub time_s: f64,
+    /// The speed of the leg that ends here, where a climb or descent holds it below the cruise speed.
+    pub speed_mps: Option<f64>,
 }
 
 /// A flight that climbs straight up to its first waypoint and lands straight down from its last.
@@ -62,6 +64,25 @@ pub enum Altitude {
     AboveSea(f64),
     /// Metres above the ground below.
     AboveGround(f64),
+}
+
+impl Altitude {
+    /// The number, without its reference.
+    pub const fn metres(self) -> f64 {
+        let (Self::AboveHome(metres) | Self::AboveSea(metres) | Self::AboveGround(metres)) = self;
+        metres
+    }
+
+    /// The altitude `share` of the way to `other`, or this one if their references differ.
+    pub fn towards(self, other: Self, share: f64) -> Self {
+        let metres = self.metres() + (other.metres() - self.metres()) * share;
+        match (self, other) {
+            (Self::AboveHome(_), Self::AboveHome(_)) => Self::AboveHome(metres),
+            (Self::AboveSea(_), Self::AboveSea(_)) => Self::AboveSea(metres),
+            (Self::AboveGround(_), Self::AboveGround(_)) => Self::AboveGround(metres),
+            _ => self,
+        }
+    }
 }
 
 /// A position in the air.

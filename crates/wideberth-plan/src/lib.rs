@@ -1,4 +1,13 @@
 //! The exact, RRT and space-time planners of wideberth.
 
+pub mod exact;
+mod field;
 pub mod moving;
+mod obstacles;
+mod planner;
 pub mod rrt;
+
+pub use exact::Exact;
+pub use field::{Field, Wall};
+pub use obstacles::Obstacles;
+pub use planner::{Failure, Planner};

@@ -1,0 +1,263 @@
+//! Bounding balls, and the tree that indexes them.
+//!
+//! Balls live in three dimensions, so one index serves the plane and the whole earth, poles and
+//! antimeridian included. A chord is never longer than the way over the ground, so whatever a
+//! ball test rules out is truly farther away.
+
+use std::ops::{Add, Mul, Sub};
+
+use crate::{Coord, Point, Space, frame};
+
+/// A place in space, in metres: earth-centred for geographic positions, `z = 0` for planar ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spot(pub(crate) [f64; 3]);
+
+impl Spot {
+    /// Where `at` lies.
+    #[inline]
+    pub fn of(space: Space, at: Coord) -> Self {
+        match space {
+            Space::Geographic => frame::earth_centred(at.lat_lon()),
+            Space::Planar => at.point().into(),
+        }
+    }
+
+    /// The three coordinates.
+    pub fn parts(self) -> [f64; 3] {
+        self.0
+    }
+
+    #[inline]
+    pub(crate) fn dot(self, other: Self) -> f64 {
+        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
+    }
+
+    /// The straight-line distance to `other`.
+    #[inline]
+    pub fn distance(self, other: Self) -> f64 {
+        (other - self).dot(other - self).sqrt()
+    }
+}
+
+impl From<Point> for Spot {
+    #[inline]
+    fn from(point: Point) -> Self {
+        Self([point.x, point.y, 0.0])
+    }
+}
+
+impl Add for Spot {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
+    }
+}
+
+impl Sub for Spot {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
+    }
+}
+
+impl Mul<f64> for Spot {
+    type Output = Self;
+    #[inline]
+    fn mul(self, factor: f64) -> Self {
+        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
+    }
+}
+
+/// A ball that holds something.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ball {
+    /// Its centre.
+    pub centre: Spot,
+    /// Its radius, in metres.
+    pub radius: f64,
+}
+
+impl Ball {
+    /// The ball that holds any curve of at most `length` from `a` to `b`.
+    #[inline]
+    pub fn between(a: Spot, b: Spot, length: f64) -> Self {
+        Self { centre: (a + b) * 0.5, radius: length * 0.5 }
+    }
+
+    /// A ball that holds all of `balls`.
+    pub fn around(balls: impl Iterator<Item = Self> + Clone) -> Self {
+        let (low, high) = extent(balls.clone());
+        let centre = (low + high) * 0.5;
+        let reach = |ball: Self| ball.centre.distance(centre) + ball.radius;
+        Self { centre, radius: balls.map(reach).fold(0.0, f64::max) }
+    }
+
+    /// Whether this ball comes within `reach` of `spot`.
+    #[inline]
+    pub fn nears(&self, spot: Spot, reach: f64) -> bool {
+        let apart = self.centre - spot;
+        apart.dot(apart) <= (self.radius + reach).powi(2)
+    }
+}
+
+/// The corners of the box that holds `balls`.
+fn extent(balls: impl Iterator<Item = Ball>) -> (Spot, Spot) {
+    let (mut low, mut high) = ([f64::MAX; 3], [f64::MIN; 3]);
+    for ball in balls {
+        for axis in 0..3 {
+            low[axis] = low[axis].min(ball.centre.0[axis] - ball.radius);
+            high[axis] = high[axis].max(ball.centre.0[axis] + ball.radius);
+        }
+    }
+    (Spot(low), Spot(high))
+}
+
+/// All that lies within a distance of a segment.
+#[derive(Clone, Copy, Debug)]
+pub struct Capsule {
+    from: Spot,
+    along: Spot,
+    /// `along` over its squared length, so that a dot product gives a share of the segment.
+    gauge: Spot,
+    reach: f64,
+}
+
+impl Capsule {
+    /// All within `reach` of the segment from `a` to `b`.
+    #[inline]
+    pub fn new(a: Spot, b: Spot, reach: f64) -> Self {
+        let along = b - a;
+        let gauge = along * (1.0 / along.dot(along).max(1e-300));
+        Self { from: a, along, gauge, reach }
+    }
+
+    /// Whether `ball` reaches into the capsule.
+    #[inline]
+    pub fn meets(&self, ball: &Ball) -> bool {
+        let share = (ball.centre - self.from).dot(self.gauge).clamp(0.0, 1.0);
+        ball.nears(self.from + self.along * share, self.reach)
+    }
+}
+
+/// Items in a tree of balls, built once.
+#[derive(Clone, Debug)]
+pub struct BallTree<T> {
+    items: Vec<(Ball, T)>,
+    /// In depth-first order, so that a search needs no stack.
+    nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    ball: Ball,
+    /// The first node that is not below this one.
+    after: u32,
+    /// The items of a leaf; empty otherwise.
+    first: u32,
+    count: u32,
+}
+
+const LEAF_ITEMS: usize = 6;
+
+impl<T> BallTree<T> {
+    /// Indexes `items`.
+    pub fn new(mut items: Vec<(Ball, T)>) -> Self {
+        let mut nodes = Vec::with_capacity(items.len() / 2 + 1);
+        if !items.is_empty() {
+            let bounds = extent(items.iter().map(|item| Ball { radius: 0.0, ..item.0 }));
+            split(&mut items, 0, bounds, &mut nodes);
+        }
+        Self { items, nodes }
+    }
+
+    /// A ball that holds every item, if there are any.
+    pub fn ball(&self) -> Option<Ball> {
+        self.nodes.first().map(|root| root.ball)
+    }
+
+    /// Whether `test` holds for an item whose ball `near` accepts. `near` must also accept every
+    /// ball that holds an accepted one.
+    #[inline]
+    pub fn any<'a>(
+        &'a self,
+        near: impl Fn(&Ball) -> bool,
+        mut test: impl FnMut(&'a T) -> bool,
+    ) -> bool {
+        let mut index = 0;
+        while let Some(node) = self.nodes.get(index) {
+            if near(&node.ball) {
+                let leaf = &self.items[node.first as usize..][..node.count as usize];
+                if leaf.iter().any(|(ball, item)| near(ball) && test(item)) {
+                    return true;
+                }
+                index += 1;
+            } else {
+                index = node.after as usize;
+            }
+        }
+        false
+    }
+
+    /// Calls `visit` on each item whose ball `near` accepts.
+    #[inline]
+    pub fn each<'a>(&'a self, near: impl Fn(&Ball) -> bool, mut visit: impl FnMut(&'a T)) {
+        self.any(near, |item| {
+            visit(item);
+            false
+        });
+    }
+}
+
+/// Appends the subtree of `items`, whose centres lie within `bounds`.
+fn split<T>(items: &mut [(Ball, T)], first: usize, bounds: (Spot, Spot), nodes: &mut Vec<Node>) {
+    let own = nodes.len();
+    let ball = Ball::around(items.iter().map(|item| item.0));
+    let count = if items.len() <= LEAF_ITEMS { items.len() as u32 } else { 0 };
+    nodes.push(Node { ball, after: 0, first: first as u32, count });
+    if count == 0 {
+        let (mut low, mut high) = bounds;
+        for axis in 0..3 {
+            low.0[axis] = low.0[axis].max(ball.centre.0[axis] - ball.radius);
+            high.0[axis] = high.0[axis].min(ball.centre.0[axis] + ball.radius);
+        }
+        let size = (high - low).0;
+        let axis = (1..3).fold(0, |best, axis| if size[axis] > size[best] { axis } else { best });
+        let half = items.len() / 2;
+        items
+            .select_nth_unstable_by(half, |a, b| a.0.centre.0[axis].total_cmp(&b.0.centre.0[axis]));
+        let (mut lower_high, mut upper_low) = (high, low);
+        lower_high.0[axis] = items[half].0.centre.0[axis];
+        upper_low.0[axis] = lower_high.0[axis];
+        let (lower, upper) = items.split_at_mut(half);
+        split(lower, first, (low, lower_high), nodes);
+        split(upper, first + half, (upper_low, high), nodes);
+    }
+    nodes[own].after = nodes.len() as u32;
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+
+    #[test]
+    fn the_tree_finds_what_a_scan_finds() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut spot = || Spot([(); 3].map(|()| rng.random_range(0.0..100.0)));
+        let balls: Vec<_> =
+            (0..500).map(|id| (Ball { centre: spot(), radius: f64::from(id % 9) }, id)).collect();
+        let tree = BallTree::new(balls.clone());
+        for _ in 0..100 {
+            let capsule = Capsule::new(spot(), spot(), 3.0);
+            let mut found = Vec::new();
+            tree.each(|ball| capsule.meets(ball), |&id| found.push(id));
+            found.sort_unstable();
+            let scanned = balls.iter().filter(|item| capsule.meets(&item.0)).map(|item| item.1);
+            assert_eq!(found, scanned.collect::<Vec<_>>());
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Where a leg, seen from above, is closer than a margin to a zone.
+//!
+//! The line meets the margin of each edge in one interval, which has a closed form. Between those
+//! intervals the leg is far from every edge, so it is wholly inside or wholly outside the zone,
+//! and one position tells which. Nothing is sampled.
+
+use super::stretch::Stretch;
+use crate::{Airspace, Coord, Outline, PartId, Point, Space};
+
+/// A part of a leg that is too close to a zone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    /// The volume that it is too close to.
+    pub part: PartId,
+    /// Where it begins, as a share of the leg.
+    pub from: f64,
+    /// Where it ends, as a share of the leg.
+    pub to: f64,
+}
+
+/// Metres along a stretch.
+type Interval = (f64, f64);
+
+/// What arithmetic may blur, in metres: a leg this close to a limit counts as on it.
+pub const fn tolerance_m(space: Space) -> f64 {
+    match space {
+        Space::Geographic => 1e-3,
+        Space::Planar => 1e-7,
+    }
+}
+
+impl Airspace {
+    /// Where the leg from `from` to `to` comes closer than `margin_m` to a `wanted` part, in order
+    /// of part and then of place. At margin 0 a leg may touch a zone, but not run along the seam
+    /// between two.
+    pub fn spans(
+        &self,
+        from: Coord,
+        to: Coord,
+        margin_m: f64,
+        wanted: impl Fn(PartId) -> bool,
+    ) -> Vec<Span> {
+        let mut spans = Vec::new();
+        for stretch in Stretch::of_leg(self.space(), from, to) {
+            let mut scan = Scan::new(self, &stretch, margin_m);
+            let capsule = stretch.capsule(margin_m + scan.tolerance);
+            self.each_near(
+                |ball| capsule.meets(ball),
+                |part| {
+                    if wanted(part) {
+                        scan.part(part);
+                    }
+                },
+            );
+            scan.join_inclusions();
+            scan.seams(&wanted);
+            spans.extend(scan.found.iter().map(|&(part, (low, high))| {
+                let from = if low <= 0.0 { stretch.share(-1.0) } else { stretch.share(low) };
+                Span { part, from, to: stretch.share(high) }
+            }));
+        }
+        spans.sort_unstable_by(|a, b| a.part.cmp(&b.part).then(a.from.total_cmp(&b.from)));
+        spans.dedup_by(|next, span| {
+            let joins = next.part == span.part && next.from <= span.to;
+            if joins {
+                span.to = span.to.max(next.to);
+            }
+            joins
+        });
+        spans
+    }
+}
+
+struct Scan<'a> {
+    airspace: &'a Airspace,
+    stretch: &'a Stretch,
+    margin_m: f64,
+    tolerance: f64,
+    found: Vec<(PartId, Interval)>,
+    /// Where the stretch is within the margin of the current part's edges.
+    near: Vec<Interval>,
+    /// Where it runs along an edge, at margin 0.
+    along: Vec<(PartId, Interval)>,
+}
+
+impl<'a> Scan<'a> {
+    fn new(airspace: &'a Airspace, stretch: &'a Stretch, margin_m: f64) -> Self {
+        let tolerance = tolerance_m(airspace.space());
+        let (found, near, along) = Default::default();
+        Self { airspace, stretch, margin_m, tolerance, found, near, along }
+    }
+
+    fn part(&mut self, part: PartId) {
+        match self.airspace.volume(part).outline {
+            Outline::Circle { centre, radius_m } => self.circle(part, centre, radius_m),
+            Outline::Polygon { .. } => self.polygon(part),
+        }
+    }
+
+    fn report(&mut self, part: PartId, interval: Interval) {
+        if interval.0 <= self.stretch.length_m && interval.1 >= 0.0 {
+            self.found.push((part, interval));
+        }
+    }
+
+    fn circle(&mut self, part: PartId, centre: Coord, radius_m: f64) {
+        let centre = self.stretch.local_centre(centre);
+        let kept_m = self.margin_m - self.tolerance;
+        if !self.airspace.is_inclusion(part) {
+            if let Some(inside) = disc_interval(centre, radius_m + kept_m) {
+                self.report(part, inside);
+            }
+            return;
+        }
+        let inside = disc_interval(centre, radius_m - kept_m).unwrap_or((0.0, 0.0));
+        self.report(part, (f64::MIN, inside.0));
+        self.report(part, (inside.1, f64::MAX));
+    }
+
+    fn polygon(&mut self, part: PartId) {
+        let (airspace, stretch, tolerance) = (self.airspace, self.stretch, self.tolerance);
+        let may_touch = self.margin_m <= 2.0 * tolerance;
+        let reach =
+            if may_touch { tolerance } else { stretch.stretched(self.margin_m - tolerance) };
+        let capsule = stretch.capsule(self.margin_m + tolerance);
+        self.near.clear();
+        airspace.edges(part, &|ball| capsule.meets(ball), tolerance / 2.0, |a, b| {
+            let (a, b) = (stretch.local(a), stretch.local(b));
+            let Some(near) = edge_interval(a, b, reach) else { return };
+            if near.0 > stretch.length_m || near.1 < 0.0 {
+                return;
+            }
+            self.near.push(near);
+            if !may_touch {
+                self.report(part, near);
+            } else if a.y.abs().max(b.y.abs()) <= tolerance {
+                self.along.push((part, near));
+            } else if a.y.abs().min(b.y.abs()) > tolerance
+                && near.0 > 0.0
+                && near.1 < stretch.length_m
+            {
+                // Straight through an edge: this catches a zone that has no width at all.
+                self.report(part, near);
+            }
+        });
+        self.near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        self.near.push((stretch.length_m, f64::MAX));
+        let (mut reached, untouched) = (0.0, self.near.len() == 1);
+        for index in 0..self.near.len() {
+            let (low, high) = self.near[index];
+            if low > reached || untouched {
+                let middle = stretch.position(Point::new(f64::midpoint(reached, low), 0.0));
+                if airspace.forbids(part, middle) {
+                    self.report(part, (reached, low));
+                }
+            }
+            reached = high.max(reached);
+        }
+    }
+
+    /// An inclusion zone of several volumes is left only where all of them are.
+    fn join_inclusions(&mut self) {
+        for parts in self.airspace.inclusion_zones().filter(|parts| parts.len() > 1) {
+            let mut common = vec![(f64::MIN, f64::MAX)];
+            for &part in parts {
+                let own: Vec<_> = self.found.extract_if(.., |found| found.0 == part).collect();
+                common = (common.iter())
+                    .flat_map(|&kept| own.iter().filter_map(move |own| overlap(kept, own.1)))
+                    .collect();
+            }
+            self.found.extend(common.into_iter().map(|interval| (parts[0], interval)));
+        }
+    }
+
+    /// Reports where the stretch has a forbidden side on both its left and its right.
+    fn seams(&mut self, wanted: &impl Fn(PartId) -> bool) {
+        for (index, &(part, one)) in self.along.iter().enumerate() {
+            for &(other_part, other) in &self.along[..index] {
+                let shared =
+                    overlap(one, other).and_then(|i| overlap(i, (0.0, self.stretch.length_m)));
+                let Some(shared) = shared.filter(|i| i.1 - i.0 > 8.0 * self.tolerance) else {
+                    continue;
+                };
+                let forbidden = |side: f64| {
+                    let beside =
+                        Point::new(f64::midpoint(shared.0, shared.1), side * self.tolerance);
+                    self.airspace.forbidding(self.stretch.position(beside), wanted).is_some()
+                };
+                if forbidden(3.0) && forbidden(-3.0) {
+                    self.found.extend([(part, shared), (other_part, shared)]);
+                }
+            }
+        }
+    }
+}
+
+fn overlap(a: Interval, b: Interval) -> Option<Interval> {
+    Some((a.0.max(b.0), a.1.min(b.1))).filter(|shared| shared.0 <= shared.1)
+}
+
+/// Where the x axis is inside a disc.
+#[inline]
+fn disc_interval(centre: Point, radius: f64) -> Option<Interval> {
+    (centre.y.abs() < radius).then(|| {
+        let half = ((radius - centre.y) * (radius + centre.y)).sqrt();
+        (centre.x - half, centre.x + half)
+    })
+}
+
+/// Where the x axis is within `reach` of the edge from `a` to `b`.
+#[inline]
+fn edge_interval(a: Point, b: Point, reach: f64) -> Option<Interval> {
+    if a.y.min(b.y) >= reach || a.y.max(b.y) <= -reach {
+        return None;
+    }
+    // The region is convex, so the axis enters and leaves it through its end discs or its sides.
+    let outward = (b - a).unit().left() * reach;
+    let through_side = |offset: Point| {
+        let (a, b) = (a + offset, b + offset);
+        ((a.y < 0.0) != (b.y < 0.0)).then(|| a.lerp(b, a.y / (a.y - b.y)).x).map(|x| (x, x))
+    };
+    [
+        disc_interval(a, reach),
+        disc_interval(b, reach),
+        through_side(outward),
+        through_side(-outward),
+    ]
+    .into_iter()
+    .flatten()
+    .reduce(|hull, next| (hull.0.min(next.0), hull.1.max(next.1)))
+}

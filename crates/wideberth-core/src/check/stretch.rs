@@ -1,0 +1,89 @@
+//! A piece of a leg that is short enough to be straight in a plane of its own.
+
+use crate::ring::STRAIGHT_M;
+use crate::{Capsule, Coord, Frame, Point, Space, Spot};
+
+/// How far a stretch's chord can lie below the ground: `STRAIGHT_M² / 8R`, rounded up.
+const SAG_M: f64 = 0.6;
+
+pub(super) struct Stretch {
+    pub space: Space,
+    pub ends: [Coord; 2],
+    pub length_m: f64,
+    spots: [Spot; 2],
+    frame: Frame,
+    origin: Point,
+    heading: Point,
+    index: u32,
+    count: u32,
+}
+
+impl Stretch {
+    /// The stretches of the leg from `from` to `to`.
+    pub fn of_leg(space: Space, from: Coord, to: Coord) -> impl Iterator<Item = Self> {
+        let course =
+            (space == Space::Geographic).then(|| from.lat_lon().bearing_and_distance(to.lat_lon()));
+        let count = course.map_or(1, |(_, length)| (length / STRAIGHT_M) as u32 + 1);
+        let at = move |halves: u32| match course {
+            Some((bearing, length)) if halves % (2 * count) != 0 => {
+                let share = f64::from(halves) / f64::from(2 * count);
+                from.lat_lon().travel(bearing, length * share).into()
+            }
+            _ if halves == 0 => from,
+            _ => to,
+        };
+        (0..count).map(move |index| {
+            let ends = [at(2 * index), at(2 * index + 2)];
+            let frame = Frame::new(space, at(2 * index + 1));
+            let spots = ends.map(|end| Spot::of(space, end));
+            let [origin, end] = spots.map(|spot| frame.flatten(spot));
+            let length_m = origin.distance(end);
+            let heading =
+                if length_m > 0.0 { (end - origin) / length_m } else { Point::new(1.0, 0.0) };
+            Self { space, ends, length_m, spots, frame, origin, heading, index, count }
+        })
+    }
+
+    /// A capsule that holds all ground within `reach_m` of the stretch.
+    pub fn capsule(&self, reach_m: f64) -> Capsule {
+        let sag_m = if self.space == Space::Geographic { SAG_M } else { 0.0 };
+        Capsule::new(self.spots[0], self.spots[1], reach_m + sag_m)
+    }
+
+    /// `spot` in metres along the stretch (x) and to its left (y).
+    #[inline]
+    pub fn local(&self, spot: Spot) -> Point {
+        let offset = self.frame.flatten(spot) - self.origin;
+        Point::new(self.heading.dot(offset), self.heading.cross(offset))
+    }
+
+    /// The position whose [`Self::local`] point is `point`.
+    pub fn position(&self, point: Point) -> Coord {
+        self.frame.unproject(self.origin + self.heading * point.x + self.heading.left() * point.y)
+    }
+
+    /// A distance in the plane that is at least `distance_m` on the ground.
+    pub fn stretched(&self, distance_m: f64) -> f64 {
+        distance_m * self.frame.stretch_within(distance_m + self.length_m / 2.0)
+    }
+
+    /// The share of the whole leg that lies `along_m` into this stretch.
+    pub fn share(&self, along_m: f64) -> f64 {
+        let within =
+            if along_m >= self.length_m { 1.0 } else { (along_m / self.length_m).max(0.0) };
+        (f64::from(self.index) + within) / f64::from(self.count)
+    }
+
+    /// Like [`Self::local`], but true to the distances from `centre`, however far away it is.
+    pub fn local_centre(&self, centre: Coord) -> Point {
+        let [a, b] = self.ends.map(|end| match self.space {
+            Space::Planar => end.point() - centre.point(),
+            Space::Geographic => {
+                let (bearing, distance) = centre.lat_lon().bearing_and_distance(end.lat_lon());
+                Point::from_bearing(bearing) * distance
+            }
+        });
+        let heading = if a == b { self.heading } else { (b - a).unit() };
+        Point::new(heading.dot(-a), heading.cross(-a))
+    }
+}

@@ -1,0 +1,75 @@
+//! The exact planner: A* over the tangents between the margin circles of corners.
+
+mod barrier;
+mod batch;
+mod corner;
+mod graph;
+mod mesh;
+mod router;
+mod search;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod waypoints;
+
+use wideberth_core::{Coord, Frame, Point, Space};
+
+pub use batch::{Worker, batch};
+pub use router::{Router, Scratch, Way};
+
+use crate::field::Ellipse;
+use crate::{Failure, Field, Obstacles, Planner};
+
+/// Finds the shortest route, or proves that there is none.
+///
+/// ```
+/// use wideberth_core::{Airspace, Coord, Outline, Restriction, Space, Zone};
+/// use wideberth_plan::{Exact, Obstacles, Planner};
+///
+/// let shell = [(4.0, -9.0), (6.0, -9.0), (5.0, 3.0)].map(|(x, y)| Coord::new(x, y)).to_vec();
+/// let zone = Zone::new("mast", Restriction::Prohibited, Outline::Polygon { shell, holes: vec![] });
+/// let airspace = Airspace::new(Space::Planar, vec![zone])?;
+/// let route = Exact.route(&Obstacles::all(&airspace, 0.0), Coord::new(0.0, 0.0), Coord::new(10.0, 0.0))?;
+/// assert_eq!(route[1], Coord::new(5.0, 3.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Exact;
+
+impl Planner for Exact {
+    fn find(&self, field: &Field, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
+        Ok(way(field, from, to)?.points)
+    }
+
+    /// Loads only the zones within an ellipse about the stops. Leaving zones out cannot lengthen
+    /// a route, so one that fits in the ellipse is the shortest of all; otherwise the ellipse grows.
+    fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
+        if obstacles.admit(from, to) {
+            return Ok(vec![from, to]);
+        }
+        let direct_m = obstacles.space().distance(from, to);
+        let mut slack_m = direct_m * 0.01 + obstacles.margin_m + 0.5;
+        loop {
+            let span_m = direct_m + slack_m;
+            if obstacles.space() == Space::Geographic && span_m > 2.0 * Frame::REACH_M {
+                return Err(Failure::GaveUp("any route would be over 4,000 km long".into()));
+            }
+            let field = Field::within(obstacles, Ellipse { foci: [from, to], span_m }, span_m);
+            let mut needed_m = 0.0;
+            let route = field.route(from, to, |from, to| {
+                let way = way(&field, from, to)?;
+                needed_m = way.span_m;
+                Ok(way.points)
+            })?;
+            if needed_m <= span_m || field.complete && obstacles.space() == Space::Planar {
+                return Ok(route);
+            }
+            slack_m = (slack_m * 5.0).min((needed_m - direct_m) * 1.5);
+        }
+    }
+}
+
+fn way(field: &Field, from: Point, to: Point) -> Result<Way, Failure> {
+    let way = Router::new(field)?.way(from, to, &mut Scratch::default());
+    way.ok_or_else(|| Failure::Unreachable(barrier::between(field, from, to)))
+}

@@ -1,0 +1,104 @@
+//! The zones that close the way between two stops.
+//!
+//! Walls closer together than two margins form an unbroken chain. A chain that closes on itself
+//! and crosses the line between the stops an odd number of times has one stop on each side.
+
+use std::collections::VecDeque;
+
+use wideberth_core::{Capsule, PartId, Point};
+
+use crate::field::index_of;
+use crate::{Field, Wall};
+
+/// The parts that make up a barrier between `from` and `to`, or failing that, those on the line.
+pub(super) fn between(field: &Field, from: Point, to: Point) -> Vec<PartId> {
+    let reach_m = 2.0 * field.margin_m() + 1e-6;
+    let on_line = |wall: &Wall| wall.is_within(from, to, reach_m / 2.0);
+    let walls = field.walls();
+    let mut parts: Vec<PartId> = match odd_loop(walls, reach_m, (from, to), on_line) {
+        Some(chain) => chain.into_iter().map(|wall| walls[wall].part).collect(),
+        None => walls.iter().filter(|wall| on_line(wall)).map(|wall| wall.part).collect(),
+    };
+    parts.sort_unstable();
+    parts.dedup();
+    parts
+}
+
+/// Spreads from the walls on the line, along each zone before stepping to the next, until two
+/// ways to one wall disagree on their crossings.
+fn odd_loop(
+    walls: &[Wall],
+    reach_m: f64,
+    line: (Point, Point),
+    on_line: impl Fn(&Wall) -> bool,
+) -> Option<Vec<usize>> {
+    let index = index_of(walls);
+    // For each wall reached: the one that it was reached from, and the parity at its first end.
+    let mut reached: Vec<Option<(usize, bool)>> = vec![None; walls.len()];
+    for root in (0..walls.len()).filter(|&wall| on_line(&walls[wall])) {
+        if reached[root].is_some() {
+            continue;
+        }
+        let mut queue = VecDeque::from([(root, root, false)]);
+        let mut queued = foldhash::HashSet::default();
+        while let Some((here, parent, odd)) = queue.pop_front() {
+            match reached[here] {
+                None => reached[here] = Some((parent, odd)),
+                Some((_, known)) if known == odd => continue,
+                Some(_) => return Some(close_loop(&reached, here, parent)),
+            }
+            let wall = walls[here];
+            let capsule = Capsule::new(wall.a.into(), wall.b.into(), reach_m);
+            index.each(
+                |ball| capsule.meets(ball),
+                |&next| {
+                    let other = walls[next as usize];
+                    if !other.is_within(wall.a, wall.b, reach_m) {
+                        return;
+                    }
+                    let step = (next as usize, here, odd != crosses_between(wall, other, line));
+                    if other.part == wall.part {
+                        if reached[step.0].is_none_or(|known| known.1 != step.2) {
+                            queue.push_front(step);
+                        }
+                    } else if queued.insert((step.0, step.2)) {
+                        queue.push_back(step);
+                    }
+                },
+            );
+        }
+    }
+    None
+}
+
+/// Whether the way from the first end of `one` to that of `other` crosses `line` an odd number of
+/// times, going by the points where they are nearest.
+fn crosses_between(one: Wall, other: Wall, (from, to): (Point, Point)) -> bool {
+    let (here, there) = if Point::cut((one.a, one.b), (other.a, other.b)) {
+        let (a, b) = (one.a.side_of(other.a, other.b), one.b.side_of(other.a, other.b));
+        let crossing = one.a.lerp(one.b, a / (a - b));
+        (crossing, crossing)
+    } else {
+        Point::nearest_pair((one.a, one.b), (other.a, other.b))
+    };
+    let crosses = |(a, b): &(Point, Point)| {
+        (a.side_of(from, to) > 0.0) != (b.side_of(from, to) > 0.0)
+            && (from.side_of(*a, *b) > 0.0) != (to.side_of(*a, *b) > 0.0)
+    };
+    [(one.a, here), (here, there), (there, other.a)].into_iter().filter(crosses).count() % 2 == 1
+}
+
+/// The walls on the two ways back from `one` and `other`, as far as where they meet.
+fn close_loop(reached: &[Option<(usize, bool)>], one: usize, other: usize) -> Vec<usize> {
+    let way_back = |wall: usize| -> Vec<usize> {
+        let parent = |&wall: &usize| reached[wall].map(|step| step.0).filter(|&up| up != wall);
+        std::iter::successors(Some(wall), parent).collect()
+    };
+    let (mut one, mut other) = (way_back(one), way_back(other));
+    let mut meeting = None;
+    while !one.is_empty() && one.last() == other.last() {
+        meeting = one.pop();
+        other.pop();
+    }
+    one.into_iter().chain(other).chain(meeting).collect()
+}

@@ -1,0 +1,146 @@
+//! Many routes among the same obstacles.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use wideberth_core::{Coord, Frame, Outline, Point, Space, Spot};
+
+use super::{Exact, Router, Scratch};
+use crate::field::Ellipse;
+use crate::{Failure, Field, Obstacles, Planner};
+
+/// Geographic queries share a field only within tiles of this size, to keep its map true.
+const TILE_M: f64 = 120_000.0;
+
+/// The most vertices in a shared field, to keep its memory in bounds.
+const MAX_SHARED_VERTICES: usize = 1_000_000;
+
+/// Plans for one thread of a batch.
+pub struct Worker<'a> {
+    obstacles: &'a Obstacles<'a>,
+    shared: Option<(&'a Router<'a>, Ellipse)>,
+    scratch: Scratch,
+}
+
+impl Worker<'_> {
+    /// Gives what [`Exact`] would between two clear stops of one of the batch's queries, except
+    /// that an unreachable goal may come without its barrier.
+    pub fn route(&mut self, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
+        if let Some((router, region)) = self.shared {
+            let field = router.field();
+            let centre = field.frame().project(region.foci[0]);
+            let mut within_region = true;
+            let route = field.route(from, to, |from, to| {
+                let way = router.way(from, to, &mut self.scratch);
+                let way = way.ok_or(Failure::Unreachable(Vec::new()))?;
+                within_region = field.complete
+                    || 2.0 * from.lerp(to, 0.5).distance(centre) + way.span_m <= region.span_m;
+                Ok(way.points)
+            });
+            if within_region {
+                return route;
+            }
+        }
+        Exact.route(self.obstacles, from, to)
+    }
+}
+
+/// Calls `answer` for each query, with its place, on all threads, and returns the results in
+/// order. As much is prepared beforehand as the number of queries repays.
+pub fn batch<T: Send>(
+    obstacles: &Obstacles,
+    queries: &[(Coord, Coord)],
+    answer: impl Fn(&mut Worker, usize) -> T + Sync,
+) -> Vec<T> {
+    let mut answers = Vec::with_capacity(queries.len());
+    for (tile, places) in groups(obstacles.space(), queries) {
+        let own: Vec<_> = places.iter().map(|&place| queries[place]).collect();
+        let shared = tile.and_then(|_| SharedRegion::worth_making(obstacles, &own));
+        let field =
+            shared.as_ref().map(|shared| Field::within(obstacles, shared.region, shared.scale_m));
+        let mut router = field.as_ref().and_then(|field| Router::new(field).ok());
+        if let Some(router) = &mut router {
+            let frame = *router.field().frame();
+            let (low, high) = extent(&frame, &own);
+            router.prepare(own.len(), low, high);
+        }
+        let shared = router.as_ref().zip(shared.map(|shared| shared.region));
+        let worker = || Worker { obstacles, shared, scratch: Scratch::default() };
+        let share = places.len().div_ceil(8 * rayon::current_num_threads());
+        let placed = places.par_iter().with_min_len(share);
+        answers
+            .par_extend(placed.map_init(worker, |worker, &place| (place, answer(worker, place))));
+    }
+    answers.sort_by_key(|answer| answer.0);
+    answers.into_iter().map(|answer| answer.1).collect()
+}
+
+/// The places of the queries in each tile; those too long for any come under `None`.
+fn groups(space: Space, queries: &[(Coord, Coord)]) -> BTreeMap<Option<[i64; 3]>, Vec<usize>> {
+    let mut groups = BTreeMap::<_, Vec<usize>>::new();
+    let Some(first) = queries.first() else { return groups };
+    if space == Space::Planar {
+        return BTreeMap::from([(Some([0; 3]), (0..queries.len()).collect())]);
+    }
+    // Tiles are laid from the first query, so that a batch in one town is never split.
+    let origin = Spot::of(space, first.0);
+    for (place, &(from, to)) in queries.iter().enumerate() {
+        let (from, to) = (Spot::of(space, from), Spot::of(space, to));
+        let tile =
+            ((from + to) * 0.5 - origin).parts().map(|metres| (metres / TILE_M).round() as i64);
+        groups.entry((from.distance(to) <= 200_000.0).then_some(tile)).or_default().push(place);
+    }
+    groups
+}
+
+fn extent(frame: &Frame, queries: &[(Coord, Coord)]) -> (Point, Point) {
+    let first = frame.project(queries[0].0);
+    let stops = queries.iter().flat_map(|&(from, to)| [from, to]).map(|stop| frame.project(stop));
+    stops.fold((first, first), |(low, high), stop| (low.min(stop), high.max(stop)))
+}
+
+/// The disc that a group of queries would share.
+struct SharedRegion {
+    region: Ellipse,
+    scale_m: f64,
+}
+
+impl SharedRegion {
+    /// The disc, unless it has more vertices than the queries would load one by one.
+    fn worth_making(obstacles: &Obstacles, queries: &[(Coord, Coord)]) -> Option<Self> {
+        let space = obstacles.space();
+        let frame = Frame::new(space, queries[0].0);
+        let (low, high) = extent(&frame, queries);
+        let scale_m = low.distance(high);
+        let span_m = 2.0 * scale_m + 8.0 * obstacles.margin_m;
+        let region = Ellipse { foci: [frame.unproject(low.lerp(high, 0.5)); 2], span_m };
+        let stride = queries.len().div_ceil(16);
+        let alone = queries.iter().step_by(stride).map(|&(from, to)| {
+            vertices(
+                obstacles,
+                Ellipse { foci: [from, to], span_m: space.distance(from, to) * 1.05 },
+            )
+        });
+        let together = vertices(obstacles, region);
+        (together <= MAX_SHARED_VERTICES
+            && together < 2 * stride * alone.sum::<usize>()
+            && queries.len() > 2)
+            .then_some(Self { region, scale_m })
+    }
+}
+
+/// About how many vertices the field for `region` has.
+fn vertices(obstacles: &Obstacles, region: Ellipse) -> usize {
+    let airspace = obstacles.airspace();
+    let mut count = 0;
+    airspace.each_near(region.test(airspace.space(), obstacles.margin_m), |part| {
+        count += match &airspace.volume(part).outline {
+            _ if !obstacles.blocks(part) => 0,
+            Outline::Circle { .. } => 300,
+            Outline::Polygon { shell, holes } => {
+                shell.len() + holes.iter().map(Vec::len).sum::<usize>()
+            }
+        };
+    });
+    count
+}

@@ -1,0 +1,274 @@
+//! The graph of tangents between corners, worked out only where a search goes.
+//!
+//! If a tangent between two margin circles keeps the margin, the line between their corners lies
+//! inside the strip that it keeps free. So plain sight between corners finds every tangent for any
+//! margin, and no zone is ever buffered or merged.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use wideberth_core::Point;
+
+use super::corner::{Corners, Node, tangent};
+use super::mesh::{Mesh, Observer, Window};
+use crate::field::BLUR_M;
+use crate::{Failure, Field};
+
+pub(super) struct Graph<'a> {
+    pub field: &'a Field<'a>,
+    pub mesh: Mesh,
+    pub corners: Corners,
+    /// The time of a leg in a steady wind is a term that only its ends fix, plus its length in a
+    /// metric that this vector stretches.
+    drift: Point,
+    pub fans: Vec<OnceLock<Fan>>,
+}
+
+/// The ways on from a node.
+#[derive(Default)]
+pub(super) struct Fan {
+    /// Those that leave last come first.
+    pub links: Box<[Link]>,
+    /// The stages of the turn at which another wall blocks the circle.
+    pub pinches: Box<[f32]>,
+}
+
+/// A tangent from one node to another. Stages of a turn are angles from its middle, or at
+/// margin 0, where only their order matters, the sines of those.
+pub(super) struct Link {
+    pub cost: f64,
+    pub to: Node,
+    pub leave: f32,
+    pub arrive: f32,
+    verdict: AtomicU8,
+}
+
+const UNTESTED: u8 = 0;
+const CLEAR: u8 = 1;
+const BLOCKED: u8 = 2;
+
+impl Link {
+    /// Whether the link keeps the margin, if that has been tested.
+    #[inline]
+    pub fn known_clear(&self) -> Option<bool> {
+        let verdict = self.verdict.load(Relaxed);
+        (verdict != UNTESTED).then_some(verdict == CLEAR)
+    }
+}
+
+/// A tangent from a node to a stop.
+#[derive(Clone, Copy)]
+pub(super) struct Spur {
+    pub cost: f64,
+    pub node: Node,
+    pub leave: f32,
+    pub known_clear: bool,
+}
+
+/// One end of a leg: a stop, or a node's circle.
+#[derive(Clone, Copy)]
+pub(super) struct Pivot {
+    pub centre: Point,
+    /// Positive for a left turn; 0 for a stop.
+    pub radius: f64,
+}
+
+impl Pivot {
+    pub fn stop(centre: Point) -> Self {
+        Self { centre, radius: 0.0 }
+    }
+
+    /// Where a route on `heading` touches the circle.
+    #[inline]
+    pub fn touch(self, heading: Point) -> Point {
+        self.centre - heading.left() * self.radius
+    }
+
+    /// The heading of the tangent to `next`.
+    pub fn heading(self, next: Self) -> Point {
+        tangent(self.centre, next.centre, next.radius - self.radius).unwrap_or_default().0
+    }
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(field: &'a Field<'a>) -> Result<Self, Failure> {
+        let mesh = Mesh::new(field)?;
+        let corners = Corners::new(&mesh, field.margin_m());
+        let wind = field.obstacles().wind;
+        let drift = wind / (1.0 - wind.length_squared()).sqrt();
+        let fans = (0..2 * corners.all.len()).map(|_| OnceLock::new()).collect();
+        Ok(Self { field, mesh, corners, drift, fans })
+    }
+
+    /// The cost of flying `along`: its length in still air, and never less.
+    #[inline]
+    pub fn cost(&self, along: Point) -> f64 {
+        (along.length_squared() + along.dot(self.drift).powi(2)).sqrt()
+    }
+
+    #[inline]
+    fn leg_cost(&self, heading: Point, length: f64) -> f64 {
+        if self.drift == Point::default() { length } else { self.cost(heading * length) }
+    }
+
+    /// The most that a margin's width can cost.
+    pub fn margin_cost(&self) -> f64 {
+        self.field.margin_m() * (1.0 + self.drift.length_squared()).sqrt()
+    }
+
+    #[inline]
+    pub fn pivot(&self, node: Node) -> Pivot {
+        Pivot { centre: self.corners.of(node).at, radius: node.turn() * self.field.margin_m() }
+    }
+
+    #[inline]
+    fn stage(&self, sine: f64) -> f32 {
+        (if self.field.margin_m() > 0.0 { sine.clamp(-1.0, 1.0).asin() } else { sine }) as f32
+    }
+
+    /// Whether the tangent from `from` to `to` keeps the margin.
+    pub fn is_clear(&self, from: Pivot, to: Pivot) -> bool {
+        let heading = from.heading(to);
+        self.field.is_clear(from.touch(heading), to.touch(heading))
+    }
+
+    /// Whether `link`, which leaves `from`, keeps the margin. It is tested once.
+    #[inline]
+    pub fn test(&self, from: Node, link: &Link) -> bool {
+        link.known_clear().unwrap_or_else(|| {
+            let clear = self.is_clear(self.pivot(from), self.pivot(link.to));
+            link.verdict.store(if clear { CLEAR } else { BLOCKED }, Relaxed);
+            clear
+        })
+    }
+
+    /// The tangent from `node` to `stop`, if its turn takes in that heading.
+    #[inline]
+    pub fn spur(&self, node: Node, stop: Point, known_clear: bool) -> Option<Spur> {
+        let corner = self.corners.of(node);
+        let (heading, length) = tangent(corner.at, stop, -self.pivot(node).radius)?;
+        let leave = self.stage(corner.progress(node, heading)?);
+        Some(Spur { cost: self.leg_cost(heading, length), node, leave, known_clear })
+    }
+
+    /// Adds the tangents from every corner in sight of `stop`, which `place` locates.
+    pub fn spurs(
+        &self,
+        stop: Point,
+        place: (u32, bool),
+        stack: &mut Vec<Window>,
+        spurs: &mut Vec<Spur>,
+    ) {
+        let known_clear = self.corners.exact_sight && place.1;
+        let mut observer = |vertex: u32| {
+            let nodes = self.corners.at(vertex).flat_map(Node::both);
+            spurs.extend(nodes.filter_map(|node| self.spur(node, stop, known_clear)));
+        };
+        self.mesh.sweep_from_point(stop, place.0, stack, &mut observer);
+    }
+
+    /// The ways on from `node`.
+    #[inline]
+    pub fn fan(&self, node: Node, stack: &mut Vec<Window>) -> &Fan {
+        self.fans[node.index()].get_or_init(|| self.survey(node, stack, |_, _, _| {}))
+    }
+
+    /// Works out the fan of `node`, and tells `enter` each triangle and window that it looks into.
+    pub fn survey(
+        &self,
+        node: Node,
+        stack: &mut Vec<Window>,
+        enter: impl FnMut(u32, u32, u32),
+    ) -> Fan {
+        let corner = self.corners.of(node);
+        let [one, other] = self.corners.walls[node.corner()];
+        let turn = node.turn();
+        let outward = [one.left() * turn, other.left() * turn, corner.middle * -turn];
+        let beyond_m = 2.0 * self.field.margin_m() + 1e-6;
+        let mut survey = Survey { graph: self, node, outward, beyond_m, links: Vec::new(), enter };
+        let is_open = |left: Point, right: Point| {
+            let between = left.lerp(right, 0.5) - corner.at;
+            !self.mesh.sealed || one.cross(between) <= 0.0 || between.cross(other) <= 0.0
+        };
+        self.mesh.sweep_from_vertex(corner.vertex, is_open, stack, &mut survey);
+        survey.links.sort_unstable_by(|a, b| b.leave.total_cmp(&a.leave));
+        Fan { links: survey.links.into(), pinches: self.pinches(node) }
+    }
+
+    /// A wall blocks one arc of the circle, about the direction in which it is nearest. So between
+    /// two clear tangents the circle is clear unless one of those directions lies between them.
+    fn pinches(&self, node: Node) -> Box<[f32]> {
+        let corner = self.corners.of(node);
+        let mut pinches = Vec::new();
+        let reach_m = 2.0 * (self.field.margin_m() - BLUR_M);
+        self.field.any_wall_within(corner.at, corner.at, reach_m, |wall| {
+            let towards = corner.at.nearest_on(wall.a, wall.b) - corner.at;
+            if towards.length_squared() > BLUR_M * BLUR_M {
+                let heading = towards.unit().left() * node.turn();
+                pinches.extend(corner.progress(node, heading).map(|sine| self.stage(sine)));
+            }
+            false
+        });
+        pinches.into()
+    }
+}
+
+impl<F: FnMut(u32)> Observer for F {
+    fn see(&mut self, vertex: u32) {
+        self(vertex);
+    }
+}
+
+/// Gathers the links of one node from a sweep.
+struct Survey<'a, F> {
+    graph: &'a Graph<'a>,
+    node: Node,
+    /// No link leads to a corner more than `beyond_m` along one of these directions.
+    outward: [Point; 3],
+    beyond_m: f64,
+    links: Vec<Link>,
+    enter: F,
+}
+
+impl<F: FnMut(u32, u32, u32)> Observer for Survey<'_, F> {
+    #[inline]
+    fn cares(&self, left: Point, right: Point) -> bool {
+        let at = self.graph.corners.of(self.node).at;
+        let beyond = |out: &Point| out.dot(left - at).min(out.dot(right - at)) > self.beyond_m;
+        !self.outward.iter().any(beyond)
+    }
+
+    #[inline]
+    fn enter(&mut self, triangle: u32, left: u32, right: u32) {
+        (self.enter)(triangle, left, right);
+    }
+
+    #[inline]
+    fn see(&mut self, vertex: u32) {
+        let (graph, node) = (self.graph, self.node);
+        let (from, corner) = (graph.pivot(node), graph.corners.of(node));
+        let verdict = if graph.corners.exact_sight { CLEAR } else { UNTESTED };
+        for to in graph.corners.at(vertex).flat_map(Node::both) {
+            let pivot = graph.pivot(to);
+            // Most candidates turn the wrong way, which shows without a square root.
+            if from.radius == pivot.radius
+                && to.turn() * graph.corners.of(to).middle.dot(pivot.centre - from.centre) < -1e-3
+            {
+                continue;
+            }
+            if let Some((heading, length)) =
+                tangent(from.centre, pivot.centre, pivot.radius - from.radius)
+                && let Some(leave) = corner.progress(node, heading)
+                && let Some(arrive) = graph.corners.of(to).progress(to, heading)
+            {
+                self.links.push(Link {
+                    cost: graph.leg_cost(heading, length),
+                    to,
+                    leave: graph.stage(leave),
+                    arrive: graph.stage(arrive),
+                    verdict: AtomicU8::new(verdict),
+                });
+            }
+        }
+    }
+}

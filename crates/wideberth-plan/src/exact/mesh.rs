@@ -1,0 +1,313 @@
+//! A triangulation of the walls, through which lines of sight are traced.
+//!
+//! The mesh only proposes. A wall that crosses another is left out of it, which lets sight leak
+//! and costs time, but hides nothing.
+
+use spade::handles::FixedDirectedEdgeHandle;
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use wideberth_core::Point;
+
+use crate::{Failure, Field};
+
+/// Side `edge % 4` of triangle `edge / 4`, going anticlockwise.
+pub(super) type Edge = u32;
+
+/// Set in a twin across a wall.
+const WALL: u32 = 1 << 31;
+/// The twin of an edge on the hull.
+const OUTSIDE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Triangle {
+    vertices: [u32; 3],
+    twins: [u32; 3],
+}
+
+pub(super) struct Mesh {
+    pub points: Vec<Point>,
+    /// The two vertices of each wall.
+    pub wall_ends: Vec<[u32; 2]>,
+    /// Whether every wall is one edge of the mesh, and no two are the same.
+    pub sealed: bool,
+    triangles: Vec<Triangle>,
+    /// An edge that leaves each vertex.
+    spokes: Vec<Edge>,
+    hints: Hints,
+}
+
+/// A triangle near the middle of each cell of a grid.
+#[derive(Default)]
+struct Hints {
+    origin: Point,
+    cells_per_m: f64,
+    side: usize,
+    triangles: Vec<u32>,
+}
+
+/// Sight through an edge, between the rays to two vertices and without those rays.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    /// The edge, as a side of the triangle that sight enters.
+    pub edge: Edge,
+    pub left: u32,
+    pub right: u32,
+}
+
+/// What a sweep reports to.
+pub(super) trait Observer {
+    /// Whether anything of interest can lie between the rays, beyond their two vertices.
+    fn cares(&self, _left: Point, _right: Point) -> bool {
+        true
+    }
+
+    /// Sight enters `triangle` between the rays to `left` and `right`.
+    fn enter(&mut self, _triangle: u32, _left: u32, _right: u32) {}
+
+    /// `vertex` is in sight, with nothing on the way to it.
+    fn see(&mut self, vertex: u32);
+}
+
+impl Mesh {
+    pub fn new(field: &Field) -> Result<Self, Failure> {
+        let (mut points, wall_ends) = number_vertices(field);
+        let (low, high) = (points.iter())
+            .fold(field.bounds(), |(low, high), &point| (low.min(point), high.max(point)));
+        let room = Point::new(1.0, 1.0) * (low.distance(high) * 0.01 + field.margin_m() + 1.0);
+        let (low, high) = (low - room, high + room);
+        points.extend([low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)]);
+
+        let mut crossed = false;
+        let cdt = ConstrainedDelaunayTriangulation::<Point2<f64>>::try_bulk_load_cdt(
+            points.iter().map(|point| Point2::new(point.x, point.y)).collect(),
+            wall_ends.iter().map(|ends| ends.map(|end| end as usize)).collect(),
+            |_| crossed = true,
+        )
+        .map_err(|error| Failure::GaveUp(format!("the zones cannot be triangulated: {error}")))?;
+
+        let mut numbers = vec![OUTSIDE; cdt.num_directed_edges()];
+        for (face, triangle) in cdt.inner_faces().zip(0..) {
+            for (edge, side) in face.adjacent_edges().into_iter().zip(0..) {
+                numbers[edge.index()] = triangle * 4 + side;
+            }
+        }
+        let number = |edge: FixedDirectedEdgeHandle| numbers[edge.index()];
+        let mut spokes = vec![OUTSIDE; points.len()];
+        let triangles = cdt.inner_faces().map(|face| {
+            let edges = face.adjacent_edges();
+            for edge in edges {
+                spokes[edge.from().index()] = number(edge.fix());
+            }
+            Triangle {
+                vertices: edges.map(|edge| edge.from().index() as u32),
+                twins: edges.map(|edge| {
+                    number(edge.fix().rev()) | if edge.is_constraint_edge() { WALL } else { 0 }
+                }),
+            }
+        });
+        let triangles = triangles.collect();
+        let sealed = !crossed && cdt.num_constraints() == wall_ends.len();
+        Ok(Self { points, wall_ends, sealed, triangles, spokes, hints: Hints::default() })
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.triangles.len()
+    }
+
+    /// Makes [`Self::locate`] quick between `low` and `high`.
+    pub fn add_hints(&mut self, low: Point, high: Point) {
+        let side = self.triangles.len().isqrt();
+        let cell_m = ((high.x - low.x).max(high.y - low.y) / side as f64).max(1e-9);
+        let mut triangles = vec![0; side * side];
+        let mut last = 0;
+        for row in 0..side {
+            for step in 0..side {
+                let column = if row % 2 == 0 { step } else { side - 1 - step };
+                let middle = low + Point::new(column as f64 + 0.5, row as f64 + 0.5) * cell_m;
+                last = self.walk_to(last, middle).0;
+                triangles[row * side + column] = last;
+            }
+        }
+        self.hints = Hints { origin: low, cells_per_m: 1.0 / cell_m, side, triangles };
+    }
+
+    /// A triangle that holds `point`, and whether the point is off its edges.
+    #[inline]
+    pub fn locate(&self, point: Point) -> (u32, bool) {
+        let Hints { origin, cells_per_m, side, ref triangles } = self.hints;
+        let cell = |metres: f64| ((metres * cells_per_m) as usize).min(side.saturating_sub(1));
+        let hint = triangles.get(cell(point.y - origin.y) * side + cell(point.x - origin.x));
+        self.walk_to(hint.copied().unwrap_or(0), point)
+    }
+
+    fn walk_to(&self, mut triangle: u32, point: Point) -> (u32, bool) {
+        // A walk that always prefers the same side can circle for ever, so the preference varies.
+        let mut whim = triangle;
+        loop {
+            let sides = self.sides(triangle, point);
+            whim = whim.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            let twins = self.triangles[triangle as usize].twins;
+            let order = if whim >> 31 == 0 { [0, 1, 2] } else { [2, 1, 0] };
+            match order.into_iter().find(|&side| sides[side] < 0.0 && twins[side] != OUTSIDE) {
+                Some(side) => triangle = (twins[side] & !WALL) / 4,
+                None => return (triangle, sides.iter().all(|&side| side > 0.0)),
+            }
+        }
+    }
+
+    /// Where `point` lies against each side of `triangle`: positive towards the inside.
+    #[inline]
+    fn sides(&self, triangle: u32, point: Point) -> [f64; 3] {
+        let [a, b, c] = self.triangles[triangle as usize].vertices.map(|vertex| self.point(vertex));
+        [point.side_of(a, b), point.side_of(b, c), point.side_of(c, a)]
+    }
+
+    #[inline]
+    pub fn point(&self, vertex: u32) -> Point {
+        self.points[vertex as usize]
+    }
+
+    /// The vertices and twins of `edge`'s triangle, starting with those of `edge`.
+    #[inline]
+    fn turned(&self, edge: Edge) -> Triangle {
+        let triangle = &self.triangles[edge as usize / 4];
+        let order = [[0, 1, 2], [1, 2, 0], [2, 0, 1], [0, 1, 2]][edge as usize % 4];
+        Triangle {
+            vertices: order.map(|side| triangle.vertices[side]),
+            twins: order.map(|side| triangle.twins[side]),
+        }
+    }
+
+    /// Whether a wall cuts the line from `from`, which is inside `triangle`, to `to`. There is no
+    /// answer if the line touches a vertex first, or ends on an edge.
+    pub fn cuts(&self, triangle: u32, from: Point, to: Point) -> Option<bool> {
+        let side = |vertex: u32| self.point(vertex).side_of(from, to);
+        let sides = self.triangles[triangle as usize].vertices.map(side);
+        let first = (0..3).find(|&edge| sides[edge] < 0.0 && sides[(edge + 1) % 3] > 0.0)?;
+        let Triangle { vertices: [mut right, mut left, _], twins: [mut twin, ..] } =
+            self.turned(triangle * 4 + first as u32);
+        loop {
+            let end = to.side_of(self.point(right), self.point(left));
+            if end >= 0.0 {
+                return (end > 0.0).then_some(false);
+            }
+            if twin & WALL != 0 {
+                return Some(true);
+            }
+            let Triangle { vertices: [.., apex], twins } = self.turned(twin);
+            match side(apex) {
+                0.0 => return None,
+                beside if beside > 0.0 => (left, twin) = (apex, twins[1]),
+                _ => (right, twin) = (apex, twins[2]),
+            }
+        }
+    }
+
+    /// Reports all that `vertex` sees through the triangles round it that `looks_into` accepts.
+    pub fn sweep_from_vertex(
+        &self,
+        vertex: u32,
+        looks_into: impl Fn(Point, Point) -> bool,
+        stack: &mut Vec<Window>,
+        observer: &mut impl Observer,
+    ) {
+        let first = self.spokes[vertex as usize];
+        let mut spoke = first;
+        loop {
+            let Triangle { vertices: [_, right, left], twins } = self.turned(spoke);
+            observer.see(right);
+            if looks_into(self.point(left), self.point(right)) {
+                observer.enter(spoke / 4, left, right);
+                self.look(
+                    self.point(vertex),
+                    Window { edge: twins[1], left, right },
+                    stack,
+                    observer,
+                );
+            }
+            spoke = twins[2] & !WALL;
+            if spoke == first {
+                return;
+            }
+        }
+    }
+
+    /// Reports all that `eye` sees; `triangle` holds it. An eye on a wall looks to both sides.
+    pub fn sweep_from_point(
+        &self,
+        eye: Point,
+        triangle: u32,
+        stack: &mut Vec<Window>,
+        observer: &mut impl Observer,
+    ) {
+        let mut holding = vec![triangle];
+        let mut next = 0;
+        while let Some(&triangle) = holding.get(next) {
+            next += 1;
+            for (side, beside) in (0..).zip(self.sides(triangle, eye)) {
+                let Triangle { vertices: [right, left, _], twins: [edge, ..] } =
+                    self.turned(triangle * 4 + side);
+                observer.see(right);
+                if beside > 0.0 {
+                    self.look(eye, Window { edge, left, right }, stack, observer);
+                } else if edge != OUTSIDE && !holding.contains(&((edge & !WALL) / 4)) {
+                    holding.push((edge & !WALL) / 4);
+                }
+            }
+        }
+    }
+
+    /// Follows sight through `window`, splitting it at each vertex that comes into view.
+    #[inline]
+    fn look(
+        &self,
+        eye: Point,
+        window: Window,
+        stack: &mut Vec<Window>,
+        observer: &mut impl Observer,
+    ) {
+        stack.push(window);
+        while let Some(Window { mut edge, mut left, right }) = stack.pop() {
+            let (mut left_point, right_point) = (self.point(left), self.point(right));
+            if !observer.cares(left_point, right_point) {
+                continue;
+            }
+            while edge & WALL == 0 {
+                observer.enter(edge / 4, left, right);
+                let Triangle { vertices: [.., apex], twins } = self.turned(edge);
+                let point = self.point(apex);
+                if point.side_of(eye, left_point) >= 0.0 {
+                    edge = twins[1];
+                } else if point.side_of(eye, right_point) <= 0.0 {
+                    edge = twins[2];
+                } else {
+                    observer.see(apex);
+                    if twins[2] & WALL == 0 {
+                        stack.push(Window { edge: twins[2], left, right: apex });
+                    }
+                    (edge, left, left_point) = (twins[1], apex, point);
+                    if !observer.cares(left_point, right_point) {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The distinct ends of the walls, and each wall's two among them.
+fn number_vertices(field: &Field) -> (Vec<Point>, Vec<[u32; 2]>) {
+    let walls = field.walls();
+    let mut points = Vec::with_capacity(walls.len() + 4);
+    let mut numbers = foldhash::HashMap::with_capacity_and_hasher(walls.len(), Default::default());
+    let mut number = |point: Point| {
+        // The triangulation takes no subnormal coordinate, and -0 is the same place as 0.
+        let [x, y] = [point.x, point.y].map(|value| if value.abs() < 1e-30 { 0.0 } else { value });
+        *numbers.entry([x, y].map(f64::to_bits)).or_insert_with(|| {
+            points.push(Point::new(x, y));
+            points.len() as u32 - 1
+        })
+    };
+    let ends = walls.iter().map(|wall| [number(wall.a), number(wall.b)]);
+    let ends = ends.filter(|ends| ends[0] != ends[1]).collect();
+    (points, ends)
+}

@@ -1,0 +1,132 @@
+//! Shortest ways within one field.
+
+use wideberth_core::Point;
+
+use super::corner::Node;
+use super::graph::{Graph, Pivot};
+use super::search::{Outcome, Search, Terminal};
+use super::tables::Tables;
+use super::waypoints;
+use crate::{Failure, Field};
+
+/// Memory that one thread reuses from search to search.
+#[derive(Default)]
+pub struct Scratch {
+    search: Search,
+    start: Terminal,
+    goal: Terminal,
+}
+
+/// Answers any number of queries in a field, from any number of threads.
+pub struct Router<'a> {
+    graph: Graph<'a>,
+    tables: Option<Tables>,
+}
+
+/// A shortest way.
+pub struct Way {
+    /// Its waypoints, stops included.
+    pub points: Vec<Point>,
+    /// No cheaper way is longer than this, and nor are the waypoints, in metres.
+    pub(super) span_m: f64,
+}
+
+impl<'a> Router<'a> {
+    /// A router that works out the graph as searches need it.
+    pub fn new(field: &'a Field<'a>) -> Result<Self, Failure> {
+        Ok(Self { graph: Graph::new(field)?, tables: None })
+    }
+
+    /// Prepares what `queries` searches between `low` and `high` will repay.
+    pub(super) fn prepare(&mut self, queries: usize, low: Point, high: Point) {
+        // One unprepared search works out about this many corners, so that many queries complete
+        // the graph anyway.
+        const CORNERS_PER_QUERY: usize = 150;
+        if queries >= 100 && queries * CORNERS_PER_QUERY >= self.graph.corners.all.len() {
+            self.graph.mesh.add_hints(low, high);
+            self.tables = Tables::new(&mut self.graph);
+        }
+    }
+
+    pub(super) fn field(&self) -> &'a Field<'a> {
+        self.graph.field
+    }
+
+    /// The shortest way between two free points within the field's bounds, if there is one.
+    pub fn way(&self, from: Point, to: Point, scratch: &mut Scratch) -> Option<Way> {
+        let graph = &self.graph;
+        let start_place = graph.mesh.locate(from);
+        let cut = start_place.1.then(|| graph.mesh.cuts(start_place.0, from, to)).flatten();
+        if cut == Some(false) && graph.corners.exact_sight
+            || cut != Some(true) && graph.field.is_clear(from, to)
+        {
+            return Some(Way { points: vec![from, to], span_m: from.distance(to) });
+        }
+        let Scratch { search, start, goal } = scratch;
+        for (terminal, at, place) in
+            [(&mut *start, from, start_place), (goal, to, graph.mesh.locate(to))]
+        {
+            terminal.at = at;
+            terminal.spurs.clear();
+            match &self.tables {
+                Some(tables) if place.1 => tables.spurs(graph, at, place.0, &mut terminal.spurs),
+                _ => graph.spurs(at, place, &mut search.stack, &mut terminal.spurs),
+            }
+        }
+        let (nodes, cost) = self.search(search, start, goal)?;
+        let points = self.waypoints(from, &nodes, to);
+        Some(Way { points, span_m: cost * 1.001 })
+    }
+
+    fn search(
+        &self,
+        search: &mut Search,
+        start: &Terminal,
+        goal: &Terminal,
+    ) -> Option<(Vec<Node>, f64)> {
+        let graph = &self.graph;
+        let margin_cost = graph.margin_cost();
+        let straight = |corner: usize, goal: &Terminal| {
+            (graph.cost(goal.at - graph.corners.all[corner].at) - margin_cost).max(0.0)
+        };
+        let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match &self.tables {
+            Some(tables) => {
+                let by_landmarks = tables.bound(&goal.spurs);
+                let remaining = |corner| straight(corner, goal).max(by_landmarks(corner));
+                search.run(graph, start, goal, remaining, steps)
+            }
+            None => search.run(graph, start, goal, |corner| straight(corner, goal), steps),
+        };
+        // A goal that is shut in shows at once from its own side, but from the start only after
+        // the whole field. So the two sides take turns, the goal's with the smaller share.
+        let mut steps = if self.tables.is_some() { usize::MAX } else { 2_000 };
+        loop {
+            for (start, goal, steps, backward) in
+                [(start, goal, steps, false), (goal, start, steps / 8, true)]
+            {
+                match run(start, goal, steps) {
+                    Outcome::Found(nodes, cost) if backward => {
+                        return Some((nodes.into_iter().rev().map(Node::reversed).collect(), cost));
+                    }
+                    Outcome::Found(nodes, cost) => return Some((nodes, cost)),
+                    Outcome::Exhausted => return None,
+                    Outcome::Unfinished => {}
+                }
+            }
+            steps *= 8;
+        }
+    }
+
+    fn waypoints(&self, from: Point, nodes: &[Node], to: Point) -> Vec<Point> {
+        let (graph, field) = (&self.graph, self.graph.field);
+        let bends = nodes.iter().map(|&node| graph.pivot(node));
+        let pivots = [Pivot::stop(from)].into_iter().chain(bends).chain([Pivot::stop(to)]);
+        if field.margin_m() > 0.0 || field.has_circles {
+            return waypoints::round(field, &pivots.collect::<Vec<_>>());
+        }
+        // Among polygons at margin 0, the corners themselves are the shortest route.
+        let mut points = pivots.map(|pivot| pivot.centre).collect();
+        waypoints::drop_straight(field, &mut points);
+        points
+    }
+}

@@ -1,0 +1,303 @@
+//! The obstacles near a flight, as straight walls in a plane.
+
+use std::cell::Cell;
+use std::f64::consts::PI;
+
+use wideberth_core::{
+    Ball, BallTree, Capsule, Coord, Frame, Outline, PartId, Point, Space, Spot, Volume, tolerance_m,
+};
+
+use crate::{Failure, Obstacles};
+
+/// What the planners' own arithmetic may blur, in metres; a fifth of what the checker allows.
+pub(crate) const BLUR_M: f64 = 2e-8;
+
+/// The most that rounding to 1e-7 degrees moves a waypoint, in metres.
+const ROUNDING_M: f64 = 0.008;
+
+/// The most that a circle's polygon lies outside it, in metres.
+const CIRCLE_GAP_M: f64 = 0.1;
+
+/// One straight piece of an outline.
+#[derive(Clone, Copy, Debug)]
+pub struct Wall {
+    /// Its first end. In planar space the forbidden side is on the left, going from `a` to `b`.
+    pub a: Point,
+    /// Its second end.
+    pub b: Point,
+    /// The volume that it belongs to.
+    pub part: PartId,
+}
+
+/// The positions whose distances to two foci add up to at most `span_m`: all that a route of that
+/// length between them can reach.
+#[derive(Clone, Copy)]
+pub(crate) struct Ellipse {
+    pub foci: [Coord; 2],
+    pub span_m: f64,
+}
+
+impl Ellipse {
+    /// A test for the balls that come within `margin_m` of the ellipse.
+    pub fn test(&self, space: Space, margin_m: f64) -> impl Fn(&Ball) -> bool + use<> {
+        let ([a, b], span_m) = (self.foci.map(|focus| Spot::of(space, focus)), self.span_m);
+        move |ball| {
+            ball.centre.distance(a) + ball.centre.distance(b)
+                <= span_m + 2.0 * (ball.radius + margin_m)
+        }
+    }
+}
+
+/// The walls of the blocking zones in one region, with the margin to keep from them.
+///
+/// A geographic field's margin is a centimetre or so wider than asked. That covers the map's
+/// distortion and the rounding of waypoints, so what is clear here is clear on the ellipsoid.
+pub struct Field<'a> {
+    obstacles: &'a Obstacles<'a>,
+    frame: Frame,
+    margin_m: f64,
+    bounds: (Point, Point),
+    walls: Vec<Wall>,
+    index: BallTree<u32>,
+    pub(crate) has_circles: bool,
+    /// Whether no obstacle was left out.
+    pub(crate) complete: bool,
+}
+
+impl<'a> Field<'a> {
+    /// The field for the box that holds `from` and `to` with `room_m` to spare on every side.
+    pub fn around(obstacles: &'a Obstacles<'a>, from: Coord, to: Coord, room_m: f64) -> Self {
+        let space = obstacles.space();
+        let room_m =
+            room_m.min(if space == Space::Planar { f64::MAX } else { Frame::REACH_M / 2.0 });
+        let span_m = space.distance(from, to) + 3.0 * room_m;
+        let region = Ellipse { foci: [space.along(from, to, 0.5); 2], span_m };
+        let mut field = Self::within(obstacles, region, span_m);
+        let room = Point::new(room_m, room_m);
+        let [a, b] = [from, to].map(|at| field.frame.project(at));
+        field.bounds = (a.min(b) - room, a.max(b) + room);
+        field
+    }
+
+    /// The field for routes within `region` whose legs are up to `scale_m` long.
+    pub(crate) fn within(obstacles: &'a Obstacles<'a>, region: Ellipse, scale_m: f64) -> Self {
+        let (airspace, space) = (obstacles.airspace(), obstacles.space());
+        let centre = space.along(region.foci[0], region.foci[1], 0.5);
+        let frame = Frame::new(space, centre);
+        let flat_m = (scale_m * 2e-6).clamp(1e-3, 0.05);
+        let margin_m = match space {
+            Space::Planar if obstacles.margin_m > 0.0 => obstacles.margin_m.max(1e-6),
+            Space::Planar => 0.0,
+            Space::Geographic => {
+                // Geodesics bend in the frame with the cube of their length.
+                let bend_m = 1.2e-17 * scale_m.powi(3);
+                let stretch = frame.stretch_within(scale_m / 2.0 + obstacles.margin_m);
+                obstacles.margin_m * stretch + ROUNDING_M + tolerance_m(space) + flat_m + bend_m
+            }
+        };
+        let complete = Cell::new(true);
+        let in_region = region.test(space, margin_m + CIRCLE_GAP_M);
+        let near = |ball: &Ball| {
+            let inside = in_region(ball);
+            complete.set(complete.get() && inside);
+            inside
+        };
+        // Planar rings come whole, so that the exact planner can tell their sides apart.
+        let edge_near = |ball: &Ball| space == Space::Planar || near(ball);
+        let (mut walls, mut has_circles) = (Vec::new(), false);
+        airspace.each_near(near, |part| {
+            let mut add = |a: Spot, b: Spot| {
+                let (a, b) = (frame.flatten(a), frame.flatten(b));
+                if a != b {
+                    walls.push(Wall { a, b, part });
+                } else if margin_m > 0.0 {
+                    // A zone of one point has a margin all the same.
+                    walls.push(Wall { a, b: a + Point::new(1e-6, 0.0), part });
+                }
+            };
+            match airspace.volume(part).outline {
+                _ if !obstacles.blocks(part) => {}
+                Outline::Polygon { .. } => airspace.edges(part, &edge_near, flat_m, add),
+                Outline::Circle { centre, radius_m } => {
+                    has_circles = true;
+                    let ring = circle_ring(space, centre, radius_m, airspace.is_inclusion(part));
+                    for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                        if edge_near(&Ball::between(a, b, a.distance(b))) {
+                            add(a, b);
+                        }
+                    }
+                }
+            }
+        });
+        // At margin 0 the airspace answers for legs, and only a barrier's search needs an index.
+        let index = index_of(if margin_m > 0.0 { &walls } else { &[] });
+        let half =
+            Point::new(region.span_m, region.span_m) * (0.5 * frame.stretch_within(region.span_m));
+        let bounds = (frame.project(centre) - half, frame.project(centre) + half);
+        Self {
+            obstacles,
+            frame,
+            margin_m,
+            bounds,
+            walls,
+            index,
+            has_circles,
+            complete: complete.get(),
+        }
+    }
+
+    /// The obstacles that the walls come from.
+    pub fn obstacles(&self) -> &'a Obstacles<'a> {
+        self.obstacles
+    }
+
+    /// The frame of the field's points.
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    /// The distance to keep from every wall, in metres.
+    #[inline]
+    pub fn margin_m(&self) -> f64 {
+        self.margin_m
+    }
+
+    /// The lowest and highest corner of the box that the field was made for.
+    pub fn bounds(&self) -> (Point, Point) {
+        self.bounds
+    }
+
+    /// The walls. They may reach past the bounds, and need not form closed rings.
+    pub fn walls(&self) -> &[Wall] {
+        &self.walls
+    }
+
+    /// Whether `point` is outside every blocking zone and its margin.
+    pub fn is_free(&self, point: Point) -> bool {
+        let blocks = |part| self.obstacles.blocks(part);
+        self.is_clear(point, point)
+            && (self.margin_m == 0.0
+                || self
+                    .obstacles
+                    .airspace()
+                    .forbidding(self.frame.unproject(point), blocks)
+                    .is_none())
+    }
+
+    /// Whether the whole segment keeps the margin, given that one of its ends is free.
+    #[inline]
+    pub fn is_clear(&self, a: Point, b: Point) -> bool {
+        if self.margin_m == 0.0 {
+            return self.obstacles.admit(a.into(), b.into());
+        }
+        !self.any_wall_within(a, b, self.margin_m - BLUR_M, |_| true)
+    }
+
+    /// Whether `test` holds for a wall closer than `reach_m` to the segment. The margin is above 0.
+    #[inline]
+    pub(crate) fn any_wall_within(
+        &self,
+        a: Point,
+        b: Point,
+        reach_m: f64,
+        mut test: impl FnMut(&Wall) -> bool,
+    ) -> bool {
+        let capsule = Capsule::new(a.into(), b.into(), reach_m);
+        self.index.any(
+            |ball| capsule.meets(ball),
+            |&wall| {
+                let wall = &self.walls[wall as usize];
+                wall.is_within(a, b, reach_m) && test(wall)
+            },
+        )
+    }
+
+    /// Runs `find` in the plane, and returns its route from `from` to `to` as rounded positions.
+    pub fn route(
+        &self,
+        from: Coord,
+        to: Coord,
+        find: impl FnOnce(Point, Point) -> Result<Vec<Point>, Failure>,
+    ) -> Result<Vec<Coord>, Failure> {
+        let space = self.obstacles.space();
+        let ((start, start_moved), (goal, goal_moved)) = (self.foothold(from)?, self.foothold(to)?);
+        let points = find(start, goal)?;
+        let mut route: Vec<Coord> =
+            points.into_iter().map(|point| space.rounded(self.frame.unproject(point))).collect();
+        for (stop, moved) in [(to, goal_moved), (from, start_moved)] {
+            // A foothold stays only if the leg from the stop itself would cut the margin.
+            if !moved || route.len() > 1 && self.obstacles.admit(stop, route[route.len() - 2]) {
+                route.pop();
+            }
+            route.push(stop);
+            route.reverse();
+        }
+        route.dedup();
+        Ok(route)
+    }
+
+    /// Where a search can begin for a clear `stop`, and whether that is somewhere else: a stop
+    /// right on its margin can fall inside the field's, which is slightly wider.
+    fn foothold(&self, stop: Coord) -> Result<(Point, bool), Failure> {
+        let airspace = self.obstacles.airspace();
+        let blocks = |part| self.obstacles.blocks(part);
+        // A narrow margin does not reveal a stop between a circle and its polygon.
+        let circles_hide = self.has_circles && self.margin_m < CIRCLE_GAP_M;
+        let has_room = |at: Coord| {
+            let point = self.frame.project(at);
+            let circles = |part| blocks(part) && is_circle(airspace.volume(part));
+            (self.margin_m == 0.0 || self.is_clear(point, point))
+                && (!circles_hide || airspace.spans(at, at, CIRCLE_GAP_M, circles).is_empty())
+        };
+        if has_room(stop) {
+            return Ok((self.frame.project(stop), false));
+        }
+        let padding_m = self.margin_m - self.obstacles.margin_m + 1e-3;
+        [padding_m, padding_m + CIRCLE_GAP_M]
+            .into_iter()
+            .filter_map(|extra_m| airspace.nearest_clear(stop, self.margin_m + extra_m, blocks))
+            .find(|&at| has_room(at))
+            .map(|at| (self.frame.project(at), true))
+            .ok_or_else(|| {
+                Failure::GaveUp(format!("{} has no room to move", airspace.space().describe(stop)))
+            })
+    }
+}
+
+fn is_circle(volume: &Volume) -> bool {
+    matches!(volume.outline, Outline::Circle { .. })
+}
+
+impl Wall {
+    /// Whether the wall comes closer than `reach_m` to the segment from `a` to `b`.
+    #[inline]
+    pub(crate) fn is_within(&self, a: Point, b: Point, reach_m: f64) -> bool {
+        let along = b - a;
+        let (one, other) = (along.cross(self.a - a), along.cross(self.b - a));
+        let aside = one.abs().min(other.abs());
+        if one * other > 0.0 && aside * aside >= reach_m * reach_m * along.length_squared() {
+            return false;
+        }
+        let (here, there) = Point::nearest_pair((a, b), (self.a, self.b));
+        (there - here).length_squared() < reach_m * reach_m || Point::cut((a, b), (self.a, self.b))
+    }
+}
+
+/// An index of the places of `walls`.
+pub(crate) fn index_of(walls: &[Wall]) -> BallTree<u32> {
+    let ball = |wall: &Wall| Ball::between(wall.a.into(), wall.b.into(), wall.a.distance(wall.b));
+    BallTree::new(walls.iter().map(ball).zip(0..).collect())
+}
+
+/// A polygon on the allowed side of a circle, with the forbidden side on its left.
+fn circle_ring(space: Space, centre: Coord, radius_m: f64, keeps_in: bool) -> Vec<Spot> {
+    let gap = (CIRCLE_GAP_M / radius_m).min(2e-4);
+    let sides = (PI / (2.0 * gap).sqrt() / 4.0).ceil() * 4.0 + 4.0;
+    let (reach_m, step_deg) = match keeps_in {
+        true => (radius_m, 360.0 / sides),
+        false => (radius_m / (PI / sides).cos(), -360.0 / sides),
+    };
+    // Half a step puts sides, which touch the circle, due north, east, south and west.
+    let corner = |side: u32| space.travel(centre, (f64::from(side) + 0.5) * step_deg, reach_m);
+    (0..sides as u32).map(|side| Spot::of(space, corner(side))).collect()
+}

@@ -1,0 +1,38 @@
+//! What every planner among fixed zones takes and gives.
+
+use wideberth_core::{Coord, PartId, Point};
+
+use crate::{Field, Obstacles};
+
+/// Why a planner has no route.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// No route exists: these parts close the way. Only the exact planner can know.
+    #[error("no route exists")]
+    Unreachable(Vec<PartId>),
+    /// The planner stopped looking, for this reason. A route may exist.
+    #[error("{0}")]
+    GaveUp(String),
+}
+
+/// Finds a way between two clear positions. The checker, not the planner, has the last word on it.
+pub trait Planner: Send + Sync {
+    /// A polyline from `from` to `to`, both included, that is clear in `field` and stays within
+    /// its bounds.
+    fn find(&self, field: &Field, from: Point, to: Point) -> Result<Vec<Point>, Failure>;
+
+    /// The waypoints from `from` to `to`, rounded as an autopilot stores them.
+    ///
+    /// This calls [`Self::find`] in ever wider fields until it succeeds.
+    fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
+        if obstacles.admit(from, to) {
+            return Ok(vec![from, to]);
+        }
+        let size_m = obstacles.space().distance(from, to).max(4.0 * obstacles.margin_m);
+        let attempt = |room: f64| {
+            let field = Field::around(obstacles, from, to, size_m * room);
+            field.route(from, to, |from, to| self.find(&field, from, to))
+        };
+        attempt(0.5).or_else(|_| attempt(1.5)).or_else(|_| attempt(6.0))
+    }
+}
