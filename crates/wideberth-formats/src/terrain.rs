@@ -6,6 +6,7 @@ mod cache;
 mod geotiff;
 mod grid;
 mod hgt;
+mod lzw;
 mod projection;
 mod source;
 mod surface;

@@ -8,6 +8,7 @@ use tiff::tags::Tag;
 use wideberth_core::{Height, Point};
 
 use super::grid::{Encoding, Grid, height_or_void};
+use super::lzw;
 use super::projection::Projection;
 use super::source::{Source, Stream};
 
@@ -20,6 +21,7 @@ const MAX_BLOCK_SAMPLES: u64 = 32 << 20;
 /// Finer grids than this would make each piece of a leg cover too many samples.
 const MIN_STEP_M: f64 = 0.05;
 const GDAL_METADATA: u16 = 42112;
+const LZW: u16 = 5;
 
 const MODEL_TYPE: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
@@ -49,6 +51,14 @@ fn describe(name: &str, source: Source) -> Fallible<Grid> {
     let mut tiff = Decoder::new(source.open()?.0)?;
     if !matches!(tiff.colortype()?, ColorType::Gray(8 | 16 | 32 | 64)) {
         return Err("this is a picture, not one band of heights".into());
+    }
+    if !matches!(
+        tiff.find_tag_unsigned(Tag::Compression)?,
+        None | Some(1 | LZW | 8 | 32946 | 32773)
+    ) {
+        return Err(
+            format!("only LZW, Deflate and PackBits compression are read\n{CONVERT}").into()
+        );
     }
     let keys = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?;
     let keys = Keys(keys.ok_or("this TIFF does not say where on earth it lies")?);
@@ -163,18 +173,24 @@ pub(super) fn read_block(
     fn heights<T: Into<f64>>(values: Vec<T>, height: impl Fn(f64) -> f32) -> Vec<f32> {
         values.into_iter().map(|value| height(value.into())).collect()
     }
-    Ok(match tiff.read_chunk(index.try_into()?)? {
-        DecodingResult::U8(values) => heights(values, height),
-        DecodingResult::I8(values) => heights(values, height),
-        DecodingResult::U16(values) => heights(values, height),
-        DecodingResult::I16(values) => heights(values, height),
-        DecodingResult::U32(values) => heights(values, height),
-        DecodingResult::I32(values) => heights(values, height),
-        DecodingResult::F16(values) => heights(values, height),
-        DecodingResult::F32(values) => heights(values, height),
-        DecodingResult::F64(values) => heights(values, height),
-        DecodingResult::U64(_) | DecodingResult::I64(_) => {
-            return Err("64-bit whole numbers are not read".into());
-        }
-    })
+    let index = index.try_into()?;
+    let is_cut = tiff.chunk_data_dimensions(index).0 < tiff.chunk_dimensions().0;
+    let is_lzw = tiff.find_tag_unsigned(Tag::Compression)? == Some(LZW);
+    Ok(
+        match if is_cut && is_lzw { lzw::read_tile(tiff, index)? } else { tiff.read_chunk(index)? }
+        {
+            DecodingResult::U8(values) => heights(values, height),
+            DecodingResult::I8(values) => heights(values, height),
+            DecodingResult::U16(values) => heights(values, height),
+            DecodingResult::I16(values) => heights(values, height),
+            DecodingResult::U32(values) => heights(values, height),
+            DecodingResult::I32(values) => heights(values, height),
+            DecodingResult::F16(values) => heights(values, height),
+            DecodingResult::F32(values) => heights(values, height),
+            DecodingResult::F64(values) => heights(values, height),
+            DecodingResult::U64(_) | DecodingResult::I64(_) => {
+                return Err("64-bit whole numbers are not read".into());
+            }
+        },
+    )
 }
