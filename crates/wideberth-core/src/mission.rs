@@ -133,7 +133,12 @@ impl Mission {
         let set_speed = |mps| Item::order(command::CHANGE_SPEED, [1.0, mps, -1.0, 0.0]);
         let mut items = vec![Item::fly(command::TAKE_OFF, above_home(first.at, first.height_m))];
         items.push(set_speed(route.speed_mps));
+        let mut speed_mps = route.speed_mps;
         for waypoint in &route.waypoints {
+            let leg_mps = waypoint.speed_mps.unwrap_or(route.speed_mps);
+            if std::mem::replace(&mut speed_mps, leg_mps) != leg_mps {
+                items.push(set_speed(leg_mps));
+            }
             items.push(Item::fly(command::WAYPOINT, above_home(waypoint.at, waypoint.height_m)));
         }
         items.push(Item::fly(command::LAND, above_home(last.at, last.height_m.min(0.0))));

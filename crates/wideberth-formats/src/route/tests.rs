@@ -13,7 +13,7 @@ fn route() -> Route {
     let waypoint = |time: u8| {
         let at = Coord::new(random.random_range(-1e-3..1e-3), random.random_range(-60.0..60.0));
         let height_m = random.random_range(-50.0..900.0);
-        Waypoint { at, height_m, amsl_m: Some(height_m + 400.0), time_s: time.into() }
+        Waypoint { at, height_m, amsl_m: Some(height_m + 400.0), time_s: time.into(), speed_mps: None }
     };
     Route { space: Space::Geographic, waypoints: (0..50).map(waypoint).collect(), speed_mps: 12.5 }
 }
@@ -75,4 +75,15 @@ fn a_planar_route_is_only_geojson() {
     for format in Format::ALL {
         assert_eq!(render_route(&planar, format, &[]).is_ok(), format == Format::GeoJson);
     }
+}
+
+#[test]
+fn a_slower_leg_has_a_speed_item_before_and_after_it() {
+    let mut route = route();
+    route.waypoints.truncate(4);
+    route.waypoints[2].speed_mps = Some(4.0);
+    let text = render_route(&route, Format::Waypoints, &[]).unwrap();
+    let items = mission::parse("route", text.as_bytes()).unwrap().items;
+    let speeds: Vec<_> = items.iter().map(|item| item.params[1]).collect();
+    assert_eq!(speeds, [0.0, 12.5, 0.0, 0.0, 4.0, 0.0, 12.5, 0.0, 0.0]);
 }
