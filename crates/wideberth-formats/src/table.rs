@@ -102,6 +102,7 @@ impl Table {
                     if let Some(columns) = found.iter().copied().collect() {
                         let mut table = Self::with_header(headings, layout, columns, line)?;
                         table.read_rows(rest, separator, line);
+                        table.drop_units_and_total();
                         return Ok(table);
                     }
                     let count = found.iter().flatten().count();
@@ -167,6 +168,24 @@ impl Table {
         }
     }
 
+    /// Spreadsheets often have a row of units below the header, and one of sums at the end.
+    fn drop_units_and_total(&mut self) {
+        let is_total =
+            |row: Row| ["total", "totals", "sum"].contains(&&*letters(row.text(Column(0))));
+        if self.rows().next_back().is_some_and(is_total) {
+            self.rows.pop();
+        }
+        let is_units = |row: Row| {
+            let units: Vec<_> =
+                self.columns.iter().map(|column| letters(row.text(*column))).collect();
+            units.iter().all(|unit| PLAIN_UNITS.contains(&&**unit))
+                && units.iter().any(|unit| !unit.is_empty())
+        };
+        if self.rows().next().is_some_and(is_units) {
+            self.rows.remove(0);
+        }
+    }
+
     /// Whether a record of several lines is a row with a long note, not rows that a quote ran over.
     fn is_one_row(&self, record: &csv::StringRecord, raw: &str) -> bool {
         record.len() == self.headings.len()
@@ -207,8 +226,8 @@ impl Table {
         find(&self.headings, names)
     }
 
-    /// The rows in file order, without empty rows, comments and repeats of the header.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+    /// The rows in file order, without empty rows, comments, repeats of the header, units or sums.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + DoubleEndedIterator {
         self.rows.iter().map(|stored| Row { table: self, stored })
     }
 

@@ -41,9 +41,8 @@ pub(super) fn parse(text: &str, marks: impl Fn() -> Marks) -> Result<f64, &'stat
         (Some(by_point), Some(by_comma)) if by_point == by_comma => Ok(by_point),
         (Some(by_point), Some(by_comma)) => match (marks(), text.contains(',')) {
             (Marks { comma: true, point: false }, true) => Ok(by_comma),
-            (Marks { point: true, .. }, false) | (Marks { comma: false, point: true }, _) => {
-                Ok(by_point)
-            }
+            (Marks { point: true, .. } | Marks { comma: false, .. }, false)
+            | (Marks { comma: false, point: true }, true) => Ok(by_point),
             _ => Err(AMBIGUOUS),
         },
     }

@@ -15,6 +15,7 @@ fn saved_and_typed_forms_read_alike() {
         "from_x,from_y\n1.5,-2\n1234,4.25",
         "Export of \"today\n\nFrom Y;FROM-X\r\n-2;1,5\r\n;\r\n\r\n4,25;1234\r\n",
         "x (m)\ty [m]\tnote\r1.5\t−2\t\"two\rlines\"\r1 234\t4.25\t\r",
+        "id,x,y\n-,[m],m\na,1.5,-2\nb,1234,4.25\nTotal:,1235.5,2.25\n",
         "sep=,\nx,y,\n\"1,5\",-2,\n# checked\nx,y,\n1234,\"4,25\",\n",
         "x,y\n 1.5 , -2e0 \n\"1,234\",+4.25\n",
     ] {
@@ -46,6 +47,7 @@ fn two_stray_quotes_do_not_swallow_the_rows_between() {
 #[test]
 fn thousands_or_decimals_are_settled_by_other_cells_or_refused() {
     assert_eq!(read("x;y\n1,234;0,5"), [Ok((1.234, 0.5))]);
+    assert_eq!(read("x;y\n−1.234;5"), [Ok((-1.234, 5.0))]);
     assert_eq!(read("x;y\n1.234;5"), [Ok((1.234, 5.0))]);
     assert_eq!(read("x;y\n1.234,5;2"), [Ok((1234.5, 2.0))]);
     for text in ["x;y\n1,234;5", "x;y\n1.234;0,5"] {
