@@ -1,11 +1,36 @@
 //! `wideberth check`.
 
-use super::Outcome;
+use std::path::PathBuf;
 
-/// Not built yet
+use wideberth::RuleSettings;
+use wideberth::formats::mission;
+use wideberth::model::Space;
+
+use super::inputs::Inputs;
+use super::{Outcome, terminal};
+
+/// Check every leg of a mission against the zones
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  wideberth check survey.plan --zones zones.json --margin 50")]
+pub struct Args {
+    /// A QGroundControl .plan or a .waypoints file
+    mission: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    settings: RuleSettings,
+}
 
-pub fn run(_: &Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not built yet")
+pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let mission = mission::read(&args.mission)?;
+    let mut settings = args.settings.clone();
+    let surroundings = args.inputs.load(Space::Geographic, &mut settings)?;
+    let rules = settings.rules(surroundings.terrain)?;
+    let verdict = wideberth::check(&mission, &surroundings.airspace, &rules)?;
+    terminal::warn(&verdict.warnings);
+    terminal::report(&verdict, args.json)?;
+    Ok(if verdict.clear { Outcome::Done } else { Outcome::NotClear })
 }

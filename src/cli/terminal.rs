@@ -15,6 +15,23 @@ pub fn print_json(value: &impl Serialize) -> io::Result<()> {
     writeln!(io::stdout().lock(), "{}", serde_json::to_string_pretty(value)?)
 }
 
+/// Prints a result as JSON or for a person. A closed pipe leaves the exit status to the result.
+pub fn report(result: &(impl Serialize + Display), json: bool) -> io::Result<()> {
+    if json { print_json(result) } else { print(result) }.or_else(forgive_closed_pipe)
+}
+
+/// Passes on every error but that the reader of our output has left.
+pub fn forgive_closed_pipe(error: io::Error) -> io::Result<()> {
+    if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+}
+
+/// Prints each of `warnings` to standard error.
+pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
+    for warning in warnings {
+        tell(format_args!("warning: {warning}"));
+    }
+}
+
 /// Prints progress, a warning or an error to standard error.
 pub fn tell(lines: impl Display) {
     // With standard error gone there is nobody left to tell.

@@ -7,6 +7,7 @@ mod compare_grid;
 mod compare_moving;
 mod filter;
 mod plan;
+mod repair;
 mod serve;
 mod simulate;
 mod support;

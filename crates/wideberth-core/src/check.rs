@@ -64,15 +64,15 @@ pub enum Rejection {
 #[derive(Clone, Debug)]
 pub struct Checker<'a> {
     airspace: &'a Airspace,
-    rules: &'a Rules,
+    rules: Rules,
     standings: Vec<Standing>,
 }
 
 impl<'a> Checker<'a> {
     /// A checker for `airspace` under `rules`.
-    pub fn new(airspace: &'a Airspace, rules: &'a Rules) -> Self {
+    pub fn new(airspace: &'a Airspace, rules: &Rules) -> Self {
         let standings = airspace.zones().iter().map(|zone| rules.standing(zone)).collect();
-        Self { airspace, rules, standings }
+        Self { airspace, rules: rules.clone(), standings }
     }
 
     /// The airspace.
@@ -81,8 +81,8 @@ impl<'a> Checker<'a> {
     }
 
     /// The rules.
-    pub fn rules(&self) -> &'a Rules {
-        self.rules
+    pub fn rules(&self) -> &Rules {
+        &self.rules
     }
 
     /// What the zone of `part` means under the rules.
@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
     /// Passes `route`, take-off and landing included, or says why not.
     pub fn pass(&self, route: Route) -> Result<CheckedRoute, Rejection> {
         let findings =
-            self.check(&Flight::of_route(&route, self.rules)).map_err(Rejection::Terrain)?;
+            self.check(&Flight::of_route(&route, &self.rules)).map_err(Rejection::Terrain)?;
         if findings.is_empty() {
             Ok(CheckedRoute { route })
         } else {
@@ -278,7 +278,7 @@ impl<'a> Checker<'a> {
             }
         }
         // A rotorcraft slows down for a steep leg.
-        let Rules { vehicle, wind, .. } = self.rules;
+        let Rules { vehicle, wind, .. } = &self.rules;
         let (space, from, to) = (self.airspace.space(), passage.leg.from.at, passage.leg.to.at);
         if vehicle.is_fixed_wing() && passage.leg.spread_m == 0.0 && from != to {
             let time_s = space.distance(from, to)

@@ -1,7 +1,9 @@
 //! The exact, RRT and space-time planners of wideberth.
 
+pub mod caution;
 pub mod exact;
 mod field;
+mod flight;
 pub mod moving;
 mod obstacles;
 mod planner;
@@ -9,5 +11,6 @@ pub mod rrt;
 
 pub use exact::Exact;
 pub use field::{Field, Wall};
+pub use flight::{NoRoute, Planning};
 pub use obstacles::Obstacles;
 pub use planner::{Failure, Planner};

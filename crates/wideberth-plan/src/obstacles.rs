@@ -42,9 +42,9 @@ impl<'a> Obstacles<'a> {
         self.blocking[part.index()]
     }
 
-    /// Makes `part` block, and says whether that is new.
-    pub fn block(&mut self, part: PartId) -> bool {
-        !std::mem::replace(&mut self.blocking[part.index()], true)
+    /// Makes `part` block.
+    pub fn block(&mut self, part: PartId) {
+        self.blocking[part.index()] = true;
     }
 
     /// Whether the leg from `from` to `to` keeps the margin, measured on the ground.

@@ -78,13 +78,14 @@ pub fn batch<T: Send>(
 /// The places of the queries in each tile; those too long for any come under `None`.
 fn groups(space: Space, queries: &[(Coord, Coord)]) -> BTreeMap<Option<[i64; 3]>, Vec<usize>> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
-    let Some(first) = queries.first() else { return groups };
-    if space == Space::Planar {
-        return BTreeMap::from([(Some([0; 3]), (0..queries.len()).collect())]);
-    }
+    let valid = |&(from, to): &(Coord, Coord)| space.holds(from) && space.holds(to);
     // Tiles are laid from the first query, so that a batch in one town is never split.
-    let origin = Spot::of(space, first.0);
+    let origin = Spot::of(space, queries.iter().copied().find(valid).unwrap_or_default().0);
     for (place, &(from, to)) in queries.iter().enumerate() {
+        if space == Space::Planar || !valid(&(from, to)) {
+            groups.entry(valid(&(from, to)).then_some([0; 3])).or_default().push(place);
+            continue;
+        }
         let (from, to) = (Spot::of(space, from), Spot::of(space, to));
         let tile =
             ((from + to) * 0.5 - origin).parts().map(|metres| (metres / TILE_M).round() as i64);

@@ -1,0 +1,1 @@
+//! Routes among zones that are costly instead of forbidden.

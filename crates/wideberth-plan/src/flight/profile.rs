@@ -1,0 +1,323 @@
+//! The heights along a way: within the band above the ground, over or under the zones that it
+//! crosses, and within the rates of climb and descent, with few waypoints.
+
+use wideberth_core::terrain::{PIECE_M, Span, TerrainError};
+use wideberth_core::{Checker, Coord, Frame, Ground, PartId};
+
+use super::{Mark, turns};
+use crate::Obstacles;
+
+/// The ways of flying that are tried, best first: whether to keep the band over the nearest
+/// terrain sample as well as the interpolated ground, and how many times slower than cruise a
+/// rotorcraft may go on a slope.
+const MANNERS: [(bool, f64); 6] =
+    [(true, 1.0), (false, 1.0), (false, 1.5), (false, 2.5), (false, 5.0), (false, 20.0)];
+
+/// Why a way has no heights.
+pub(super) enum Obstruction {
+    /// These parts leave no room.
+    Zones(Vec<PartId>),
+    /// The ground near here is too steep.
+    Ground(Coord),
+    Unknown(TerrainError),
+}
+
+/// A point of the way at which the height is decided. They are at most [`PIECE_M`] apart.
+struct Station {
+    leg: usize,
+    share: f64,
+    /// At cruise speed.
+    time_s: f64,
+    /// The ground nearby, far enough each way to cover how the checker cuts a leg.
+    interpolated: Span,
+    sampled: Span,
+    /// The height asked for, above the sea.
+    wanted_m: f64,
+    /// A fixed wing can have no waypoint in the middle of a turn.
+    in_turn: bool,
+}
+
+/// The least and greatest height above the sea at each station.
+#[derive(Clone)]
+struct Corridor {
+    lows: Vec<f64>,
+    highs: Vec<f64>,
+}
+
+/// Where a part that does not block lies across the way.
+struct Crossing {
+    part: PartId,
+    stations: std::ops::RangeInclusive<usize>,
+}
+
+struct Way<'a> {
+    checker: &'a Checker<'a>,
+    marks: &'a [Mark],
+    stations: Vec<Station>,
+    /// The first station of each leg, then the last station.
+    firsts: Vec<usize>,
+    /// Kept from every limit, in metres.
+    cushion_m: f64,
+}
+
+/// The waypoints along `marks`, each with its height above the sea.
+pub(super) fn heights(
+    checker: &Checker,
+    obstacles: &Obstacles,
+    marks: &[Mark],
+    height_m: f64,
+    cushion_m: f64,
+) -> Result<Vec<(Coord, f64)>, Obstruction> {
+    let way = Way::new(checker, marks, height_m, cushion_m).map_err(Obstruction::Unknown)?;
+    let crossings = way.crossings(obstacles);
+    let fixed_wing = checker.rules().vehicle.is_fixed_wing();
+    let mut obstruction = Obstruction::Ground(marks[0].at);
+    for (over_samples, slowdown) in
+        MANNERS.into_iter().filter(|manner| !fixed_wing || manner.1 == 1.0)
+    {
+        let open = way.band(over_samples);
+        let mut corridor = open.clone();
+        let walled_off = crossings.iter().filter(|crossing| !way.pass(crossing, &mut corridor));
+        let parts: Vec<PartId> = walled_off.map(|crossing| crossing.part).collect();
+        obstruction =
+            match (way.reachable(open, slowdown), way.reachable(corridor.clone(), slowdown)) {
+                (Err(station), _) => Obstruction::Ground(way.position(station)),
+                _ if !parts.is_empty() => Obstruction::Zones(parts),
+                (_, Ok(reachable)) => {
+                    return Ok(way.waypoints(&corridor, &way.ideal(reachable, slowdown)));
+                }
+                (_, Err(station)) => {
+                    let gap = |crossing: &&Crossing| {
+                        station.abs_diff(
+                            station.clamp(*crossing.stations.start(), *crossing.stations.end()),
+                        )
+                    };
+                    Obstruction::Zones(
+                        crossings.iter().min_by_key(gap).map(|c| c.part).into_iter().collect(),
+                    )
+                }
+            };
+    }
+    Err(obstruction)
+}
+
+impl<'a> Way<'a> {
+    fn new(
+        checker: &'a Checker<'a>,
+        marks: &'a [Mark],
+        height_m: f64,
+        cushion_m: f64,
+    ) -> Result<Self, TerrainError> {
+        let (space, rules) = (checker.airspace().space(), checker.rules());
+        let ground = rules.ground.as_ref().unwrap_or(&Ground::Level(0.0));
+        let lead_m = |mark: usize| match marks.get(mark.wrapping_sub(1)..=mark + 1) {
+            Some([before, at, after]) if rules.vehicle.is_fixed_wing() => {
+                let frame = Frame::new(space, at.at);
+                let [before, at, after] = [before, at, after].map(|mark| frame.project(mark.at));
+                turns::lead_m((at - before).angle_to(after - at), rules.turn_radius_m()) + PIECE_M
+            }
+            _ => 0.0,
+        };
+        let (mut stations, mut firsts, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
+        let mut start_s = 0.0;
+        for (leg, pair) in marks.windows(2).enumerate() {
+            let (from, to) = (pair[0].at, pair[1].at);
+            let profile = ground.profile(space, from, to)?;
+            let length_m = space.distance(from, to);
+            let leg_s =
+                length_m / rules.wind.ground_speed_mps(rules.vehicle.speed_mps, space, from, to);
+            // Level ground comes as one piece.
+            let count = profile.len().max(((length_m / PIECE_M) as usize).min(20_000));
+            let straight = lead_m(leg)..=length_m - lead_m(leg + 1);
+            firsts.push(stations.len());
+            for step in 0..count + usize::from(leg + 2 == marks.len()) {
+                let share = step as f64 / count as f64;
+                let piece = profile[(step * profile.len() / count).min(profile.len() - 1)];
+                let ground_m = match step % count {
+                    0 => ground.height(if step == 0 { from } else { to })?,
+                    _ => f64::midpoint(piece.interpolated.lowest_m, piece.interpolated.highest_m),
+                };
+                pieces.push(piece);
+                stations.push(Station {
+                    leg,
+                    share,
+                    time_s: start_s + leg_s * share,
+                    interpolated: Span::EMPTY,
+                    sampled: Span::EMPTY,
+                    wanted_m: ground_m + height_m,
+                    in_turn: step % count != 0 && !straight.contains(&(length_m * share)),
+                });
+            }
+            start_s += leg_s;
+        }
+        firsts.push(stations.len() - 1);
+        for (index, station) in stations.iter_mut().enumerate() {
+            for piece in &pieces[index.saturating_sub(2)..pieces.len().min(index + 2)] {
+                station.interpolated = station.interpolated.union(piece.interpolated);
+                station.sampled = station.sampled.union(piece.ground);
+            }
+        }
+        let cushion_m = cushion_m + if matches!(ground, Ground::Level(_)) { 0.0 } else { 0.3 };
+        Ok(Self { checker, marks, stations, firsts, cushion_m })
+    }
+
+    fn position(&self, station: usize) -> Coord {
+        let (Station { leg, share, .. }, space) =
+            (&self.stations[station], self.checker.airspace().space());
+        let (from, to) = (self.marks[*leg].at, self.marks[leg + 1].at);
+        match share {
+            0.0 => from,
+            1.0 => to,
+            _ => space.rounded(space.along(from, to, *share)),
+        }
+    }
+
+    fn crossings(&self, obstacles: &Obstacles) -> Vec<Crossing> {
+        let (checker, last) = (self.checker, self.stations.len() - 1);
+        let passable = |part| checker.forbids(part) && !obstacles.blocks(part);
+        let mut crossings = Vec::new();
+        for (pair, firsts) in self.marks.windows(2).zip(self.firsts.windows(2)) {
+            let station =
+                |share: f64| firsts[0] + (share * (firsts[1] - firsts[0]) as f64) as usize;
+            for span in
+                checker.airspace().spans(pair[0].at, pair[1].at, obstacles.margin_m, passable)
+            {
+                let (first, end) = (station(span.from), last.min(station(span.to) + 1));
+                let [early_s, late_s] = [first, end].map(|station| self.stations[station].time_s);
+                let (early_s, late_s) = checker.rules().with_slack(early_s, late_s);
+                if checker.is_active_between(span.part, pair[0].at, early_s, late_s) {
+                    // The checker compares whole pieces of the ground, so one more on each side.
+                    let stations = first.saturating_sub(1)..=last.min(end + 1);
+                    crossings.push(Crossing { part: span.part, stations });
+                }
+            }
+        }
+        crossings
+    }
+
+    /// The heights that the band and the inclusion zones allow.
+    fn band(&self, over_samples: bool) -> Corridor {
+        let (airspace, rules) = (self.checker.airspace(), self.checker.rules());
+        let (least_m, most_m) = rules.band_m.unwrap_or((0.0, f64::MAX));
+        let inclusions = airspace
+            .parts()
+            .filter(|&part| airspace.is_inclusion(part) && self.checker.forbids(part));
+        let limits: Vec<_> =
+            inclusions.map(|part| rules.inner_limits(airspace.volume(part))).collect();
+        let bounds = self.stations.iter().map(|station| {
+            let step_m = station.sampled.highest_m - station.sampled.lowest_m;
+            let fits = over_samples && step_m < 0.75 * (most_m - least_m);
+            let Span { lowest_m, highest_m } =
+                if fits { station.sampled } else { station.interpolated };
+            let (low, high) = limits.iter().fold(
+                (highest_m + least_m, lowest_m + most_m),
+                |(low, high), limit| {
+                    (low.max(limit.0.amsl_m(highest_m)), high.min(limit.1.amsl_m(lowest_m)))
+                },
+            );
+            (low + self.cushion_m, high - self.cushion_m)
+        });
+        let (lows, highs) = bounds.unzip();
+        Corridor { lows, highs }
+    }
+
+    /// Narrows `corridor` to go over or under `crossing`, whichever strays less from the height
+    /// asked for. False if there is room for neither.
+    fn pass(&self, crossing: &Crossing, corridor: &mut Corridor) -> bool {
+        let volume = self.checker.airspace().volume(crossing.part);
+        let (floor, ceiling) = self.checker.rules().outer_limits(volume);
+        // Heights are rounded to a centimetre.
+        let cushion_m = self.cushion_m + 0.01;
+        let over = |at: usize| ceiling.amsl_m(self.stations[at].interpolated.highest_m) + cushion_m;
+        let under = |at: usize| floor.amsl_m(self.stations[at].interpolated.lowest_m) - cushion_m;
+        let stations = || crossing.stations.clone();
+        // Take-off and landing pass through all that lies below the flight.
+        let at_an_end = stations().any(|at| at == 0 || at == self.stations.len() - 1);
+        let can_climb = !at_an_end && stations().all(|at| over(at) <= corridor.highs[at]);
+        let can_duck = stations().all(|at| under(at) >= corridor.lows[at]);
+        let climb_m =
+            stations().map(|at| over(at) - self.stations[at].wanted_m).fold(0.0, f64::max);
+        let duck_m =
+            stations().map(|at| self.stations[at].wanted_m - under(at)).fold(0.0, f64::max);
+        if can_climb && (!can_duck || climb_m <= duck_m) {
+            stations().for_each(|at| corridor.lows[at] = corridor.lows[at].max(over(at)));
+        } else if can_duck {
+            stations().for_each(|at| corridor.highs[at] = corridor.highs[at].min(under(at)));
+        }
+        can_climb || can_duck
+    }
+
+    /// Raises the lows and lowers the highs until the rates can follow both.
+    fn ease(&self, corridor: &mut Corridor, slowdown: f64) {
+        let vehicle = &self.checker.rules().vehicle;
+        let Corridor { lows, highs } = corridor;
+        let steps = (1..lows.len()).map(|at| {
+            let time_s =
+                (self.stations[at].time_s - self.stations[at - 1].time_s) * slowdown * 0.99;
+            (at, vehicle.climb_mps * time_s, vehicle.descent_mps * time_s)
+        });
+        for (at, up_m, down_m) in steps.clone() {
+            lows[at] = lows[at].max(lows[at - 1] - down_m);
+            highs[at] = highs[at].min(highs[at - 1] + up_m);
+        }
+        for (at, up_m, down_m) in steps.rev() {
+            lows[at - 1] = lows[at - 1].max(lows[at] - up_m);
+            highs[at - 1] = highs[at - 1].min(highs[at] + down_m);
+        }
+    }
+
+    /// The part of `corridor` that a whole flight can use, or the station where it is most short.
+    fn reachable(&self, mut corridor: Corridor, slowdown: f64) -> Result<Corridor, usize> {
+        self.ease(&mut corridor, slowdown);
+        let shortfall_m = |at: &usize| corridor.lows[*at] - corridor.highs[*at];
+        let worst =
+            (0..self.stations.len()).max_by(|a, b| shortfall_m(a).total_cmp(&shortfall_m(b)));
+        match worst.filter(|at| shortfall_m(at) > 1e-9) {
+            Some(station) => Err(station),
+            None => Ok(corridor),
+        }
+    }
+
+    /// Heights in `reachable` that the rates can follow, near those asked for, and at them at both
+    /// ends if they can be.
+    fn ideal(&self, mut reachable: Corridor, slowdown: f64) -> Vec<f64> {
+        let nearest = |corridor: &Corridor, at: usize| {
+            self.stations[at].wanted_m.min(corridor.highs[at]).max(corridor.lows[at])
+        };
+        for end in [0, self.stations.len() - 1] {
+            let height_m = nearest(&reachable, end);
+            (reachable.lows[end], reachable.highs[end]) = (height_m, height_m);
+            self.ease(&mut reachable, slowdown);
+        }
+        let wanted: Vec<f64> = (0..self.stations.len()).map(|at| nearest(&reachable, at)).collect();
+        // Eased, these are the flyable curves just above and just below; so is their mean.
+        let mut sides = Corridor { lows: wanted.clone(), highs: wanted };
+        self.ease(&mut sides, slowdown);
+        sides.lows.iter().zip(&sides.highs).map(|(above, below)| above.midpoint(*below)).collect()
+    }
+
+    /// As few points of `ideal` as keep the straight lines between them in `corridor`.
+    fn waypoints(&self, corridor: &Corridor, ideal: &[f64]) -> Vec<(Coord, f64)> {
+        let mut chosen = vec![0];
+        for &leg_end in &self.firsts[1..] {
+            while let Some(&from) = chosen.last().filter(|&&from| from < leg_end) {
+                let (mut least, mut most, mut farthest) = (f64::MIN, f64::MAX, None);
+                for to in from + 1..=leg_end {
+                    let time_s = (self.stations[to].time_s - self.stations[from].time_s).max(1e-9);
+                    let rate = |height_m: f64| (height_m - ideal[from]) / time_s;
+                    let in_sight = (least..=most).contains(&rate(ideal[to]));
+                    if !self.stations[to].in_turn && (in_sight || farthest.is_none()) {
+                        farthest = Some(to);
+                    }
+                    least = least.max(rate(corridor.lows[to] - 1e-7));
+                    most = most.min(rate(corridor.highs[to] + 1e-7));
+                    if least > most && farthest.is_some() {
+                        break;
+                    }
+                }
+                chosen.push(farthest.unwrap_or(leg_end));
+            }
+        }
+        chosen.into_iter().map(|at| (self.position(at), ideal[at])).collect()
+    }
+}

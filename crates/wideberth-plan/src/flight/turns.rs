@@ -1,0 +1,91 @@
+//! Reshapes a way so that a fixed wing has room for each turn.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use wideberth_core::{Coord, Frame, Point};
+
+use super::Mark;
+use crate::Obstacles;
+
+/// The sharpest turn that is flown by cutting its corner, in radians.
+const SHARPEST: f64 = 2.1;
+
+/// `marks` with crowded bends merged, and a loop at each stop that is too sharp to cut.
+/// The error is a stop at which no loop is clear.
+pub(super) fn fit(
+    mut marks: Vec<Mark>,
+    obstacles: &Obstacles,
+    radius_m: f64,
+) -> Result<Vec<Mark>, Coord> {
+    // Slightly wide, so that rounding cannot make a turn too tight.
+    let radius_m = radius_m * 1.01 + 0.02;
+    let space = obstacles.space();
+    let mut index = 1;
+    while index + 2 < marks.len() {
+        let frame = Frame::new(space, marks[index].at);
+        let points = [0, 1, 2, 3].map(|step| frame.project(marks[index - 1 + step].at));
+        let movable = !marks[index].is_stop && !marks[index + 1].is_stop;
+        match merged(points, radius_m).filter(|_| movable) {
+            Some(point) => {
+                marks[index].at = space.rounded(frame.unproject(point));
+                marks.remove(index + 1);
+                index = index.saturating_sub(1).max(1);
+            }
+            None => index += 1,
+        }
+    }
+    for index in (1..marks.len() - 1).rev() {
+        let [before, stop, after] = [0, 1, 2].map(|step| marks[index - 1 + step]);
+        let frame = Frame::new(space, stop.at);
+        let [from, at, to] = [before, stop, after].map(|mark| frame.project(mark.at));
+        let turn = (at - from).angle_to(to - at);
+        let room_m = from.distance(at).min(at.distance(to)) / 2.0;
+        if !stop.is_stop || turn.abs() <= SHARPEST && lead_m(turn, radius_m) <= room_m {
+            continue;
+        }
+        let clear_loop = [turn.signum(), -turn.signum()].into_iter().find_map(|side| {
+            let bends = circuit(at, (at - from).unit(), to, radius_m * side)?;
+            let bends: Vec<Coord> =
+                bends.map(|bend| space.rounded(frame.unproject(bend))).collect();
+            let way = [&[stop.at], &bends[..], &[after.at]].concat();
+            way.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])).then_some(bends)
+        });
+        let bends = clear_loop.ok_or(stop.at)?.into_iter().map(|at| Mark { at, is_stop: false });
+        marks.splice(index + 1..index + 1, bends);
+    }
+    Ok(marks)
+}
+
+/// How far before its corner a turn begins.
+pub(super) fn lead_m(turn: f64, radius_m: f64) -> f64 {
+    radius_m * (turn.abs() / 2.0).tan()
+}
+
+/// Where the outer legs meet, if the two inner points turn the same way and are too close for it.
+fn merged([before, one, other, after]: [Point; 4], radius_m: f64) -> Option<Point> {
+    let (into, out_of) = (one - before, after - other);
+    let turns = [into.angle_to(other - one), (other - one).angle_to(out_of)];
+    let crowded = lead_m(turns[0], radius_m) + lead_m(turns[1], radius_m) > one.distance(other);
+    (crowded && turns[0] * turns[1] > 0.0 && (turns[0] + turns[1]).abs() <= SHARPEST)
+        .then(|| one + into * ((other - one).cross(out_of) / into.cross(out_of)))
+}
+
+/// The bends of a turn that begins at `at` on `heading` and ends heading for `to`. A positive
+/// `radius_m` turns left.
+fn circuit(
+    at: Point,
+    heading: Point,
+    to: Point,
+    radius_m: f64,
+) -> Option<impl Iterator<Item = Point>> {
+    let centre = at + heading.left() * radius_m;
+    let sine = radius_m / centre.distance(to);
+    let exit = (sine.abs() < 1.0).then(|| (to - centre).rotated(sine.asin()))?;
+    let turn = (heading.angle_to(exit) * radius_m.signum()).rem_euclid(TAU).copysign(radius_m);
+    let bends = (turn.abs() / FRAC_PI_2).ceil();
+    let reach = (at - centre) / (turn / bends / 2.0).cos();
+    Some(
+        (0..bends as u32)
+            .map(move |bend| centre + reach.rotated(turn * (f64::from(bend) + 0.5) / bends)),
+    )
+}

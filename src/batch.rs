@@ -1,0 +1,108 @@
+//! Many flights in one airspace, on all threads.
+
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use wideberth_core::Space;
+use wideberth_core::{CheckedRoute, Coord, Standing};
+use wideberth_formats::table::{Names, Table, TableError};
+use wideberth_plan::{Obstacles, exact};
+
+use crate::{FailureKind, Problem};
+
+const GEOGRAPHIC: &[Names] = &[
+    &["from_lat", "from_latitude", "start_lat"],
+    &["from_lon", "from_longitude", "from_lng", "from_long", "start_lon"],
+    &["to_lat", "to_latitude", "goal_lat", "end_lat"],
+    &["to_lon", "to_longitude", "to_lng", "to_long", "goal_lon", "end_lon"],
+];
+const PLANAR: &[Names] = &[
+    &["from_x", "start_x"],
+    &["from_y", "start_y"],
+    &["to_x", "goal_x", "end_x"],
+    &["to_y", "goal_y", "end_y"],
+];
+
+/// A start and a goal.
+pub type Query = (Coord, Coord);
+
+/// What became of one query.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Answer {
+    /// The checked route's length in metres, or why there is none.
+    pub length_m: Result<f64, FailureKind>,
+    /// The time spent searching, without the shared preparation and the checker.
+    pub search: Duration,
+}
+
+impl Answer {
+    /// `ok`, or the kind of failure.
+    pub fn status(&self) -> &'static str {
+        self.length_m.map_or_else(Into::into, |_| "ok")
+    }
+}
+
+/// The query in each row of a CSV table, or what is wrong with that row.
+pub fn read_queries(
+    text: &str,
+    space: Space,
+) -> Result<Vec<Result<Query, TableError>>, TableError> {
+    let table = Table::parse(text, &[if space == Space::Planar { PLANAR } else { GEOGRAPHIC }])?;
+    let queries = table.rows().map(|row| {
+        let position = |first: usize| {
+            let columns = &table.columns()[first..];
+            let at = space.typed(row.number(columns[0])?, row.number(columns[1])?);
+            if space.holds(at) {
+                Ok(at)
+            } else {
+                Err(row.error(columns[0], "the position is out of range"))
+            }
+        };
+        Ok((position(0)?, position(2)?))
+    });
+    Ok(queries.collect())
+}
+
+impl Problem<'_> {
+    /// Plans and checks every query on rayon's threads. A bad query fails alone.
+    pub fn batch(&self, queries: &[Query]) -> Vec<Answer> {
+        let shared = self.planning.obstacles();
+        let costly = |part| self.checker().standing(part) == Standing::Costly;
+        let plain = self.settings.planner.eq_ignore_ascii_case("exact")
+            && self.rules().caution.ring_m == 0.0
+            && !self.airspace().parts().any(costly);
+        if !plain {
+            let alone = |&query| {
+                self.answer(query, |obstacles, from, to| self.planner.route(obstacles, from, to))
+            };
+            return queries.par_iter().map(alone).collect();
+        }
+        exact::batch(shared, queries, |worker, place| {
+            self.answer(queries[place], |obstacles, from, to| {
+                match std::ptr::addr_eq(obstacles, shared) {
+                    true => worker.route(from, to),
+                    false => self.planner.route(obstacles, from, to),
+                }
+            })
+        })
+    }
+
+    fn answer(
+        &self,
+        (from, to): Query,
+        mut find: impl FnMut(&Obstacles, Coord, Coord) -> Result<Vec<Coord>, wideberth_plan::Failure>,
+    ) -> Answer {
+        let mut search = Duration::ZERO;
+        let timed = |obstacles: &Obstacles, from, to| {
+            let started = Instant::now();
+            let found = find(obstacles, from, to);
+            search += started.elapsed();
+            found
+        };
+        let route =
+            (self.itinerary(&[from, to]).map_err(|_| FailureKind::BadInput)).and_then(|stops| {
+                self.planning.plan_with(&stops, timed).map_err(|cause| FailureKind::of(&cause, 2))
+            });
+        Answer { length_m: route.map(|route: CheckedRoute| route.route().length_m()), search }
+    }
+}

@@ -1,0 +1,77 @@
+//! The files that describe a flight's surroundings, as several commands take them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use wideberth::RuleSettings;
+use wideberth::formats::file;
+use wideberth::formats::terrain::Tiles;
+use wideberth::model::schedule::parse_time;
+use wideberth::model::terrain::Terrain;
+use wideberth::model::{Airspace, Space};
+
+use super::terminal;
+use super::zones::ReadArgs;
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// A zone file: ED-269, ED-318, GeoJSON, OpenAir, KML, KMZ or a fence; may be repeated
+    #[arg(long, value_name = "FILE", required = true)]
+    zones: Vec<PathBuf>,
+    /// SRTM .hgt or GeoTIFF terrain, zipped or in a folder too; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Heights")]
+    terrain: Vec<PathBuf>,
+    /// A TOML profile with the options of this section; those given here win
+    #[arg(long, value_name = "FILE", help_heading = "Vehicle")]
+    vehicle: Option<PathBuf>,
+    #[command(flatten)]
+    reading: ReadArgs,
+}
+
+/// What the files hold.
+pub struct Surroundings {
+    pub airspace: Airspace,
+    pub terrain: Option<Arc<dyn Terrain>>,
+}
+
+impl Inputs {
+    /// Reads the files, prints their warnings, and adds the vehicle's profile to `settings`.
+    pub fn load(&self, space: Space, settings: &mut RuleSettings) -> anyhow::Result<Surroundings> {
+        if let Some(path) = &self.vehicle {
+            let profile = settings.add_vehicle(&file::text(&file::read(path)?));
+            profile
+                .with_context(|| format!("cannot use the vehicle profile {}", path.display()))?;
+        }
+        let mut zones = self.reading.read(&self.zones, space)?;
+        // A file's zones answer to its name, so that they are selected like any class.
+        for name in settings.caution.iter().filter(|word| Path::new(word).is_file()) {
+            let mut costly = self.reading.read(&[name.into()], space)?;
+            let same: std::collections::HashMap<_, _> =
+                costly.zones.iter().map(|zone| (&zone.id, zone)).collect();
+            zones.zones.retain(|zone| same.get(&zone.id).is_none_or(|&other| other != zone));
+            costly.zones.iter_mut().for_each(|zone| zone.classes.push(name.clone()));
+            zones.absorb(costly);
+        }
+        let depart = settings.depart.as_deref().and_then(|time| parse_time(time).ok());
+        terminal::warn(zones.validity_warning(depart.unwrap_or_else(jiff::Timestamp::now)));
+        let terrain: Option<Arc<dyn Terrain>> = match self.terrain[..] {
+            [] => None,
+            _ => Some(Arc::new(Tiles::open(&self.terrain)?)),
+        };
+        Ok(Surroundings { airspace: Airspace::new(space, zones.zones)?, terrain })
+    }
+
+    /// Refuses to write `output` over a file that is being read.
+    pub fn protect(&self, output: &Path) -> anyhow::Result<()> {
+        let target = output.canonicalize().ok();
+        let mut inputs = self.zones.iter().chain(&self.terrain).chain(&self.vehicle);
+        if target.is_some() && inputs.any(|input| input.canonicalize().ok() == target) {
+            bail!(
+                "{} is one of the files being read\nhint: give the output another name",
+                output.display()
+            );
+        }
+        Ok(())
+    }
+}

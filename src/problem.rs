@@ -1,0 +1,176 @@
+//! An airspace with validated settings, ready to plan in.
+
+use std::sync::Arc;
+
+use wideberth_core::terrain::Terrain;
+use wideberth_core::{Airspace, CheckedRoute, Checker, Coord, Rules, Space, Spot};
+use wideberth_plan::{Exact, Planner, Planning};
+
+use crate::{BadInput, Failure, Settings, Summary};
+
+/// The most stops in one flight.
+const MAX_STOPS: usize = 1_000;
+
+/// The longest way between two geographic stops, in metres.
+const MAX_LEG_M: f64 = 1_000_000.0;
+
+/// Zone data covers a position if it has a zone this near, in metres.
+const COVERED_M: f64 = 100_000.0;
+
+/// An airspace and a way of flying in it. One problem plans any number of flights, on any threads.
+pub struct Problem<'a> {
+    pub(crate) planning: Planning<'a>,
+    pub(crate) planner: Box<dyn Planner + 'a>,
+    pub(crate) settings: Settings,
+}
+
+/// A checked route and what there is to say about it.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The route.
+    pub route: CheckedRoute,
+    /// Its figures, waypoints and notes.
+    pub summary: Summary,
+}
+
+impl<'a> Problem<'a> {
+    /// Validates `settings` for `airspace`.
+    pub fn new(
+        airspace: &'a Airspace,
+        settings: &Settings,
+        terrain: Option<Arc<dyn Terrain>>,
+    ) -> Result<Self, BadInput> {
+        if terrain.is_some() && airspace.space() == Space::Planar {
+            return Err(BadInput(
+                "--terrain needs latitudes and longitudes, so not --planar".into(),
+            ));
+        }
+        let rules = settings.rules(terrain)?;
+        let planning = Planning::new(airspace, &rules, settings.height);
+        let planner = planner(settings, planning.checker())?;
+        Ok(Self { planning, planner, settings: settings.clone() })
+    }
+
+    /// The airspace.
+    pub fn airspace(&self) -> &'a Airspace {
+        self.checker().airspace()
+    }
+
+    /// The rules that the settings give.
+    pub fn rules(&self) -> &Rules {
+        self.checker().rules()
+    }
+
+    /// The checker that every route goes through.
+    pub fn checker(&self) -> &Checker<'a> {
+        self.planning.checker()
+    }
+
+    /// The planning underneath, with what blocks at the flight's height.
+    pub fn planning(&self) -> &Planning<'a> {
+        &self.planning
+    }
+
+    /// The planner that the settings name.
+    pub fn planner(&self) -> &dyn Planner {
+        &*self.planner
+    }
+
+    /// The settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Plans the flight from the first of `stops` through the others to the last.
+    pub fn plan(&self, stops: &[Coord]) -> Result<Plan, Failure> {
+        let flown = self.itinerary(stops)?;
+        let route = (self.planning.plan(&flown, &*self.planner))
+            .map_err(|cause| Failure::explain(self, stops, cause))?;
+        let summary = Summary::of(self, &flown, &route)?;
+        Ok(Plan { route, summary })
+    }
+
+    /// `stops`, validated, and then the start again for a round trip.
+    pub(crate) fn itinerary(&self, stops: &[Coord]) -> Result<Vec<Coord>, BadInput> {
+        let space = self.airspace().space();
+        if !(2..=MAX_STOPS).contains(&stops.len()) {
+            return Err(BadInput(format!(
+                "a flight has from 2 to {MAX_STOPS} stops, not {}",
+                stops.len()
+            )));
+        }
+        let refuse = |cause: String| BadInput(cause + &self.swap_hint(stops).unwrap_or_default());
+        if let Some(place) = stops.iter().position(|&stop| !space.holds(stop)) {
+            let (name, at) = (stop_name(place, stops.len()), space.describe(stops[place]));
+            return Err(refuse(format!("{name}, {at}, is out of range")));
+        }
+        let mut flown = Vec::with_capacity(stops.len() + 1);
+        flown.extend(stops.iter().chain(stops.first().filter(|_| self.settings.round_trip)));
+        let mut legs_m = flown.windows(2).map(|pair: &[Coord]| space.distance(pair[0], pair[1]));
+        match legs_m.find(|&length_m| space == Space::Geographic && length_m > MAX_LEG_M) {
+            Some(length_m) => Err(refuse(format!(
+                "two stops are {:.0} km apart, and the limit is {} km",
+                length_m / 1e3,
+                MAX_LEG_M / 1e3
+            ))),
+            None => Ok(flown),
+        }
+    }
+
+    /// What looks like a mistake in the settings, or in a flight through `stops`.
+    pub fn warnings(&self, stops: &[Coord]) -> Vec<String> {
+        let mut warnings = crate::summary::unmatched_selectors(self.checker());
+        let geographic = self.airspace().space() == Space::Geographic;
+        if geographic && !stops.is_empty() && !stops.iter().any(|&stop| self.covers(stop)) {
+            let hint = self.swap_hint(stops).unwrap_or_default();
+            warnings.push(format!("the zone data has nothing within 100 km of any stop{hint}"));
+        }
+        warnings
+    }
+
+    /// Whether the zone data has anything near `at`.
+    fn covers(&self, at: Coord) -> bool {
+        let (airspace, mut found) = (self.airspace(), false);
+        if airspace.space().holds(at) {
+            let spot = Spot::of(airspace.space(), at);
+            let near = |ball: &wideberth_core::Ball| ball.nears(spot, COVERED_M);
+            airspace.each_near(near, |part| found |= near(&airspace.ball(part)));
+        }
+        found
+    }
+
+    /// A line to append if a stop makes more sense with its latitude and longitude swapped.
+    pub(crate) fn swap_hint(&self, stops: &[Coord]) -> Option<String> {
+        let space = self.airspace().space();
+        let swapped = |at: Coord| Coord::new(at.y, at.x);
+        let likelier = |&&at: &&Coord| {
+            !space.holds(at) && space.holds(swapped(at))
+                || !self.covers(at) && self.covers(swapped(at))
+        };
+        let &stop = stops.iter().filter(|_| space == Space::Geographic).find(likelier)?;
+        Some(format!(
+            "\nhint: latitude and longitude may be swapped: latitude comes first, so {} may mean {}",
+            space.describe(stop),
+            space.describe(swapped(stop))
+        ))
+    }
+}
+
+/// What to call the stop at `place` among `count`. The one after the goal is the start again.
+pub(crate) fn stop_name(place: usize, count: usize) -> String {
+    match place % count {
+        0 => "the start".into(),
+        last if last + 1 == count => "the goal".into(),
+        via => format!("stop {via}"),
+    }
+}
+
+fn planner<'a>(
+    settings: &Settings,
+    _checker: &Checker<'a>,
+) -> Result<Box<dyn Planner + 'a>, BadInput> {
+    match settings.planner.to_ascii_lowercase().as_str() {
+        "exact" => Ok(Box::new(Exact)),
+        other => Err(BadInput(format!("there is no planner `{other}`"))),
+    }
+}

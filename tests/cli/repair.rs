@@ -1,0 +1,1 @@
+//! `wideberth plan --mission`.
