@@ -1,11 +1,96 @@
 //! `wideberth camera`.
 
-use super::Outcome;
+use std::path::PathBuf;
 
-/// Not built yet
+use wideberth::camera::clip::ClipWriter;
+use wideberth::camera::simulated::{FRAME_RATE, FRAME_SIZE, Scenario, Watch};
+
+use super::options::finite;
+use super::{Outcome, terminal};
+
+const USUAL: Scenario = Scenario::DEFAULT;
+
+/// Simulate a stabilised pan and tilt camera that keeps a paraglider in view
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    allow_negative_numbers = true,
+    after_help = "Examples:\n  wideberth camera -o camera.gif\n  \
+                  wideberth camera --hide-for 1.5   # a long cloud: it hands over to the operator"
+)]
+pub struct Args {
+    /// Seconds to simulate
+    #[arg(long, value_parser = finite, default_value_t = USUAL.duration_s)]
+    duration: f64,
+    /// The paraglider's acceleration across the view, in degrees per second squared
+    #[arg(long, value_parser = finite, default_value_t = USUAL.manoeuvre, alias = "maneuver")]
+    manoeuvre: f64,
+    /// When a cloud hides it, in seconds
+    #[arg(long, value_parser = finite, default_value_t = USUAL.hide_at_s)]
+    hide_at: f64,
+    /// For how many seconds; 0 for a clear sky
+    #[arg(long, value_parser = finite, default_value_t = USUAL.hide_for_s)]
+    hide_for: f64,
+    /// How far the platform rocks, in degrees
+    #[arg(long, value_parser = finite, default_value_t = USUAL.rocking_deg)]
+    rocking: f64,
+    /// The fastest that the drives turn, in degrees per second
+    #[arg(long, value_parser = finite, default_value_t = USUAL.drive_rate)]
+    drive_rate: f64,
+    /// Do not cancel the platform's motion
+    #[arg(long)]
+    unstabilised: bool,
+    /// Leave the pointing to the simulated operator
+    #[arg(long)]
+    semi_automatic: bool,
+    /// The position gain of the α-β filter
+    #[arg(long, value_parser = finite, default_value_t = USUAL.alpha)]
+    alpha: f64,
+    /// The side of the search window, in pixels
+    #[arg(long, value_parser = finite, default_value_t = USUAL.window_px)]
+    window: f64,
+    /// Frames to coast before handing over to the operator
+    #[arg(long, default_value_t = USUAL.max_misses)]
+    max_misses: u32,
+    /// The seed of the rocking, the noise and the scenery
+    #[arg(long, default_value_t = USUAL.seed)]
+    seed: u64,
+    /// Write the animation (.gif, or with ffmpeg .mp4, .mkv, .mov, .avi, .webm)
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// Leave the marks off the animation, as a clip to try `track` on
+    #[arg(long)]
+    plain: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: &Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not built yet")
+pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let mut watch = Watch::new(Scenario {
+        duration_s: args.duration,
+        manoeuvre: args.manoeuvre,
+        hide_at_s: args.hide_at,
+        hide_for_s: args.hide_for,
+        rocking_deg: args.rocking,
+        drive_rate: args.drive_rate,
+        stabilised: !args.unstabilised,
+        automatic: !args.semi_automatic,
+        alpha: args.alpha,
+        window_px: args.window,
+        max_misses: args.max_misses,
+        seed: args.seed,
+    })?;
+    let writers = args.output.iter().map(|path| ClipWriter::create(path, FRAME_SIZE, FRAME_RATE));
+    let mut writers = writers.collect::<Result<Vec<_>, _>>()?;
+    for shot in watch.by_ref() {
+        let picture = if args.plain { shot.picture } else { shot.annotated() };
+        writers.iter_mut().try_for_each(|writer| writer.add(&picture))?;
+    }
+    writers.into_iter().try_for_each(ClipWriter::finish)?;
+    if args.json {
+        terminal::print_json(watch.summary())?;
+    } else {
+        terminal::print(watch.summary())?;
+    }
+    Ok(Outcome::Done)
 }

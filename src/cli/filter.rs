@@ -1,11 +1,251 @@
 //! `wideberth filter`.
 
-use super::Outcome;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-/// Not built yet
+use anyhow::{bail, ensure};
+use rayon::prelude::*;
+use wideberth::formats::tracks::{self, Recording, Traffic};
+use wideberth::formats::{file, table};
+use wideberth::model::Space;
+use wideberth::track::design::{self, Conditions, Gains};
+use wideberth::track::replay::{Filtered, Fix, Replay, Report, Step};
+use wideberth::track::{Method, Settings, Verdict};
+
+use super::options::finite;
+use super::{Outcome, terminal};
+
+/// Predict where other traffic will be: design a motion filter, or run one on recorded tracks
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  wideberth filter run examples/tracks/glider.csv -o plot.svg")]
+pub struct Args {
+    #[command(subcommand)]
+    task: Task,
+}
 
-pub fn run(_: &Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not built yet")
+#[derive(clap::Subcommand)]
+enum Task {
+    Design(DesignArgs),
+    Run(RunArgs),
+}
+
+/// Give an α-β filter's gains, variances and lag, and whether an object stays in a window
+#[derive(clap::Args)]
+#[command(
+    allow_negative_numbers = true,
+    after_help = "Examples:\n  wideberth filter design --alpha 0.5\n  \
+                  wideberth filter design --noise 2 --manoeuvre 300 --period 0.1 --window 40"
+)]
+struct DesignArgs {
+    /// The position gain [default: the one that needs the smallest window]
+    #[arg(long, value_parser = finite)]
+    alpha: Option<f64>,
+    /// The velocity gain [default: α² / (2 - α)]
+    #[arg(long, value_parser = finite, requires = "alpha")]
+    beta: Option<f64>,
+    /// A measurement's standard deviation, in metres or pixels
+    #[arg(long, value_parser = finite, default_value_t = 1.0)]
+    noise: f64,
+    /// The object's acceleration, in the same unit per second squared
+    #[arg(long, value_parser = finite, aliases = ["maneuver", "acceleration"])]
+    manoeuvre: Option<f64>,
+    /// Seconds between measurements
+    #[arg(long, value_parser = finite, default_value_t = 1.0)]
+    period: f64,
+    /// The side of the search window, in the same unit
+    #[arg(long, value_parser = finite)]
+    window: Option<f64>,
+    /// How many standard deviations of the prediction must fit in the window
+    #[arg(long, value_parser = finite, default_value_t = 3.0)]
+    sigmas: f64,
+    /// Write both design charts (.svg)
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Filter recorded tracks; print the states as CSV, and the prediction errors
+#[derive(clap::Args)]
+#[command(
+    allow_negative_numbers = true,
+    after_help = "Example:\n  wideberth filter run examples/tracks/glider.csv -o plot.svg > states.csv"
+)]
+struct RunArgs {
+    /// CSV with the columns id,time,lat,lon,alt_m or id,time,x,y
+    tracks: PathBuf,
+    /// The filter [default: adaptive, or alpha-beta if a gain is given]
+    #[arg(long, value_enum, alias = "method")]
+    filter: Option<Kind>,
+    /// The position gain of alpha-beta and smoothing [default: 0.5]
+    #[arg(long, value_parser = finite)]
+    alpha: Option<f64>,
+    /// The velocity gain of alpha-beta [default: α² / (2 - α)]
+    #[arg(long, value_parser = finite)]
+    beta: Option<f64>,
+    /// A fix's standard deviation, in metres
+    #[arg(long, value_parser = finite, default_value_t = 10.0)]
+    noise: f64,
+    /// The standard deviation of the change in velocity over one second, in m/s
+    #[arg(long, value_parser = finite, default_value_t = 4.0, alias = "maneuver")]
+    manoeuvre: f64,
+    /// Doubt a fix this many standard deviations from the prediction
+    #[arg(long, value_parser = finite, default_value_t = Settings::GATE)]
+    gate: f64,
+    /// Believe every fix
+    #[arg(long, conflicts_with = "gate")]
+    no_gate: bool,
+    /// Seconds ahead of the predicted columns
+    #[arg(long, value_parser = finite, default_value_t = 10.0)]
+    ahead: f64,
+    /// Seconds ahead at which to score the predictions
+    #[arg(long, value_parser = finite, value_delimiter = ',', default_value = "1,2,5,10,20,30")]
+    horizons: Vec<f64>,
+    /// Write the states (.csv), a plot (.svg) or a report (.html)
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// Print the prediction errors as JSON, in place of the states
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// Follows turns and tunes itself
+    Adaptive,
+    /// Constant velocity, tuned by --noise and --manoeuvre
+    Kalman,
+    /// Constant gains
+    AlphaBeta,
+    /// Exponential smoothing of the position
+    Smoothing,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    match &args.task {
+        Task::Design(args) => design(args)?,
+        Task::Run(args) => replay(args)?,
+    }
+    Ok(Outcome::Done)
+}
+
+fn design(args: &DesignArgs) -> anyhow::Result<()> {
+    let &DesignArgs { noise, period, sigmas, .. } = args;
+    let conditions =
+        Conditions { noise, period, acceleration: args.manoeuvre.unwrap_or(0.0), sigmas };
+    let gains = match (args.alpha, args.manoeuvre) {
+        (Some(alpha), _) => Some(Gains::or_recommended(alpha, args.beta)?),
+        (None, Some(_)) => Some(conditions.best_gains()?),
+        (None, None) if !args.output.is_empty() => None,
+        (None, None) => {
+            bail!("nothing to design from\nhint: give --alpha, or --manoeuvre and --noise")
+        }
+    };
+    let design = gains.map(|gains| conditions.assess(gains, args.window)).transpose()?;
+    args.output.iter().try_for_each(|path| format_of(path, &["svg"]).map(drop))?;
+    args.output.iter().try_for_each(|path| file::write(path, design::charts()))?;
+    match design {
+        Some(design) if args.json => Ok(terminal::print_json(&design)?),
+        Some(design) => Ok(terminal::print(design)?),
+        None => Ok(()),
+    }
+}
+
+fn replay(args: &RunArgs) -> anyhow::Result<()> {
+    let formats = args.output.iter().map(|path| format_of(path, &["csv", "svg", "html"]));
+    let formats = formats.collect::<anyhow::Result<Vec<_>>>()?;
+    let settings =
+        Settings::new(method(args)?, args.noise, args.manoeuvre)?.with_gate(args.gate)?;
+    let settings = if args.no_gate { settings.without_gate() } else { settings };
+    let traffic = tracks::read(&args.tracks)?;
+    ensure!(!traffic.recordings.is_empty(), "{} holds no positions", args.tracks.display());
+    traffic.warnings.iter().for_each(|warning| terminal::tell(format_args!("warning: {warning}")));
+    let mut horizons_s = args.horizons.clone();
+    horizons_s.sort_by(f64::total_cmp);
+    let replay = Replay { space: traffic.space, settings, ahead_s: args.ahead, horizons_s };
+    let fixes = |recording: &Recording| -> Vec<Fix> {
+        recording
+            .reports
+            .iter()
+            .map(|it| Fix { time_s: it.time_s, at: it.at, alt_m: it.alt_m })
+            .collect()
+    };
+    let filtered = traffic.recordings.par_iter().map(|recording| replay.run(&fixes(recording)));
+    let filtered = filtered.collect::<Result<Vec<_>, _>>()?;
+    let report = Report::new(&replay, &filtered);
+    if report.outliers > 5 + report.fixes / 20 {
+        terminal::tell("warning: many fixes are outliers\nhint: raise --noise or --manoeuvre");
+    }
+    for (path, format) in args.output.iter().zip(formats) {
+        match format {
+            "svg" => file::write(path, report.svg())?,
+            "html" => file::write(path, report.html())?,
+            _ => file::replace(path, |draft| {
+                Ok(write_states(std::fs::File::create(draft)?, &traffic, &filtered)?)
+            })?,
+        }
+    }
+    if args.json {
+        return Ok(terminal::print_json(&report)?);
+    }
+    write_states(io::stdout().lock(), &traffic, &filtered)?;
+    terminal::tell(format_args!("{}\n{}", report.headline(), report.table().markdown().trim_end()));
+    Ok(())
+}
+
+fn method(args: &RunArgs) -> anyhow::Result<Method> {
+    let alpha = args.alpha.unwrap_or(0.5);
+    Ok(match (args.filter, args.alpha, args.beta) {
+        (None | Some(Kind::Adaptive), None, None) => Method::Adaptive,
+        (Some(Kind::Kalman), None, None) => Method::Kalman,
+        (Some(Kind::Smoothing), _, None) => Method::Smoothing { alpha },
+        (None | Some(Kind::AlphaBeta), _, beta) => Gains::or_recommended(alpha, beta)?.method(),
+        _ => bail!("this filter has no such gain\nhint: --alpha and --beta belong to alpha-beta"),
+    })
+}
+
+/// The one of `known` extensions that `path` has.
+fn format_of(path: &Path, known: &[&'static str]) -> anyhow::Result<&'static str> {
+    let extension = path.extension().unwrap_or_default();
+    let format = known.iter().find(|known| extension.eq_ignore_ascii_case(known));
+    let refusal = || anyhow::anyhow!("{} must end in .{}", path.display(), known.join(" or ."));
+    format.copied().ok_or_else(refusal)
+}
+
+fn write_states(to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv::Result<()> {
+    let mut csv = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(to);
+    let [a, b] = if traffic.space == Space::Planar { ["x", "y"] } else { ["lat", "lon"] };
+    let header = format!(
+        "id,time,{a},{b},alt_m,east_mps,north_mps,up_mps,sigma_m,\
+         pred_time,pred_{a},pred_{b},pred_alt_m,pred_sigma_m,state"
+    );
+    csv.write_record(header.split(','))?;
+    let columns = |fix: Fix| match traffic.space {
+        Space::Planar => (fix.time_s, fix.at.x, fix.at.y, fix.alt_m),
+        Space::Geographic => (fix.time_s, fix.at.y, fix.at.x, fix.alt_m),
+    };
+    for (recording, object) in traffic.recordings.iter().zip(filtered) {
+        let id = table::defuse(&recording.id);
+        for &Step { verdict, now, velocity, climb, sigma_m, ahead, ahead_sigma_m, .. } in
+            &object.steps
+        {
+            let state = match verdict {
+                Verdict::Accepted => "accepted",
+                Verdict::Outlier => "outlier",
+                Verdict::Rejoined => "rejoined",
+            };
+            let motion = (velocity.x, velocity.y, climb);
+            csv.serialize((
+                &id,
+                columns(now),
+                motion,
+                sigma_m,
+                columns(ahead),
+                ahead_sigma_m,
+                state,
+            ))?;
+        }
+    }
+    Ok(csv.flush()?)
 }

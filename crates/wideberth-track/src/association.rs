@@ -108,3 +108,60 @@ impl<const N: usize> Tracks<N> {
         pairings
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::SliceRandom;
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+    use crate::Method;
+
+    fn no_tracks() -> Tracks<2> {
+        let settings = Settings::new(Method::Kalman, 0.1, 0.2).unwrap().with_speed(2.0).unwrap();
+        Tracks::new(settings, Lifetime { hits_to_confirm: 3, coast_s: 3.0 })
+    }
+
+    #[test]
+    fn crossing_objects_keep_their_tracks_through_misses_and_clutter() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
+        let (mut tracks, mut ids) = (no_tracks(), [None; 20]);
+        for scan in 0..150 {
+            let time = f64::from(scan) * 0.2;
+            // Ten fly east and ten north, through one another's lanes.
+            let place = |object: usize| {
+                let lane = 5.0 * (object / 2) as f64;
+                if object.is_multiple_of(2) {
+                    [2.0 * time - 9.0, lane]
+                } else {
+                    [lane, 2.0 * time - 7.0]
+                }
+            };
+            let mut seen: Vec<_> =
+                (0..20).filter(|_| scan < 3 || random.random_bool(0.85)).collect();
+            seen.shuffle(&mut random);
+            let mut blur = |at: f64| at + random.random_range(-0.15..0.15);
+            let mut detections: Vec<_> = seen.iter().map(|&it| place(it).map(&mut blur)).collect();
+            detections.push([0; 2].map(|_| random.random_range(-500.0..500.0)));
+            for (object, id) in seen.into_iter().zip(tracks.update(time, &detections).unwrap()) {
+                assert_eq!(*ids[object].get_or_insert(id), id, "object {object} at {time}");
+            }
+        }
+        assert_eq!(tracks.tracks().iter().filter(|track| track.confirmed).count(), 20);
+    }
+
+    #[test]
+    fn tracks_are_born_confirmed_and_dropped() {
+        let mut tracks = no_tracks();
+        for scan in 0..3 {
+            assert_eq!(tracks.update(f64::from(scan), &[[f64::from(scan), 0.0]]).unwrap(), [0]);
+            assert_eq!(tracks.tracks()[0].confirmed, scan == 2);
+        }
+        assert_eq!(tracks.update(4.9, &[[90.0, 0.0]]).unwrap(), [1]);
+        tracks.update(5.1, &[]).unwrap();
+        assert_eq!(tracks.tracks().iter().map(|track| track.id).collect::<Vec<_>>(), [1]);
+        tracks.update(6.0, &[]).unwrap();
+        assert!(tracks.tracks().is_empty() && tracks.update(6.0, &[]).is_err());
+    }
+}

@@ -1,7 +1,11 @@
 //! One object's filter: any method, in any number of dimensions, with outliers gated.
 
+#[cfg(test)]
+mod tests;
+
 use nalgebra::Vector2;
 
+use crate::adaptive::Adaptive;
 use crate::axis::Axis;
 use crate::{FilterError, Method, Settings};
 
@@ -35,6 +39,7 @@ pub struct Filter<const N: usize> {
     settings: Settings,
     belief: Belief<N>,
     doubt: Option<Doubt<N>>,
+    adaptive: Option<Box<Adaptive>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +61,9 @@ impl<const N: usize> Filter<N> {
     /// Starts from a first measurement, with the velocity unknown.
     pub fn new(settings: Settings, time: f64, position: [f64; N]) -> Result<Self, FilterError> {
         check_finite(time, &position)?;
-        Ok(Self { settings, belief: Belief::new(&settings, time, position), doubt: None })
+        let adaptive =
+            (settings.method == Method::Adaptive).then(|| Box::new(Adaptive::new(time, &position)));
+        Ok(Self { settings, belief: Belief::new(&settings, time, position), doubt: None, adaptive })
     }
 
     /// The time of the latest measurement that was used.
@@ -67,12 +74,16 @@ impl<const N: usize> Filter<N> {
     /// The estimate at `time`, or at [`Filter::time`] if that is later.
     pub fn predict(&self, time: f64) -> Estimate<N> {
         let Belief { time, axes, .. } = self.belief.at(&self.settings, time.max(self.belief.time));
-        Estimate {
+        let mut estimate = Estimate {
             time,
             position: axes.map(|axis| axis.state.x),
             velocity: axes.map(|axis| axis.state.y),
             sigma: axes.map(|axis| axis.covariance.m11.max(0.0).sqrt()),
+        };
+        if let Some(adaptive) = &self.adaptive {
+            adaptive.improve(&mut estimate);
         }
+        estimate
     }
 
     /// Takes a measurement, which must be later than the one before. An error changes nothing.
@@ -82,34 +93,61 @@ impl<const N: usize> Filter<N> {
         if time <= last {
             return Err(FilterError::OutOfOrder { time, last });
         }
-        let settings = &self.settings;
-        let gate = settings.gate * settings.gate;
-        let (believed, surprise) = self.belief.taking(settings, time, position);
-        let Some(doubt) = self.doubt.take() else {
-            if surprise <= gate {
-                self.belief = believed;
-                return Ok(Verdict::Accepted);
+        let (believed, surprise) = self.belief.taking(&self.settings, time, position);
+        let mut gate = self.settings.gate * self.settings.gate;
+        if let Some(adaptive) = &mut self.adaptive
+            && self.belief.has_velocity
+        {
+            gate = adaptive.widen(gate, surprise / N as f64);
+        }
+        match self.doubt.take() {
+            None if surprise <= gate => Ok(self.accept(believed, &position)),
+            None => {
+                self.doubt = Some(Doubt { rival: believed, outlier: position, repeated: false });
+                Ok(Verdict::Outlier)
             }
-            self.doubt = Some(Doubt { rival: believed, outlier: position, repeated: false });
-            return Ok(Verdict::Outlier);
-        };
-        let (rival, rival_surprise) = doubt.rival.taking(settings, time, position);
+            Some(doubt) => Ok(self.settle(&doubt, (believed, surprise), position, gate)),
+        }
+    }
+
+    #[inline]
+    fn accept(&mut self, belief: Belief<N>, position: &[f64; N]) -> Verdict {
+        self.belief = belief;
+        if let Some(adaptive) = &mut self.adaptive {
+            adaptive.take(belief.time, position);
+        }
+        Verdict::Accepted
+    }
+
+    /// Decides, by the measurement after an outlier, whether that outlier was true.
+    #[cold]
+    fn settle(
+        &mut self,
+        doubt: &Doubt<N>,
+        (believed, surprise): (Belief<N>, f64),
+        position: [f64; N],
+        gate: f64,
+    ) -> Verdict {
+        let (settings, time, last) = (&self.settings, believed.time, doubt.rival.time);
+        let (mut rival, rival_surprise) = doubt.rival.taking(settings, time, position);
         if surprise <= gate.min(rival_surprise) {
-            self.belief = believed;
-            return Ok(Verdict::Accepted);
+            return self.accept(believed, &position);
         }
-        if rival_surprise <= gate {
-            self.belief = rival;
-            return Ok(Verdict::Rejoined);
+        if rival_surprise > gate {
+            // Neither story fits: start afresh from the last two measurements, at first on trial.
+            rival = Belief::new(settings, last, doubt.outlier).taking(settings, time, position).0;
+            if !doubt.repeated {
+                self.doubt = Some(Doubt { rival, outlier: position, repeated: true });
+                return Verdict::Outlier;
+            }
         }
-        // Neither story fits: start afresh from the last two measurements, on trial the first time.
-        let fresh = Belief::new(settings, last, doubt.outlier).taking(settings, time, position).0;
-        if doubt.repeated {
-            self.belief = fresh;
-            return Ok(Verdict::Rejoined);
+        match &mut self.adaptive {
+            Some(adaptive) if doubt.repeated => adaptive.restart(last, &doubt.outlier),
+            Some(adaptive) => adaptive.take(last, &doubt.outlier),
+            None => {}
         }
-        self.doubt = Some(Doubt { rival: fresh, outlier: position, repeated: true });
-        Ok(Verdict::Outlier)
+        self.accept(rival, &position);
+        Verdict::Rejoined
     }
 }
 
@@ -139,7 +177,9 @@ impl<const N: usize> Belief<N> {
                     Vector2::new(alpha, beta / (time - self.time))
                 }
                 // Constant gains would take many steps to learn the first velocity.
-                Method::AlphaBeta { .. } | Method::Kalman => axis.kalman_gain(variance),
+                Method::AlphaBeta { .. } | Method::Kalman | Method::Adaptive => {
+                    axis.kalman_gain(variance)
+                }
             };
             axis.correct(measured, gain, variance);
         }

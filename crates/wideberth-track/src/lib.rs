@@ -14,9 +14,12 @@
 //! # Ok::<(), wideberth_track::FilterError>(())
 //! ```
 
+mod adaptive;
 mod association;
 mod axis;
+pub mod design;
 mod filter;
+pub mod replay;
 mod settings;
 
 pub use association::{Lifetime, Track, Tracks};

@@ -1,0 +1,137 @@
+//! Clips, one frame at a time: folders of images directly, and video through ffmpeg.
+
+mod ffmpeg;
+mod folder;
+mod writer;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, sync_channel};
+
+pub use writer::ClipWriter;
+
+use crate::Picture;
+
+/// The most pixels in one frame: a little more than 8K video has.
+const MAX_PIXELS: usize = 64 << 20;
+/// How many decoded frames each decoder may hold ready, which bounds the memory.
+const READ_AHEAD: usize = 2;
+
+/// Why a clip cannot be read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum ClipError {
+    /// ffmpeg is needed and is not on the `PATH`.
+    #[error(
+        "video needs ffmpeg, which is not installed\n\
+         hint: install it; folders of images are read, and .gif is written, without it"
+    )]
+    NoFfmpeg,
+    /// The clip, or one of its frames, is at fault.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The video, folder or image.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The output cannot be made.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The output file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: String,
+    },
+}
+
+impl ClipError {
+    fn read(path: &Path, cause: impl ToString) -> Self {
+        Self::Read { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    fn write(path: &Path, cause: impl ToString) -> Self {
+        Self::Write { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    fn launching(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::NoFfmpeg,
+            _ => Self::read(Path::new("ffmpeg"), error),
+        }
+    }
+}
+
+type Decoded = Result<Picture, ClipError>;
+
+/// The frames of a video or of a folder of images, decoded a few ahead on other threads.
+/// They all have one size. The first error ends the clip.
+pub struct Clip {
+    path: PathBuf,
+    /// Decoders that take the frames in turn.
+    decoders: Vec<Receiver<Decoded>>,
+    size: Option<[usize; 2]>,
+    frames_read: usize,
+    rate: f64,
+}
+
+impl Clip {
+    /// Opens a video file, or a folder whose images are frames in the natural order of their names.
+    pub fn open(path: &Path) -> Result<Self, ClipError> {
+        let is_folder = path.metadata().map_err(|error| ClipError::read(path, error))?.is_dir();
+        let (decoders, rate) = if is_folder {
+            let files = folder::images(path)?;
+            let threads =
+                std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
+            let share = |first: usize| {
+                let files: Vec<_> = files.iter().skip(first).step_by(threads).cloned().collect();
+                in_background(files.into_iter().map(|file| folder::decode(&file)))
+            };
+            ((0..threads).map(share).collect(), 30.0)
+        } else {
+            let video = ffmpeg::Decoder::open(path)?;
+            let rate = video.rate;
+            (vec![in_background(video)], rate)
+        };
+        Ok(Self { path: path.to_owned(), decoders, size: None, frames_read: 0, rate })
+    }
+
+    /// Frames per second; 30 for a folder.
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+}
+
+impl Iterator for Clip {
+    type Item = Decoded;
+
+    fn next(&mut self) -> Option<Decoded> {
+        let turn = self.frames_read.checked_rem(self.decoders.len())?;
+        let frame = self.decoders[turn].recv().ok()?.and_then(|picture| {
+            let ([width, height], first) =
+                (picture.size(), *self.size.get_or_insert(picture.size()));
+            if picture.size() == first {
+                return Ok(picture);
+            }
+            let (number, [first_width, first_height]) = (self.frames_read, first);
+            let cause = format!(
+                "frame {number} is {width}x{height}, but the first is {first_width}x{first_height}"
+            );
+            Err(ClipError::read(&self.path, cause))
+        });
+        self.frames_read += 1;
+        if frame.is_err() {
+            self.decoders.clear();
+        }
+        Some(frame)
+    }
+}
+
+fn in_background(mut frames: impl Iterator<Item = Decoded> + Send + 'static) -> Receiver<Decoded> {
+    let (sender, receiver) = sync_channel(READ_AHEAD);
+    std::thread::spawn(move || frames.all(|frame| sender.send(frame).is_ok()));
+    receiver
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,116 @@
+//! Video through an installed ffmpeg, as raw frames on a pipe.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use super::{ClipError, Decoded, MAX_PIXELS};
+use crate::Picture;
+
+/// A running ffmpeg, which is stopped when this is dropped.
+pub(super) struct Ffmpeg {
+    pub child: Child,
+    /// Its complaints go to a file, since a pipe that nobody reads would stall it.
+    log: File,
+}
+
+impl Ffmpeg {
+    pub fn start(configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Self, ClipError> {
+        let scratch = |error| ClipError::write(&std::env::temp_dir(), error);
+        let log = tempfile::tempfile().map_err(scratch)?;
+        let mut command = Command::new("ffmpeg");
+        command.args(["-nostdin", "-v", "error"]).stdin(Stdio::null()).stdout(Stdio::null());
+        command.stderr(log.try_clone().map_err(scratch)?);
+        Ok(Self { child: configure(&mut command).spawn().map_err(ClipError::launching)?, log })
+    }
+
+    /// Waits for the end, and returns the first complaint if there was one.
+    pub fn finish(&mut self) -> Result<(), String> {
+        let succeeded = self.child.wait().is_ok_and(|status| status.success());
+        let mut line = String::new();
+        let _ = self.log.rewind().and_then(|()| BufReader::new(&self.log).read_line(&mut line));
+        match line.rsplit("] ").next().unwrap_or_default().trim() {
+            "" if succeeded => Ok(()),
+            "" => Err("ffmpeg failed".to_owned()),
+            complaint => Err(format!("ffmpeg says: {complaint}")),
+        }
+    }
+}
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+/// `path` in a form that ffmpeg cannot take for an option or an address.
+pub(super) fn local(path: &Path) -> OsString {
+    OsString::from_iter(["file:".as_ref(), path.as_os_str()])
+}
+
+pub(super) struct Decoder {
+    path: PathBuf,
+    ffmpeg: Ffmpeg,
+    pipe: BufReader<ChildStdout>,
+    size: [usize; 2],
+    frames_read: usize,
+    pub rate: f64,
+}
+
+impl Decoder {
+    pub fn open(path: &Path) -> Result<Self, ClipError> {
+        let mut ffmpeg = Ffmpeg::start(|command| {
+            // Stop at damage, never follow a playlist off this machine, and keep every frame once.
+            command.args(["-xerror", "-protocol_whitelist", "file", "-i"]).arg(local(path));
+            command.args(["-map", "0:v:0", "-vsync", "0"]);
+            command.args(["-pix_fmt", "yuv420p", "-f", "yuv4mpegpipe", "-"]).stdout(Stdio::piped())
+        })?;
+        let mut pipe = BufReader::new(ffmpeg.child.stdout.take().expect("it was piped"));
+        let mut header = String::new();
+        pipe.read_line(&mut header).map_err(|error| ClipError::read(path, error))?;
+        let field = |letter: char| header.split(' ').find_map(|word| word.strip_prefix(letter));
+        let number = |letter: char| field(letter)?.parse::<usize>().ok();
+        let (Some(width), Some(height)) = (number('W'), number('H')) else {
+            let complaint = ffmpeg.finish().err().unwrap_or_else(|| "it has no frames".into());
+            return Err(ClipError::read(path, format!("it is not a readable video ({complaint})")));
+        };
+        if width * height > MAX_PIXELS {
+            return Err(ClipError::read(path, format!("{width}x{height} frames are too large")));
+        }
+        let rate = field('F')
+            .and_then(|ratio| ratio.split_once(':'))
+            .and_then(|(frames, per)| Some(frames.parse::<f64>().ok()? / per.parse::<f64>().ok()?))
+            .filter(|rate| (0.1..=1000.0).contains(rate))
+            .unwrap_or(30.0);
+        Ok(Self {
+            path: path.to_owned(),
+            ffmpeg,
+            pipe,
+            size: [width, height],
+            frames_read: 0,
+            rate,
+        })
+    }
+}
+
+impl Iterator for Decoder {
+    type Item = Decoded;
+
+    fn next(&mut self) -> Option<Decoded> {
+        let mut picture = Picture::blank(self.size[0], self.size[1]);
+        if self
+            .pipe
+            .skip_until(b'\n')
+            .and_then(|_| self.pipe.read_exact(&mut picture.bytes))
+            .is_ok()
+        {
+            self.frames_read += 1;
+            return Some(Ok(picture));
+        }
+        let complaint = self.ffmpeg.finish().err()?;
+        let cause = format!("the video is damaged near frame {} ({complaint})", self.frames_read);
+        Some(Err(ClipError::read(&self.path, cause)))
+    }
+}

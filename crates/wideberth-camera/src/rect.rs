@@ -1,0 +1,77 @@
+//! Upright boxes in a picture.
+
+use wideberth_core::Point;
+
+/// A box in pixels. The top-left pixel covers 0 to 1, and y runs down.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rect {
+    /// The middle.
+    pub centre: Point,
+    /// The width and height.
+    pub size: Point,
+}
+
+impl Rect {
+    /// The box with its top-left corner at `x`, `y`.
+    pub fn new(x: f64, y: f64, width: f64, height: f64) -> Self {
+        let size = Point::new(width, height);
+        Self { centre: Point::new(x, y) + size / 2.0, size }
+    }
+
+    /// The top-left corner.
+    pub fn corner(self) -> Point {
+        self.centre - self.size / 2.0
+    }
+
+    /// The part that `other` covers too, if there is one.
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (a, b) = (self.corner(), other.corner());
+        let (x, y) = (a.x.max(b.x), a.y.max(b.y));
+        let width = (a.x + self.size.x).min(b.x + other.size.x) - x;
+        let height = (a.y + self.size.y).min(b.y + other.size.y) - y;
+        (width > 0.0 && height > 0.0).then(|| Self::new(x, y, width, height))
+    }
+
+    /// The area of the intersection over that of the union.
+    pub fn overlap(self, other: Self) -> f64 {
+        let shared = self.intersection(other).map_or(0.0, Self::area);
+        shared / (self.area() + other.area() - shared)
+    }
+
+    pub(crate) fn area(self) -> f64 {
+        self.size.x * self.size.y
+    }
+
+    /// The side of the square of the same area.
+    pub(crate) fn side(self) -> f64 {
+        self.area().sqrt()
+    }
+
+    pub(crate) fn at(self, centre: Point) -> Self {
+        Self { centre, ..self }
+    }
+
+    pub(crate) fn grown(self, factor: f64) -> Self {
+        Self { size: self.size * factor, ..self }
+    }
+
+    pub(crate) fn stretched(self, factors: Point) -> Self {
+        Self { size: self.span(factors), ..self }
+    }
+
+    /// The vector that is `shares` of the width and height.
+    pub(crate) fn span(self, shares: Point) -> Point {
+        Point::new(self.size.x * shares.x, self.size.y * shares.y)
+    }
+
+    /// `vector` in shares of the width and height.
+    pub(crate) fn shares(self, vector: Point) -> Point {
+        Point::new(vector.x / self.size.x, vector.y / self.size.y)
+    }
+
+    /// The point of the box that is nearest to `point`.
+    pub(crate) fn nearest(self, point: Point) -> Point {
+        let (low, high) = (self.corner(), self.corner() + self.size);
+        Point::new(point.x.clamp(low.x, high.x), point.y.clamp(low.y, high.y))
+    }
+}

@@ -1,0 +1,50 @@
+//! What the tracker says about one frame.
+
+use std::fmt;
+
+use crate::{Picture, Rect};
+
+/// How far a sighting can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// The object was found in this frame.
+    Tracking,
+    /// It was not: the box is the filter's prediction.
+    Coasting,
+    /// The misses have run out. The box is the last prediction, and the search goes on.
+    Lost,
+}
+
+/// The result for one frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sighting {
+    /// Where the object is.
+    pub rect: Rect,
+    /// Whether it was seen there.
+    pub state: State,
+    /// The best match in this frame, where 1 is as good as usual.
+    pub confidence: f64,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Tracking => "tracking",
+            Self::Coasting => "coasting",
+            Self::Lost => "lost",
+        })
+    }
+}
+
+impl Sighting {
+    /// Draws the box: green for tracking, yellow for coasting, red for lost.
+    pub fn draw(&self, picture: &mut Picture) {
+        let colour = match self.state {
+            State::Tracking => [0, 230, 120],
+            State::Coasting => [255, 210, 0],
+            State::Lost => [240, 50, 40],
+        };
+        let thickness = (picture.size()[1] / 400).max(2);
+        picture.outline(self.rect, thickness as f64, colour);
+    }
+}

@@ -1,0 +1,204 @@
+//! The video tracker.
+//!
+//! In each frame a motion filter predicts the object's place against the background, key points
+//! carry the box from the frame before, and a correlation filter, helped by colour and movement,
+//! confirms and refines it. A poor match is a miss: nothing is learnt, and the box coasts.
+
+mod appearance;
+mod colours;
+mod correlation;
+mod edges;
+mod fourier;
+mod hypothesis;
+mod keypoints;
+mod movement;
+mod patch;
+mod size;
+#[cfg(test)]
+mod tests;
+
+use wideberth_core::Point;
+
+use crate::{Picture, Rect, Sighting, State};
+use appearance::Look;
+use hypothesis::{Hypothesis, Search};
+use keypoints::View;
+use movement::Backdrop;
+
+/// The shortest side that a box may have, in pixels.
+const MIN_SIDE: f64 = 2.0;
+/// The merit that a match needs: to go on tracking, after some misses, and once lost.
+const NEEDED: [f64; 3] = [0.35, 0.5, 0.6];
+/// A match is familiar if the older hypothesis gives it this confidence.
+const FAMILIAR: f64 = 0.5;
+/// The frames between copies of the hypothesis, while the object is familiar and while it is not.
+const COPY_EVERY: [u64; 2] = [10, 50];
+/// Clutter matches any shape about this well.
+const CLUTTER: f32 = 0.16;
+
+/// A first box that cannot be tracked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BoxError {
+    /// It is too small, or not finite.
+    #[error("the box must be at least {MIN_SIDE} pixels wide and high")]
+    TooSmall,
+    /// Too little of it lies in the frame.
+    #[error(
+        "the box lies outside the {0}x{1} frame\n\
+         hint: give the left edge, top edge, width and height, in pixels from the top-left corner"
+    )]
+    Outside(usize, usize),
+}
+
+/// Follows one object through the frames of a clip.
+pub struct Tracker {
+    now: Hypothesis,
+    /// Two earlier copies of `now`, the older first. A tracker that learns can slide onto
+    /// whatever hides the object; the older copy notices, and takes over if it finds the object.
+    earlier: [Hypothesis; 2],
+    /// How far the background has moved since the first frame.
+    drift: Point,
+    scene: View,
+    /// The frame before; out on loan during a step.
+    before: Option<Picture>,
+    /// The object in the frame before, if it was seen there.
+    close_up: Option<View>,
+    frame: u64,
+    misses: u32,
+    max_misses: u32,
+}
+
+impl Tracker {
+    /// The default number of frames to coast before the object is lost.
+    pub const MAX_MISSES: u32 = 30;
+
+    /// Starts on the part of `object` that lies in `picture`.
+    pub fn new(picture: &Picture, object: Rect, max_misses: u32) -> Result<Self, BoxError> {
+        let is_large = |rect: &Rect| rect.size.x >= MIN_SIDE && rect.size.y >= MIN_SIDE;
+        if !(is_large(&object) && object.centre.length().is_finite()) {
+            return Err(BoxError::TooSmall);
+        }
+        let [width, height] = picture.size();
+        let inside = object.intersection(picture.bounds()).filter(is_large);
+        let rect = inside.ok_or(BoxError::Outside(width, height))?;
+        let now = Hypothesis::new(picture, rect);
+        Ok(Self {
+            earlier: [now.clone(), now.clone()],
+            now,
+            drift: Point::default(),
+            scene: scene(picture),
+            before: Some(picture.clone()),
+            close_up: Some(close_up(picture, rect)),
+            frame: 0,
+            misses: 0,
+            max_misses,
+        })
+    }
+
+    /// The box in the latest frame.
+    pub fn rect(&self) -> Rect {
+        self.now.rect
+    }
+
+    /// Finds the object in the next frame, searching round its own filter's prediction.
+    pub fn step(&mut self, picture: &Picture) -> Sighting {
+        let shift = self.advance(picture);
+        let (expected, sigma) = self.now.predict(self.frame, self.drift);
+        let centre = if self.is_lost() { self.now.rect.centre + shift } else { expected };
+        self.follow(picture, shift, Rect { centre, size: Point::new(1e12, 1e12) }, sigma)
+    }
+
+    /// The same from another filter's prediction: the object's middle must lie in `window`, and is
+    /// expected at the middle of that to within `sigma` pixels.
+    pub(crate) fn step_within(&mut self, picture: &Picture, window: Rect, sigma: f64) -> Sighting {
+        let shift = self.advance(picture);
+        self.follow(picture, shift, window, sigma)
+    }
+
+    fn is_lost(&self) -> bool {
+        self.misses > self.max_misses
+    }
+
+    /// Moves on to `picture`, and returns how far the background moved.
+    fn advance(&mut self, picture: &Picture) -> Point {
+        let scene = scene(picture);
+        let shift = self.scene.scenery_motion(&scene).unwrap_or_default();
+        (self.scene, self.drift, self.frame) = (scene, self.drift + shift, self.frame + 1);
+        shift
+    }
+
+    fn follow(&mut self, picture: &Picture, shift: Point, window: Rect, sigma: f64) -> Sighting {
+        let expected = self.now.rect.at(picture.bounds().nearest(window.centre));
+        let mut before = self.before.take().unwrap_or_else(|| picture.clone());
+        let backdrop = &Backdrop::new(&before, picture, expected.grown(5.0), shift);
+        let sighting =
+            self.decide(&Search { picture, backdrop, expected, sigma, frame: self.frame }, window);
+        before.copy_luma(picture);
+        self.before = Some(before);
+        sighting
+    }
+
+    fn decide(&mut self, search: &Search, window: Rect) -> Sighting {
+        let &Search { picture, expected, .. } = search;
+        let motion =
+            self.close_up.take().and_then(|it| it.object_motion(&close_up(picture, expected)));
+        let carried = motion.as_ref().map(|motion| self.now.rect.centre + motion.shift);
+        let (mut look, merit) = self.now.search(search, carried, self.misses > 0);
+        let needed = match self.is_lost() {
+            true => NEEDED[2],
+            false => (NEEDED[0] + 0.04 * f64::from(self.misses)).min(NEEDED[1]),
+        };
+        let is_in_window = |look: &Look| window.nearest(look.found.centre) == look.found.centre;
+        let mut is_found = merit >= needed && is_in_window(&look);
+        let familiarity = self.earlier[0].recognise(&look);
+        if let Some(other) = self.second_opinion(search, &look, familiarity).filter(is_in_window) {
+            self.now = self.earlier[0].clone();
+            self.earlier[1] = self.now.clone();
+            (look, is_found) = (other, true);
+        }
+        let confidence = self.now.confidence(&look);
+        if !is_found {
+            (self.now.rect, self.misses) = (expected, self.misses.saturating_add(1));
+            let state = if self.is_lost() { State::Lost } else { State::Coasting };
+            return Sighting { rect: expected, state, confidence };
+        }
+        let is_borne_out =
+            carried.is_some_and(|at| at.distance(look.found.centre) < 0.2 * expected.side());
+        let growth =
+            motion.filter(|it| is_borne_out && it.agreement > 0.6).map_or(0.0, |it| it.growth);
+        self.now.learn(picture, &look, growth);
+        self.now.record(self.frame, self.drift, self.is_lost());
+        (self.close_up, self.misses) = (Some(close_up(picture, self.now.rect)), 0);
+        if self.frame - self.earlier[1].frame() >= COPY_EVERY[usize::from(familiarity < FAMILIAR)] {
+            self.earlier.swap(0, 1);
+            self.earlier[1] = self.now.clone();
+        }
+        Sighting { rect: self.now.rect, state: State::Tracking, confidence }
+    }
+
+    /// A match elsewhere that the older hypothesis clearly prefers to an unfamiliar `look`. It
+    /// searches every third frame, by turns along its own prediction and round the present one.
+    fn second_opinion(&mut self, search: &Search, look: &Look, familiarity: f64) -> Option<Look> {
+        let older = &mut self.earlier[0];
+        if familiarity >= FAMILIAR
+            || older.frame() >= self.now.frame()
+            || !self.frame.is_multiple_of(3)
+        {
+            return None;
+        }
+        let (own, sigma) = older.predict(self.frame, self.drift);
+        let centre = if self.frame.is_multiple_of(2) { own } else { search.expected.centre };
+        let expected = older.rect.at(search.picture.bounds().nearest(centre));
+        let (other, merit) = older.search(&Search { expected, sigma, ..*search }, None, true);
+        let is_clear = merit > (familiarity + 0.2).max(0.55) && other.shape > CLUTTER;
+        (is_clear && other.found.overlap(look.found) < 0.4).then_some(other)
+    }
+}
+
+fn scene(picture: &Picture) -> View {
+    View::new(picture, picture.bounds(), 144, 96)
+}
+
+fn close_up(picture: &Picture, object: Rect) -> View {
+    View::new(picture, object.grown(3.0), 80, 80)
+}

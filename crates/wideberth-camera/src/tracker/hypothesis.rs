@@ -1,0 +1,190 @@
+//! One account of the object: how it looks, how large it is and how it moves.
+
+use wideberth_core::Point;
+use wideberth_track::{Filter, Method, Settings};
+
+use super::appearance::{Appearance, CUE_WEIGHT, Look};
+use super::movement::Backdrop;
+use super::size::Size;
+use crate::{Picture, Rect};
+
+/// The merit at which the search stops after one look.
+const SURE: f64 = 0.6;
+/// The confidence below which less is learnt.
+const TRUSTED: f64 = 0.7;
+/// The frames over which the usual match is averaged.
+const MEMORY: f32 = 30.0;
+/// The share of the key points' change of scale that is taken.
+const GROWTH_GAIN: f64 = 0.4;
+/// The change in the spread of the colours, as a logarithm, that is left alone.
+const SPREAD_SLACK: f64 = 0.18;
+/// The share of the rest that is corrected in each frame.
+const SPREAD_GAIN: f64 = 0.2;
+
+#[derive(Clone)]
+pub(super) struct Hypothesis {
+    pub rect: Rect,
+    first: Rect,
+    appearance: Appearance,
+    size: Size,
+    /// The centre's motion against the background, in frames and in sides of the first box.
+    filter: Filter<2>,
+    /// Running means of the shape and colour matches.
+    usual: [f32; 2],
+    hits: f32,
+    /// How widely the colours spread in the first box.
+    spread: Point,
+}
+
+/// Where to look in one frame.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    pub picture: &'a Picture,
+    pub backdrop: &'a Backdrop<'a>,
+    pub frame: u64,
+    pub expected: Rect,
+    /// The standard deviation of the expected position, in pixels.
+    pub sigma: f64,
+}
+
+impl Hypothesis {
+    pub fn new(picture: &Picture, rect: Rect) -> Self {
+        let mut appearance = Appearance::new(picture, rect);
+        let look = appearance.look(picture, rect, None);
+        Self {
+            rect,
+            first: rect,
+            appearance,
+            size: Size::new(picture, rect),
+            filter: start_filter(0, rect.centre / rect.side()),
+            // No later frame matches as well as the one that was learnt.
+            usual: [look.shape * 0.7, look.colour],
+            hits: 1.0,
+            spread: look.spread,
+        }
+    }
+
+    /// The last frame in which the object was seen.
+    pub fn frame(&self) -> u64 {
+        self.filter.time() as u64
+    }
+
+    /// The centre in `frame` and its standard deviation, given the background's `drift`.
+    pub fn predict(&self, frame: u64, drift: Point) -> (Point, f64) {
+        let (estimate, unit) = (self.filter.predict(frame as f64), self.first.side());
+        let [x, y] = estimate.position;
+        (Point::new(x, y) * unit + drift, estimate.sigma[0] * unit)
+    }
+
+    /// The best match and its merit. The first look is where the key points have `carried` the
+    /// object, or else at the prediction. Only if that is poor do more follow, over an area that
+    /// grows with the prediction's uncertainty.
+    pub fn search(
+        &mut self,
+        search: &Search,
+        carried: Option<Point>,
+        is_missing: bool,
+    ) -> (Look, f64) {
+        let &Search { picture, frame, expected, sigma, .. } = search;
+        let start = carried.unwrap_or(expected.centre);
+        let mut best = self.examine(search, start);
+        if best.1 >= SURE {
+            return best;
+        }
+        let window = self.appearance.window(expected);
+        let wide = Rect { size: window.size * 1.5 + Point::new(sigma, sigma) * 4.0, ..window };
+        let wide = wide.intersection(picture.bounds()).unwrap_or(window);
+        let others = match is_missing {
+            true => [0, 1].map(|turn| wide.corner() + wide.span(scatter(2 * frame + turn))),
+            false => [expected.centre, self.rect.centre],
+        };
+        let mut tried = vec![start];
+        for centre in [self.appearance.spot(picture, wide, expected), others[0], others[1]] {
+            if tried.iter().all(|it| it.distance(centre) > 0.4 * expected.side()) {
+                tried.push(centre);
+                let other = self.examine(search, centre);
+                if other.1 > best.1 {
+                    best = other;
+                }
+            }
+        }
+        best
+    }
+
+    /// A look round `centre`, and its confidence less a discount for lying far from the prediction.
+    fn examine(&mut self, search: &Search, centre: Point) -> (Look, f64) {
+        let mut look =
+            self.appearance.look(search.picture, self.rect.at(centre), Some(search.backdrop));
+        // The window's taper weakens a match that lies off its middle.
+        if look.shift.length() > 3.0 && self.confidence(&look) > 0.2 {
+            look = self.appearance.look(search.picture, look.found, Some(search.backdrop));
+        }
+        let reach = search.expected.side() + 2.0 * search.sigma;
+        let surprise = (look.found.centre.distance(search.expected.centre) / reach).powi(2);
+        let merit = self.confidence(&look) * (1.0 - 0.5 * surprise / (1.0 + surprise));
+        (look, merit)
+    }
+
+    /// How good a match is, where 1 is as good as usual.
+    pub fn confidence(&self, look: &Look) -> f64 {
+        let [shape, colour] = self.usual;
+        f64::from(
+            (look.shape + CUE_WEIGHT * look.colour.min(colour))
+                / (shape + CUE_WEIGHT * colour).max(0.02),
+        )
+    }
+
+    /// The same for the shape that another hypothesis found.
+    pub fn recognise(&self, look: &Look) -> f64 {
+        f64::from(self.appearance.recognise(look) / self.usual[0].max(0.02))
+    }
+
+    /// Moves to `look` and learns from it. `growth` is the key points' estimate of the change in scale.
+    pub fn learn(&mut self, picture: &Picture, look: &Look, growth: f64) {
+        let trust = (self.confidence(look) / TRUSTED).min(1.0).powi(2) as f32;
+        self.appearance.learn(look, trust);
+        let growth = growth.clamp(-0.1, 0.1) * GROWTH_GAIN;
+        let sized = look.found.stretched(self.size.follow(picture, look.found, growth, trust));
+        let (size, frame, first) =
+            (sized.span(self.colour_stretch(look)), picture.bounds(), self.first.size);
+        let limit = |side: f64, first: f64, frame: f64| side.min(frame).max(first.min(6.0));
+        let size =
+            Point::new(limit(size.x, first.x, frame.size.x), limit(size.y, first.y, frame.size.y));
+        self.rect = Rect { centre: frame.nearest(look.found.centre), size };
+        self.hits = (self.hits + 1.0).min(MEMORY);
+        for (usual, now) in self.usual.iter_mut().zip([look.shape, look.colour]) {
+            *usual += (now - *usual) / self.hits;
+        }
+    }
+
+    /// Edges lose the size of an object that changes shape. Where its colours stand out, and fill
+    /// the box much more or less than they first did, these factors pull the box back to them.
+    fn colour_stretch(&self, look: &Look) -> Point {
+        let clarity = f64::from((look.colour.min(self.usual[1]) - 0.1) / 0.3).clamp(0.0, 1.0);
+        let factor = |now: f64, first: f64| {
+            let change = (now / first).ln();
+            ((change - change.clamp(-SPREAD_SLACK, SPREAD_SLACK)) * SPREAD_GAIN * clarity).exp()
+        };
+        Point::new(factor(look.spread.x, self.spread.x), factor(look.spread.y, self.spread.y))
+    }
+
+    /// Gives the present position to the filter, or to a new one if the old motion `is_stale`.
+    pub fn record(&mut self, frame: u64, drift: Point, is_stale: bool) {
+        let at = (self.rect.centre - drift) / self.first.side();
+        if is_stale || self.filter.update(frame as f64, [at.x, at.y]).is_err() {
+            self.filter = start_filter(frame, at);
+        }
+    }
+}
+
+fn start_filter(frame: u64, at: Point) -> Filter<2> {
+    Settings::new(Method::Kalman, 0.1, 0.06)
+        .and_then(|settings| settings.with_speed(0.5))
+        .and_then(|settings| Filter::new(settings.without_gate(), frame as f64, [at.x, at.y]))
+        .expect("the settings are constant and boxes are finite")
+}
+
+/// A sequence that covers the unit square evenly however much of it is taken.
+fn scatter(index: u64) -> Point {
+    Point::new((index as f64 * 0.754_877_666).fract(), (index as f64 * 0.569_840_291).fract())
+}
