@@ -9,8 +9,8 @@ use wideberth_core::Point;
 use crate::Estimate;
 
 /// The members' memories in seconds. With none, a member extrapolates the last two fixes.
-const ALONG_S: [f64; 3] = [0.0, 3.5, 15.0];
-const ACROSS_S: [f64; 2] = [0.0, 2.0];
+const ALONG_S: [f64; 3] = [0.0, 4.0, 20.0];
+const ACROSS_S: [f64; 3] = [0.0, 2.0, 12.0];
 const TURN_SHARES: [f64; 3] = [0.0, 0.35, 0.85];
 const MEMBERS: usize = ALONG_S.len() * ACROSS_S.len() * TURN_SHARES.len();
 /// The time over which the turn rate is averaged.
@@ -18,7 +18,7 @@ const TURN_MEMORY_S: f64 = 3.0;
 /// The longest time for which a turn is expected to go on.
 const TURN_LIMIT_S: f64 = 30.0;
 /// The share of a member's past errors that is kept at each step.
-const RETENTION: f64 = 0.97;
+const RETENTION: f64 = 0.93;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Adaptive {
@@ -69,7 +69,7 @@ impl Adaptive {
     /// The squared gate for this object's errors, which then learn from one more `surprise`.
     pub fn widen(&mut self, gate: f64, surprise: f64) -> f64 {
         // Manoeuvres give real errors long tails, so the gate is wider than for noise.
-        let widened = gate * 2.0 * self.spread;
+        let widened = gate * 2.5 * self.spread;
         self.spreads_seen = (self.spreads_seen + 1.0).min(30.0);
         self.spread += (surprise.min(25.0 * self.spread) - self.spread) / self.spreads_seen;
         self.spread = self.spread.max(1e-5);
@@ -88,7 +88,7 @@ impl Adaptive {
             let kept = (-period / memory.max(0.1 * self.period.min(10.0))).exp();
             let line = [4.0 * fixes - 2.0, 6.0].map(|gain| gain / (fixes * (fixes + 1.0)));
             let share = if self.steps == 0 { 1.0 } else { (period / self.period).min(1.0) };
-            ((1.0 - kept.powi(4)).max(line[0]), (1.0 - kept).powf(1.5).max(line[1] * share))
+            ((1.0 - kept.powi(4)).max(line[0]), (1.0 - kept).powi(2).max(line[1] * share))
         };
         let (along, across) = (ALONG_S.map(gains), ACROSS_S.map(gains));
         let span = (self.steps > 0).then_some((period + self.period) / 2.0);
@@ -107,7 +107,7 @@ impl Adaptive {
         }
         let mean = (errors.iter().sum::<f64>() / MEMBERS as f64).max(1e-9);
         for (member, error) in self.members.iter_mut().zip(errors) {
-            member.blame = member.blame * RETENTION + 0.5 * error / mean;
+            member.blame = member.blame * RETENTION + 0.6 * error / mean;
         }
         let least = self.members.iter().map(|member| member.blame).fold(f64::MAX, f64::min);
         self.members.iter_mut().for_each(|member| member.weight = (least - member.blame).exp());

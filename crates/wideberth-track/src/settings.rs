@@ -69,8 +69,8 @@ pub enum Method {
     /// The Kalman filter for constant velocity under white acceleration.
     Kalman,
     /// Many α-β filters, some of which follow turns, weighted by how well each has predicted
-    /// lately. It also learns the size of its errors, so it needs no tuning. It costs about
-    /// 50 Kalman steps.
+    /// lately. It also learns the size of its errors, so it needs no tuning. It costs far
+    /// more than a Kalman step.
     Adaptive,
 }
 
