@@ -3,6 +3,7 @@
 mod env;
 mod generate;
 mod moves;
+mod raster;
 mod scenario;
 mod search;
 
@@ -11,6 +12,7 @@ pub(crate) use env::{Rules, Transition};
 #[cfg(feature = "neural")]
 pub(crate) use generate::training_map;
 pub use moves::Moves;
+pub(crate) use raster::Lattice;
 
 use crate::Result;
 use crate::error::require;
@@ -23,6 +25,12 @@ pub type State = u32;
 
 /// The most cells along one side of a map.
 pub const MAX_SIDE: usize = 1000;
+
+fn check_side(side: usize) -> Result<()> {
+    require((10..=MAX_SIDE).contains(&side), || {
+        format!("the size of a map must be from 10 to {MAX_SIDE} cells, not {side}")
+    })
+}
 
 /// What lies on a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

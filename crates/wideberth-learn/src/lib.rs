@@ -2,6 +2,7 @@
 //!
 //! - [`grid`] is the grid world, which a [`Learner`] masters one map at a time and a
 //!   [`LocalModel`] flies unseen. [`compare`] measures them.
+//! - [`planner`] points those methods at real zones.
 //! - [`policy`] gives the networks that fly among moving obstacles.
 //! - [`train`] trains any [`Method`]. Only training a network needs the feature `neural`.
 
@@ -13,6 +14,7 @@ mod local;
 mod method;
 mod net;
 pub mod picture;
+mod planner;
 mod policy;
 mod random;
 mod store;
@@ -24,4 +26,5 @@ pub use error::{Error, Result};
 pub use learner::{Effort, Learner, MAX_EPISODES, Round};
 pub use local::LocalModel;
 pub use method::{Method, Recipe};
+pub use planner::{GridPlanner, planner};
 pub use policy::{Pilot, policy};

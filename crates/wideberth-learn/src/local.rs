@@ -36,9 +36,9 @@ impl LocalModel {
         net::open(Method::DqnLocal, SHAPES, model, shipped).map(Self)
     }
 
-    /// Flies `grid` greedily with four moves, for at most five times its width plus its height.
+    /// Flies `grid` greedily with four moves, for at most ten times its width plus its height.
     pub fn fly(&self, grid: &Grid) -> Path {
-        self.fly_within(grid, step_limit(grid))
+        self.fly_within(grid, 10 * width_plus_height(grid))
     }
 
     pub(crate) fn fly_within(&self, grid: &Grid, max_steps: usize) -> Path {
@@ -53,8 +53,8 @@ impl LocalModel {
     }
 }
 
-fn step_limit(grid: &Grid) -> usize {
-    5 * grid.layout().size().iter().sum::<usize>()
+fn width_plus_height(grid: &Grid) -> usize {
+    grid.layout().size().iter().sum()
 }
 
 fn choose(weights: &Weights, view: &View) -> usize {

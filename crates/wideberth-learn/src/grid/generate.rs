@@ -2,9 +2,8 @@
 
 use rand::RngExt;
 
-use super::{Cell, Grid, Layout, MAX_SIDE, Moves};
+use super::{Cell, Grid, Layout, Moves, check_side};
 use crate::Result;
-use crate::error::require;
 use crate::random::{Rng, Stream};
 
 const ZONES: std::ops::RangeInclusive<usize> = 14..=20;
@@ -19,9 +18,7 @@ impl Grid {
     /// The goal can be reached, but never by moving only east and north. No network trains on
     /// these maps.
     pub fn generate(side: usize, moves: Moves, seed: u64, index: u64) -> Result<Self> {
-        require((10..=MAX_SIDE).contains(&side), || {
-            format!("a generated map is 10 to {MAX_SIDE} cells wide, not {side}")
-        })?;
+        check_side(side)?;
         let empty = Layout { moves, ..Layout::new(side, side)? };
         Self::new(with_detour(&empty, &mut Stream::Maps.rng(seed, index)))
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use wideberth_draw::Page;
 
 use super::view::{Flight, INPUTS, View};
-use super::{LocalModel, OUTPUTS, SHAPES, choose, forward, greedy, step_limit};
+use super::{LocalModel, OUTPUTS, SHAPES, choose, forward, greedy, width_plus_height};
 use crate::grid::{Grid, Moves, training_map};
 use crate::net::Matrix;
 use crate::net::training::{Optimiser, convert, rate, values};
@@ -20,17 +20,11 @@ use crate::{Result, picture};
 const BUFFER: usize = 200_000;
 const BATCH: usize = 128;
 const PEAK_RATE: f32 = 1e-3;
-const DISCOUNT: f32 = 0.98;
-const LOOK_AHEAD: usize = 4;
+const DISCOUNT: f32 = 0.975;
+const LOOK_AHEAD: usize = 5;
 
 /// The target network is the network as it was before these updates.
 const UPDATES_PER_ROUND: usize = 120;
-
-/// Shaped by distance, a step costs nothing toward the goal and this much away from it.
-const AWAY_COST: f32 = 0.1;
-
-/// The cost of each earlier visit to the cell entered. It teaches the way out of dead ends.
-const VISIT_COST: f32 = 0.05;
 
 #[derive(Clone, Copy)]
 struct Experience {
@@ -41,6 +35,21 @@ struct Experience {
     /// The view `span` places on in the buffer is worth this much of its value; 0 after arrival.
     discount: f32,
     span: usize,
+}
+
+/// Makes `action`, and returns its reward. The true cost is the steps that set no new least
+/// distance to the goal. The rest is shaping, without which a deep dead end is filled cell by cell
+/// and not left along its wall.
+fn reward_for(flight: &mut Flight, action: usize) -> f32 {
+    let setback = flight.setback();
+    let retraces = f32::from(flight.repeats(action)) + f32::from(flight.turns_back(action));
+    flight.make(action);
+    let nearer = setback - DISCOUNT * flight.setback();
+    let off_wall = (flight.stalled as f32 / 20.0).min(1.0) * flight.gap() as f32;
+    let visits = f32::from(flight.visits(flight.place));
+    0.03 * (0.5 * nearer - f32::from(flight.stalled > 0) - off_wall)
+        - 0.15 * retraces
+        - 0.02 * visits
 }
 
 pub(crate) struct Trainer {
@@ -59,17 +68,14 @@ impl Trainer {
         let grid = training_map(self.seed, episode);
         let rng = &mut Stream::Episodes.rng(self.seed, episode);
         let mut flight = Flight::new(&grid);
-        let left = |flight: &Flight| Moves::Four.distance(flight.place, grid.layout().goal);
         let mut steps = Vec::new();
-        while !flight.path.arrived && steps.len() < step_limit(&grid) / 2 {
-            let (view, before) = (flight.view(), left(&flight));
+        while !flight.path.arrived && steps.len() < 3 * width_plus_height(&grid) {
+            let view = flight.view();
             let action = match rng.random::<f32>() < epsilon {
                 true => (0..4).filter(|&action| view.is_open(action)).choose(rng).unwrap_or(0),
                 false => choose(&self.optimiser.weights, &view),
             };
-            flight.make(action);
-            let away = if left(&flight) > before { AWAY_COST } else { 0.0 };
-            steps.push((view, action, -away - VISIT_COST * f32::from(flight.visits(flight.place))));
+            steps.push((view, action, reward_for(&mut flight, action)));
         }
         let arrived = flight.path.arrived;
         (look_ahead(&steps, arrived), steps.iter().map(|step| step.2).sum(), arrived)
@@ -95,8 +101,7 @@ impl Trainer {
                     (self.buffer[pick], row * OUTPUTS);
                 // Double Q: the network chooses the next move, and the target network values it.
                 let next = greedy(&choices[at..], later(pick));
-                targets.values[row] =
-                    reward + discount * (worths[at + next] + worths[at + 4]).min(0.0);
+                targets.values[row] = reward + discount * (worths[at + next] + worths[at + 4]);
                 (taken.values[at + action], taken.values[at + 4]) = (1.0, 1.0);
             }
             let views = stacked(picks.iter().map(|&pick| &self.buffer[pick].view));
@@ -131,12 +136,12 @@ fn stacked<'a>(views: impl Iterator<Item = &'a View>) -> Matrix {
 }
 
 impl NetworkTrainee for Trainer {
-    const EPISODES: u64 = 32_000;
+    const EPISODES: u64 = 48_000;
     const EPISODES_PER_ROUND: u64 = 16;
     const COLUMNS: &[&str] = &["episode", "steps", "reward", "arrived", "loss"];
 
     fn round(&mut self, episodes: std::ops::Range<u64>, progress: f32) -> Vec<f64> {
-        let epsilon = 0.02 + 0.3 * (1.0 - 5.0 * progress).max(0.0);
+        let epsilon = 0.01 + 0.15 * (1.0 - 5.0 * progress).max(0.0);
         let flights: Vec<_> = episodes
             .clone()
             .into_par_iter()
@@ -207,9 +212,9 @@ mod tests {
         let steps = [-1.0, 0.0, -2.0, 0.0, 0.0, -4.0].map(|reward| (View([0; INPUTS]), 0, reward));
         let rounded =
             |one: Experience| ((one.reward * 1e3).round(), (one.discount * 1e3).round(), one.span);
-        // -1 - 2 × 0.98², then 0.98⁴ of the view four steps on.
-        assert_eq!(rounded(look_ahead(&steps, true)[0]), (-2921.0, 922.0, 4));
-        assert_eq!(rounded(look_ahead(&steps, true)[4]), (-3920.0, 0.0, 1));
-        assert_eq!(rounded(look_ahead(&steps, false)[4]), (0.0, 980.0, 1));
+        // -1 - 2 × 0.975², then 0.975⁵ of the view five steps on.
+        assert_eq!(rounded(look_ahead(&steps, true)[0]), (-2901.0, 881.0, 5));
+        assert_eq!(rounded(look_ahead(&steps, true)[4]), (-3900.0, 0.0, 1));
+        assert_eq!(rounded(look_ahead(&steps, false)[4]), (0.0, 975.0, 1));
     }
 }

@@ -14,8 +14,9 @@ const REACH: usize = 40;
 /// The side of the patch that is seen cell by cell.
 const PATCH: usize = 5;
 
-/// Open moves, the last move, the goal, the rays, and a patch each of zones and of visits.
-pub(super) const INPUTS: usize = 4 + 4 + 6 + RAYS + 2 * PATCH * PATCH;
+/// For each move whether it is open, turns back or repeats; then the goal, the setback, the map's
+/// edges, the rays, and a patch each of zones and of visits.
+pub(super) const INPUTS: usize = 4 + 4 + 4 + 6 + 6 + 4 + RAYS + 2 * PATCH * PATCH;
 
 /// The cells along each ray.
 static RAY_CELLS: LazyLock<[[Place; REACH]; RAYS]> = LazyLock::new(|| {
@@ -48,8 +49,11 @@ pub(super) struct Flight<'a> {
     state: State,
     pub place: Place,
     previous: Place,
-    /// How often each state has been left.
-    visits: Vec<u8>,
+    /// How often each move has been made from each state.
+    visits: Vec<[u8; 4]>,
+    /// The least distance to the goal so far, and the steps since it was reached.
+    record: f32,
+    pub stalled: u32,
     pub path: Path,
 }
 
@@ -57,7 +61,14 @@ impl<'a> Flight<'a> {
     pub fn new(grid: &'a Grid) -> Self {
         let (state, place) = (grid.start(), grid.layout().start);
         let path = Path { states: vec![state], arrived: false };
-        Self { grid, state, place, previous: place, visits: vec![0; grid.states()], path }
+        let (visits, record) =
+            (vec![[0; 4]; grid.states()], Moves::Four.distance(place, grid.layout().goal));
+        Self { grid, state, place, previous: place, visits, record, stalled: 0, path }
+    }
+
+    /// How much farther the goal is than it has been.
+    pub fn setback(&self) -> f32 {
+        Moves::Four.distance(self.place, self.grid.layout().goal) - self.record
     }
 
     /// Maps an offset in the mirror to the place that it shows.
@@ -72,17 +83,56 @@ impl<'a> Flight<'a> {
         }
     }
 
+    /// The map's action for the mirror's `action`.
+    fn compass(&self, action: usize) -> usize {
+        let to = self.mirror()(Moves::apply([0, 0], action));
+        (0..4).find(|&real| Moves::apply(self.place, real) == to).unwrap_or(0)
+    }
+
+    /// Whether the goal is in the same row or column.
+    fn is_in_line(&self) -> bool {
+        self.place.iter().zip(self.grid.layout().goal).any(|(&at, goal)| at == goal)
+    }
+
     /// Where the mirror's `action` leads, if it is open.
     fn destination(&self, action: usize) -> Option<Place> {
-        let to = self.mirror()(Moves::apply([0, 0], action));
-        let real = (0..4).find(|&real| Moves::apply(self.place, real) == to)?;
-        (!matches!(self.grid.outcome(self.state, real), Outcome::Crashed | Outcome::Bounced))
-            .then_some(to)
+        let real = self.compass(action);
+        let is_open =
+            !matches!(self.grid.outcome(self.state, real), Outcome::Crashed | Outcome::Bounced);
+        is_open.then(|| Moves::apply(self.place, real))
+    }
+
+    /// The open cells between here and the nearest zone, up to 4. The map's edge is no zone.
+    #[cfg(feature = "neural")]
+    pub fn gap(&self) -> i32 {
+        let (layout, [x, y]) = (self.grid.layout(), self.place);
+        let is_zone = |place| layout.state(place).is_some() && layout.is_blocked(place);
+        let touches = |r: i32| {
+            (-r..=r).any(|at| {
+                [[x + at, y - r], [x + at, y + r], [x - r, y + at], [x + r, y + at]]
+                    .into_iter()
+                    .any(is_zone)
+            })
+        };
+        (0..4).find(|gap| touches(gap + 1)).unwrap_or(4)
     }
 
     /// How often `place` has been left, up to 8.
     pub fn visits(&self, place: Place) -> u8 {
-        self.grid.layout().state(place).map_or(0, |state| self.visits[state as usize])
+        self.grid
+            .layout()
+            .state(place)
+            .map_or(0, |state| self.visits[state as usize].iter().sum::<u8>().min(8))
+    }
+
+    /// Whether the mirror's `action` undoes the last move.
+    pub fn turns_back(&self, action: usize) -> bool {
+        self.destination(action) == Some(self.previous)
+    }
+
+    /// How often the mirror's `action` has been made from here, up to 4.
+    pub fn repeats(&self, action: usize) -> u8 {
+        self.visits[self.state as usize][self.compass(action)]
     }
 
     pub fn view(&self) -> View {
@@ -92,19 +142,27 @@ impl<'a> Flight<'a> {
         let mut put =
             |share: f32| *slots.next().expect("INPUTS counts them all") = (share * 255.0) as u8;
 
-        let destinations = [0, 1, 2, 3].map(|action| self.destination(action));
-        destinations.iter().for_each(|to| put(f32::from(to.is_none())));
-        destinations.iter().for_each(|&to| put(f32::from(to == Some(self.previous))));
+        (0..4).for_each(|action| put(f32::from(self.destination(action).is_none())));
+        (0..4).for_each(|action| put(f32::from(self.turns_back(action))));
+
+        (0..4).for_each(|action| put(f32::from(self.repeats(action)) / 4.0));
 
         let [east, north] = [0, 1].map(|axis| (layout.goal[axis] - self.place[axis]).abs() as f32);
         let (ahead, aside) = (east.max(north), east.min(north));
         let nearness = |cells: f32, reach: f32| (1.0 - cells / reach).max(0.0);
         put(aside / ahead.max(1.0));
-        put(f32::from(aside == 0.0));
+        put(f32::from(self.is_in_line()));
         for (cells, reach) in [(ahead, 8.0), (aside, 8.0), (ahead, 60.0), (aside, 60.0)] {
             put(nearness(cells, reach));
         }
 
+        for count in [self.setback(), self.stalled as f32] {
+            [3.0, 20.0, 100.0].into_iter().for_each(|most: f32| put((count / most).min(1.0)));
+        }
+        for cells in RAY_CELLS.iter().step_by(RAYS / 4) {
+            let inside = cells.iter().position(|&offset| layout.state(shown(offset)).is_none());
+            put(nearness(inside.unwrap_or(REACH) as f32, REACH as f32));
+        }
         for cells in &*RAY_CELLS {
             let free = cells.iter().position(|&offset| layout.is_blocked(shown(offset)));
             put(nearness(free.unwrap_or(REACH) as f32, REACH as f32).powi(2));
@@ -124,8 +182,13 @@ impl<'a> Flight<'a> {
         let Some(state) = self.destination(action).and_then(|to| layout.state(to)) else {
             return false;
         };
-        self.visits[self.state as usize] = (self.visits[self.state as usize] + 1).min(8);
+        let real = self.compass(action);
+        self.visits[self.state as usize][real] = (self.repeats(action) + 1).min(4);
         (self.previous, self.place, self.state) = (self.place, layout.place(state), state);
+        self.stalled += 1;
+        if self.setback() < 0.0 {
+            (self.record, self.stalled) = (self.record - 1.0, 0);
+        }
         self.path.states.push(state);
         self.path.arrived = self.place == layout.goal;
         true
