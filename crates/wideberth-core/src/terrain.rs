@@ -119,22 +119,3 @@ pub fn profile_from(
     }
     Ok(pieces)
 }
-
-/// Level ground at this many metres above mean sea level.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Level(pub f64);
-
-impl Terrain for Level {
-    fn height(&self, _: LatLon) -> Result<f64, TerrainError> {
-        Ok(self.0)
-    }
-
-    fn spacing_m(&self) -> f64 {
-        f64::INFINITY
-    }
-
-    fn profile(&self, from: LatLon, to: LatLon) -> Result<Vec<Piece>, TerrainError> {
-        let (end_m, ground) = (from.distance(to), Span::at(self.0));
-        Ok(vec![Piece { start_m: 0.0, end_m, ground, interpolated: ground }])
-    }
-}

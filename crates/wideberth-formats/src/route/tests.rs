@@ -13,7 +13,13 @@ fn route() -> Route {
     let waypoint = |time: u8| {
         let at = Coord::new(random.random_range(-1e-3..1e-3), random.random_range(-60.0..60.0));
         let height_m = random.random_range(-50.0..900.0);
-        Waypoint { at, height_m, amsl_m: Some(height_m + 400.0), time_s: time.into(), speed_mps: None }
+        Waypoint {
+            at,
+            height_m,
+            amsl_m: Some(height_m + 400.0),
+            time_s: time.into(),
+            speed_mps: None,
+        }
     };
     Route { space: Space::Geographic, waypoints: (0..50).map(waypoint).collect(), speed_mps: 12.5 }
 }

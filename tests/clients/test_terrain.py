@@ -1,0 +1,119 @@
+"""Flights over terrain, their heights above the ground measured with rasterio."""
+
+import json
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rasterio
+from pyproj import Geod, Transformer
+from rasterio.transform import from_origin
+
+FAR_ZONES = Path(__file__).resolve().parents[2] / "examples" / "missions" / "zones.geojson"
+GEOD = Geod(ellps="WGS84")
+
+
+def ground(path, lons, lats):
+    """The bilinear and the nearest-cell heights."""
+    with rasterio.open(path) as raster:
+        cells = raster.read(1, masked=True).astype(float).filled(np.nan)
+        cells = cells * raster.scales[0] + raster.offsets[0]
+        places = Transformer.from_crs(4326, raster.crs, always_xy=True).transform(lons, lats)
+        x, y = (np.asarray(part) - 0.5 for part in ~raster.transform * tuple(map(np.array, places)))
+    column, row = x.astype(int), y.astype(int)
+
+    def across(row):
+        return cells[row, column] * (1 - x % 1) + cells[row, column + 1] * (x % 1)
+
+    bilinear = across(row) * (1 - y % 1) + across(row + 1) * (y % 1)
+    return bilinear, cells[np.rint(y).astype(int), np.rint(x).astype(int)]
+
+
+def fly(wideberth, terrain, start, goal):
+    """The waypoints, and longitude, latitude and height above the sea every two metres."""
+    arguments = ["--zones", FAR_ZONES, "--terrain", terrain, "--from", start, "--to", goal]
+    waypoints = json.loads(wideberth("plan", *arguments, "--json").stdout)["waypoints"]
+    samples = []
+    for a, b in pairwise(waypoints):
+        bearing, _, length = GEOD.inv(a["lon"], a["lat"], b["lon"], b["lat"])
+        shares = np.linspace(0, 1, int(length / 2) + 2)
+        ones = np.ones_like(shares)
+        lons, lats, _ = GEOD.fwd(a["lon"] * ones, a["lat"] * ones, bearing * ones, length * shares)
+        samples.append([lons, lats, a["amsl_m"] + (b["amsl_m"] - a["amsl_m"]) * shares])
+    return waypoints, np.concatenate(samples, axis=1)
+
+
+def assert_flies_over(wideberth, terrain, reference, start, goal, *, steep=False):
+    waypoints, (lons, lats, amsl) = fly(wideberth, terrain, start, goal)
+    bilinear, nearest = ground(reference, lons, lats)
+    assert waypoints[0]["amsl_m"] - waypoints[0]["height_m"] == pytest.approx(bilinear[0], abs=0.06)
+    for heights in [amsl - bilinear] if steep else [amsl - bilinear, amsl - nearest]:
+        assert heights.min() >= 30 - 1e-3 and heights.max() <= 120 + 1e-3
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "goal", "steep"),
+    [
+        ("lu_elev.tif", "49.60,6.00", "49.95,6.03", False),
+        ("N48W125.hgt.zip", "48.05,-124.55", "48.15,-124.05", False),
+        ("vinschgau_utm32.tif", "46.62,10.60", "46.70,10.80", True),
+    ],
+)
+def test_real_tiles(wideberth, data, name, start, goal, steep):
+    path = data / "terrain" / name
+    reference = f"zip://{path}!{path.stem}" if path.suffix == ".zip" else path
+    assert_flies_over(wideberth, path, reference, start, goal, steep=steep)
+
+
+def test_a_real_void_is_an_error_that_names_the_place(wideberth, data):
+    terrain = data / "terrain" / "N48W125.hgt.zip"
+    arguments = ["--zones", FAR_ZONES, "--from", "48.45,-124.5", "--to", "48.55,-124.5"]
+    message = wideberth("plan", *arguments, "--terrain", terrain, status=(1, 2)).stderr
+    assert "void" in message and "-124.5" in message
+
+
+def write_hills(path, columns=range(70), dtype="float32", point=False, **options):
+    """Some columns of made-up hills in UTM zone 55 south, stored at twice their height."""
+    x, y = np.meshgrid(columns, range(40))
+    cells = np.rint(1200 + 150 * np.sin(x / 5) * np.cos(y / 7)).astype(dtype)
+    transform = from_origin(690_000 + 30 * columns[0], 6_085_000, 30, 30)
+    shape = {"width": len(columns), "height": 40, "count": 1, "dtype": dtype}
+    with rasterio.open(path, "w", crs=32755, transform=transform, **shape, **options) as raster:
+        raster.update_tags(AREA_OR_POINT="Point" if point else "Area")
+        raster.scales = [0.5]
+        raster.write(cells, 1)
+
+
+def ends():
+    """From the last column of the hills to the first."""
+    to_degrees = Transformer.from_crs(32755, 4326)
+    places = [(692_070, 6_084_900), (690_040, 6_083_900)]
+    return [",".join(map(str, to_degrees.transform(*place))) for place in places]
+
+
+TILED = {"tiled": True, "blockxsize": 16, "blockysize": 16}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"point": True},
+        {"dtype": "float64", "compress": "packbits", "bigtiff": "yes"},
+        {"compress": "deflate", "predictor": 3, **TILED},
+        {"compress": "lzw", "predictor": 3, **TILED},
+        {"compress": "lzw", "dtype": "uint16", **TILED},
+        {"compress": "lzw", "dtype": "int16", "predictor": 2, "endianness": "big", **TILED},
+    ],
+)
+def test_geotiffs_as_gdal_writes_them(wideberth, tmp_path, options):
+    write_hills(tmp_path / "hills.tif", **options)
+    assert_flies_over(wideberth, "hills.tif", tmp_path / "hills.tif", *ends())
+
+
+def test_a_folder_of_tiles_flies_as_the_whole_does(wideberth, tmp_path):
+    (tmp_path / "tiles").mkdir()
+    write_hills(tmp_path / "whole.tif")
+    write_hills(tmp_path / "tiles" / "west.tif", range(33))
+    write_hills(tmp_path / "tiles" / "east.tif", range(33, 70))
+    assert_flies_over(wideberth, "tiles", tmp_path / "whole.tif", *ends())
