@@ -22,7 +22,7 @@ pub const MAX_POINTS: usize = 2000;
 /// Zones within this many metres are near: each one is fenced, or else is listed as left out.
 const NEAR_M: f64 = 1000.0;
 /// Zones past this many metres are never fenced.
-const FARTHEST_M: f64 = 64_000.0;
+const FARTHEST_M: f64 = 16_000.0;
 
 /// A fence, and what it stands for.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -105,6 +105,11 @@ pub fn geofence(checker: &Checker, flight: &Flight, points: usize) -> Geofence {
     let mut chosen: Vec<(PartId, f64, Candidate)> = Vec::new();
     let mut used = 0;
     for (part, distance_m) in nearest(checker, flight, budget) {
+        // Zones often share an outline, each with other heights or times.
+        let outline = |part| (&airspace.volume(part).outline, airspace.is_inclusion(part));
+        if chosen.iter().any(|(other, ..)| outline(*other) == outline(part)) {
+            continue;
+        }
         // Far zones leave half of the points for detail on the near ones.
         let is_near = distance_m <= NEAR_M || airspace.is_inclusion(part);
         let room = if is_near || used == 0 { budget } else { budget / 2 }.saturating_sub(used);

@@ -1,13 +1,14 @@
 //! The fences that could stand for one zone, and the proof that they spare the flight.
 
 use wideberth_core::{
-    Airspace, Checker, Coord, Flight, Leg, Outline, PartId, Point, Restriction, Space, Zone,
+    Airspace, Checker, Coord, Fault, Flight, Leg, Outline, PartId, Point, Restriction, Rules,
+    Space, Zone,
 };
 
-use super::Omission;
 use super::chart::{Chart, FLAT_M};
 use super::ladder::Ladder;
 use super::shapes::{self, Edge, Triangle};
+use super::{NEAR_M, Omission};
 
 /// A fence stands this far outside its zone, to make up for rounding.
 const OUTSET_M: f64 = 3.0 * FLAT_M;
@@ -55,15 +56,15 @@ impl Candidate {
 /// A flight, laid out for drawing fences beside it.
 pub struct Course<'a> {
     airspace: &'a Airspace,
-    legs: Vec<Leg>,
+    rules: &'a Rules,
+    flight: &'a Flight,
     chart: Chart,
     path: Vec<Edge>,
     spread_m: f64,
-    margin_m: f64,
 }
 
 impl<'a> Course<'a> {
-    pub fn new(checker: &Checker<'a>, flight: &Flight) -> Self {
+    pub fn new(checker: &'a Checker<'a>, flight: &'a Flight) -> Self {
         let legs: Vec<_> = flight.passages.iter().map(|passage| passage.leg).collect();
         let chart = Chart::new(legs[0].from.at);
         let mut path = Vec::new();
@@ -73,27 +74,36 @@ impl<'a> Course<'a> {
             path.extend(points.windows(2).map(|ends| (ends[0], ends[1])));
         }
         let spread_m = legs.iter().fold(0.0, |most, leg| leg.spread_m.max(most));
-        let margin_m = checker.rules().margin_m;
-        Self { airspace: checker.airspace(), legs, chart, path, spread_m, margin_m }
+        let rules = checker.rules();
+        // A fixed wing cuts each corner, though by less than the chord of its turn does.
+        for &(one, next) in &flight.turns {
+            let [a, b, c] =
+                [legs[one].from, legs[one].to, legs[next].to].map(|it| chart.point(it.at));
+            let lead_m = rules.turn_radius_m() * ((b - a).angle_to(c - b).abs() / 2.0).tan();
+            let towards = |end: Point| b + (end - b).unit() * lead_m.min(b.distance(end));
+            path.push((towards(a), towards(c)));
+        }
+        Self { airspace: checker.airspace(), rules, flight, chart, path, spread_m }
     }
 
     /// The fences that keep a vehicle out of what `part` forbids, `distance_m` from the flight.
     pub fn cover(&self, part: PartId, distance_m: f64) -> Result<Vec<Candidate>, Omission> {
-        let start = self.legs[0].from.at;
+        let start = self.flight.passages[0].leg.from.at;
         if distance_m <= 0.0 || self.airspace.forbids(part, start) {
             return Err(Omission::Crossed);
         }
         let keeps_in = self.airspace.is_inclusion(part);
         // A fence may use up half of the margin.
-        let keep_m = (distance_m.min(self.margin_m) / 2.0).max(LEAST_GAP_M);
+        let keep_m = (distance_m.min(self.rules.margin_m) / 2.0).max(LEAST_GAP_M);
+        let is_far = distance_m > NEAR_M;
         let outline = &self.airspace.volume(part).outline;
         let found = match outline {
             Outline::Circle { .. } => {
                 self.circle(outline.clone(), keeps_in, keep_m).map(|it| vec![it])
             }
             Outline::Polygon { shell, holes } if keeps_in => {
-                let holes = holes.iter().map(|hole| self.polygon(hole, false, keep_m));
-                [self.polygon(shell, true, keep_m)].into_iter().chain(holes).collect()
+                let holes = holes.iter().map(|hole| self.polygon(hole, false, keep_m, is_far));
+                [self.polygon(shell, true, keep_m, is_far)].into_iter().chain(holes).collect()
             }
             Outline::Polygon { shell, holes } => {
                 // From inside a hole, to keep out of the zone is to stay in the hole.
@@ -102,7 +112,8 @@ impl<'a> Course<'a> {
                     ring.is_some_and(|ring| shapes::holds(&ring, self.chart.point(start)))
                 };
                 let hole = holes.iter().find(holds_start);
-                self.polygon(hole.unwrap_or(shell), hole.is_some(), keep_m).map(|it| vec![it])
+                self.polygon(hole.unwrap_or(shell), hole.is_some(), keep_m, is_far)
+                    .map(|it| vec![it])
             }
         };
         found.ok_or(Omission::TooClose)
@@ -122,7 +133,13 @@ impl<'a> Course<'a> {
         Some(Candidate { coarsest: self.spared(outline, keeps_in, keep_m)?, finer: None })
     }
 
-    fn polygon(&self, ring: &[Coord], keeps_in: bool, keep_m: f64) -> Option<Candidate> {
+    fn polygon(
+        &self,
+        ring: &[Coord],
+        keeps_in: bool,
+        keep_m: f64,
+        is_far: bool,
+    ) -> Option<Candidate> {
         let original = self.chart.ring(ring, keeps_in)?;
         let round = self.round(ring, &original).filter(|_| !keeps_in);
         if let Some(circle) = round.and_then(|outline| self.circle(outline, false, keep_m)) {
@@ -142,7 +159,11 @@ impl<'a> Course<'a> {
         let hull =
             || simplify(&Some(shapes::hull(&original)).filter(|it| !keeps_in && it.len() > 2)?);
         let whole = || simplify(Some(&original).filter(|it| it.len() <= TOO_MANY_CORNERS)?);
-        if original.len() > MANY_CORNERS { hull().or_else(whole) } else { whole().or_else(hull) }
+        if is_far || original.len() > MANY_CORNERS {
+            hull().or_else(whole)
+        } else {
+            whole().or_else(hull)
+        }
     }
 
     /// The circle round `ring`, if `ring` is much like a circle, as files often store one.
@@ -176,14 +197,14 @@ impl<'a> Course<'a> {
         })
     }
 
-    /// `outline` as a fence, if the checker finds every leg most of `keep_m` clear of it.
+    /// `outline` as a fence, if the checker finds every leg and turn most of `keep_m` clear of it.
     fn spared(&self, outline: Outline, keeps_in: bool, keep_m: f64) -> Option<Zone> {
         let restriction = if keeps_in { Restriction::Inclusion } else { Restriction::Prohibited };
         let fence = Zone::new("fence", restriction, outline);
         let alone = Airspace::new(Space::Geographic, vec![fence.clone()]).ok()?;
-        let is_clear = |leg: &Leg| {
-            alone.spans(leg.from.at, leg.to.at, 0.9 * keep_m + leg.spread_m, |_| true).is_empty()
-        };
-        self.legs.iter().all(is_clear).then_some(fence)
+        let Rules { vehicle, wind, .. } = *self.rules;
+        let rules = Rules { margin_m: 0.9 * keep_m, vehicle, wind, ..Rules::default() };
+        let findings = Checker::new(&alone, &rules).check(self.flight).ok()?;
+        (!findings.iter().any(|finding| matches!(finding.fault, Fault::Zone(_)))).then_some(fence)
     }
 }

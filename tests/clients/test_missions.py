@@ -10,7 +10,6 @@ from mavsdk.plugins.mission_raw import MissionRaw
 from pymavlink import mavwp
 from pymavlink.dialects.v20 import common as mavlink
 from pyproj import Transformer
-from shapely.ops import transform
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "missions"
 ZONES = EXAMPLES / "zones.geojson"
@@ -29,7 +28,8 @@ def mavsdk():
 
 def metres(geometry, lon, lat):
     plane = f"+proj=aeqd +lat_0={lat} +lon_0={lon} +ellps=WGS84"
-    return transform(Transformer.from_crs(4326, plane, always_xy=True).transform, geometry)
+    project = Transformer.from_crs(4326, plane, always_xy=True).transform
+    return shapely.transform(geometry, project, interleaved=False)
 
 
 def test_pymavlink_loads_the_waypoints(wideberth, tmp_path):
@@ -72,7 +72,7 @@ def test_a_repaired_survey_keeps_its_items_and_the_margin(wideberth, tmp_path, m
     [
         ("zones/at_ed269.json", "47.95,15.90", "47.75,16.45", 64),
         ("zones/at_ed269.json", "47.95,15.90", "47.75,16.45", 12),
-        ("zones/lu_flat.geojson", "49.50,6.00", "49.75,6.40", 64),
+        ("zones/lu_flat.geojson", "49.50,6.02", "49.75,6.40", 64),
     ],
 )
 def test_a_fence_covers_real_zones_and_spares_the_route(

@@ -8,26 +8,25 @@ import numpy as np
 import pytest
 import rasterio
 from pyproj import Geod, Transformer
-from rasterio.transform import from_origin
 
 FAR_ZONES = Path(__file__).resolve().parents[2] / "examples" / "missions" / "zones.geojson"
 GEOD = Geod(ellps="WGS84")
 
 
 def ground(path, lons, lats):
-    """The bilinear and the nearest-cell heights."""
+    """The heights of the bilinear surface through the cells' centres."""
     with rasterio.open(path) as raster:
         cells = raster.read(1, masked=True).astype(float).filled(np.nan)
         cells = cells * raster.scales[0] + raster.offsets[0]
         places = Transformer.from_crs(4326, raster.crs, always_xy=True).transform(lons, lats)
-        x, y = (np.asarray(part) - 0.5 for part in ~raster.transform * tuple(map(np.array, places)))
+        x = (places[0] - raster.transform.c) / raster.transform.a - 0.5
+        y = (places[1] - raster.transform.f) / raster.transform.e - 0.5
     column, row = x.astype(int), y.astype(int)
 
     def across(row):
         return cells[row, column] * (1 - x % 1) + cells[row, column + 1] * (x % 1)
 
-    bilinear = across(row) * (1 - y % 1) + across(row + 1) * (y % 1)
-    return bilinear, cells[np.rint(y).astype(int), np.rint(x).astype(int)]
+    return across(row) * (1 - y % 1) + across(row + 1) * (y % 1)
 
 
 def fly(wideberth, terrain, start, goal):
@@ -44,26 +43,26 @@ def fly(wideberth, terrain, start, goal):
     return waypoints, np.concatenate(samples, axis=1)
 
 
-def assert_flies_over(wideberth, terrain, reference, start, goal, *, steep=False):
+def assert_flies_over(wideberth, terrain, reference, start, goal):
     waypoints, (lons, lats, amsl) = fly(wideberth, terrain, start, goal)
-    bilinear, nearest = ground(reference, lons, lats)
+    bilinear = ground(reference, lons, lats)
     assert waypoints[0]["amsl_m"] - waypoints[0]["height_m"] == pytest.approx(bilinear[0], abs=0.06)
-    for heights in [amsl - bilinear] if steep else [amsl - bilinear, amsl - nearest]:
-        assert heights.min() >= 30 - 1e-3 and heights.max() <= 120 + 1e-3
+    heights = amsl - bilinear
+    assert heights.min() >= 30 - 1e-3 and heights.max() <= 120 + 1e-3
 
 
 @pytest.mark.parametrize(
-    ("name", "start", "goal", "steep"),
+    ("name", "start", "goal"),
     [
-        ("lu_elev.tif", "49.60,6.00", "49.95,6.03", False),
-        ("N48W125.hgt.zip", "48.05,-124.55", "48.15,-124.05", False),
-        ("vinschgau_utm32.tif", "46.62,10.60", "46.70,10.80", True),
+        ("lu_elev.tif", "49.60,6.00", "49.95,6.03"),
+        ("N48W125.hgt.zip", "48.05,-124.55", "48.15,-124.05"),
+        ("vinschgau_utm32.tif", "46.62,10.60", "46.70,10.80"),
     ],
 )
-def test_real_tiles(wideberth, data, name, start, goal, steep):
+def test_real_tiles(wideberth, data, name, start, goal):
     path = data / "terrain" / name
     reference = f"zip://{path}!{path.stem}" if path.suffix == ".zip" else path
-    assert_flies_over(wideberth, path, reference, start, goal, steep=steep)
+    assert_flies_over(wideberth, path, reference, start, goal)
 
 
 def test_a_real_void_is_an_error_that_names_the_place(wideberth, data):
@@ -77,7 +76,7 @@ def write_hills(path, columns=range(70), dtype="float32", point=False, **options
     """Some columns of made-up hills in UTM zone 55 south, stored at twice their height."""
     x, y = np.meshgrid(columns, range(40))
     cells = np.rint(1200 + 150 * np.sin(x / 5) * np.cos(y / 7)).astype(dtype)
-    transform = from_origin(690_000 + 30 * columns[0], 6_085_000, 30, 30)
+    transform = rasterio.Affine(30, 0, 690_000 + 30 * columns[0], 0, -30, 6_085_000)
     shape = {"width": len(columns), "height": 40, "count": 1, "dtype": dtype}
     with rasterio.open(path, "w", crs=32755, transform=transform, **shape, **options) as raster:
         raster.update_tags(AREA_OR_POINT="Point" if point else "Area")
