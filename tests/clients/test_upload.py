@@ -110,7 +110,9 @@ class Autopilot:
 
 
 def reader(descriptor):
-    return lambda: os.read(descriptor, 4096) if select.select([descriptor], [], [], 0.05)[0] else b""
+    return lambda: (
+        os.read(descriptor, 4096) if select.select([descriptor], [], [], 0.05)[0] else b""
+    )
 
 
 @contextmanager

@@ -17,14 +17,18 @@ const ATTEMPTS: usize = 8;
 /// How long one message waits for its answer, in item time-outs, and how often it is sent.
 #[derive(Clone, Copy)]
 struct Patience {
+    first_wait: u32,
     wait: u32,
     sends: usize,
 }
 
 /// The protocol asks for five retries. With a fifth of the packets lost, that would fail one
 /// exchange in 460, and so most long missions.
-const OPENING: Patience = Patience { wait: 6, sends: 10 };
-const ITEM: Patience = Patience { wait: 1, sends: 12 };
+const OPENING: Patience = Patience { first_wait: 6, wait: 6, sends: 10 };
+const REQUEST: Patience = Patience { first_wait: 1, wait: 1, sends: 12 };
+/// It is for the vehicle to ask again, and with MAVSDK each repeated item puts that off. So one
+/// quick repeat covers a lost item, and the later ones leave the vehicle time to ask.
+const ITEM: Patience = Patience { first_wait: 1, wait: 4, sends: 6 };
 
 /// Why an attempt ended early.
 enum Stop {
@@ -45,9 +49,11 @@ impl Session {
         // ArduPilot writes its own home over item 0.
         let skip = list == List::Mission && self.vehicle.autopilot == Autopilot::ArduPilot;
         self.attempt(list, |session| {
-            let accepted = session.upload(list, sent)?;
+            let retries = session.retries;
+            // After a repeated message, the link may be to blame for a difference.
+            let was_smooth = session.upload(list, sent)? && session.retries == retries;
             let back = session.attempt(list, |session| session.download(list))?;
-            let stop = if accepted { Stop::Fatal } else { Stop::Retry };
+            let stop = if was_smooth { Stop::Fatal } else { Stop::Retry };
             items::compare(sent, &back, skip.into())
                 .map_err(|it| stop(LinkError::Differs(list, it)))
         })
@@ -81,7 +87,7 @@ impl Session {
         let count = items.len() as u16;
         let mut asked: Option<u16> = None;
         // A vehicle that asks for the same items for ever is not followed.
-        for _ in 0..ITEM.sends * (items.len() + 1) {
+        for _ in 0..REQUEST.sends * (items.len() + 1) {
             let (message, patience) = match asked {
                 None => (Body::Count(count), OPENING),
                 Some(index) => (Body::Item(index, items[usize::from(index)]), ITEM),
@@ -117,7 +123,7 @@ impl Session {
         let mut items = Vec::new();
         for index in 0..count {
             let wanted = |answer| matches!(answer, Body::Item(it, _) if it == index);
-            match self.exchange(list, Body::Request(index), ITEM, wanted)? {
+            match self.exchange(list, Body::Request(index), REQUEST, wanted)? {
                 Some((Body::Item(_, item), _)) => items.push(item),
                 _ => return Err(Stop::Retry(LinkError::Unanswered(list))),
             }
@@ -137,7 +143,8 @@ impl Session {
         for sends in 0..patience.sends {
             self.retries += usize::from(sends > 0);
             self.send(list, message)?;
-            let deadline = Instant::now() + self.item_timeout * patience.wait;
+            let wait = if sends == 0 { patience.first_wait } else { patience.wait };
+            let deadline = Instant::now() + self.item_timeout * wait;
             while let Some(answer) = self.receive(list, deadline)? {
                 if wanted(answer) {
                     return Ok(Some((answer, sends > 0)));
