@@ -126,7 +126,7 @@ fn seeded_missions_keep_their_items_and_jump_targets() {
                 _ if number == 10 => {
                     ([command::RETURN, command::LAND][random.random_range(0..2)], 10.0, lat, lon)
                 }
-                0..3 if number % 3 == 0 => {
+                0..3 if number.is_multiple_of(3) => {
                     let target = [2.0, 4.0, 5.0, 7.0, 8.0, 10.0][random.random_range(0..6)];
                     (command::JUMP, target, 0.0, 0.0)
                 }
