@@ -1,1 +1,209 @@
 //! Routes among zones that are costly instead of forbidden.
+//!
+//! The cheapest route bends only at margins and on the borders of costly areas. So those are
+//! sampled, an any-angle search joins the samples by legs with exact costs, and the search is
+//! repeated with closer samples about its result. The exact planner's routes seed it.
+
+mod borders;
+mod chart;
+mod search;
+#[cfg(test)]
+mod tests;
+mod thin;
+
+use wideberth_core::{
+    Ball, BallTree, Checker, Coord, Frame, PartId, Point, Space, Span, Standing, tolerance_m,
+};
+
+use crate::field::Ellipse;
+use crate::{Exact, Failure, Field, Obstacles, Planner};
+use chart::Chart;
+
+/// The first search takes this many samples of a border as long as its ellipse.
+const SAMPLES_PER_SPAN: f64 = 200.0;
+
+/// How many times closer the samples of each further search are.
+const REFINEMENTS: [f64; 2] = [5.0, 25.0];
+
+/// Finds the route for which time, counted several times over in costly areas, is least.
+#[derive(Clone, Debug)]
+pub struct Cheapest {
+    costly: Vec<bool>,
+    /// How far from a blocking zone its costly ring ends, in metres.
+    ring_reach_m: Option<f64>,
+    cost: f64,
+}
+
+/// A route that keeps the margin, with its cost.
+struct Priced {
+    route: Vec<Coord>,
+    cost: f64,
+}
+
+impl Cheapest {
+    /// The planner for the rules of `checker`, unless they make nothing costly.
+    pub fn new(checker: &Checker) -> Option<Self> {
+        let (rules, parts) = (checker.rules(), checker.airspace().parts());
+        let costly: Vec<_> = parts.map(|part| checker.standing(part) == Standing::Costly).collect();
+        let ring_m = rules.caution.ring_m;
+        let ring_reach_m = (ring_m > 0.0).then_some(rules.margin_m + ring_m);
+        let matters = ring_reach_m.is_some() || costly.contains(&true);
+        matters.then_some(Self { costly, ring_reach_m, cost: rules.caution.cost })
+    }
+
+    /// The metres of `route` that lie inside costly areas.
+    pub fn costly_m(&self, obstacles: &Obstacles, route: &[Coord]) -> f64 {
+        let length_m = |leg: &[Coord]| obstacles.space().distance(leg[0], leg[1]);
+        route.windows(2).map(|leg| length_m(leg) * self.costly_share(obstacles, leg)).sum()
+    }
+
+    fn is_costly(&self, part: PartId) -> bool {
+        self.costly[part.index()]
+    }
+
+    fn costly_share(&self, obstacles: &Obstacles, leg: &[Coord]) -> f64 {
+        let airspace = obstacles.airspace();
+        let mut spans = airspace.spans(leg[0], leg[1], 0.0, |part| self.is_costly(part));
+        if let Some(reach_m) = self.ring_reach_m {
+            spans.extend(airspace.spans(leg[0], leg[1], reach_m, |part| obstacles.blocks(part)));
+        }
+        covered(merged(spans))
+    }
+
+    /// The cost of a leg of which `share` is costly, in metres of flight in still air.
+    fn price(&self, wind: Point, step: Point, share: f64) -> f64 {
+        air_m(wind, step) * (1.0 + (self.cost - 1.0) * share)
+    }
+
+    fn priced(&self, obstacles: &Obstacles, frame: &Frame, route: Vec<Coord>) -> Priced {
+        let price = |leg: &[Coord]| {
+            let heading = (frame.project(leg[1]) - frame.project(leg[0])).unit();
+            let step = heading * obstacles.space().distance(leg[0], leg[1]);
+            self.price(obstacles.wind, step, self.costly_share(obstacles, leg))
+        };
+        Priced { cost: route.windows(2).map(price).sum(), route }
+    }
+
+    /// The exact planner's routes round all costly areas. It has one margin for all zones, so
+    /// this tries the one that the blocking zones need and the one that the costly zones need.
+    fn detours(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Vec<Vec<Coord>> {
+        let blocks = |part| obstacles.blocks(part) || self.is_costly(part);
+        let mut all = Obstacles::new(obstacles.airspace(), 0.0, blocks);
+        all.wind = obstacles.wind;
+        let mut margins_m = vec![self.ring_reach_m.unwrap_or(0.0).max(obstacles.margin_m)];
+        if margins_m[0] > 0.0 && self.costly.contains(&true) {
+            margins_m.push(0.0);
+        }
+        let detour = |margin_m| {
+            all.margin_m = margin_m;
+            let stops_are_clear = all.admit(from, from) && all.admit(to, to);
+            stops_are_clear.then(|| Exact.route(&all, from, to).ok())?
+        };
+        margins_m.into_iter().filter_map(detour).filter(|route| admits(obstacles, route)).collect()
+    }
+
+    /// The cheapest route found within `region`, given some `known` ones.
+    fn search(
+        &self,
+        obstacles: &Obstacles,
+        region: Ellipse,
+        known: &[Priced],
+    ) -> Option<Vec<Coord>> {
+        let field = Field::within(obstacles, region, region.span_m);
+        let chart = Chart::new(self, &field, region)?;
+        let route = field.route(region.foci[0], region.foci[1], |from, to| {
+            let seed = |known: &Priced| {
+                let bends = &known.route[1..known.route.len() - 1];
+                let bends = bends.iter().map(|&at| field.frame().project(at));
+                [from].into_iter().chain(bends).chain([to]).collect()
+            };
+            let seeds: Vec<_> = known.iter().map(seed).collect();
+            let span_m = region.span_m * field.frame().stretch_within(region.span_m / 2.0);
+            let spacing_m = span_m / SAMPLES_PER_SPAN;
+            let plane = Ellipse { foci: [from.into(), to.into()], span_m };
+            let near = plane.test(Space::Planar, spacing_m);
+            let mut samples = borders::sample(&chart, spacing_m, &near);
+            samples.extend(borders::lattice(&chart, from.lerp(to, 0.5), span_m, &near));
+            let mut way = search::cheapest(&chart, &samples, &seeds);
+            for closer in REFINEMENTS {
+                let radius = 12.0 * spacing_m / closer;
+                let ball = |at: Point| (Ball { centre: at.into(), radius }, ());
+                let marks = BallTree::new(chart.marks(&way).into_iter().map(ball).collect());
+                let near =
+                    |ball: &Ball| marks.any(|mark| mark.nears(ball.centre, ball.radius), |()| true);
+                let samples = borders::sample(&chart, spacing_m / closer, &near);
+                way = search::cheapest(&chart, &samples, &[way]);
+            }
+            Ok(thin::thin(&chart, way))
+        });
+        route.ok().filter(|route| admits(obstacles, route))
+    }
+}
+
+impl Planner for Cheapest {
+    /// A field holds no costly zones, so this is the shortest way.
+    fn find(&self, field: &Field, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
+        Exact.find(field, from, to)
+    }
+
+    fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
+        let (plain, space) = (Exact.route(obstacles, from, to)?, obstacles.space());
+        if self.cost <= 1.0 || self.costly_m(obstacles, &plain) <= 10.0 * tolerance_m(space) {
+            return Ok(plain);
+        }
+        let frame = Frame::new(space, space.along(from, to, 0.5));
+        let plain_m: f64 = plain.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum();
+        let routes = [plain].into_iter().chain(self.detours(obstacles, from, to));
+        let mut known: Vec<_> = routes.map(|route| self.priced(obstacles, &frame, route)).collect();
+        let step = frame.project(to) - frame.project(from);
+        let limit_m = if space == Space::Planar { f64::MAX } else { Frame::REACH_M };
+        let needed_m = |known: &[Priced]| {
+            let cost = known.iter().map(|known| known.cost).fold(f64::MAX, f64::min);
+            longest_m(obstacles.wind, step, cost).min(limit_m)
+        };
+        // Small ellipses come first: their samples are closer, and their routes shrink the last.
+        let mut span_m = 0.0;
+        while span_m < needed_m(&known) {
+            span_m = needed_m(&known).min((3.0 * span_m).max(1.6 * plain_m));
+            let found = self.search(obstacles, Ellipse { foci: [from, to], span_m }, &known);
+            known.extend(found.map(|route| self.priced(obstacles, &frame, route)));
+        }
+        known.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        Ok(known.swap_remove(0).route)
+    }
+}
+
+fn admits(obstacles: &Obstacles, route: &[Coord]) -> bool {
+    route.len() > 1 && route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1]))
+}
+
+/// The metres flown through the air for `step` over the ground.
+#[inline]
+fn air_m(wind: Point, step: Point) -> f64 {
+    let (calm, helped) = (1.0 - wind.length_squared(), wind.dot(step));
+    ((calm * step.length_squared() + helped * helped).sqrt() - helped) / calm
+}
+
+/// The greatest length over the ground of a route that makes `step` for `cost`.
+fn longest_m(wind: Point, step: Point, cost: f64) -> f64 {
+    let calm = 1.0 - wind.length_squared();
+    (cost + wind.dot(step) / calm) * calm.sqrt()
+}
+
+/// `spans` in order along their leg, with overlaps joined.
+fn merged(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort_unstable_by(|a, b| a.from.total_cmp(&b.from));
+    spans.dedup_by(|next, span| {
+        let joins = next.from <= span.to;
+        if joins {
+            span.to = span.to.max(next.to);
+        }
+        joins
+    });
+    spans
+}
+
+/// The share of their leg that separate `spans` cover.
+fn covered(spans: Vec<Span>) -> f64 {
+    spans.iter().map(|span| span.to - span.from).sum()
+}

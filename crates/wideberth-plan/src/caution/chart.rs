@@ -1,0 +1,141 @@
+//! The zones near a flight, copied into its plane, where legs are quick to price.
+
+use wideberth_core::{
+    Airspace, Coord, Frame, Outline, PartId, Point, Restriction, Space, Span, Volume, Zone,
+};
+
+use super::{Cheapest, air_m, covered, merged};
+use crate::Field;
+use crate::field::Ellipse;
+
+/// Prices legs in the plane of a field.
+pub(super) struct Chart<'a> {
+    planner: &'a Cheapest,
+    pub field: &'a Field<'a>,
+    /// The costly zones.
+    pub costly: Airspace,
+    /// The blocking zones.
+    pub blocking: Airspace,
+    /// How far outside a costly zone a leg must stay to be outside it on the ground, once rounded.
+    pub padding_m: f64,
+    /// The same for the ring of a blocking zone.
+    pub ring_reach_m: Option<f64>,
+}
+
+impl<'a> Chart<'a> {
+    /// The chart for `region`, unless a zone reaches too far round the earth to be copied.
+    pub fn new(planner: &'a Cheapest, field: &'a Field<'a>, region: Ellipse) -> Option<Self> {
+        let (obstacles, frame) = (field.obstacles(), field.frame());
+        let (airspace, space) = (obstacles.airspace(), obstacles.space());
+        let flat_m = (region.span_m * 2e-6).clamp(5e-3, 0.05);
+        let padding_m = if space == Space::Planar {
+            0.0
+        } else {
+            field.margin_m() - obstacles.margin_m + flat_m
+        };
+        let ring_reach_m = planner.ring_reach_m.map(|reach_m| {
+            reach_m * frame.stretch_within(region.span_m / 2.0 + reach_m) + padding_m
+        });
+        let mut parts = Vec::new();
+        let reach_m = ring_reach_m.unwrap_or(0.0).max(field.margin_m());
+        airspace.each_near(region.test(space, reach_m), |part| parts.push(part));
+        parts.sort_unstable();
+        let copy = |wanted: &dyn Fn(PartId) -> bool| {
+            let parts: Vec<_> = parts.iter().copied().filter(|&part| wanted(part)).collect();
+            let zones = parts.chunk_by(|&a, &b| airspace.zone_index(a) == airspace.zone_index(b));
+            let zones = zones.map(|parts| flat_zone(airspace, parts, frame, flat_m));
+            Airspace::new(Space::Planar, zones.collect()).ok()
+        };
+        let costly = copy(&|part| planner.is_costly(part))?;
+        let blocking = copy(&|part| obstacles.blocks(part))?;
+        Some(Self { planner, field, costly, blocking, padding_m, ring_reach_m })
+    }
+
+    /// The least that any way from `a` to `b` can cost.
+    #[inline]
+    pub fn least(&self, a: Point, b: Point) -> f64 {
+        air_m(self.field.obstacles().wind, b - a)
+    }
+
+    /// The cost of a leg, whether or not it keeps the margin.
+    pub fn price(&self, a: Point, b: Point) -> f64 {
+        self.planner.price(self.field.obstacles().wind, b - a, covered(self.spans(a, b)))
+    }
+
+    /// Whether `at` is inside a costly area.
+    pub fn is_costly(&self, at: Point) -> bool {
+        !self.spans(at, at).is_empty()
+    }
+
+    /// Where `way` bends, and where it enters or leaves a costly area.
+    pub fn marks(&self, way: &[Point]) -> Vec<Point> {
+        let mut marks = way.to_vec();
+        for leg in way.windows(2) {
+            let shares =
+                self.spans(leg[0], leg[1]).into_iter().flat_map(|span| [span.from, span.to]);
+            marks.extend(shares.map(|share| leg[0].lerp(leg[1], share)));
+        }
+        marks
+    }
+
+    fn spans(&self, a: Point, b: Point) -> Vec<Span> {
+        let (a, b) = (a.into(), b.into());
+        let mut spans = Vec::new();
+        if !self.costly.zones().is_empty() {
+            spans = self.costly.spans(a, b, self.padding_m, |_| true);
+        }
+        if let Some(reach_m) = self.ring_reach_m {
+            spans.extend(self.blocking.spans(a, b, reach_m, |_| true));
+        }
+        merged(spans)
+    }
+}
+
+/// The `parts` of one zone in `frame`. Where the two readings of its edges differ by more than
+/// `flat_m`, a part comes once for each.
+fn flat_zone(airspace: &Airspace, parts: &[PartId], frame: &Frame, flat_m: f64) -> Zone {
+    let keeps_in = airspace.is_inclusion(parts[0]);
+    let mut outlines = Vec::new();
+    for &part in parts {
+        match &airspace.volume(part).outline {
+            &Outline::Circle { centre, radius_m } => {
+                let centre = frame.project(centre);
+                let stretch = frame.stretch_within(centre.length() + radius_m);
+                let radius_m = if keeps_in { radius_m } else { radius_m * stretch };
+                outlines.push(Outline::Circle { centre: centre.into(), radius_m });
+            }
+            Outline::Polygon { shell, holes } => {
+                let [geodesic, straight] = [f64::MAX, flat_m].map(|flat_m| Outline::Polygon {
+                    shell: flat_ring(shell, frame, flat_m),
+                    holes: holes.iter().map(|hole| flat_ring(hole, frame, flat_m)).collect(),
+                });
+                outlines.extend((straight != geodesic).then_some(straight));
+                outlines.push(geodesic);
+            }
+        }
+    }
+    let restriction = if keeps_in { Restriction::Inclusion } else { Restriction::Prohibited };
+    let mut zone = Zone::new("", restriction, outlines.swap_remove(0));
+    zone.volumes.extend(outlines.into_iter().map(Volume::unlimited));
+    zone
+}
+
+/// A ring in `frame`, whose edges follow straight lines in longitude and latitude within `flat_m`.
+fn flat_ring(ring: &[Coord], frame: &Frame, flat_m: f64) -> Vec<Coord> {
+    let corners: Vec<Point> = ring.iter().map(|&at| frame.project(at)).collect();
+    let mut points = Vec::with_capacity(ring.len());
+    for (index, (&from, &a)) in ring.iter().zip(&corners).enumerate() {
+        points.push(a.into());
+        let (to, b) = (ring[(index + 1) % ring.len()], corners[(index + 1) % ring.len()]);
+        if frame.space() == Space::Geographic && flat_m < f64::MAX {
+            let step = Point::new((to.x - from.x + 540.0) % 360.0 - 180.0, to.y - from.y);
+            let at = |share: f64| frame.project((from.point() + step * share).into());
+            let middle = at(0.5);
+            let bulge_m = middle.distance(middle.nearest_on(a, b));
+            let pieces = (bulge_m / flat_m).sqrt().ceil().min(1e3);
+            points
+                .extend((1..pieces as u32).map(|piece| Coord::from(at(f64::from(piece) / pieces))));
+        }
+    }
+    points
+}

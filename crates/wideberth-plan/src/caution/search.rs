@@ -1,0 +1,194 @@
+//! An any-angle A* over samples.
+//!
+//! A sample is offered legs from the samples near it, and from those that they were reached from,
+//! however far away. A leg is priced only when its lower bound comes to the head of the queue.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::{HashMap, HashSet};
+use spade::{DelaunayTriangulation, HasPosition, Point2, Triangulation};
+use wideberth_core::Point;
+
+use super::borders::Sample;
+use super::chart::Chart;
+
+/// Stands for the far end of a leg in the queue once the leg has been priced.
+const PRICED: usize = usize::MAX;
+
+/// The cheapest way found through `samples`. `seeds` are clear ways with the same two ends, and
+/// the result costs no more than any of them.
+pub(super) fn cheapest(chart: &Chart, samples: &[Sample], seeds: &[Vec<Point>]) -> Vec<Point> {
+    let mut graph = Graph::default();
+    let [start, goal] = [0, seeds[0].len() - 1].map(|end| graph.node(seeds[0][end]));
+    for leg in seeds.iter().flat_map(|seed| seed.windows(2)) {
+        let (a, b) = (graph.node(leg[0]), graph.node(leg[1]));
+        graph.link(a, b);
+        graph.clear_legs.insert((a, b));
+    }
+    let mut last = start;
+    for sample in samples {
+        let node = graph.node(sample.at);
+        if sample.follows {
+            graph.link(last, node);
+        }
+        last = node;
+    }
+    graph.link_neighbours();
+    let states =
+        vec![State { cost: f64::INFINITY, parent: start, settled: false }; graph.points.len()];
+    let (queue, offered) = Default::default();
+    let search = Search { chart, graph: &graph, goal, states, queue, offered };
+    search.run(start).unwrap_or_else(|| seeds[0].clone())
+}
+
+#[derive(Default)]
+struct Graph {
+    points: Vec<Point>,
+    places: HashMap<[u64; 2], usize>,
+    links: Vec<Vec<usize>>,
+    /// Legs that are known to keep the margin, though perhaps not this field's wider one.
+    clear_legs: HashSet<(usize, usize)>,
+}
+
+struct Vertex(Point2<f64>, usize);
+
+impl HasPosition for Vertex {
+    type Scalar = f64;
+
+    fn position(&self) -> Point2<f64> {
+        self.0
+    }
+}
+
+impl Graph {
+    fn node(&mut self, at: Point) -> usize {
+        *self.places.entry([at.x, at.y].map(|value| (value + 0.0).to_bits())).or_insert_with(|| {
+            self.points.push(at);
+            self.links.push(Vec::with_capacity(8));
+            self.points.len() - 1
+        })
+    }
+
+    fn link(&mut self, a: usize, b: usize) {
+        if a != b && !self.links[a].contains(&b) {
+            self.links[a].push(b);
+            self.links[b].push(a);
+        }
+    }
+
+    fn link_neighbours(&mut self) {
+        let vertex = |(node, at): (usize, &Point)| {
+            Vertex(spade::mitigate_underflow(Point2::new(at.x, at.y)), node)
+        };
+        let vertices = self.points.iter().enumerate().map(vertex).collect();
+        let Ok(mesh) = DelaunayTriangulation::<Vertex>::bulk_load(vertices) else { return };
+        for edge in mesh.undirected_edges() {
+            let [a, b] = edge.vertices().map(|vertex| vertex.data().1);
+            self.link(a, b);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    cost: f64,
+    parent: usize,
+    settled: bool,
+}
+
+struct Search<'a> {
+    chart: &'a Chart<'a>,
+    graph: &'a Graph,
+    goal: usize,
+    states: Vec<State>,
+    /// The bits of a bound on the whole way, a node, and where the leg to it comes from.
+    queue: BinaryHeap<Reverse<(u64, usize, usize)>>,
+    offered: HashSet<(u32, u32)>,
+}
+
+impl Search<'_> {
+    fn run(mut self, start: usize) -> Option<Vec<Point>> {
+        self.states[start].cost = 0.0;
+        self.push(0.0, start, PRICED);
+        while !self.states[self.goal].settled {
+            let Reverse((_, node, from)) = self.queue.pop()?;
+            if self.states[node].settled {
+                continue;
+            }
+            if from == PRICED {
+                self.settle(node);
+            } else if self.improves(from, node) {
+                self.push(self.states[node].cost, node, PRICED);
+            }
+        }
+        let back = |&node: &usize| (node != start).then(|| self.states[node].parent);
+        let nodes = std::iter::successors(Some(self.goal), back);
+        let mut way: Vec<_> = nodes.map(|node| self.graph.points[node]).collect();
+        way.reverse();
+        Some(way)
+    }
+
+    fn settle(&mut self, node: usize) {
+        let links = &self.graph.links;
+        // The bend before this node slides along its border for as long as that pays.
+        let mut parent = PRICED;
+        while parent != self.states[node].parent {
+            parent = self.states[node].parent;
+            for &other in links[parent].iter().chain([&self.states[parent].parent.clone()]) {
+                if self.states[other].settled && self.bound(other, node).is_some() {
+                    self.improves(other, node);
+                }
+            }
+        }
+        self.states[node].settled = true;
+        for &next in &links[node] {
+            self.offer(parent, next);
+            self.offer(node, next);
+            // On a fan's hub, the second step would offer every spoke to every other.
+            if links[next].len() <= 12 {
+                links[next].iter().for_each(|&beyond| self.offer(node, beyond));
+            }
+        }
+    }
+
+    fn offer(&mut self, from: usize, to: usize) {
+        if !self.states[to].settled
+            && let Some(bound) = self.bound(from, to)
+            && self.offered.insert((from as u32, to as u32))
+        {
+            self.push(bound, to, from);
+        }
+    }
+
+    fn push(&mut self, cost: f64, node: usize, from: usize) {
+        let points = &self.graph.points;
+        let whole = cost + self.chart.least(points[node], points[self.goal]);
+        self.queue.push(Reverse((whole.to_bits(), node, from)));
+    }
+
+    /// The least that `to` can cost by a leg from `from`, if that would be an improvement.
+    fn bound(&self, from: usize, to: usize) -> Option<f64> {
+        let points = &self.graph.points;
+        let bound = self.states[from].cost + self.chart.least(points[from], points[to]);
+        (bound < self.states[to].cost && from != self.states[to].parent
+            || self.states[to].cost.is_infinite())
+        .then_some(bound)
+    }
+
+    /// Takes the leg from `from` to `to` if it is clear and makes `to` cheaper.
+    fn improves(&mut self, from: usize, to: usize) -> bool {
+        let (a, b) = (self.graph.points[from], self.graph.points[to]);
+        if self.bound(from, to).is_none()
+            || !self.chart.field.is_clear(a, b) && !self.graph.clear_legs.contains(&(from, to))
+        {
+            return false;
+        }
+        let cost = self.states[from].cost + self.chart.price(a, b);
+        let improves = cost < self.states[to].cost;
+        if improves {
+            self.states[to] = State { cost, parent: from, settled: false };
+        }
+        improves
+    }
+}
