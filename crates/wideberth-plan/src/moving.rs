@@ -6,6 +6,8 @@ mod mover;
 mod room;
 mod search;
 mod space_time;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 
 pub use hazard::Hazard;
@@ -51,12 +53,18 @@ pub fn at_most(vector: Point, length: f64) -> Point {
 pub struct Situation<'a> {
     /// Where the vehicle is.
     pub position: Point,
-    /// How it moves.
-    pub velocity: Point,
     /// The corners of a route from here round the static zones. The last is the goal.
     pub guide: &'a [Point],
     /// The other traffic.
     pub movers: &'a [Mover],
     /// The static zones.
     pub is_clear: IsClear<'a>,
+}
+
+impl Situation<'_> {
+    /// The discs to keep out of at `caution`, from the movers that a vehicle at `speed` can meet.
+    pub fn hazards(&self, caution: f64, speed: f64) -> Vec<Hazard> {
+        let near = self.movers.iter().filter(|mover| mover.is_within_reach(self.position, speed));
+        near.flat_map(|mover| mover.hazards(caution, self.position)).collect()
+    }
 }

@@ -1,6 +1,8 @@
 //! Rapidly-exploring random trees, with exact edge checks and shortcutting.
 
 mod replan;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use rand::{RngExt, SeedableRng};
@@ -8,6 +10,54 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 pub use replan::RrtReplan;
 use tree::Tree;
 use wideberth_core::Point;
+
+use crate::{Failure, Field, Planner};
+
+/// The steps that are tried, as shares of the field's longer side, each with its samples. The
+/// first is the published recipe; the shorter ones get through streets.
+const ATTEMPTS: [(f64, u32); 3] = [(0.1, 1000), (0.02, 20_000), (0.004, 100_000)];
+
+/// Each round of shortcutting cuts the path into this many sections, whose ends it may join.
+const SHORTCUT_SECTIONS: f64 = 64.0;
+const SHORTCUT_ROUNDS: usize = 4;
+
+/// The `rrt` planner among fixed zones. Its routes are clear but not the shortest, and it cannot
+/// tell that none exists.
+#[derive(Clone, Copy, Debug)]
+pub struct Rrt {
+    seed: u64,
+}
+
+impl Rrt {
+    /// The planner whose routes follow from `seed`.
+    pub fn new(seed: u64) -> Self {
+        Self { seed }
+    }
+}
+
+impl Planner for Rrt {
+    fn find(&self, field: &Field, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
+        let (low, high) = field.bounds();
+        let side = (high.x - low.x).max(high.y - low.y);
+        let mut sampler = Sampler::new(self.seed);
+        let found = ATTEMPTS.iter().find_map(|&(share, iterations)| {
+            let growth = Growth { low, high, step: side * share, iterations };
+            sampler.connect(from, to, &growth, |a, b| field.is_clear(a, b))
+        });
+        let mut path = found.ok_or_else(|| {
+            let samples: u32 = ATTEMPTS.iter().map(|attempt| attempt.1).sum();
+            Failure::GaveUp(format!("rrt found no route in {samples} samples"))
+        })?;
+        // Going each way in turn pulls the corners tight from both sides.
+        for _ in 0..SHORTCUT_ROUNDS {
+            let length: f64 = path.array_windows().map(|[a, b]| a.distance(*b)).sum();
+            let sections = split(&path, (length / SHORTCUT_SECTIONS).max(f64::MIN_POSITIVE));
+            path = shortcut(&sections, |a, b, _| field.is_clear(a, b));
+            path.reverse();
+        }
+        Ok(path)
+    }
+}
 
 /// Where and how trees grow.
 #[derive(Clone, Copy, Debug)]
@@ -25,12 +75,10 @@ pub struct Growth {
 impl Growth {
     /// Growth in the box that holds `points` with `room` on every side.
     pub fn around(points: &[Point], room: f64, step: f64, iterations: u32) -> Self {
-        let corner = |pick: fn(f64, f64) -> f64| {
-            let both = |a: Point, b: Point| Point::new(pick(a.x, b.x), pick(a.y, b.y));
-            points.iter().copied().reduce(both).unwrap_or_default()
-        };
+        let corner = |pick| points.iter().copied().reduce(pick).unwrap_or_default();
         let room = Point::new(room, room);
-        Self { low: corner(f64::min) - room, high: corner(f64::max) + room, step, iterations }
+        let (low, high) = (corner(Point::min as fn(_, _) -> _), corner(Point::max));
+        Self { low: low - room, high: high + room, step, iterations }
     }
 }
 

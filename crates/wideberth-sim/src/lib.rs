@@ -1,5 +1,7 @@
 //! Closed-loop flight among moving obstacles for wideberth.
 
+pub mod compare;
+pub mod flight;
 mod policy;
 pub mod square;
 

@@ -12,9 +12,13 @@
 mod environment;
 mod expert;
 mod scene;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use environment::stepped;
+pub(crate) use expert::opening;
 pub use environment::{Ending, Environment, Step};
-pub use expert::Expert;
+pub use expert::{Expert, SafetyLayer};
 pub use scene::Scene;
 
 /// The drone's top speed, in sides of the square a second.

@@ -31,6 +31,12 @@ impl Mover {
         self.spread + self.growth * time.min(self.growth_time)
     }
 
+    /// Whether a vehicle that leaves `position` at `speed` could meet it, doubt included.
+    pub fn is_within_reach(&self, position: Point, speed: f64) -> bool {
+        let nearest = position.nearest_on(self.at, self.at + self.velocity * self.until);
+        nearest.distance(position) < speed * self.until + self.separation + self.doubt(self.until)
+    }
+
     /// The discs to keep out of when `caution` (0 to 1) of the doubt widens the separation.
     ///
     /// A vehicle that is already within the widening has not lost separation, so the first disc

@@ -52,7 +52,6 @@ pub fn earliest_arrival(
 /// The lattice, turned toward the goal, followed by the corners.
 struct Places {
     points: Vec<Point>,
-    /// Seconds are not known here, so this is the distance to the goal.
     to_goal: Vec<f64>,
     /// Pairs of a place and a corner near it, and the other way round, in order.
     links: Vec<(usize, usize)>,

@@ -2,10 +2,18 @@
 
 use wideberth_core::Point;
 
-use super::{Hazard, Situation, Trajectory, Vehicle, earliest_arrival, most_room};
+use super::room::Room;
+use super::{Situation, Trajectory, Vehicle, earliest_arrival, most_room};
 
-/// The shares of the predictions' doubt that are tried, in order.
+/// The shares of the predictions' doubt by which separation is widened, in the order tried.
 const CAUTIONS: [f64; 4] = [1.0, 0.6, 0.3, 0.05];
+
+/// A way is not worth bettering if its delay and risk cost less than this share of the time taken
+/// to fly the planner's reach.
+const NEGLIGIBLE: f64 = 0.01;
+
+/// Another pilot's move is unsafe if it comes within this share of the doubt.
+const GUARD_CAUTION: f64 = 0.6;
 
 /// What a planner means to fly.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,8 +27,12 @@ pub struct Plan {
 /// Plans the earliest arrival among predicted traffic and static zones.
 #[derive(Clone, Debug)]
 pub struct SpaceTime {
-    vehicle: Vehicle,
+    speed: f64,
     reach: f64,
+    /// The seconds of delay that avoiding one certain loss of separation is worth. With a price,
+    /// the planner takes the safe way whose arrival and risk cost least together. Without one it
+    /// takes the earliest at the widest separation that leaves a way.
+    pub risk_price: Option<f64>,
     /// The last plan's corners. Offering them again keeps the route from flickering.
     corners: Vec<Point>,
 }
@@ -28,30 +40,63 @@ pub struct SpaceTime {
 impl SpaceTime {
     /// A planner that looks for detours within `reach` of the vehicle.
     pub fn new(vehicle: Vehicle, reach: f64) -> Self {
-        Self { vehicle, reach, corners: Vec::new() }
+        Self { speed: vehicle.speed, reach, risk_price: None, corners: Vec::new() }
     }
 
     /// The plan for `situation`.
     pub fn replan(&mut self, situation: &Situation) -> Plan {
-        let Situation { position, movers, is_clear, .. } = *situation;
-        let speed = self.vehicle.speed;
-        self.corners.extend(situation.guide);
-        let found = CAUTIONS.iter().find_map(|&caution| {
-            let hazards: Vec<Hazard> =
-                movers.iter().flat_map(|m| m.hazards(caution, position)).collect();
-            earliest_arrival(position, &self.corners, speed, self.reach, &hazards, is_clear)
+        let Situation { position, guide, is_clear, .. } = *situation;
+        self.corners.extend(guide);
+        let mut ways = CAUTIONS.iter().filter_map(|&caution| {
+            let hazards = situation.hazards(caution, self.speed);
+            earliest_arrival(position, &self.corners, self.speed, self.reach, &hazards, is_clear)
         });
+        let found = match self.risk_price {
+            Some(price) => self.cheapest(situation, ways, price),
+            None => ways.next(),
+        };
         self.corners.clear();
         let Some(trajectory) = found else {
-            let horizon = self.reach / speed / 6.0;
-            let mut trajectory = Trajectory::starting_at(position);
-            trajectory
-                .push(horizon, position + most_room(situation, &self.vehicle, horizon) * horizon);
-            return Plan { trajectory, safe: false };
+            return Plan { trajectory: most_room(situation, self.speed), safe: false };
         };
         let turns = trajectory.stamps().iter().map(|stamp| stamp.at);
-        self.corners.extend(turns.filter(|&at| at != position && !situation.guide.contains(&at)));
+        self.corners.extend(turns.filter(|at| *at != position && !guide.contains(at)));
         self.corners.dedup();
         Plan { trajectory, safe: true }
+    }
+
+    /// The safety layer: a plan to fly in place of another pilot's `velocity`, if holding that
+    /// for `seconds` is unsafe.
+    pub fn overrule(&mut self, situation: &Situation, velocity: Point, seconds: f64) -> Option<Plan> {
+        let held = Trajectory::holding(situation.position, velocity, seconds);
+        let is_safe = !held.meets(&situation.hazards(GUARD_CAUTION, self.speed))
+            && (situation.is_clear)(situation.position, held.end().at);
+        (!is_safe).then(|| self.replan(situation))
+    }
+
+    /// The cheapest of `ways` and of the dodges that keep separation. The earliest ways graze
+    /// their widened separations, so against fast traffic a dodge that makes room often wins.
+    fn cheapest(&self, situation: &Situation, ways: impl Iterator<Item = Trajectory>, price: f64) -> Option<Trajectory> {
+        let room = Room::new(situation, self.speed);
+        let cost = |way: &Trajectory, limit: f64| {
+            way.end().time + price * room.risk(way, (limit - way.end().time) / price)
+        };
+        let unhindered = Trajectory::through(situation.position, situation.guide, self.speed);
+        let (mut least, mut best) = (f64::INFINITY, None);
+        for way in ways {
+            let total = cost(&way, least);
+            if total <= unhindered.end().time + NEGLIGIBLE * self.reach / self.speed {
+                return Some(way);
+            }
+            if total < least {
+                (least, best) = (total, Some(way));
+            }
+        }
+        let hazards = situation.hazards(CAUTIONS[CAUTIONS.len() - 1], self.speed);
+        let dodge = room.best_dodge(least, |dodge, limit| {
+            let total = cost(dodge, limit);
+            if total < limit && !dodge.meets(&hazards) { total } else { f64::INFINITY }
+        });
+        dodge.or(best)
     }
 }

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use wideberth_core::Point;
 
+use super::Hazard;
+
 /// A place at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Stamp {
@@ -26,6 +28,13 @@ impl Trajectory {
     pub fn through(start: Point, corners: &[Point], speed: f64) -> Self {
         let mut trajectory = Self::starting_at(start);
         trajectory.fly_on(corners, speed);
+        trajectory
+    }
+
+    /// From `start` at `velocity` for `seconds`.
+    pub fn holding(start: Point, velocity: Point, seconds: f64) -> Self {
+        let mut trajectory = Self::starting_at(start);
+        trajectory.push(seconds, start + velocity * seconds);
         trajectory
     }
 
@@ -62,6 +71,15 @@ impl Trajectory {
             (Some(last), None) => last.at,
             (None, _) => self.0[0].at,
         }
+    }
+
+    /// Whether any leg enters one of `hazards`.
+    pub fn meets(&self, hazards: &[Hazard]) -> bool {
+        self.0.array_windows().any(|[a, b]| {
+            let duration = b.time - a.time;
+            let velocity = (b.at - a.at) / duration;
+            hazards.iter().any(|hazard| hazard.meets(a.at, velocity, a.time, duration))
+        })
     }
 
     /// The mean velocity over the first `seconds`.

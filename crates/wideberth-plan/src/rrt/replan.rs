@@ -3,7 +3,7 @@
 use wideberth_core::Point;
 
 use super::{Growth, Sampler, shortcut, split};
-use crate::moving::{Hazard, Plan, Situation, Trajectory, Vehicle, most_room};
+use crate::moving::{Plan, Situation, Trajectory, Vehicle, most_room};
 
 /// The published limit on samples for one tree.
 const ITERATIONS: u32 = 1000;
@@ -51,11 +51,7 @@ impl RrtReplan {
             return Plan { trajectory, safe: true };
         }
         self.path.clear();
-        let horizon = self.step / speed;
-        let mut trajectory = Trajectory::starting_at(situation.position);
-        let velocity = most_room(situation, &self.vehicle, horizon);
-        trajectory.push(horizon, situation.position + velocity * horizon);
-        Plan { trajectory, safe: false }
+        Plan { trajectory: most_room(situation, speed), safe: false }
     }
 
     /// Drops the sections already flown, or starts from the guide.
@@ -79,11 +75,7 @@ impl RrtReplan {
     fn repair(&mut self, situation: &Situation, caution: f64) -> bool {
         let speed = self.vehicle.speed;
         let clear_with = |caution: f64| {
-            let hazards: Vec<Hazard> = situation
-                .movers
-                .iter()
-                .flat_map(|m| m.hazards(caution, situation.position))
-                .collect();
+            let hazards = situation.hazards(caution, speed);
             move |a: Point, b: Point, flown: f64| {
                 let (velocity, duration) = ((b - a).unit() * speed, a.distance(b) / speed);
                 !hazards.iter().any(|hazard| hazard.meets(a, velocity, flown / speed, duration))

@@ -87,9 +87,8 @@ impl Environment {
         self.steps += 1;
         let mut collided = false;
         for circle in &mut self.circles {
-            let Circle { at, velocity, radius } = *circle;
-            circle.velocity = Point::new(rebound(at.x, velocity.x), rebound(at.y, velocity.y));
-            circle.at = at + circle.velocity * STEP_S;
+            let Circle { at, radius, .. } = *circle;
+            *circle = stepped(*circle);
             // Both move straight within a step, so the nearest approach is exact.
             let nearest = Point::default().nearest_on(from - at, self.position - circle.at);
             collided |= nearest.length_squared() < radius * radius;
@@ -145,6 +144,13 @@ impl Environment {
     pub fn ending(&self) -> Option<Ending> {
         self.ending
     }
+}
+
+/// `circle` one step later.
+pub(crate) fn stepped(circle: Circle) -> Circle {
+    let Circle { at, velocity, radius } = circle;
+    let velocity = Point::new(rebound(at.x, velocity.x), rebound(at.y, velocity.y));
+    Circle { at: at + velocity * STEP_S, velocity, radius }
 }
 
 fn rebound(at: f64, velocity: f64) -> f64 {

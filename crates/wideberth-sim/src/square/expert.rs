@@ -26,6 +26,9 @@ const GROWTH_TIME_S: f64 = 0.5;
 const BERTH: f64 = 0.03;
 const MOVING_BERTHS: f64 = 1.5;
 
+/// The safety layer looks this far along a move.
+const GUARD_S: f64 = 2.0 * STEP_S;
+
 #[derive(Clone, Debug)]
 enum Planner {
     SpaceTime(SpaceTime),
@@ -61,8 +64,7 @@ impl Expert {
 
     /// The move for this step.
     pub fn act(&mut self, state: &Environment) -> Action {
-        let velocity = self.plan(state).trajectory.opening_velocity(STEP_S);
-        Action::from_share(velocity / SPEED, state.goal() - state.position())
+        opening(&self.plan(state), state)
     }
 
     /// The whole plan from here.
@@ -72,6 +74,32 @@ impl Expert {
             Planner::Rrt(planner) => planner.replan(situation),
         })
     }
+}
+
+/// The safety layer in the square: it lets safe moves through, and puts `space-time`'s in place of
+/// the rest. Make a new one for each flight.
+#[derive(Clone, Debug)]
+pub struct SafetyLayer(SpaceTime);
+
+impl Default for SafetyLayer {
+    fn default() -> Self {
+        Self(SpaceTime::new(VEHICLE, REACH))
+    }
+}
+
+impl SafetyLayer {
+    /// The move to make in place of `action`, if that is unsafe.
+    pub fn overrule(&mut self, state: &Environment, action: Action) -> Option<Action> {
+        let velocity = action.share(state.goal() - state.position()) * SPEED;
+        let plan = with_situation(state, BERTH, |now| self.0.overrule(now, velocity, GUARD_S))?;
+        Some(opening(&plan, state))
+    }
+}
+
+/// The move that begins `plan`.
+pub(crate) fn opening(plan: &Plan, state: &Environment) -> Action {
+    let velocity = plan.trajectory.opening_velocity(STEP_S);
+    Action::from_share(velocity / SPEED, state.goal() - state.position())
 }
 
 fn with_situation<T>(state: &Environment, berth: f64, decide: impl FnOnce(&Situation) -> T) -> T {
@@ -92,7 +120,6 @@ fn with_situation<T>(state: &Environment, berth: f64, decide: impl FnOnce(&Situa
     let movers: Vec<Mover> = state.circles().iter().map(predict).collect();
     decide(&Situation {
         position: state.position(),
-        velocity: Point::default(),
         guide: &[state.goal()],
         movers: &movers,
         is_clear: &|_, to| (0.0..=1.0).contains(&to.x) && (0.0..=1.0).contains(&to.y),

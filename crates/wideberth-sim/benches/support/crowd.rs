@@ -1,0 +1,167 @@
+//! Crossings of the recorded crowds, flown by `space-time` and by ORCA.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use dodgy_2d::{Agent, AvoidanceOptions, Vec2};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use wideberth_core::{Coord, Frame, Point, Space};
+use wideberth_formats::tracks::{self, Recording, Traffic};
+use wideberth_plan::moving::Trajectory;
+use wideberth_sim::flight::{Bubble, Method, Scenario, Track, simulate};
+
+const SPEED: f64 = 1.5;
+const SEPARATION_M: f64 = 0.6;
+const TIME_LIMIT_S: f64 = 30.0;
+
+/// Each recording with the offset that centres it on the origin. `eth` runs east to west, and is
+/// turned to run north to south as the others do.
+const SCENES: [(&str, Point, bool); 3] = [
+    ("zara02", Point::new(2.0, 3.0), false),
+    ("zara01", Point::new(2.0, -12.8), false),
+    ("eth", Point::new(-5.0, -5.4), true),
+];
+
+fn path(name: &str) -> PathBuf {
+    let data = std::env::var_os("WIDEBERTH_DATA").expect("WIDEBERTH_DATA names the data folder");
+    PathBuf::from(data).join(format!("pedestrians/{name}.csv"))
+}
+
+/// A crowd and the crossings to be made of it.
+pub struct Trial {
+    pub traffic: Traffic,
+    pub crossings: Vec<Scenario>,
+}
+
+fn crossing(from: Point, to: Point, depart_s: f64) -> Scenario {
+    let plain = Scenario::new(Space::Planar, from.into(), to.into(), SPEED, SEPARATION_M);
+    Scenario { depart_s, time_limit_s: Some(TIME_LIMIT_S), ..plain }
+}
+
+impl Trial {
+    /// The 30 given crossings of `zara02`.
+    pub fn given() -> Self {
+        let text = std::fs::read_to_string(path("zara02_crossings")).unwrap();
+        let crossings = text.lines().skip(1).map(|line| {
+            let n: Vec<f64> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
+            crossing(Point::new(n[1], n[2]), Point::new(n[3], n[4]), n[0])
+        });
+        Self { traffic: tracks::read(&path("zara02")).unwrap(), crossings: crossings.collect() }
+    }
+
+    /// `count` crossings of 14 m, along and across the stream, of the named recordings laid over
+    /// each other. Each layer is shifted in time, and wraps round. No crossing starts within 1.5 m
+    /// of anyone.
+    pub fn overlaid(names: &[&str], count: usize, seed: u64) -> Self {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut recordings: Vec<Recording> = Vec::new();
+        let mut span_s = f64::INFINITY;
+        for (layer, name) in names.iter().enumerate() {
+            let &(_, offset, turned) = SCENES.iter().find(|scene| scene.0 == *name).unwrap();
+            let mut traffic = tracks::read(&path(name)).unwrap();
+            let times = traffic.recordings.iter().flat_map(|one| &one.reports);
+            let length_s = times.map(|report| report.time_s).fold(0.0, f64::max);
+            let shift_s = rng.random_range(0.0..length_s);
+            span_s = span_s.min(length_s);
+            for recording in &mut traffic.recordings {
+                let wraps = recording.reports[0].time_s + shift_s > length_s;
+                recording.id = format!("{layer}/{}", recording.id);
+                for report in &mut recording.reports {
+                    let at = report.at.point() + offset;
+                    report.at = Coord::from(if turned { at.left() } else { at });
+                    report.time_s += shift_s - if wraps { length_s } else { 0.0 };
+                }
+            }
+            recordings.append(&mut traffic.recordings);
+        }
+        let traffic = Traffic { space: Space::Planar, recordings, warnings: Vec::new() };
+        let tracks = tracks_from(&traffic, 0.0);
+        let mut crossings = Vec::new();
+        while crossings.len() < count {
+            let way = [Point::new(0.0, 7.0), Point::new(0.0, -7.0), Point::new(7.0, 0.0)][crossings.len() % 3];
+            let aside = way.unit().left() * rng.random_range(-1.5..1.5);
+            let (from, depart_s) = (aside - way, rng.random_range(5.0..span_s - 15.0));
+            let mut present = tracks.iter().filter_map(|track| track.at(depart_s));
+            if present.all(|fix| fix.at.distance(from) > 1.5) {
+                crossings.push(crossing(from, aside + way, depart_s));
+            }
+        }
+        Self { traffic, crossings }
+    }
+
+    /// How `pilot` fares. It gives the path flown if it arrived.
+    pub fn score(&self, pilot: impl Fn(&Scenario, &Traffic) -> Option<Trajectory>) -> Score {
+        let mut score = Score { failures: 0, timeouts: 0, popups: 0, mean_s: 0.0 };
+        for scenario in &self.crossings {
+            let tracks = tracks_from(&self.traffic, scenario.depart_s);
+            match pilot(scenario, &self.traffic) {
+                Some(path) if Bubble::of(scenario).is_kept(&path, &tracks) => score.mean_s += path.end().time,
+                Some(path) => {
+                    score.failures += 1;
+                    let sudden = |track: &Track| {
+                        let near = Bubble::of(scenario).closest(&path, track);
+                        near.is_some_and(|near| near.distance < SEPARATION_M && near.time < track.fixes[0].time + 0.6)
+                    };
+                    score.popups += usize::from(tracks.iter().any(sudden));
+                }
+                None => (score.failures, score.timeouts) = (score.failures + 1, score.timeouts + 1),
+            }
+        }
+        score.mean_s /= (self.crossings.len() - score.failures) as f64;
+        score
+    }
+}
+
+/// Crossings that lost separation or ran out of time, and the mean time of the rest.
+#[derive(Debug)]
+pub struct Score {
+    pub failures: usize,
+    pub timeouts: usize,
+    pub popups: usize,
+    pub mean_s: f64,
+}
+
+fn tracks_from(traffic: &Traffic, depart_s: f64) -> Vec<Track> {
+    traffic.recordings.iter().map(|one| Track::new(one, &Frame::PLANAR, depart_s)).collect()
+}
+
+pub fn space_time(scenario: &Scenario, traffic: &Traffic) -> Option<Trajectory> {
+    let simulation = simulate(scenario, traffic, None, Method::SpaceTime).unwrap();
+    simulation.arrived.then(|| simulation.trajectory(&Frame::PLANAR))
+}
+
+/// ORCA, taking all the responsibility and keeping `extra_m` more than it must. With `informed`
+/// it is told everyone's true place and velocity; otherwise it extrapolates the last two reports.
+pub fn orca(scenario: &Scenario, traffic: &Traffic, extra_m: f64, informed: bool) -> Option<Trajectory> {
+    let vector = |point: Point| Vec2::new(point.x as f32, point.y as f32);
+    let options = AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 2.0, obstacle_time_horizon: 1.0 };
+    let (step_s, goal) = (scenario.step_s(), scenario.to.point());
+    let mut tracks = tracks_from(traffic, scenario.depart_s);
+    tracks.retain(|track| !track.between(0.0, TIME_LIMIT_S).is_empty());
+    let mut path = Trajectory::starting_at(scenario.from.point());
+    let mut velocity = Vec2::ZERO;
+    while path.end().time < TIME_LIMIT_S {
+        let here = path.end();
+        if here.at.distance(goal) <= SPEED * step_s {
+            path.fly_on(&[goal], SPEED);
+            return Some(path);
+        }
+        let person = |track: &Track| {
+            track.at(here.time)?;
+            let heard = track.fixes.partition_point(|fix| fix.time <= here.time + 1e-6);
+            let latest = (heard - usize::from(!informed)).min(track.fixes.len() - 1);
+            let (a, b) = (track.fixes[latest.saturating_sub(1)], track.fixes[latest]);
+            let velocity = (b.at - a.at) / (b.time - a.time).max(1e-9);
+            let position = vector(b.at + velocity * (here.time - b.time));
+            Some(Cow::Owned(Agent { position, velocity: vector(velocity), radius: 0.0, avoidance_responsibility: 0.0 }))
+        };
+        let people: Vec<_> = tracks.iter().filter_map(person).collect();
+        let radius = (SEPARATION_M + extra_m) as f32;
+        let drone = Agent { position: vector(here.at), velocity, radius, avoidance_responsibility: 1.0 };
+        let wish = vector((goal - here.at).unit() * SPEED);
+        velocity = drone.compute_avoiding_velocity(&people, &[], wish, SPEED as f32, step_s as f32, &options);
+        path.push(here.time + step_s, here.at + Point::new(velocity.x.into(), velocity.y.into()) * step_s);
+    }
+    None
+}
