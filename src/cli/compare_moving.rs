@@ -9,7 +9,6 @@ use wideberth::learn::Pilot;
 use wideberth::sim::compare::{Entrant, PolicyMaker, compare};
 
 use super::simulate::{Name, output_kind};
-use super::train::progress_bar;
 use super::{Outcome, terminal};
 
 /// Measure the planners and policies on the same scenes of moving circles
@@ -55,7 +54,11 @@ fn entrants(args: &Args) -> anyhow::Result<Vec<Entrant>> {
             (_, Some(name)) => {
                 let pilot = Pilot::open(name.parse()?, model)?;
                 let make: PolicyMaker = Arc::new(move || Box::new(pilot.clone()));
-                let entrant = |guarded| Entrant::Policy { name: name.to_owned(), make: make.clone(), guarded };
+                let entrant = |guarded| Entrant::Policy {
+                    name: name.to_owned(),
+                    make: make.clone(),
+                    guarded,
+                };
                 bare.push(entrant(false));
                 with_layer.push(entrant(true));
             }
@@ -72,12 +75,16 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let kinds = args.output.iter().map(|path| output_kind(path, &["html", "json", "csv", "md"]));
     let kinds = kinds.collect::<anyhow::Result<Vec<_>>>()?;
     let entrants = entrants(args)?;
-    let bar = progress_bar(Some(args.trials.saturating_mul(entrants.len() as u64)), "flights")?;
+    let bar = indicatif::ProgressBar::new(args.trials.saturating_mul(entrants.len() as u64));
     let comparison = compare(&entrants, args.trials, args.seed, || bar.inc(1));
     bar.finish_and_clear();
     let comparison = comparison?;
 
-    let printed = if args.json { terminal::print_json(&comparison) } else { terminal::print(comparison.table()) };
+    let printed = if args.json {
+        terminal::print_json(&comparison)
+    } else {
+        terminal::print(comparison.table())
+    };
     for (path, kind) in args.output.iter().zip(kinds) {
         let content = match kind.as_str() {
             "html" => comparison.html(),

@@ -141,7 +141,11 @@ fn seconds(text: &str) -> Result<f64, String> {
 pub fn output_kind(path: &Path, known: &[&str]) -> anyhow::Result<String> {
     let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = path.display();
-    ensure!(known.contains(&kind.as_str()), "cannot tell what to write to {name}\nhint: end its name in .{}", known.join(", ."));
+    ensure!(
+        known.contains(&kind.as_str()),
+        "cannot tell what to write to {name}\nhint: end its name in .{}",
+        known.join(", .")
+    );
     let has_folder = std::path::absolute(path)?.parent().is_some_and(Path::is_dir);
     ensure!(has_folder, "cannot write {name}: its folder does not exist");
     Ok(kind)
@@ -150,11 +154,19 @@ pub fn output_kind(path: &Path, known: &[&str]) -> anyhow::Result<String> {
 impl Args {
     fn sensor(&self) -> anyhow::Result<Sensor> {
         if self.sensor == Source::Camera {
-            ensure!(self.noise.or(self.dropout).is_none(), "--noise and --dropout are for reports; the camera has its own errors");
-            return Ok(Sensor::Camera { range_m: self.range.unwrap_or(CAMERA_RANGE * self.separation) });
+            ensure!(
+                self.noise.or(self.dropout).is_none(),
+                "--noise and --dropout are for reports; the camera has its own errors"
+            );
+            return Ok(Sensor::Camera {
+                range_m: self.range.unwrap_or(CAMERA_RANGE * self.separation),
+            });
         }
         ensure!(self.range.is_none(), "--range is for the camera\nhint: pass --sensor camera");
-        Ok(Sensor::Reports { noise_m: self.noise.unwrap_or(0.0), dropout: self.dropout.unwrap_or(0.0) })
+        Ok(Sensor::Reports {
+            noise_m: self.noise.unwrap_or(0.0),
+            dropout: self.dropout.unwrap_or(0.0),
+        })
     }
 
     fn method(&self) -> anyhow::Result<Method> {
@@ -162,7 +174,10 @@ impl Args {
             let policy = wideberth::learn::policy(name, self.model.as_deref())?;
             return Ok(Method::Policy { name: name.to_owned(), policy, guarded: !self.bare });
         }
-        ensure!(self.model.is_none() && !self.bare, "--model and --bare are for the policies\nhint: pass --planner cnn or --planner cnn-lstm");
+        ensure!(
+            self.model.is_none() && !self.bare,
+            "--model and --bare are for the policies\nhint: pass --planner cnn or --planner cnn-lstm"
+        );
         Ok(match self.planner {
             Name::Straight => Method::Straight,
             Name::RrtReplan => Method::RrtReplan,
@@ -193,9 +208,17 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let kinds = kinds.collect::<anyhow::Result<Vec<_>>>()?;
     for path in args.output.iter().filter_map(|path| path.canonicalize().ok()) {
         let is_same = |input: &PathBuf| input.canonicalize().is_ok_and(|input| input == path);
-        ensure!(!args.traffic.iter().chain(&args.zones).any(is_same), "{} is an input, and would be overwritten", path.display());
+        ensure!(
+            !args.traffic.iter().chain(&args.zones).any(is_same),
+            "{} is an input, and would be overwritten",
+            path.display()
+        );
     }
-    ensure!((0.0..=1e5).contains(&args.margin), "the margin must lie between 0 and 100000, not {}", args.margin);
+    ensure!(
+        (0.0..=1e5).contains(&args.margin),
+        "the margin must lie between 0 and 100000, not {}",
+        args.margin
+    );
     let method = args.method()?;
     let recorded = args.traffic.as_deref().map(tracks::read).transpose()?;
     let span = recorded.as_ref().and_then(flight::time_span);
@@ -205,7 +228,8 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         None => flight::crossing_traffic(&scenario, args.generate.context("no traffic is given")?)?,
     };
     let zones = (!args.zones.is_empty()).then(|| args.reading.read(&args.zones, scenario.space));
-    let airspace = zones.transpose()?.map(|file| Airspace::new(scenario.space, file.zones)).transpose()?;
+    let airspace =
+        zones.transpose()?.map(|file| Airspace::new(scenario.space, file.zones)).transpose()?;
     let rules = Rules { margin_m: args.margin, allow: args.allow.clone(), ..Rules::default() };
     let checker = airspace.as_ref().map(|airspace| Checker::new(airspace, &rules));
 
@@ -214,7 +238,11 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         terminal::tell(format_args!("warning: {warning}"));
     }
     // The result is printed even if a file fails, and the files written even if the reader left.
-    let printed = if args.json { terminal::print_json(&simulation) } else { terminal::print(simulation.summary()) };
+    let printed = if args.json {
+        terminal::print_json(&simulation)
+    } else {
+        terminal::print(simulation.summary())
+    };
     if let Some(reason) = &simulation.reason {
         terminal::tell(format_args!("error: {reason}"));
     }

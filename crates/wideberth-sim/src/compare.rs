@@ -109,7 +109,11 @@ impl Entrant {
         let mut pilot: Box<dyn FnMut(&Environment) -> Action> = match self {
             Self::Straight => Box::new(|_| Action::STRAIGHT),
             Self::RrtReplan | Self::SpaceTime => {
-                let mut expert = if matches!(self, Self::SpaceTime) { Expert::space_time() } else { Expert::rrt(seed ^ trial) };
+                let mut expert = if matches!(self, Self::SpaceTime) {
+                    Expert::space_time()
+                } else {
+                    Expert::rrt(seed ^ trial)
+                };
                 Box::new(move |state| expert.act(state))
             }
             Self::Policy { make, guarded, .. } => {
@@ -143,7 +147,8 @@ impl Entrant {
         let ended = |ending| flights.iter().filter(move |flight| flight.ending == ending);
         let [success, collisions, timeouts] = [Ending::Arrived, Ending::Collided, Ending::TimedOut]
             .map(|ending| Interval::wilson(ended(ending).count(), flights.len()));
-        let total = |count: fn(&Flight) -> u32| flights.iter().map(|f| f64::from(count(f))).sum::<f64>();
+        let total =
+            |count: fn(&Flight) -> u32| flights.iter().map(|f| f64::from(count(f))).sum::<f64>();
         Score {
             name: self.name(),
             success_rate: success.value,
@@ -153,8 +158,11 @@ impl Entrant {
             collisions,
             timeouts,
             arrival_s: Interval::mean(ended(Ending::Arrived).map(|f| f64::from(f.steps) * STEP_S)),
-            planning_us: Interval::mean(flights.iter().map(|f| 1e6 * f.planning_s / f64::from(f.steps))),
-            override_rate: matches!(self, Self::Policy { guarded: true, .. }).then(|| total(|f| f.overrides) / total(|f| f.steps)),
+            planning_us: Interval::mean(
+                flights.iter().map(|f| 1e6 * f.planning_s / f64::from(f.steps)),
+            ),
+            override_rate: matches!(self, Self::Policy { guarded: true, .. })
+                .then(|| total(|f| f.overrides) / total(|f| f.steps)),
             flights,
         }
     }
@@ -162,7 +170,12 @@ impl Entrant {
 
 /// Flies every entrant through the first `trials` evaluation scenes of `seed`, on all cores.
 /// `on_flight` is called after each flight.
-pub fn compare(entrants: &[Entrant], trials: u64, seed: u64, on_flight: impl Fn() + Sync) -> Result<Comparison, TrialsError> {
+pub fn compare(
+    entrants: &[Entrant],
+    trials: u64,
+    seed: u64,
+    on_flight: impl Fn() + Sync,
+) -> Result<Comparison, TrialsError> {
     if !(1..=MOST_TRIALS).contains(&trials) {
         return Err(TrialsError(trials));
     }

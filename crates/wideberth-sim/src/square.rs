@@ -16,8 +16,8 @@ mod scene;
 mod tests;
 
 pub(crate) use environment::stepped;
-pub(crate) use expert::opening;
 pub use environment::{Ending, Environment, Step};
+pub(crate) use expert::opening;
 pub use expert::{Expert, SafetyLayer};
 pub use scene::Scene;
 

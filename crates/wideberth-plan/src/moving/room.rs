@@ -34,7 +34,10 @@ pub(super) struct Room<'a> {
 impl<'a> Room<'a> {
     pub fn new(situation: &'a Situation, speed: f64) -> Self {
         let least = situation.movers.iter().map(|mover| mover.separation).reduce(f64::min);
-        let near = situation.movers.iter().filter(|mover| mover.is_within_reach(situation.position, speed));
+        let near = situation
+            .movers
+            .iter()
+            .filter(|mover| mover.is_within_reach(situation.position, speed));
         let near = near.map(|mover| (mover, (mover.velocity.length() / speed).max(1.0))).collect();
         Self { situation, speed, time_scale: least.unwrap_or(speed) / speed, near }
     }
@@ -49,7 +52,8 @@ impl<'a> Room<'a> {
         let mut risk = 0.0;
         for &(mover, weight) in &self.near {
             let offset = |k: usize| places[k] - (mover.at + mover.velocity * times[k]);
-            let level = (0..slices).filter(|&k| times[k + 1] >= mover.from && times[k] <= mover.until);
+            let level =
+                (0..slices).filter(|&k| times[k + 1] >= mover.from && times[k] <= mover.until);
             let safeties = level.map(|k| {
                 let (from, to) = (offset(k), offset(k + 1));
                 let share = Point::default().share_along(from, to);
@@ -68,12 +72,18 @@ impl<'a> Room<'a> {
 
     /// The cheapest of the moves that hold one velocity a while and then follow the guide, if one
     /// costs less than `limit`. `cost` is also given the least so far.
-    pub fn best_dodge(&self, mut limit: f64, cost: impl Fn(&Trajectory, f64) -> f64) -> Option<Trajectory> {
+    pub fn best_dodge(
+        &self,
+        mut limit: f64,
+        cost: impl Fn(&Trajectory, f64) -> f64,
+    ) -> Option<Trajectory> {
         let Situation { position, guide, is_clear, .. } = *self.situation;
         let ahead = *guide.first()? - position;
         let bearing = ahead.y.atan2(ahead.x);
         let turns = (0..HEADINGS).map(|k| TAU * f64::from(k) / f64::from(HEADINGS));
-        let velocities = turns.flat_map(|turn| PACES.map(|pace| Point::from_angle(bearing + turn) * (self.speed * pace)));
+        let velocities = turns.flat_map(|turn| {
+            PACES.map(|pace| Point::from_angle(bearing + turn) * (self.speed * pace))
+        });
         let mut best = None;
         for velocity in velocities.chain([Point::default()]) {
             for hold in HOLDS {
@@ -99,6 +109,7 @@ impl<'a> Room<'a> {
 /// The move that keeps the most room, for when no plan keeps separation.
 pub fn most_room(situation: &Situation, speed: f64) -> Trajectory {
     let room = Room::new(situation, speed);
-    room.best_dodge(f64::INFINITY, |dodge, least| room.risk(dodge, least))
-        .unwrap_or_else(|| Trajectory::holding(situation.position, Point::default(), room.time_scale))
+    room.best_dodge(f64::INFINITY, |dodge, least| room.risk(dodge, least)).unwrap_or_else(|| {
+        Trajectory::holding(situation.position, Point::default(), room.time_scale)
+    })
 }

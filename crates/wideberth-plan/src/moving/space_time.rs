@@ -67,7 +67,12 @@ impl SpaceTime {
 
     /// The safety layer: a plan to fly in place of another pilot's `velocity`, if holding that
     /// for `seconds` is unsafe.
-    pub fn overrule(&mut self, situation: &Situation, velocity: Point, seconds: f64) -> Option<Plan> {
+    pub fn overrule(
+        &mut self,
+        situation: &Situation,
+        velocity: Point,
+        seconds: f64,
+    ) -> Option<Plan> {
         let held = Trajectory::holding(situation.position, velocity, seconds);
         let is_safe = !held.meets(&situation.hazards(GUARD_CAUTION, self.speed))
             && (situation.is_clear)(situation.position, held.end().at);
@@ -76,7 +81,12 @@ impl SpaceTime {
 
     /// The cheapest of `ways` and of the dodges that keep separation. The earliest ways graze
     /// their widened separations, so against fast traffic a dodge that makes room often wins.
-    fn cheapest(&self, situation: &Situation, ways: impl Iterator<Item = Trajectory>, price: f64) -> Option<Trajectory> {
+    fn cheapest(
+        &self,
+        situation: &Situation,
+        ways: impl Iterator<Item = Trajectory>,
+        price: f64,
+    ) -> Option<Trajectory> {
         let room = Room::new(situation, self.speed);
         let cost = |way: &Trajectory, limit: f64| {
             way.end().time + price * room.risk(way, (limit - way.end().time) / price)

@@ -4,8 +4,8 @@ use wideberth_core::Point;
 use wideberth_draw::{Anchor, Interval, Page, Shape, Svg, Table, Viewport, colour, number};
 
 use super::{Comparison, Score};
-use crate::square::{Ending, Environment, Expert, GOAL_RADIUS, STEP_S, Scene, opening, stepped};
 use crate::Circle;
+use crate::square::{Ending, Environment, Expert, GOAL_RADIUS, STEP_S, Scene, opening, stepped};
 
 /// The report plays this many of the scenes.
 pub(super) const SHOWN_SCENES: u64 = 3;
@@ -15,8 +15,18 @@ const SIDE: f64 = 360.0;
 impl Comparison {
     /// The results, a row a method.
     pub fn table(&self) -> Table {
-        let mut table = Table::new(["method", "success (95% interval)", "collisions", "time-outs", "arrival, s", "µs a move", "overridden"]);
-        let mean = |mean: Option<Interval>, decimals| mean.map_or("-".to_owned(), |it| it.plus_minus(decimals));
+        let mut table = Table::new([
+            "method",
+            "success (95% interval)",
+            "collisions",
+            "time-outs",
+            "arrival, s",
+            "µs a move",
+            "overridden",
+        ]);
+        let mean = |mean: Option<Interval>, decimals| {
+            mean.map_or("-".to_owned(), |it| it.plus_minus(decimals))
+        };
         let percent = |share: f64| format!("{}%", number(100.0 * share, 1));
         for score in &self.methods {
             table.row([
@@ -36,9 +46,17 @@ impl Comparison {
     pub fn csv(&self) -> String {
         let mean = |mean: Option<Interval>| mean.map(|it| it.value.to_string()).unwrap_or_default();
         let rows = self.methods.iter().map(|score| {
-            let Score { name, success: Interval { value, low, high }, collision_rate, timeout_rate, .. } = score;
+            let Score {
+                name,
+                success: Interval { value, low, high },
+                collision_rate,
+                timeout_rate,
+                ..
+            } = score;
             let (arrival, planning) = (mean(score.arrival_s), mean(score.planning_us));
-            format!("{name},{value},{low},{high},{collision_rate},{timeout_rate},{arrival},{planning}\n")
+            format!(
+                "{name},{value},{low},{high},{collision_rate},{timeout_rate},{arrival},{planning}\n"
+            )
         });
         "name,success_rate,success_low,success_high,collision_rate,timeout_rate,arrival_s,planning_us\n".to_owned() + &rows.collect::<String>()
     }
@@ -53,12 +71,22 @@ impl Comparison {
             self.trials, self.seed
         ));
         page.table(&self.table()).figure(&self.success_chart(), "Whiskers are 95% intervals.");
-        page.paragraph("Published, on other scenes: 74% for the CNN and 92% for the CNN with an LSTM.");
+        page.paragraph(
+            "Published, on other scenes: 74% for the CNN and 92% for the CNN with an LSTM.",
+        );
         page.heading("The first scenes");
         for trial in 0..SHOWN_SCENES.min(self.trials) {
-            page.figure(&self.scene(trial), &format!("Scene {}. Grey circles stand still; a red ring marks a collision.", trial + 1));
+            page.figure(
+                &self.scene(trial),
+                &format!(
+                    "Scene {}. Grey circles stand still; a red ring marks a collision.",
+                    trial + 1
+                ),
+            );
         }
-        if let Some([before, after]) = (0..self.trials.min(20)).find_map(|trial| rrt_replan(self.seed, trial)) {
+        if let Some([before, after]) =
+            (0..self.trials.min(20)).find_map(|trial| rrt_replan(self.seed, trial))
+        {
             page.heading("A replan by rrt-replan");
             page.figure(&before, "Before: the trajectory in sections.");
             page.figure(&after, "After: only the sections that a moved circle broke are new.");
@@ -72,16 +100,27 @@ impl Comparison {
         let mut svg = Svg::new(left + span + 70.0, bottom + 24.0, "Success rates");
         for percent in (0..=100).step_by(20) {
             let x = left + span * f64::from(percent) / 100.0;
-            svg.add(Shape::line(Point::new(x, 6.0), Point::new(x, bottom)).stroke(colour::FAINT, 1.0));
-            svg.add(Shape::text(Point::new(x, bottom + 16.0), &format!("{percent}%")).anchor(Anchor::Middle));
+            svg.add(
+                Shape::line(Point::new(x, 6.0), Point::new(x, bottom)).stroke(colour::FAINT, 1.0),
+            );
+            svg.add(
+                Shape::text(Point::new(x, bottom + 16.0), &format!("{percent}%"))
+                    .anchor(Anchor::Middle),
+            );
         }
         for (index, score) in self.methods.iter().enumerate() {
             let at = |share: f64| Point::new(left + span * share, 22.0 + row * index as f64);
             let Interval { value, low, high } = score.success;
-            svg.add(Shape::rect(at(0.0) - Point::new(0.0, 9.0), span * value, 18.0).fill(colour::series(index)));
+            svg.add(
+                Shape::rect(at(0.0) - Point::new(0.0, 9.0), span * value, 18.0)
+                    .fill(colour::series(index)),
+            );
             svg.add(Shape::line(at(low), at(high)).stroke(colour::GREY, 2.5));
             svg.add(Shape::text(at(0.0) + Point::new(-8.0, 4.0), &score.name).anchor(Anchor::End));
-            svg.add(Shape::text(at(high) + Point::new(8.0, 4.0), &format!("{}%", number(100.0 * value, 1))));
+            svg.add(Shape::text(
+                at(high) + Point::new(8.0, 4.0),
+                &format!("{}%", number(100.0 * value, 1)),
+            ));
         }
         svg.finish()
     }
@@ -89,12 +128,15 @@ impl Comparison {
     /// One scene, played with every bare method in it at once.
     fn scene(&self, trial: u64) -> String {
         let scene = Scene::evaluation(self.seed, trial);
-        let bare = || self.methods.iter().enumerate().filter(|(_, score)| score.override_rate.is_none());
-        let steps = bare().map(|(_, score)| score.flights[trial as usize].steps).max().unwrap_or(0) + 5;
+        let bare =
+            || self.methods.iter().enumerate().filter(|(_, score)| score.override_rate.is_none());
+        let steps =
+            bare().map(|(_, score)| score.flights[trial as usize].steps).max().unwrap_or(0) + 5;
         let loop_s = f64::from(steps) * 2.0 * STEP_S;
         let (mut svg, view) = square(&scene, 18.0 * bare().count().div_ceil(3) as f64 + 6.0);
         let moving = |shape: Shape, places: &[Point]| {
-            let offset = |(step, &at)| (step as f64 * 2.0 * STEP_S, view.point(at) - view.point(places[0]));
+            let offset =
+                |(step, &at)| (step as f64 * 2.0 * STEP_S, view.point(at) - view.point(places[0]));
             shape.travel(&places.iter().enumerate().map(offset).collect::<Vec<_>>(), loop_s)
         };
         for &circle in &scene.circles {
@@ -110,7 +152,10 @@ impl Comparison {
             if flight.ending == Ending::Collided {
                 svg.add(Shape::circle(line[line.len() - 1], 7.0).stroke(colour::RED, 2.0));
             }
-            let label = Point::new(6.0 + 115.0 * (place % 3) as f64, SIDE + 16.0 + 18.0 * (place / 3) as f64);
+            let label = Point::new(
+                6.0 + 115.0 * (place % 3) as f64,
+                SIDE + 16.0 + 18.0 * (place / 3) as f64,
+            );
             svg.add(Shape::text(label, &score.name).fill(paint).bold());
         }
         svg.finish()
@@ -122,13 +167,17 @@ fn square(scene: &Scene, key_height: f64) -> (Svg, Viewport) {
     let view = Viewport::fit([Point::default(), Point::new(1.0, 1.0)], [SIDE, SIDE], 1.0);
     let mut svg = Svg::new(SIDE, SIDE + key_height, "A scene");
     svg.add(Shape::rect(Point::new(1.0, 1.0), SIDE - 2.0, SIDE - 2.0).stroke(colour::GREY, 1.0));
-    svg.add(Shape::circle(view.point(scene.goal), view.length(GOAL_RADIUS)).stroke(colour::GREEN, 2.0));
+    svg.add(
+        Shape::circle(view.point(scene.goal), view.length(GOAL_RADIUS)).stroke(colour::GREEN, 2.0),
+    );
     (svg, view)
 }
 
 fn disc(view: &Viewport, circle: &Circle) -> Shape {
     let paint = if circle.velocity == Point::default() { colour::GREY } else { colour::YELLOW };
-    Shape::circle(view.point(circle.at), view.length(circle.radius)).tint(paint, 0.45).stroke(colour::GREY, 0.8)
+    Shape::circle(view.point(circle.at), view.length(circle.radius))
+        .tint(paint, 0.45)
+        .stroke(colour::GREY, 0.8)
 }
 
 /// The pictures before and after the first step of a scene at which sections are rebuilt.
@@ -145,11 +194,22 @@ fn rrt_replan(seed: u64, trial: u64) -> Option<[String; 2]> {
                 let (mut svg, view) = square(&scene, 0.0);
                 for circle in state.circles() {
                     svg.add(disc(&view, circle));
-                    svg.add(Shape::polyline(view.points([circle.at, circle.at + circle.velocity])).stroke(colour::INK, 1.0));
+                    svg.add(
+                        Shape::polyline(view.points([circle.at, circle.at + circle.velocity]))
+                            .stroke(colour::INK, 1.0),
+                    );
                 }
-                svg.add(Shape::polyline(view.points(old.iter().copied())).stroke(colour::GREY, 1.2).dashed());
-                svg.add(Shape::polyline(view.points(corners.iter().copied())).stroke(colour::BLUE, 2.0));
-                svg.extend(corners.iter().map(|&at| Shape::circle(view.point(at), 3.0).fill(colour::BLUE)));
+                svg.add(
+                    Shape::polyline(view.points(old.iter().copied()))
+                        .stroke(colour::GREY, 1.2)
+                        .dashed(),
+                );
+                svg.add(
+                    Shape::polyline(view.points(corners.iter().copied())).stroke(colour::BLUE, 2.0),
+                );
+                svg.extend(
+                    corners.iter().map(|&at| Shape::circle(view.point(at), 3.0).fill(colour::BLUE)),
+                );
                 svg.finish()
             }));
         }

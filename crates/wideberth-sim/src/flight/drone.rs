@@ -30,7 +30,8 @@ impl Drone {
     /// A steady turn ends on the same line, at the same time, as flying straight on for half the
     /// turn's time and turning on the spot. So plans start where the drone could come to rest.
     pub fn pivot(&self) -> (Point, f64) {
-        let lead_s = self.vehicle.acceleration.map_or(0.0, |limit| self.velocity.length() / (2.0 * limit));
+        let lead_s =
+            self.vehicle.acceleration.map_or(0.0, |limit| self.velocity.length() / (2.0 * limit));
         (self.position() + self.vehicle.braking(self.velocity), lead_s)
     }
 
@@ -61,12 +62,24 @@ impl Drone {
     }
 
     /// Steers toward the plan's velocity, only ever to one from which braking stays clear.
-    fn accelerate(&mut self, now: f64, plan: &Trajectory, goal: Point, limit: f64, is_clear: IsClear) {
+    fn accelerate(
+        &mut self,
+        now: f64,
+        plan: &Trajectory,
+        goal: Point,
+        limit: f64,
+        is_clear: IsClear,
+    ) {
         let (vehicle, step_s, start) = (self.vehicle, self.step_s, self.position());
         let steer = |wish: Point| vehicle.steer(self.velocity, wish, step_s);
-        let can_stop = |velocity: &Point| is_clear(start, start + *velocity * step_s + vehicle.braking(*velocity));
+        let can_stop = |velocity: &Point| {
+            is_clear(start, start + *velocity * step_s + vehicle.braking(*velocity))
+        };
         let landing = (goal - start) / step_s;
-        if landing.length() <= limit * step_s && steer(landing).distance(landing) <= 1e-9 * vehicle.speed && can_stop(&landing) {
+        if landing.length() <= limit * step_s
+            && steer(landing).distance(landing) <= 1e-9 * vehicle.speed
+            && can_stop(&landing)
+        {
             return self.flown.push(now + step_s, goal);
         }
         let mut wish = plan.opening_velocity(step_s);
@@ -76,10 +89,15 @@ impl Drone {
             wish = landing.unit() * pace.max(limit * step_s).min(landing.length());
         }
         let velocity = Some(steer(wish)).filter(can_stop).unwrap_or_else(|| {
-            let ways = (0..THRUSTS).map(|k| Point::from_angle(TAU * f64::from(k) / f64::from(THRUSTS)));
+            let ways =
+                (0..THRUSTS).map(|k| Point::from_angle(TAU * f64::from(k) / f64::from(THRUSTS)));
             let others = ways.map(|way| steer(self.velocity + way * (limit * step_s)));
             let nearest = |a: &Point, b: &Point| a.distance(wish).total_cmp(&b.distance(wish));
-            others.filter(can_stop).chain([steer(Point::default())]).min_by(nearest).unwrap_or_default()
+            others
+                .filter(can_stop)
+                .chain([steer(Point::default())])
+                .min_by(nearest)
+                .unwrap_or_default()
         });
         self.flown.push(now + step_s, start + velocity * step_s);
     }

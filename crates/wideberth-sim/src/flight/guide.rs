@@ -7,7 +7,11 @@ use wideberth_plan::{Exact, Failure, Field, Obstacles, Planner};
 use super::Scenario;
 
 /// The field that holds the shortest route with `spare_m` round it, or why there is no route.
-pub(super) fn field<'a>(obstacles: &'a Obstacles<'a>, scenario: &Scenario, spare_m: f64) -> Result<Field<'a>, String> {
+pub(super) fn field<'a>(
+    obstacles: &'a Obstacles<'a>,
+    scenario: &Scenario,
+    spare_m: f64,
+) -> Result<Field<'a>, String> {
     let Scenario { space, from, to, .. } = *scenario;
     let airspace = obstacles.airspace();
     let name = |part: PartId| airspace.zone(part).id.as_str();
@@ -15,7 +19,8 @@ pub(super) fn field<'a>(obstacles: &'a Obstacles<'a>, scenario: &Scenario, spare
         // The field's margin is a little wider than the one asked for.
         let near = Field::around(obstacles, at, at, obstacles.margin_m + 1.0);
         if !near.is_free(near.frame().project(at)) {
-            let spans = airspace.spans(at, at, near.margin_m() + 0.2, |part| obstacles.blocks(part));
+            let spans =
+                airspace.spans(at, at, near.margin_m() + 0.2, |part| obstacles.blocks(part));
             let zone = spans.first().map_or("", |span| name(span.part));
             return Err(format!(
                 "the {stop} lies in zone {zone} or within its margin\nhint: move it, or with authorisation pass --allow {zone}"
@@ -52,7 +57,8 @@ impl<'a> Guide<'a> {
     pub fn new(field: Option<&'a Field<'a>>, start: Point, goal: Point) -> Result<Self, String> {
         let routed = |field| Router::new(field).map(|router| (field, router));
         let zones = field.map(routed).transpose().map_err(|failure| failure.to_string())?;
-        let mut guide = Self { zones, scratch: Scratch::default(), corners: vec![goal], last_position: start };
+        let mut guide =
+            Self { zones, scratch: Scratch::default(), corners: vec![goal], last_position: start };
         if !guide.is_clear(start, goal) {
             guide.corners = guide.way(start).ok_or("no route has room to be flown")?;
         }

@@ -4,7 +4,10 @@ use wideberth_core::{Frame, Point};
 use wideberth_plan::moving::{Mover, Trajectory};
 
 use super::watch::HORIZON;
-use super::{Bubble, Encounter, Fix, Place, Prediction, Replan, Sample, Scenario, Simulation, Track, TrafficPath};
+use super::{
+    Bubble, Encounter, Fix, Place, Prediction, Replan, Sample, Scenario, Simulation, Track,
+    TrafficPath,
+};
 
 /// A replan is worth showing if it moves the route by this share of the separation.
 const LEAST_CHANGE: f64 = 0.25;
@@ -26,7 +29,12 @@ pub(super) struct Log<'a> {
 
 impl<'a> Log<'a> {
     pub fn new(scenario: &'a Scenario, frame: Frame, method: &str) -> Self {
-        let record = Simulation { method: method.to_owned(), space: scenario.space, separation_m: scenario.separation_m, ..Simulation::default() };
+        let record = Simulation {
+            method: method.to_owned(),
+            space: scenario.space,
+            separation_m: scenario.separation_m,
+            ..Simulation::default()
+        };
         let largest_change = LEAST_CHANGE * scenario.separation_m;
         Self { scenario, frame, record, last: None, was_safe: true, largest_change }
     }
@@ -55,8 +63,12 @@ impl<'a> Log<'a> {
 
     fn replan(&self, (time_s, plan, movers): &Moment) -> Replan {
         let ahead_s = SHOWN_AHEAD * self.scenario.time_scale();
-        let prediction = |mover: &Mover| Prediction { from: self.place(mover.at), to: self.place(mover.at + mover.velocity * ahead_s) };
-        let near = |mover: &&Mover| mover.is_within_reach(plan.at(0.0), self.scenario.vehicle.speed);
+        let prediction = |mover: &Mover| Prediction {
+            from: self.place(mover.at),
+            to: self.place(mover.at + mover.velocity * ahead_s),
+        };
+        let near =
+            |mover: &&Mover| mover.is_within_reach(plan.at(0.0), self.scenario.vehicle.speed);
         Replan {
             time_s: *time_s,
             plan: plan.stamps().iter().map(|stamp| self.place(stamp.at)).collect(),
@@ -67,26 +79,45 @@ impl<'a> Log<'a> {
     /// Scores `flown` against the true `tracks`.
     pub fn finish(self, flown: &Trajectory, tracks: &[Track]) -> Simulation {
         let scenario = self.scenario;
-        let sample = |fix: &Fix| Sample { time_s: scenario.depart_s + fix.time, place: self.place(fix.at), alt_m: fix.altitude };
-        let own = flown.stamps().iter().map(|stamp| Fix { time: stamp.time, at: stamp.at, altitude: scenario.altitude_m });
+        let sample = |fix: &Fix| Sample {
+            time_s: scenario.depart_s + fix.time,
+            place: self.place(fix.at),
+            alt_m: fix.altitude,
+        };
+        let own = flown.stamps().iter().map(|stamp| Fix {
+            time: stamp.time,
+            at: stamp.at,
+            altitude: scenario.altitude_m,
+        });
         let mut path: Vec<Sample> = own.map(|fix| sample(&fix)).collect();
         // The way through the plane and back moves a position in its last digits.
         path[0].place = Place::new(scenario.space, scenario.from);
         if let Some(last) = path.last_mut().filter(|_| self.record.arrived) {
             last.place = Place::new(scenario.space, scenario.to);
         }
-        let mut encounters: Vec<Encounter> = tracks.iter().filter_map(|track| self.encounter(flown, track)).collect();
-        let closest = encounters.iter().min_by(|a, b| a.distance_m.total_cmp(&b.distance_m)).cloned();
+        let mut encounters: Vec<Encounter> =
+            tracks.iter().filter_map(|track| self.encounter(flown, track)).collect();
+        let closest =
+            encounters.iter().min_by(|a, b| a.distance_m.total_cmp(&b.distance_m)).cloned();
         encounters.retain(|encounter| encounter.distance_m < scenario.separation_m);
         encounters.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
         let anywhere = Bubble { band: None, ..Bubble::of(scenario) };
-        let sight_m = 2.0 * HORIZON * scenario.separation_m + flown.at(0.0).distance(flown.end().at);
-        let near = tracks.iter().filter(|track| anywhere.closest(flown, track).is_some_and(|near| near.distance < sight_m));
-        let traffic = near.map(|track| TrafficPath { id: track.id.clone(), path: track.between(0.0, flown.end().time).iter().map(sample).collect() });
+        let sight_m =
+            2.0 * HORIZON * scenario.separation_m + flown.at(0.0).distance(flown.end().at);
+        let near = tracks.iter().filter(|track| {
+            anywhere.closest(flown, track).is_some_and(|near| near.distance < sight_m)
+        });
+        let traffic = near.map(|track| TrafficPath {
+            id: track.id.clone(),
+            path: track.between(0.0, flown.end().time).iter().map(sample).collect(),
+        });
         let traffic = traffic.collect();
         Simulation {
             duration_s: flown.end().time,
-            length_m: flown.stamps().array_windows().fold(0.0, |sum, [a, b]| sum + a.at.distance(b.at)),
+            length_m: flown
+                .stamps()
+                .array_windows()
+                .fold(0.0, |sum, [a, b]| sum + a.at.distance(b.at)),
             closest,
             conflicts: encounters,
             path,

@@ -119,11 +119,14 @@ impl<'a> Pilot<'a> {
                         Some(held) if held.steps_left > 0 => held,
                         last => consult(policy.as_mut(), situation, last, side_m, speed, hold),
                     };
-                    let course = self.course.insert(Course { steps_left: course.steps_left - 1, ..course });
+                    let course =
+                        self.course.insert(Course { steps_left: course.steps_left - 1, ..course });
                     Trajectory::holding(situation.position, course.velocity, look_s)
                 };
                 let velocity = trajectory.opening_velocity(scenario.step_s());
-                let safer = guarded.then(|| self.space_time.overrule(situation, velocity, look_s)).flatten();
+                let safer = guarded
+                    .then(|| self.space_time.overrule(situation, velocity, look_s))
+                    .flatten();
                 self.overrides += u32::from(safer.is_some());
                 safer.unwrap_or(Plan { trajectory, safe: true })
             }
@@ -139,16 +142,30 @@ fn policy_scale(scenario: &Scenario) -> (u32, f64) {
 }
 
 /// Shows the policy the situation as if in the unit square, and takes its move.
-fn consult(policy: &mut dyn Policy, situation: &Situation, last: Option<Course>, side_m: f64, speed: f64, hold: u32) -> Course {
+fn consult(
+    policy: &mut dyn Policy,
+    situation: &Situation,
+    last: Option<Course>,
+    side_m: f64,
+    speed: f64,
+    hold: u32,
+) -> Course {
     let Situation { position, guide, movers, is_clear } = *situation;
     // Policies know no goal more than a side away, and tell their own motion by a fixed one.
     let next = guide[0];
     let is_on_the_way = |aim: &Point| {
-        *aim == next || aim.distance(position) > SCAN_RANGE * side_m && aim.distance(next) < position.distance(next) && is_clear(*aim, next)
+        *aim == next
+            || aim.distance(position) > SCAN_RANGE * side_m
+                && aim.distance(next) < position.distance(next)
+                && is_clear(*aim, next)
     };
     let aim = last.map(|course| course.aim).filter(is_on_the_way).unwrap_or_else(|| {
         policy.reset();
-        if position.distance(next) > side_m { position + (next - position).unit() * side_m } else { next }
+        if position.distance(next) > side_m {
+            position + (next - position).unit() * side_m
+        } else {
+            next
+        }
     });
     let level = movers.iter().filter(|mover| mover.from == 0.0);
     let circles: Vec<Circle> = level
@@ -166,6 +183,7 @@ fn consult(policy: &mut dyn Policy, situation: &Situation, last: Option<Course>,
         let halves = (1..8).map(|halving| SCAN_RANGE / f64::from(1 << halving));
         halves.fold(0.0, |range, more| if is_free(range + more) { range + more } else { range })
     };
-    let action: Action = policy.act(&Observation::sense(position / side_m, aim / side_m, &circles, wall));
+    let action: Action =
+        policy.act(&Observation::sense(position / side_m, aim / side_m, &circles, wall));
     Course { aim, velocity: action.share(aim - position) * speed, steps_left: hold }
 }

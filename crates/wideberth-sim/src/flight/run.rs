@@ -9,15 +9,20 @@ use wideberth_plan::moving::{Situation, Trajectory};
 
 use super::drone::Drone;
 use super::guide::{self, Guide};
+use super::log::Log;
 use super::pilot::{Pilot, REACH};
 use super::sensor::Feed;
-use super::log::Log;
 use super::watch::Watch;
 use super::{FlightError, Method, Sample, Scenario, Simulation, Track};
 
 /// Flies `scenario` through `traffic`, clear of the zones that `zones` forbids at any height or
 /// time. A flight that cannot be made is no error: it has not `arrived`, and gives its `reason`.
-pub fn simulate(scenario: &Scenario, traffic: &Traffic, zones: Option<&Checker>, method: Method) -> Result<Simulation, FlightError> {
+pub fn simulate(
+    scenario: &Scenario,
+    traffic: &Traffic,
+    zones: Option<&Checker>,
+    method: Method,
+) -> Result<Simulation, FlightError> {
     scenario.check()?;
     if traffic.space != scenario.space {
         return Err(match traffic.space {
@@ -32,8 +37,12 @@ pub fn simulate(scenario: &Scenario, traffic: &Traffic, zones: Option<&Checker>,
     let field = obstacles.as_ref().map(|it| guide::field(it, scenario, spare_m)).transpose();
     let frame = Guide::frame(field.as_ref().ok().and_then(Option::as_ref), scenario);
     let (start, goal) = (frame.project(scenario.from), frame.project(scenario.to));
-    let guide = field.as_ref().map_err(String::clone).and_then(|field| Guide::new(field.as_ref(), start, goal));
-    let tracks: Vec<Track> = traffic.recordings.iter().map(|one| Track::new(one, &frame, scenario.depart_s)).collect();
+    let guide = field
+        .as_ref()
+        .map_err(String::clone)
+        .and_then(|field| Guide::new(field.as_ref(), start, goal));
+    let tracks: Vec<Track> =
+        traffic.recordings.iter().map(|one| Track::new(one, &frame, scenario.depart_s)).collect();
     let mut log = Log::new(scenario, frame, method.name());
     let flown = match guide {
         Ok(guide) => fly(scenario, &tracks, guide, [start, goal], method, &mut log)?,
@@ -48,7 +57,14 @@ pub fn simulate(scenario: &Scenario, traffic: &Traffic, zones: Option<&Checker>,
     Ok(simulation)
 }
 
-fn fly(scenario: &Scenario, tracks: &[Track], mut guide: Guide, [start, goal]: [Point; 2], method: Method, log: &mut Log) -> Result<Trajectory, FlightError> {
+fn fly(
+    scenario: &Scenario,
+    tracks: &[Track],
+    mut guide: Guide,
+    [start, goal]: [Point; 2],
+    method: Method,
+    log: &mut Log,
+) -> Result<Trajectory, FlightError> {
     let (step_s, steps) = (scenario.step_s(), scenario.steps(guide.length())?);
     let mut feed = Feed::new(scenario, tracks, f64::from(steps) * step_s)?;
     let mut watch = Watch::new(scenario)?;
@@ -64,7 +80,8 @@ fn fly(scenario: &Scenario, tracks: &[Track], mut guide: Guide, [start, goal]: [
         let (position, lead_s) = drone.pivot();
         guide.advance(position);
         let (movers, is_clear) = (watch.predict(now + lead_s), |a, b| guide.is_clear(a, b));
-        let situation = Situation { position, guide: guide.corners(), movers: &movers, is_clear: &is_clear };
+        let situation =
+            Situation { position, guide: guide.corners(), movers: &movers, is_clear: &is_clear };
         let plan = pilot.plan(now, &situation, guide.length());
         log.record.planning_s.push(began.elapsed().as_secs_f64());
         arrived = drone.fly(now, &plan.trajectory, goal, &is_clear);
@@ -77,7 +94,11 @@ fn fly(scenario: &Scenario, tracks: &[Track], mut guide: Guide, [start, goal]: [
 }
 
 /// Has the checker pass the path as it will be handed out.
-fn check(checker: &Checker, scenario: &Scenario, simulation: &Simulation) -> Result<(), FlightError> {
+fn check(
+    checker: &Checker,
+    scenario: &Scenario,
+    simulation: &Simulation,
+) -> Result<(), FlightError> {
     let waypoint = |sample: &Sample| Waypoint {
         at: sample.place.coord(),
         height_m: 0.0,

@@ -30,7 +30,9 @@ pub enum FlightError {
     #[error("the {0} is out of range\nhint: positions are LAT,LON, or X,Y in metres with --planar")]
     BadPosition(&'static str),
     /// Geographic traffic in a planar flight.
-    #[error("the traffic is in latitude and longitude, but the flight is planar\nhint: drop --planar")]
+    #[error(
+        "the traffic is in latitude and longitude, but the flight is planar\nhint: drop --planar"
+    )]
     GeographicTraffic,
     /// Planar traffic in a geographic flight.
     #[error("the traffic is in x and y, but the flight is geographic\nhint: pass --planar")]
@@ -140,7 +142,7 @@ impl Scenario {
             ("time limit", self.time_limit_s, 0.001, 1e7),
             ("noise", noise_m, 0.0, 1e5),
             ("drop-out rate", dropout, 0.0, 1.0),
-("camera's range", range_m, 0.001, 1e7),
+            ("camera's range", range_m, 0.001, 1e7),
             ("trip's length in metres", Some(trip.round()), 0.0, LONGEST_TRIP_M),
         ];
         for (name, value, least, most) in settings {

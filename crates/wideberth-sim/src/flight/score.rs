@@ -34,13 +34,15 @@ impl Bubble {
     /// The times between two fixes at which the object is level with the drone. An unknown
     /// altitude counts as level.
     pub fn level_between(&self, a: &Fix, b: &Fix) -> Option<(f64, f64)> {
-        let (Some((floor, top)), Some(first), Some(last)) = (self.band, a.altitude, b.altitude) else {
+        let (Some((floor, top)), Some(first), Some(last)) = (self.band, a.altitude, b.altitude)
+        else {
             return Some((a.time, b.time));
         };
         if first == last {
             return (floor < first && first < top).then_some((a.time, b.time));
         }
-        let [x, y] = [floor, top].map(|edge| a.time + (b.time - a.time) * (edge - first) / (last - first));
+        let [x, y] =
+            [floor, top].map(|edge| a.time + (b.time - a.time) * (edge - first) / (last - first));
         let (from, until) = (x.min(y).max(a.time), x.max(y).min(b.time));
         (from < until).then_some((from, until))
     }
@@ -53,10 +55,13 @@ impl Bubble {
             fixes.push(only);
         }
         let stamps = path.stamps();
-        let stretches = fixes.windows(2).filter_map(|pair| Some((pair, self.level_between(&pair[0], &pair[1])?)));
+        let stretches = fixes
+            .windows(2)
+            .filter_map(|pair| Some((pair, self.level_between(&pair[0], &pair[1])?)));
         let approaches = stretches.flat_map(|(pair, (from, until))| {
             let turns = stamps[stamps.partition_point(|stamp| stamp.time <= from)..].iter();
-            let ends = turns.map(|stamp| stamp.time).take_while(move |&time| time < until).chain([until]);
+            let ends =
+                turns.map(|stamp| stamp.time).take_while(move |&time| time < until).chain([until]);
             let offset = |time: f64| pair[0].toward(&pair[1], time).at - path.at(time);
             ends.scan(from, move |begin, end| {
                 let (a, b) = (offset(*begin), offset(end));
@@ -70,6 +75,9 @@ impl Bubble {
 
     /// Whether a drone that flies `path` keeps all of `tracks` out.
     pub fn is_kept(&self, path: &Trajectory, tracks: &[Track]) -> bool {
-        tracks.iter().filter_map(|track| self.closest(path, track)).all(|near| near.distance >= self.radius)
+        tracks
+            .iter()
+            .filter_map(|track| self.closest(path, track))
+            .all(|near| near.distance >= self.radius)
     }
 }

@@ -78,7 +78,8 @@ impl<'a> Feed<'a> {
                 Self::Reports(reports)
             }
             Sensor::Camera { range_m } => {
-                let lifetime = Lifetime { hits_to_confirm: 2, coast_s: MEMORY * scenario.time_scale() };
+                let lifetime =
+                    Lifetime { hits_to_confirm: 2, coast_s: MEMORY * scenario.time_scale() };
                 Self::Camera(Box::new(Camera {
                     lens: RangeCamera::new(RangeSettings::new(range_m), scenario.seed)?,
                     association: Tracks::new(filter_settings(scenario)?, lifetime),
@@ -91,7 +92,12 @@ impl<'a> Feed<'a> {
     }
 
     /// What is new at `now` to a drone at `position` that faces along `heading`.
-    pub fn sense(&mut self, now: f64, position: Point, heading: Point) -> Result<Vec<(usize, Fix)>, FlightError> {
+    pub fn sense(
+        &mut self,
+        now: f64,
+        position: Point,
+        heading: Point,
+    ) -> Result<Vec<(usize, Fix)>, FlightError> {
         match self {
             Self::Reports(pending) => {
                 let due = || pending.pop_if(|report| report.1.time <= now + CLOCK_BLUR_S);
@@ -103,13 +109,19 @@ impl<'a> Feed<'a> {
 }
 
 impl Camera<'_> {
-    fn look(&mut self, now: f64, position: Point, heading: Point) -> Result<Vec<(usize, Fix)>, FlightError> {
+    fn look(
+        &mut self,
+        now: f64,
+        position: Point,
+        heading: Point,
+    ) -> Result<Vec<(usize, Fix)>, FlightError> {
         let level = self.altitude_m.unwrap_or(0.0);
         let body = |fix: Fix| Obstacle {
             position: [fix.at.x, fix.at.y, self.altitude_m.and(fix.altitude).unwrap_or(level)],
             radius_m: self.body_m,
         };
-        let bodies: Vec<_> = self.tracks.iter().filter_map(|track| track.at(now)).map(body).collect();
+        let bodies: Vec<_> =
+            self.tracks.iter().filter_map(|track| track.at(now)).map(body).collect();
         let seen = self.lens.detect(now, [position.x, position.y, level], heading, &bodies);
         let keys = self.association.update(now, &seen)?;
         let fix = |[x, y, z]: [f64; 3]| Fix { time: now, at: Point::new(x, y), altitude: Some(z) };

@@ -70,8 +70,10 @@ impl Track {
 
 /// The times of the first and the last report, if there are any.
 pub fn time_span(traffic: &Traffic) -> Option<(f64, f64)> {
-    let ends = traffic.recordings.iter().filter_map(|one| one.reports.first().zip(one.reports.last()));
-    ends.map(|(first, last)| (first.time_s, last.time_s)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    let ends =
+        traffic.recordings.iter().filter_map(|one| one.reports.first().zip(one.reports.last()));
+    ends.map(|(first, last)| (first.time_s, last.time_s))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
 /// What may surprise the user about `traffic` in a flight of `duration_s`.
@@ -88,7 +90,8 @@ pub(super) fn warnings(scenario: &Scenario, traffic: &Traffic, duration_s: f64) 
     let mut reports = traffic.recordings.iter().flat_map(|one| &one.reports);
     match scenario.altitude_m {
         None if reports.any(|report| report.alt_m.is_some()) => {
-            warnings.push("without --altitude, all traffic counts as level with the drone".to_owned());
+            warnings
+                .push("without --altitude, all traffic counts as level with the drone".to_owned());
         }
         Some(_) if reports.any(|report| report.alt_m.is_none()) => {
             warnings.push("traffic without an altitude counts as level with the drone".to_owned());
@@ -110,7 +113,8 @@ pub fn crossing_traffic(scenario: &Scenario, count: usize) -> Result<Traffic, su
     }
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(scenario.seed);
     let frame = Frame::new(scenario.space, scenario.from);
-    let (from, to, speed) = (frame.project(scenario.from), frame.project(scenario.to), scenario.vehicle.speed);
+    let (from, to, speed) =
+        (frame.project(scenario.from), frame.project(scenario.to), scenario.vehicle.speed);
     let trip_s = (from.distance(to) / speed).max(10.0 * scenario.time_scale());
     let period = (2.0 * scenario.step_s()).max(1.5 * trip_s / REPORTS_EACH_WAY);
     let each_way = (1.5 * trip_s / period) as i32;
@@ -120,7 +124,8 @@ pub fn crossing_traffic(scenario: &Scenario, count: usize) -> Result<Traffic, su
         let heading = rng.random_range(0.0..TAU);
         let pace = speed * rng.random_range(0.4..1.0);
         let turn_rate = rng.random_range(0.2..1.0) / trip_s * if rng.random() { 1.0 } else { -1.0 };
-        let radial = |after: f64| Point::from_angle(heading + turn_rate * after) * (pace / turn_rate);
+        let radial =
+            |after: f64| Point::from_angle(heading + turn_rate * after) * (pace / turn_rate);
         let reports = (-each_way..=each_way).map(|step| {
             let after = f64::from(step) * period;
             let at = frame.unproject(from.lerp(to, share) + radial(after) - radial(0.0));

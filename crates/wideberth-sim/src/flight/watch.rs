@@ -43,7 +43,8 @@ pub(super) fn filter_settings(scenario: &Scenario) -> Result<Settings, FilterErr
     let speed = scenario.vehicle.speed;
     // Even exact reports jitter, which a filter that fully trusts them would take for velocity.
     let noise = scenario.sensor.noise_m().hypot(0.01 * scenario.separation_m);
-    Settings::new(Method::Kalman, noise, speed / scenario.time_scale().sqrt())?.with_speed(5.0 * speed)
+    Settings::new(Method::Kalman, noise, speed / scenario.time_scale().sqrt())?
+        .with_speed(5.0 * speed)
 }
 
 /// One object that has been heard of.
@@ -121,7 +122,8 @@ impl Watch {
         }
         let weight = |memory: f64| 1.0 - (-period / (memory * self.time_scale)).exp();
         contact.drift = contact.drift.lerp(velocity, weight(1.0));
-        contact.restlessness += (velocity.distance(contact.drift) - contact.restlessness) * weight(GROWTH_TIME);
+        contact.restlessness +=
+            (velocity.distance(contact.drift) - contact.restlessness) * weight(GROWTH_TIME);
         contact.period = Some(contact.period.map_or(period, |longest| longest.max(period)));
         self.usual_period = Some(period);
         Ok(())
@@ -171,7 +173,8 @@ impl Watch {
         };
         let estimate = height.predict(height.time());
         let (altitude, climb) = (estimate.position[0], estimate.velocity[0]);
-        let (gap, closing) = if altitude > top { (altitude - top, -climb) } else { (floor - altitude, climb) };
+        let (gap, closing) =
+            if altitude > top { (altitude - top, -climb) } else { (floor - altitude, climb) };
         let gap = gap - 0.2 * (top - floor) - 2.0 * self.noise_m;
         let soonest = gap / (closing.max(0.0) + SUDDEN_CLIMB) - age;
         (soonest < LEVEL_WARNING * self.time_scale).then_some(soonest.max(0.0))
