@@ -1,11 +1,217 @@
 //! `wideberth train`.
 
-use super::Outcome;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
-/// Not built yet
+use indicatif::{ProgressBar, ProgressStyle};
+use wideberth_core::Airspace;
+use wideberth_draw::number;
+use wideberth_learn::grid::{Grid, Moves};
+use wideberth_learn::train::{Earlier, Job, Run};
+use wideberth_learn::{Method, Recipe};
+use wideberth_plan::Obstacles;
+
+use super::options::{self, Position};
+use super::zones::ReadArgs;
+use super::{Outcome, terminal};
+
+/// The status that shells give a command ended by Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
+static STOP: AtomicBool = AtomicBool::new(false);
+
+/// Train a learner, and write its model, metrics and curves
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  wideberth train q-learning --seed 7 -o run\n\n\
+                        Ctrl-C saves the run. The same command goes on with it, to the same result.")]
+pub struct Args {
+    /// random-walk, q-learning, epsilon-greedy, sarsa, dqn, dqn-local, cnn or cnn-lstm
+    method: Method,
+    /// The folder for the model, the checkpoint, the metrics, the curves and a report
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    learning: Learning,
+    /// Save and stop once this many episodes have been flown
+    #[arg(long, value_name = "EPISODES")]
+    pause_at: Option<u64>,
+    /// Insist on going on with a run in the folder
+    #[arg(long, conflicts_with = "restart")]
+    resume: bool,
+    /// Replace a run in the folder
+    #[arg(long)]
+    restart: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: &Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not built yet")
+/// The options that `train` and `compare grid` share.
+#[derive(clap::Args)]
+pub struct Learning {
+    /// The source of all chance
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    pub seed: u64,
+    /// The settings: default (the best known), paper (as published) or small-field (the 10 x 10 study)
+    #[arg(long, default_value_t)]
+    pub recipe: Recipe,
+    /// The most episodes, in place of the recipe's number
+    #[arg(long, value_name = "N")]
+    pub episodes: Option<u64>,
+    /// A map of your own, in TOML, in place of a generated one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["size", "moves"])]
+    scenario: Option<PathBuf>,
+    /// Real zones to make the map from, with --from and --to; may be repeated
+    #[arg(long, value_name = "FILE", conflicts_with = "scenario", requires_all = ["from", "to"])]
+    zones: Vec<PathBuf>,
+    /// The start among the zones
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, requires = "zones")]
+    from: Option<Position>,
+    /// The goal among the zones
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, requires = "zones")]
+    to: Option<Position>,
+    /// The least distance from those zones, in metres
+    #[arg(long, value_name = "M", default_value_t = 30.0, allow_hyphen_values = true, value_parser = options::finite)]
+    margin: f64,
+    /// Positions are X,Y in metres, and the zones GeoJSON in metres
+    #[arg(long, requires = "zones")]
+    planar: bool,
+    #[command(flatten)]
+    reading: ReadArgs,
+    /// The side of a generated or rasterised map, in cells [default: 100, or 10 for small-field]
+    #[arg(long, value_name = "CELLS")]
+    size: Option<usize>,
+    /// The moves on such a map: 4, 8 or 16 [default: 4]
+    #[arg(long, value_name = "N")]
+    moves: Option<usize>,
+    /// How many threads to use; the result is the same [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Learning {
+    /// The user's own map, if one was given.
+    pub fn own_map(&self) -> anyhow::Result<Option<Arc<Grid>>> {
+        let Some((from, to)) = self.from.zip(self.to) else {
+            return Ok(self.scenario.as_deref().map(Grid::read).transpose()?.map(Arc::new));
+        };
+        let ((side, moves), space) = (self.generated()?, options::space(self.planar));
+        anyhow::ensure!(
+            (0.0..=1e5).contains(&self.margin),
+            "the margin must be from 0 to 100,000 m"
+        );
+        let airspace = Airspace::new(space, self.reading.read(&self.zones, space)?.zones)?;
+        let obstacles = Obstacles::all(&airspace, self.margin);
+        Ok(Some(
+            Grid::from_zones(&obstacles, from.coord(space), to.coord(space), side, moves)?.into(),
+        ))
+    }
+
+    /// The side and the moves of generated maps.
+    pub fn generated(&self) -> anyhow::Result<(usize, Moves)> {
+        Ok((self.size.unwrap_or(self.recipe.map_side()), self.moves.unwrap_or(4).try_into()?))
+    }
+
+    pub fn set_threads(&self) -> anyhow::Result<()> {
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, usize::from))
+            .build_global()?)
+    }
+}
+
+/// A bar on standard error that counts `things`, or a plain count where the total is unknown.
+pub fn progress_bar(total: Option<u64>, things: &str) -> anyhow::Result<ProgressBar> {
+    let (bar, template) = match total {
+        Some(total) => (
+            ProgressBar::new(total),
+            format!("{{bar:24}} {{human_pos}}/{{human_len}} {things}, {{eta}} left  {{wide_msg}}"),
+        ),
+        None => {
+            (ProgressBar::no_length(), format!("{{spinner}} {{human_pos}} {things}  {{wide_msg}}"))
+        }
+    };
+    Ok(bar.with_style(ProgressStyle::with_template(&template)?))
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let &Learning { seed, recipe, episodes, size, moves, .. } = &args.learning;
+    let mut map = args.learning.own_map()?;
+    if map.is_none() && size.or(moves).is_some() {
+        let (side, moves) = args.learning.generated()?;
+        map = Some(Grid::generate(side, moves, seed, 0)?.into());
+    }
+    let earlier = match (args.resume, args.restart) {
+        (true, _) => Earlier::Require,
+        (_, true) => Earlier::Discard,
+        _ => Earlier::Continue,
+    };
+    args.learning.set_threads()?;
+    ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
+    let began = Instant::now();
+    let mut run =
+        Run::open(Job { method: args.method, recipe, seed, episodes, map }, &args.output, earlier)?;
+    if run.episodes() > 0 {
+        let state = if run.is_done() { "the run already ended at" } else { "resuming after" };
+        terminal::tell(format_args!("{state} episode {}", run.episodes()));
+    }
+
+    let bar = progress_bar(run.planned_episodes(), "episodes")?.with_position(run.episodes());
+    bar.reset_eta();
+    let mut shown = Instant::now();
+    let assessment = run.train(|run| {
+        // A log file gets a line now and then in place of the bar.
+        if shown.elapsed().as_millis() >= if bar.is_hidden() { 10_000 } else { 100 } {
+            show(&bar, run);
+            shown = Instant::now();
+        }
+        let pauses = args.pause_at.is_some_and(|episodes| run.episodes() >= episodes);
+        if pauses || STOP.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })?;
+    bar.finish_and_clear();
+
+    let train_s = began.elapsed().as_secs_f64();
+    if args.json {
+        terminal::print_json(&serde_json::json!({
+            "method": args.method.name(),
+            "finished": run.is_done(),
+            "episodes": run.episodes(),
+            "train_s": train_s,
+            "success_rate": assessment.success_rate,
+            "summary": assessment.summary,
+        }))?;
+    } else {
+        terminal::print(format_args!(
+            "after {} episodes ({train_s:.2} s), {} {}\nthe model, metrics, curves and report are in {}",
+            number(run.episodes() as f64, 0),
+            args.method,
+            assessment.summary,
+            args.output.display()
+        ))?;
+    }
+    if !run.is_done() {
+        terminal::tell(
+            "the run is saved but not finished\nhint: the same command, without --restart or --pause-at, goes on with it",
+        );
+        if STOP.load(Ordering::Relaxed) {
+            std::process::exit(INTERRUPTED);
+        }
+    }
+    Ok(Outcome::Done)
+}
+
+fn show(bar: &ProgressBar, run: &Run) {
+    let metrics: Vec<String> =
+        run.latest().map(|(name, value)| format!("{name} {}", number(value, 2))).collect();
+    if bar.is_hidden() {
+        terminal::tell(metrics.join("  "));
+    }
+    bar.set_position(run.episodes());
+    bar.set_message(metrics.get(1..).unwrap_or_default().join("  "));
 }

@@ -60,3 +60,24 @@ fn width_plus_height(grid: &Grid) -> usize {
 fn choose(weights: &Weights, view: &View) -> usize {
     greedy(&forward(weights, Matrix::new(view.inputs().collect(), INPUTS)).values, view)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::Moves;
+
+    #[test]
+    fn the_shipped_network_arrives_on_unseen_maps_by_open_cells() {
+        let model = LocalModel::open(None).unwrap();
+        let arrives = |&index: &u64| {
+            let grid = Grid::generate(100, Moves::Four, 5, index).unwrap();
+            let path = model.fly(&grid);
+            let places: Vec<_> =
+                path.states.iter().map(|&state| grid.layout().place(state)).collect();
+            assert!(places.iter().all(|&place| !grid.layout().is_blocked(place)));
+            assert!(places.windows(2).all(|step| Moves::Four.distance(step[0], step[1]) == 1.0));
+            places.last() == Some(&grid.layout().goal)
+        };
+        assert!((0..300).filter(arrives).count() >= 291);
+    }
+}

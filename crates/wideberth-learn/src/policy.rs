@@ -62,3 +62,34 @@ impl Policy for Pilot {
         steering::action(&network::forward(&self.weights, inputs, self.recall.as_mut()).values)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wideberth_sim::square::{Ending, Environment, Scene};
+
+    use super::*;
+
+    fn fly(policy: &mut dyn Policy, index: u64) -> Environment {
+        let mut environment = Environment::new(Scene::evaluation(5, index));
+        policy.reset();
+        environment.fly(|state| policy.act(&state.observe()));
+        environment
+    }
+
+    #[test]
+    fn the_shipped_policies_arrive_in_unseen_scenes() {
+        for (name, least) in [("cnn", 261), ("cnn-lstm", 288)] {
+            let mut policy = policy(name, None).unwrap();
+            let arrivals = (0..300)
+                .filter(|&index| fly(&mut *policy, index).ending() == Some(Ending::Arrived));
+            assert!(arrivals.count() >= least, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_reset_forgets_the_last_flight() {
+        let mut policy = policy("cnn-lstm", None).unwrap();
+        let ends = [0, 1, 0].map(|index| fly(&mut *policy, index).position());
+        assert_eq!(ends[0], ends[2]);
+    }
+}

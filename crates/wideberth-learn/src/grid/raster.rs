@@ -164,7 +164,11 @@ impl Grid {
         moves: Moves,
     ) -> Result<Self> {
         super::check_side(side)?;
-        let length_m = obstacles.space().distance(from, to);
+        let space = obstacles.space();
+        require(space.holds(from) && space.holds(to), || {
+            "the start or the goal is out of range".into()
+        })?;
+        let length_m = space.distance(from, to);
         require((1.0..=1e6).contains(&length_m), || {
             "the start and the goal must be 1 m to 1,000 km apart".into()
         })?;

@@ -1,1 +1,109 @@
+use super::*;
 
+/// Row 0 is at the bottom:
+///
+/// ```text
+/// . c G
+/// S # .
+/// ```
+fn corner(moves: usize) -> Grid {
+    let zone = "{ centre = [1, 1], radius = 0, caution_radius = 0.5 }";
+    let text = format!(
+        "width = 3\nheight = 2\nmoves = {moves}\ncaution_cost = 2.5\nobstacles = [[1, 0]]\nzone = [{zone}]"
+    );
+    Grid::from_toml(&text).unwrap()
+}
+
+fn flags(step: Step) -> (State, f32, bool, bool) {
+    (step.state, step.reward, step.terminated, step.truncated)
+}
+
+#[test]
+fn borders_bounce_rings_cost_and_the_goal_terminates() {
+    let grid = corner(4);
+    let mut env = Env::new(grid.clone(), Rewards::costs(&grid), 4);
+    let steps = [2, 1, 0, 0].map(|action| flags(env.step(action).unwrap()));
+    let expected = [
+        (0, -1.0, false, false),
+        (3, -1.0, false, false),
+        (4, -3.5, false, false),
+        (5, -1.0, true, false),
+    ];
+    assert_eq!(steps, expected);
+    assert!(env.step(0).unwrap_err().to_string().contains("reset"));
+    assert_eq!(grid.cost(&grid.optimum().unwrap()), 5.5);
+}
+
+#[test]
+fn a_zone_terminates_and_the_step_limit_only_truncates() {
+    let mut env = Env::new(corner(8), Rewards::SPARSE, 1);
+    assert_eq!(flags(env.step(1).unwrap()), (3, 0.0, false, true));
+    env.reset();
+    assert_eq!(flags(env.step(0).unwrap()), (1, -1.0, true, false));
+    env.reset();
+    // North-east would cut the obstacle's corner.
+    assert_eq!(flags(env.step(4).unwrap()), (4, -1.0, true, false));
+}
+
+#[test]
+fn a_vector_restarts_each_agent_on_the_step_after_its_end() {
+    let mut envs = VectorEnv::new(vec![Env::new(corner(4), Rewards::SPARSE, 9); 2]);
+    assert_eq!(envs.reset(), [0, 0]);
+    assert!(envs.step(&[0]).is_err() && envs.step(&[1, 4]).is_err());
+    assert_eq!(flags(envs.step(&[0, 1]).unwrap()[0]), (1, -1.0, true, false));
+    let steps = envs.step(&[1, 0]).unwrap();
+    assert_eq!((flags(steps[0]), steps[1].state), ((0, 0.0, false, false), 4));
+}
+
+#[test]
+fn on_an_empty_map_the_search_finds_the_closed_form() {
+    for moves in [Moves::Four, Moves::Eight, Moves::Sixteen] {
+        for goal in [[11, 0], [11, 3], [11, 7], [11, 11], [2, 9]] {
+            let grid = Grid::new(Layout { moves, goal, ..Layout::new(12, 12).unwrap() }).unwrap();
+            let cost = grid.cost(&grid.optimum().unwrap());
+            assert_eq!(cost, f64::from(moves.distance([0, 0], goal)));
+            let excess = cost / f64::from(goal[0]).hypot(goal[1].into());
+            assert!(excess > 0.999 && (moves != Moves::Sixteen || excess < 1.03));
+        }
+    }
+}
+
+#[test]
+fn generated_maps_differ_and_all_force_a_detour() {
+    for side in [10, 33, 100] {
+        let maps: Vec<Grid> =
+            (0..20).map(|index| Grid::generate(side, Moves::Four, 0, index).unwrap()).collect();
+        assert!(maps.iter().all(|grid| grid.optimum().unwrap().steps() > 2 * (side - 1)));
+        assert!(maps.windows(2).all(|pair| pair[0] != pair[1]));
+        assert_eq!(maps[3], Grid::generate(side, Moves::Four, 0, 3).unwrap());
+    }
+}
+
+#[test]
+fn loops_are_cut_out() {
+    let path = Path { states: vec![0, 1, 2, 1, 3, 3, 4], arrived: true };
+    assert_eq!(path.without_loops().states, [0, 1, 3, 4]);
+}
+
+#[test]
+fn bad_scenarios_name_their_fault() {
+    for (extra, cause) in [
+        ("version = 2\nnew_key = 1", "format version 2"),
+        ("colour = 1", "unknown field `colour`"),
+        ("start = [5, 0]", "the start [5, 0] is off the 5 x 5 map"),
+        ("goal = [0, 0]", "the same cell"),
+        ("obstacles = [[4, 4]]", "the goal [4, 4] is in a keep-out zone"),
+        ("obstacles = [[-1, 2]]", "off the map"),
+        ("moves = 6", "4, 8 or 16"),
+        ("caution_cost = nan", "caution cost"),
+        ("zone = [{ centre = [2, inf], radius = 1 }]", "zone 1"),
+        ("zone = [{ centre = [2, 2], radius = -1 }]", "zone 1"),
+        ("zone = [{ centre = [2, 2], radius = 2, caution_radius = 1 }]", "zone 1"),
+    ] {
+        let error = Grid::from_toml(&format!("width = 5\nheight = 5\n{extra}")).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    assert!(
+        Grid::from_toml("width = 99999\nheight = 1").unwrap_err().to_string().contains("1 to 1000")
+    );
+}

@@ -14,7 +14,7 @@ use super::Pilot;
 use super::network::{Inputs, Recall, Sight, forward, shapes};
 use super::steering::{CLASSES, chances};
 use crate::net::Matrix;
-use crate::net::training::{Optimiser, rate};
+use crate::net::training::{Batch, Optimiser, rate};
 use crate::random::{Rng, Stream};
 use crate::store::Store;
 use crate::train::{Assessment, NetworkTrainee};
@@ -138,9 +138,7 @@ impl Trainer {
             (0..rows).map(|_| rng.random_range(0..self.lessons.len())).collect();
         let lessons = &self.lessons;
         self.optimiser.descend(rate, |layers| {
-            let blank = Recall::blank(rows);
-            let mut recall = remembers
-                .then(|| Recall { output: blank.output.tracked(), cell: blank.cell.tracked() });
+            let mut recall = remembers.then(|| tracked_blank(rows));
             let losses = (0..length).map(|step| {
                 let lesson = |(row, first): (usize, &usize)| {
                     let lesson = lessons[(first + step) % lessons.len()];
@@ -158,8 +156,7 @@ impl Trainer {
                         cell: old.cell * keep,
                     });
                 }
-                let Inputs { windows, goal } = Inputs::of(batch.iter().map(|lesson| lesson.sight));
-                let inputs = Inputs { windows: windows.map(Matrix::tracked), goal: goal.tracked() };
+                let inputs = tracked_inputs(batch.iter().map(|lesson| lesson.sight));
                 let wanted = batch.iter().flat_map(|lesson| chances(lesson.action)).collect();
                 log_softmax(forward(layers, inputs, recall.as_mut()), 1)
                     * Matrix::new(wanted, CLASSES).tracked()
@@ -168,6 +165,16 @@ impl Trainer {
                 / -((rows * length) as f32)
         })
     }
+}
+
+fn tracked_blank(rows: usize) -> Recall<Batch> {
+    let Recall { output, cell } = Recall::blank(rows);
+    Recall { output: output.tracked(), cell: cell.tracked() }
+}
+
+fn tracked_inputs(sights: impl IntoIterator<Item = Sight>) -> Inputs<Batch> {
+    let Inputs { windows, goal } = Inputs::of(sights);
+    Inputs { windows: windows.map(Matrix::tracked), goal: goal.tracked() }
 }
 
 impl NetworkTrainee for Trainer {
@@ -220,5 +227,27 @@ impl NetworkTrainee for Trainer {
         };
         let arrivals: Vec<bool> = (0..Assessment::TRIALS).into_par_iter().map(arrives).collect();
         Ok(Assessment::unseen(arrivals.into_iter(), "scenes"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::net::training::{convert, values};
+
+    #[test]
+    fn burn_and_plain_matrices_give_the_same_logits() {
+        let weights = Pilot::open(Method::CnnLstm, None).unwrap().weights;
+        let layers = convert(&weights, Matrix::tracked);
+        let (mut plain, mut batch) = (Recall::blank(1), tracked_blank(1));
+        for index in 0..4 {
+            let sight = Sight::new(
+                &Environment::new(Scene::training(0, index)).observe(),
+                Some([0.3, 0.1]),
+            );
+            let expected = forward(&weights, Inputs::of([sight]), Some(&mut plain)).values;
+            let found = values(forward(&layers, tracked_inputs([sight]), Some(&mut batch)));
+            assert!(expected.iter().zip(found).all(|(a, b)| (a - b).abs() < 1e-3));
+        }
     }
 }

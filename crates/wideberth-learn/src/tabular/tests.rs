@@ -1,1 +1,158 @@
+use std::sync::Arc;
 
+use super::settings::Update;
+use super::*;
+use crate::grid::{Cell, Grid, Layout, Rewards};
+use crate::random::Stream;
+use crate::{Learner, Method, Recipe};
+
+const TABULAR: [Method; 4] = [Method::QLearning, Method::EpsilonGreedy, Method::Sarsa, Method::Dqn];
+
+/// The table after one paper episode of `max_steps` on a corridor of three cells.
+fn after_one_episode(method: Method, epsilon: f32, max_steps: u32, seed: u64) -> Vec<f32> {
+    let rules = Rules::new(Grid::new(Layout::new(3, 1).unwrap()).unwrap().into(), Rewards::SPARSE);
+    let paper = Settings::new(method, Recipe::Paper, &rules.grid, None);
+    let settings = Settings { first_epsilon: epsilon, max_steps, ..paper };
+    let q = vec![0.2, 0.0, 0.0, 0.0, 0.5, 0.1, 0.1, 0.1, 9.0, 9.0, 9.0, 9.0];
+    let mut table = Table { settings, q, memory: None };
+    table.learn(&rules, 0, &mut Stream::Episodes.rng(seed, 0));
+    table.q
+}
+
+#[track_caller]
+fn assert_near(value: f32, expected: f32) {
+    assert!((value - expected).abs() < 1e-6, "{value} is not {expected}");
+}
+
+#[test]
+fn q_learning_blends_in_the_best_next_value_and_only_the_reward_at_the_end() {
+    let q = after_one_episode(Method::QLearning, 0.0, 9, 0);
+    // 0.2 × 0.2 + 0.8 × (0 + 0.99 × 0.5), then 0.2 × 0.5 + 0.8 × 1.
+    assert_near(q[0], 0.436);
+    assert_near(q[4], 0.9);
+}
+
+#[test]
+fn a_truncated_step_still_bootstraps() {
+    let q = after_one_episode(Method::QLearning, 0.0, 1, 0);
+    assert_near(q[0], 0.436);
+    assert_near(q[4], 0.5);
+}
+
+#[test]
+fn the_embedding_descends_the_squared_error() {
+    let q = after_one_episode(Method::Dqn, 0.0, 9, 0);
+    // 0.2 - 0.1 × 2 × (0.2 - 0.495), then 0.5 - 0.1 × 2 × (0.5 - 1).
+    assert_near(q[0], 0.259);
+    assert_near(q[4], 0.6);
+}
+
+#[test]
+fn under_exploration_only_sarsa_learns_from_the_move_it_makes_next() {
+    let results = |method| {
+        let east =
+            (0..100).map(|seed| (after_one_episode(method, 1.0, 1, seed)[0] * 1e4).round() as i32);
+        Vec::from_iter(east.collect::<std::collections::BTreeSet<_>>())
+    };
+    // 0.2 is left where east was not drawn. 0.2 × 0.2 + 0.8 × 0.99 × 0.1 = 0.1192.
+    assert_eq!(results(Method::Sarsa), [1192, 2000, 4360]);
+    assert_eq!(results(Method::EpsilonGreedy), [2000, 4360]);
+}
+
+#[test]
+fn the_paper_recipe_has_the_published_settings() {
+    let grid = Grid::new(Layout::new(3, 1).unwrap()).unwrap();
+    let settings = Settings::new(Method::EpsilonGreedy, Recipe::Paper, &grid, None);
+    assert!(matches!(settings.update, Update::Blend { alpha: 0.8 }));
+    assert_eq!(
+        (settings.discount, settings.episodes, settings.max_steps),
+        (0.99, 1_000_000, 60_000)
+    );
+    assert_eq!([0, 500_000, 1_000_000].map(|episode| settings.epsilon(episode)), [0.9, 0.45, 0.0]);
+}
+
+fn value_iteration(rules: &Rules, discount: f32) -> Vec<f32> {
+    let actions = rules.grid.actions();
+    let mut q = vec![rules.rewards.keep_out; rules.grid.states() * actions];
+    loop {
+        let backup = |slot: usize| {
+            let step = rules.step((slot / actions) as State, slot % actions);
+            let row = q[step.state as usize * actions..][..actions].iter().copied();
+            step.reward
+                + if step.terminated { 0.0 } else { discount * row.fold(f32::MIN, f32::max) }
+        };
+        let next: Vec<f32> = (0..q.len()).map(backup).collect();
+        if next == q {
+            return q;
+        }
+        q = next;
+    }
+}
+
+fn trained(grid: &Arc<Grid>, method: Method, recipe: Recipe, episodes: Option<u64>) -> Learner {
+    let mut learner = Learner::new(grid.clone(), method, recipe, 0, episodes).unwrap();
+    learner.finish();
+    learner
+}
+
+#[test]
+fn explored_q_converges_to_value_iteration_everywhere() {
+    let grid =
+        Arc::new(Grid::from_toml("width = 4\nheight = 4\nobstacles = [[1, 1], [2, 3]]").unwrap());
+    let truth = value_iteration(&Rules::new(grid.clone(), Rewards::SPARSE), 0.99);
+    for method in [Method::EpsilonGreedy, Method::Dqn] {
+        let learner = trained(&grid, method, Recipe::Paper, Some(60_000));
+        // No move is made from the goal, which is the last state, or from a zone.
+        for slot in (0..15 * 4).filter(|slot| grid.layout().cells()[slot / 4] != Cell::KeepOut) {
+            assert!(
+                (learner.q_values().unwrap()[slot] - truth[slot]).abs() < 1e-4,
+                "{method} {slot}"
+            );
+        }
+    }
+}
+
+#[test]
+fn default_q_bounds_value_iteration_and_equals_it_along_an_optimal_route() {
+    for index in 0..18 {
+        let moves = [Moves::Four, Moves::Eight, Moves::Sixteen][index % 3];
+        let mut layout = Grid::generate(24, moves, 1, index as u64).unwrap().layout().clone();
+        layout.caution_cost = [0.0, 0.3][index % 2];
+        let grid = Arc::new(Grid::new(layout).unwrap());
+        let truth = value_iteration(&Rules::new(grid.clone(), Rewards::costs(&grid)), 1.0);
+        for method in TABULAR {
+            let learner = trained(&grid, method, Recipe::Default, None);
+            let (q, route) = (learner.q_values().unwrap(), learner.route());
+            assert!(route.arrived);
+            assert_eq!(grid.cost(&route), grid.cost(&grid.optimum().unwrap()), "{method} {index}");
+            assert!(q.iter().zip(&truth).all(|(learned, truth)| learned >= truth));
+            for &state in &route.states[..route.steps()] {
+                let row = state as usize * moves.count()..(state as usize + 1) * moves.count();
+                assert_eq!(best(&q[row.clone()]).1, best(&truth[row]).1);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_map_without_a_route_ends_soon_and_without_arrival() {
+    let wall = "width = 20\nheight = 3\nobstacles = [[9, 0], [9, 1], [9, 2]]";
+    let grid = Arc::new(Grid::from_toml(wall).unwrap());
+    for method in TABULAR.into_iter().chain([Method::RandomWalk]) {
+        let learner = trained(&grid, method, Recipe::Default, None);
+        assert!(!learner.route().arrived && learner.effort().episodes <= 1000, "{method}");
+    }
+}
+
+#[test]
+fn the_default_needs_a_tenth_of_the_steps_of_the_paper() {
+    let steps = |recipe| -> u64 {
+        let maps =
+            (0..10).map(|index| Arc::new(Grid::generate(100, Moves::Four, 0, index).unwrap()));
+        maps.map(|grid| {
+            trained(&grid, Method::QLearning, recipe, None).converged_at().unwrap().steps
+        })
+        .sum()
+    };
+    assert!(steps(Recipe::Default) * 10 <= steps(Recipe::Paper));
+}
