@@ -14,6 +14,10 @@ use crate::{Method, Result};
 const OUTPUTS: usize = 5;
 const SHAPES: &[Shape] = &[("first", INPUTS, 128), ("second", 128, 64), ("head", 64, OUTPUTS)];
 
+/// A flight that has come no nearer for so many steps starts afresh. The network then leaves the
+/// wall that it was following, and its trail steers it another way.
+const PATIENCE: u32 = 300;
+
 fn forward<T: Tensor>(layers: &[Dense<T>], views: T) -> T {
     views.through(&layers[0]).relu().through(&layers[1]).relu().through(&layers[2])
 }
@@ -36,14 +40,17 @@ impl LocalModel {
         net::open(Method::DqnLocal, SHAPES, model, shipped).map(Self)
     }
 
-    /// Flies `grid` greedily with four moves, for at most ten times its width plus its height.
+    /// Flies `grid` greedily with four moves, for at most 20 times its width plus its height.
     pub fn fly(&self, grid: &Grid) -> Path {
-        self.fly_within(grid, 10 * width_plus_height(grid))
+        self.fly_within(grid, 20 * width_plus_height(grid))
     }
 
     pub(crate) fn fly_within(&self, grid: &Grid, max_steps: usize) -> Path {
         let mut flight = Flight::new(grid);
         while !flight.path.arrived && flight.path.steps() < max_steps {
+            if flight.stalled >= PATIENCE {
+                flight.start_afresh();
+            }
             let view = flight.view();
             if !flight.make(choose(&self.0, &view)) {
                 break;

@@ -13,7 +13,7 @@ const SIZE: [f64; 2] = [360.0, 410.0];
 const VALUE_LEVELS: usize = 24;
 
 /// A curve with more points than this is shown as means of equal stretches.
-const CURVE_POINTS: usize = 500;
+const CURVE_POINTS: usize = 1000;
 
 /// A map's place on its page, between a title and a key.
 struct Sheet<'a> {
@@ -132,8 +132,9 @@ pub fn values(learner: &Learner) -> Option<Svg> {
         let swatch = Shape::rect(at(84.0 + 8.0 * level) - Point::new(0.0, 9.0), 8.5, 10.0);
         sheet.svg.add(swatch.fill(&colour::ramp(level / top)));
     }
-    sheet.svg.add(Shape::text(at(78.0), &number(low.into(), 3)).anchor(Anchor::End));
-    sheet.svg.add(Shape::text(at(283.0), &number(high.into(), 3)));
+    let label = |worth: f32| number(worth.into(), if high - low > 10.0 { 0 } else { 3 });
+    sheet.svg.add(Shape::text(at(78.0), &label(low)).anchor(Anchor::End));
+    sheet.svg.add(Shape::text(at(283.0), &label(high)));
     Some(sheet.svg)
 }
 

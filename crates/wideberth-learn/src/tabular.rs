@@ -14,6 +14,10 @@ use crate::learner::Episode;
 use crate::random::Rng;
 use crate::store::Store;
 
+/// The distance left is counted a little short. An untried move then beats a tried one of equal
+/// worth, the more so the earlier on the route, and each episode finds out more.
+const OPTIMISM: f32 = 127.0 / 128.0;
+
 pub(crate) struct Table {
     settings: Settings,
     /// By state, then action.
@@ -33,7 +37,7 @@ impl Table {
                     let place = layout.place(state);
                     for (action, value) in row.iter_mut().enumerate() {
                         let rest = layout.moves.distance(Moves::apply(place, action), layout.goal);
-                        *value = -(Moves::length(action) + rest);
+                        *value = -(Moves::length(action) + rest * OPTIMISM);
                     }
                 }
             }
@@ -59,7 +63,7 @@ impl Table {
             return (episode, false);
         }
         memory.replay(rules, &mut self.q);
-        // No value is below the truth now. If the greedy route needs no untried move, its value
+        // No state is undervalued now. If the greedy route needs no untried move, its value
         // is real too, so no route is better.
         let is_known =
             greedy_moves(rules, &self.q).all(|(state, action)| memory.holds(state, action));

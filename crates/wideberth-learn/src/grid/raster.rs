@@ -105,7 +105,8 @@ impl Lattice {
         Ok((Grid::with_barrier(layout, bars)?, points))
     }
 
-    /// For the blocked cells that hold a gap between walls, the width and middle of the widest.
+    /// Better points for the cells in and at gaps between walls, each with a rank. A blocked cell
+    /// takes the middle of its widest gap.
     fn gaps(&self, field: &Field, layout: &Layout) -> BTreeMap<State, (f64, Point)> {
         let cell = self.across.length();
         let (spacing, offset) = (cell / SOUNDINGS_PER_CELL, field.margin_m() + cell / 500.0);
@@ -118,12 +119,23 @@ impl Lattice {
             }
             let width = 1.5 * cell * farthest(reaches);
             let middle = near + outward * (width / 2.0);
-            let place = self.place(middle);
-            if let Some(state) = layout.state(place).filter(|_| layout.is_blocked(place))
-                && gaps.get(&state).is_none_or(|widest| width > widest.0)
-                && is_open(field, middle)
-            {
-                gaps.insert(state, (width, middle));
+            let mut offer = |point: Point, rank: f64, may_replace_centre: bool| {
+                let place = self.place(point);
+                if let Some(state) = layout.state(place)
+                    && (may_replace_centre || layout.is_blocked(place))
+                    && gaps.get(&state).is_none_or(|held| rank > held.0)
+                    && field.is_clear(middle, point)
+                    && is_open(field, point)
+                {
+                    gaps.insert(state, (rank, point));
+                }
+            };
+            offer(middle, width, false);
+            // A narrow gap can only be entered in line with it, so the cells at its mouths move.
+            if width < cell / 2.0 {
+                for side in [cell, -cell] {
+                    offer(middle + outward.left() * side, -width, true);
+                }
             }
         };
         let middle = self.centre(self.size.map(|count| count as i32 / 2));

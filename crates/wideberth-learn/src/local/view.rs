@@ -71,6 +71,11 @@ impl<'a> Flight<'a> {
         Moves::Four.distance(self.place, self.grid.layout().goal) - self.record
     }
 
+    /// Forgets how near the goal has been, but not the trail.
+    pub fn start_afresh(&mut self) {
+        (self.record, self.stalled) = (self.record + self.setback(), 0);
+    }
+
     /// Maps an offset in the mirror to the place that it shows.
     fn mirror(&self) -> impl Fn(Place) -> Place + use<> {
         let ([x, y], goal) = (self.place, self.grid.layout().goal);

@@ -178,7 +178,7 @@ fn tracked_inputs(sights: impl IntoIterator<Item = Sight>) -> Inputs<Batch> {
 }
 
 impl NetworkTrainee for Trainer {
-    const EPISODES: u64 = 8000;
+    const EPISODES: u64 = 6000;
     const EPISODES_PER_ROUND: u64 = 20;
     const COLUMNS: &[&str] = &["episode", "steps", "collided", "arrived", "loss"];
 

@@ -43,7 +43,7 @@ impl Memory {
     /// Counts `steps`, and says whether enough have been flown to be worth a replay's time.
     pub fn is_due(&mut self, steps: u32) -> bool {
         self.steps_since_replay += u64::from(steps);
-        self.steps_since_replay >= self.count
+        2 * self.steps_since_replay >= self.count
     }
 
     /// Sets the value of each remembered move to `reward + max Q(next)`. Going backward from the

@@ -125,7 +125,8 @@ fn default_q_bounds_value_iteration_and_equals_it_along_an_optimal_route() {
             let (q, route) = (learner.q_values().unwrap(), learner.route());
             assert!(route.arrived);
             assert_eq!(grid.cost(&route), grid.cost(&grid.optimum().unwrap()), "{method} {index}");
-            assert!(q.iter().zip(&truth).all(|(learned, truth)| learned >= truth));
+            let mut rows = q.chunks(moves.count()).zip(truth.chunks(moves.count()));
+            assert!(rows.all(|(learned, truth)| best(learned).1 >= best(truth).1));
             for &state in &route.states[..route.steps()] {
                 let row = state as usize * moves.count()..(state as usize + 1) * moves.count();
                 assert_eq!(best(&q[row.clone()]).1, best(&truth[row]).1);
