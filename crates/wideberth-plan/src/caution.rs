@@ -2,7 +2,7 @@
 //!
 //! The cheapest route bends only at margins and on the borders of costly areas. So those are
 //! sampled, an any-angle search joins the samples by legs with exact costs, and the search is
-//! repeated with closer samples about its result. The exact planner's routes seed it.
+//! repeated with closer samples about its result. The exact planner's route seeds it.
 
 mod borders;
 mod chart;
@@ -53,8 +53,8 @@ impl Cheapest {
 
     /// The metres of `route` that lie inside costly areas.
     pub fn costly_m(&self, obstacles: &Obstacles, route: &[Coord]) -> f64 {
-        let length_m = |leg: &[Coord]| obstacles.space().distance(leg[0], leg[1]);
-        route.windows(2).map(|leg| length_m(leg) * self.costly_share(obstacles, leg)).sum()
+        let costly_m = |leg| length_m(obstacles.space(), leg) * self.costly_share(obstacles, leg);
+        route.windows(2).map(costly_m).sum()
     }
 
     fn is_costly(&self, part: PartId) -> bool {
@@ -84,9 +84,10 @@ impl Cheapest {
         Priced { cost: route.windows(2).map(price).sum(), route }
     }
 
-    /// The exact planner's routes round all costly areas. It has one margin for all zones, so
-    /// this tries the one that the blocking zones need and the one that the costly zones need.
-    fn detours(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Vec<Vec<Coord>> {
+    /// The exact planner's routes round all costly areas, if they fit in `region`. It has one
+    /// margin for all zones, so this tries what the blocking zones need and what the others need.
+    fn detours(&self, obstacles: &Obstacles, region: Ellipse) -> Vec<Vec<Coord>> {
+        let (space, [from, to]) = (obstacles.space(), region.foci);
         let blocks = |part| obstacles.blocks(part) || self.is_costly(part);
         let mut all = Obstacles::new(obstacles.airspace(), 0.0, blocks);
         all.wind = obstacles.wind;
@@ -96,8 +97,13 @@ impl Cheapest {
         }
         let detour = |margin_m| {
             all.margin_m = margin_m;
-            let stops_are_clear = all.admit(from, from) && all.admit(to, to);
-            stops_are_clear.then(|| Exact.route(&all, from, to).ok())?
+            if !all.admit(from, from) || !all.admit(to, to) {
+                return None;
+            }
+            // Left to itself, the exact planner would load a whole city for a route of no use.
+            let field = Field::within(&all, region, region.span_m);
+            let trial = field.route(from, to, |from, to| Exact.find(&field, from, to)).ok()?;
+            (length_m(space, &trial) <= region.span_m).then(|| Exact.route(&all, from, to).ok())?
         };
         margins_m.into_iter().filter_map(detour).filter(|route| admits(obstacles, route)).collect()
     }
@@ -152,9 +158,8 @@ impl Planner for Cheapest {
             return Ok(plain);
         }
         let frame = Frame::new(space, space.along(from, to, 0.5));
-        let plain_m: f64 = plain.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum();
-        let routes = [plain].into_iter().chain(self.detours(obstacles, from, to));
-        let mut known: Vec<_> = routes.map(|route| self.priced(obstacles, &frame, route)).collect();
+        let plain_m = length_m(space, &plain);
+        let mut known = vec![self.priced(obstacles, &frame, plain)];
         let step = frame.project(to) - frame.project(from);
         let limit_m = if space == Space::Planar { f64::MAX } else { Frame::REACH_M };
         let needed_m = |known: &[Priced]| {
@@ -162,15 +167,23 @@ impl Planner for Cheapest {
             longest_m(obstacles.wind, step, cost).min(limit_m)
         };
         // Small ellipses come first: their samples are closer, and their routes shrink the last.
-        let mut span_m = 0.0;
+        let (mut span_m, mut slack_m) = (0.0, 0.02 * plain_m);
         while span_m < needed_m(&known) {
-            span_m = needed_m(&known).min((3.0 * span_m).max(1.6 * plain_m));
+            span_m = needed_m(&known).min(plain_m + slack_m);
+            slack_m *= 5.0;
             let found = self.search(obstacles, Ellipse { foci: [from, to], span_m }, &known);
             known.extend(found.map(|route| self.priced(obstacles, &frame, route)));
         }
+        let region = Ellipse { foci: [from, to], span_m: needed_m(&known) * 1.002 };
+        let detours = self.detours(obstacles, region).into_iter();
+        known.extend(detours.map(|route| self.priced(obstacles, &frame, route)));
         known.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         Ok(known.swap_remove(0).route)
     }
+}
+
+fn length_m(space: Space, route: &[Coord]) -> f64 {
+    route.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum()
 }
 
 fn admits(obstacles: &Obstacles, route: &[Coord]) -> bool {

@@ -28,10 +28,10 @@ impl<'a> Chart<'a> {
         let (obstacles, frame) = (field.obstacles(), field.frame());
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
         let flat_m = (region.span_m * 2e-6).clamp(5e-3, 0.05);
-        let padding_m = if space == Space::Planar {
-            0.0
-        } else {
-            field.margin_m() - obstacles.margin_m + flat_m
+        let padding_m = match space {
+            // Just enough to close the seams between zones that touch.
+            Space::Planar => 1e-6,
+            Space::Geographic => field.margin_m() - obstacles.margin_m + flat_m,
         };
         let ring_reach_m = planner.ring_reach_m.map(|reach_m| {
             reach_m * frame.stretch_within(region.span_m / 2.0 + reach_m) + padding_m
@@ -43,7 +43,12 @@ impl<'a> Chart<'a> {
         let copy = |wanted: &dyn Fn(PartId) -> bool| {
             let parts: Vec<_> = parts.iter().copied().filter(|&part| wanted(part)).collect();
             let zones = parts.chunk_by(|&a, &b| airspace.zone_index(a) == airspace.zone_index(b));
-            let zones = zones.map(|parts| flat_zone(airspace, parts, frame, flat_m));
+            let zones = zones.flat_map(|parts| {
+                // A zone comes once for each reading of its edges, where they differ.
+                let [geodesic, straight] =
+                    [f64::MAX, flat_m].map(|flat_m| flat_zone(airspace, parts, frame, flat_m));
+                (straight != geodesic).then_some(straight).into_iter().chain([geodesic])
+            });
             Airspace::new(Space::Planar, zones.collect()).ok()
         };
         let costly = copy(&|part| planner.is_costly(part))?;
@@ -91,33 +96,24 @@ impl<'a> Chart<'a> {
     }
 }
 
-/// The `parts` of one zone in `frame`. Where the two readings of its edges differ by more than
-/// `flat_m`, a part comes once for each.
+/// The `parts` of one zone in `frame`.
 fn flat_zone(airspace: &Airspace, parts: &[PartId], frame: &Frame, flat_m: f64) -> Zone {
     let keeps_in = airspace.is_inclusion(parts[0]);
-    let mut outlines = Vec::new();
-    for &part in parts {
-        match &airspace.volume(part).outline {
-            &Outline::Circle { centre, radius_m } => {
-                let centre = frame.project(centre);
-                let stretch = frame.stretch_within(centre.length() + radius_m);
-                let radius_m = if keeps_in { radius_m } else { radius_m * stretch };
-                outlines.push(Outline::Circle { centre: centre.into(), radius_m });
-            }
-            Outline::Polygon { shell, holes } => {
-                let [geodesic, straight] = [f64::MAX, flat_m].map(|flat_m| Outline::Polygon {
-                    shell: flat_ring(shell, frame, flat_m),
-                    holes: holes.iter().map(|hole| flat_ring(hole, frame, flat_m)).collect(),
-                });
-                outlines.extend((straight != geodesic).then_some(straight));
-                outlines.push(geodesic);
-            }
+    let outline = |&part: &PartId| match &airspace.volume(part).outline {
+        &Outline::Circle { centre, radius_m } => {
+            let centre = frame.project(centre);
+            let stretch = frame.stretch_within(centre.length() + radius_m);
+            let radius_m = if keeps_in { radius_m } else { radius_m * stretch };
+            Outline::Circle { centre: centre.into(), radius_m }
         }
-    }
+        Outline::Polygon { shell, holes } => Outline::Polygon {
+            shell: flat_ring(shell, frame, flat_m),
+            holes: holes.iter().map(|hole| flat_ring(hole, frame, flat_m)).collect(),
+        },
+    };
     let restriction = if keeps_in { Restriction::Inclusion } else { Restriction::Prohibited };
-    let mut zone = Zone::new("", restriction, outlines.swap_remove(0));
-    zone.volumes.extend(outlines.into_iter().map(Volume::unlimited));
-    zone
+    let volumes = parts.iter().map(outline).map(Volume::unlimited).collect();
+    Zone { restriction, volumes, ..Zone::default() }
 }
 
 /// A ring in `frame`, whose edges follow straight lines in longitude and latitude within `flat_m`.

@@ -135,7 +135,8 @@ impl Search<'_> {
         let mut parent = PRICED;
         while parent != self.states[node].parent {
             parent = self.states[node].parent;
-            for &other in links[parent].iter().chain([&self.states[parent].parent.clone()]) {
+            let grandparent = self.states[parent].parent;
+            for &other in links[parent].iter().chain([&grandparent]) {
                 if self.states[other].settled && self.bound(other, node).is_some() {
                     self.improves(other, node);
                 }
@@ -171,9 +172,9 @@ impl Search<'_> {
     fn bound(&self, from: usize, to: usize) -> Option<f64> {
         let points = &self.graph.points;
         let bound = self.states[from].cost + self.chart.least(points[from], points[to]);
-        (bound < self.states[to].cost && from != self.states[to].parent
-            || self.states[to].cost.is_infinite())
-        .then_some(bound)
+        let known = self.states[to];
+        let is_taken = known.parent == from && known.cost.is_finite();
+        (bound < known.cost && !is_taken).then_some(bound)
     }
 
     /// Takes the leg from `from` to `to` if it is clear and makes `to` cheaper.
