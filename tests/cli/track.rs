@@ -53,9 +53,9 @@ fn reads_a_folder_in_number_order_without_ffmpeg() {
 }
 
 #[test]
-fn reads_and_writes_video_of_odd_size() {
+fn reads_and_writes_video_of_odd_size_and_uneven_rate() {
     let desk = desk_with_frames();
-    ffmpeg(&desk, "-i frames/%d.pgm -c:v ffv1 file:a:b.mkv");
+    ffmpeg(&desk, "-i frames/%d.pgm -vf setpts=N*N+9 -vsync vfr -c:v ffv1 file:a:b.mkv");
     for kind in ["mp4", "avi", "webm"] {
         let run = desk.run(&format!("track a:b.mkv --box 10,30,16,16 -o marked.{kind}")).exits(0);
         assert_follows_the_square(&run.stdout);

@@ -71,14 +71,13 @@ pub struct Clip {
     decoders: Vec<Receiver<Decoded>>,
     size: Option<[usize; 2]>,
     frames_read: usize,
-    rate: f64,
 }
 
 impl Clip {
     /// Opens a video file, or a folder whose images are frames in the natural order of their names.
     pub fn open(path: &Path) -> Result<Self, ClipError> {
         let is_folder = path.metadata().map_err(|error| ClipError::read(path, error))?.is_dir();
-        let (decoders, rate) = if is_folder {
+        let decoders = if is_folder {
             let files = folder::images(path)?;
             let threads =
                 std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
@@ -86,18 +85,16 @@ impl Clip {
                 let files: Vec<_> = files.iter().skip(first).step_by(threads).cloned().collect();
                 in_background(files.into_iter().map(|file| folder::decode(&file)))
             };
-            ((0..threads).map(share).collect(), 30.0)
+            (0..threads).map(share).collect()
         } else {
-            let video = ffmpeg::Decoder::open(path)?;
-            let rate = video.rate;
-            (vec![in_background(video)], rate)
+            vec![in_background(ffmpeg::Decoder::open(path)?)]
         };
-        Ok(Self { path: path.to_owned(), decoders, size: None, frames_read: 0, rate })
+        Ok(Self { path: path.to_owned(), decoders, size: None, frames_read: 0 })
     }
 
     /// Frames per second; 30 for a folder.
     pub fn rate(&self) -> f64 {
-        self.rate
+        self.path.is_file().then(|| ffmpeg::Decoder::rate(&self.path)).flatten().unwrap_or(30.0)
     }
 }
 

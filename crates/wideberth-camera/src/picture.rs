@@ -36,18 +36,12 @@ impl Picture {
         assert!(!pixels.is_empty() && pixels.len().is_multiple_of(width));
         let mut picture = Self::blank(width, pixels.len() / width);
         let (luma, chroma) = picture.bytes.split_at_mut(pixels.len());
-        for (luma, &pixel) in luma.iter_mut().zip(pixels) {
-            *luma = to_luma(pixel);
-        }
+        fill_luma(luma, pixels);
         let (blue, red) = chroma.split_at_mut(chroma.len() / 2);
         let half = width.div_ceil(2);
         let chroma_rows = blue.chunks_exact_mut(half).zip(red.chunks_exact_mut(half));
         for (rows, (blue, red)) in pixels.chunks(2 * width).zip(chroma_rows) {
-            let blocks = rows[..width].chunks(2).zip(rows[rows.len() - width..].chunks(2));
-            for ((top, bottom), (blue, red)) in blocks.zip(blue.iter_mut().zip(red)) {
-                let (first, last) = (top[0], bottom[bottom.len() - 1]);
-                [*blue, *red] = to_chroma([0, 1, 2].map(|part| first[part].midpoint(last[part])));
-            }
+            fill_chroma(blue, red, &rows[..width], &rows[rows.len() - width..]);
         }
         picture
     }
@@ -117,17 +111,35 @@ impl Picture {
     }
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn fill_luma(luma: &mut [u8], pixels: &[Rgb]) {
+    for (luma, &pixel) in luma.iter_mut().zip(pixels) {
+        *luma = to_luma(pixel);
+    }
+}
+
+/// Takes each sample from a diagonal of its 2 by 2 block.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn fill_chroma(blue: &mut [u8], red: &mut [u8], top: &[Rgb], bottom: &[Rgb]) {
+    // At an odd width, the last sample has no block.
+    [blue[blue.len() - 1], red[red.len() - 1]] = to_chroma(top[top.len() - 1]);
+    let blocks = top.as_chunks::<2>().0.iter().zip(bottom.as_chunks::<2>().0);
+    for (([a, _], [_, b]), (blue, red)) in blocks.zip(blue.iter_mut().zip(red)) {
+        [*blue, *red] = to_chroma([a[0].midpoint(b[0]), a[1].midpoint(b[1]), a[2].midpoint(b[2])]);
+    }
+}
+
 #[inline]
 fn to_luma(pixel: Rgb) -> u8 {
-    let [red, green, blue] = pixel.map(u16::from);
+    let [red, green, blue] = [u16::from(pixel[0]), u16::from(pixel[1]), u16::from(pixel[2])];
     ((66 * red + 129 * green + 25 * blue + 128) >> 8) as u8 + 16
 }
 
 #[inline]
 fn to_chroma(pixel: Rgb) -> [u8; 2] {
-    let [red, green, blue] = pixel.map(i32::from);
-    [112 * blue - 38 * red - 74 * green, 112 * red - 94 * green - 18 * blue]
-        .map(|tint| (((tint + 128) >> 8) + 128) as u8)
+    let [red, green, blue] = [i16::from(pixel[0]), i16::from(pixel[1]), i16::from(pixel[2])];
+    let byte = |tint: i16| (((tint + 128) >> 8) + 128) as u8;
+    [byte(112 * blue - 38 * red - 74 * green), byte(112 * red - 94 * green - 18 * blue)]
 }
 
 #[cfg(test)]

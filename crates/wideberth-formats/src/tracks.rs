@@ -109,6 +109,13 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
     if missed > 0 {
         warnings.push(format!("rows with no position, taken as missed reports: {missed}"));
     }
+    let mut spellings = HashMap::new();
+    for name in objects.iter().map(|rows| rows[0].1.text(id)) {
+        if let Some(twin) = spellings.insert(name.trim_end_matches('.').to_lowercase(), name) {
+            warnings.push(format!("`{twin}` and `{name}` are taken as two objects"));
+            break;
+        }
+    }
     let recordings = objects.into_iter().map(|rows| in_order(rows, id, time));
     Ok(Traffic { space, recordings: recordings.collect::<Result<_, _>>()?, warnings })
 }
@@ -175,6 +182,9 @@ mod tests {
         assert_eq!((traffic.space, traffic.recordings[0].id.as_str()), (Space::Planar, "b"));
         assert_eq!((times(&traffic, 0), times(&traffic, 1)), (vec![1.0, 2.0], vec![5.0]));
         assert_eq!(traffic.warnings.len(), 1);
+        assert!(
+            parse("id,time,x,y\nab,1,0,0\nAB,2,0,0").unwrap().warnings[0].contains("two objects")
+        );
     }
 
     #[test]

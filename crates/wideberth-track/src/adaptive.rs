@@ -29,6 +29,8 @@ pub(crate) struct Adaptive {
     /// The mean squared innovation, over what the settings lead one to expect.
     spread: f64,
     spreads_seen: f64,
+    /// The running mean of the members' weighted error.
+    usual_error: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +41,7 @@ struct Member {
     chord: Point,
     turn_rate: f64,
     turn_share: f64,
-    /// Its faded sum of errors, each in units of all the members' mean error.
+    /// Its faded sum of errors, each in units of the usual error.
     blame: f64,
     weight: f64,
 }
@@ -57,7 +59,15 @@ impl Adaptive {
             weight: 1.0 / MEMBERS as f64,
             ..Member::default()
         });
-        Self { time, period: 0.0, steps: 0, members, spread: 1.0, spreads_seen: 1.0 }
+        Self {
+            time,
+            period: 0.0,
+            steps: 0,
+            members,
+            spread: 1.0,
+            spreads_seen: 1.0,
+            usual_error: 0.0,
+        }
     }
 
     /// Forgets the motion, but not what has been learnt about the errors.
@@ -97,17 +107,20 @@ impl Adaptive {
             let gains = [along[memories / across.len()], across[memories % across.len()]];
             self.members[index].take(measured, period, span, gains)
         });
-        // Turning feeds back on itself, and can run away when the object stands still. The first
-        // member, the last two fixes, cannot.
+        // A member's gains turn with its own heading, so it can run away on a tight circle or when
+        // the object stands still. The first member, the last two fixes, cannot.
         let plain = self.members[0];
         for (member, error) in self.members.iter_mut().zip(errors) {
-            if error > 4.0 * (errors[0] + plain.chord.length()) && member.turn_share > 0.0 {
+            if error > 4.0 * (errors[0] + plain.chord.length()) {
                 *member = Member { turn_share: member.turn_share, blame: member.blame, ..plain };
             }
         }
-        let mean = (errors.iter().sum::<f64>() / MEMBERS as f64).max(1e-9);
+        let weighted = self.members.iter().zip(errors).map(|(member, error)| member.weight * error);
+        let now = weighted.sum::<f64>();
+        self.usual_error += (now - self.usual_error) * (1.0 / fixes).max(1.0 - RETENTION);
+        let mean = self.usual_error.max(now).max(1e-9);
         for (member, error) in self.members.iter_mut().zip(errors) {
-            member.blame = member.blame * RETENTION + 0.6 * error / mean;
+            member.blame = member.blame * RETENTION + 0.4 * (error / mean).min(6.0);
         }
         let least = self.members.iter().map(|member| member.blame).fold(f64::MAX, f64::min);
         self.members.iter_mut().for_each(|member| member.weight = (least - member.blame).exp());

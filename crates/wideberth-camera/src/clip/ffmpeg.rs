@@ -26,15 +26,19 @@ impl Ffmpeg {
         Ok(Self { child: configure(&mut command).spawn().map_err(ClipError::launching)?, log })
     }
 
-    /// Waits for the end, and returns the first complaint if there was one.
+    /// Waits for the end, and returns the first complaint if it failed.
     pub fn finish(&mut self) -> Result<(), String> {
         let succeeded = self.child.wait().is_ok_and(|status| status.success());
-        let mut line = String::new();
-        let _ = self.log.rewind().and_then(|()| BufReader::new(&self.log).read_line(&mut line));
-        match line.rsplit("] ").next().unwrap_or_default().trim() {
-            "" if succeeded => Ok(()),
-            "" => Err("ffmpeg failed".to_owned()),
-            complaint => Err(format!("ffmpeg says: {complaint}")),
+        let _ = self.log.rewind();
+        let mut lines = BufReader::new(&self.log).lines().map_while(Result::ok);
+        // It grumbles about some files that it reads well, and succeeds on some that are cut off.
+        let is_cut = |line: &str| line.contains("prematurely") || line.contains("partial file");
+        match lines.find(|line| !succeeded || is_cut(line)) {
+            Some(line) => {
+                Err(format!("ffmpeg says: {}", line.rsplit("] ").next().unwrap_or(&line)))
+            }
+            None if succeeded => Ok(()),
+            None => Err("ffmpeg failed".to_owned()),
         }
     }
 }
@@ -56,15 +60,28 @@ pub(super) struct Decoder {
     pipe: BufReader<ChildStdout>,
     size: [usize; 2],
     frames_read: usize,
-    pub rate: f64,
+    rate: Option<f64>,
 }
 
 impl Decoder {
+    /// Every frame once, whatever its time stamp.
     pub fn open(path: &Path) -> Result<Self, ClipError> {
+        Self::start(path, &["-vsync", "passthrough", "-r", "30"])
+    }
+
+    /// The frames per second that the file declares.
+    pub fn rate(path: &Path) -> Option<f64> {
+        Self::start(path, &[]).ok()?.rate
+    }
+
+    fn start(path: &Path, options: &[&str]) -> Result<Self, ClipError> {
         let mut ffmpeg = Ffmpeg::start(|command| {
-            // Stop at damage, never follow a playlist off this machine, and keep every frame once.
-            command.args(["-xerror", "-protocol_whitelist", "file", "-i"]).arg(local(path));
-            command.args(["-map", "0:v:0", "-vsync", "0"]);
+            // Stop at damage, and never follow a playlist off this machine.
+            command
+                .args(options)
+                .args(["-xerror", "-protocol_whitelist", "file", "-i"])
+                .arg(local(path));
+            command.args(["-map", "0:v:0"]);
             command.args(["-pix_fmt", "yuv420p", "-f", "yuv4mpegpipe", "-"]).stdout(Stdio::piped())
         })?;
         let mut pipe = BufReader::new(ffmpeg.child.stdout.take().expect("it was piped"));
@@ -82,8 +99,7 @@ impl Decoder {
         let rate = field('F')
             .and_then(|ratio| ratio.split_once(':'))
             .and_then(|(frames, per)| Some(frames.parse::<f64>().ok()? / per.parse::<f64>().ok()?))
-            .filter(|rate| (0.1..=1000.0).contains(rate))
-            .unwrap_or(30.0);
+            .filter(|rate| (0.1..=1000.0).contains(rate));
         Ok(Self {
             path: path.to_owned(),
             ffmpeg,

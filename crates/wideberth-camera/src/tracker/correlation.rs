@@ -58,9 +58,7 @@ impl Correlation {
     pub fn respond(&self, features: &Spectra) -> Response {
         let mut sum = [Complex32::ZERO; CELLS];
         for (filter, features) in self.filter.iter().zip(features) {
-            for at in 0..CELLS {
-                sum[at] += filter[at].conj() * features[at];
-            }
+            add_correlation(&mut sum, filter, features);
         }
         Response(real_part(&sum))
     }
@@ -78,20 +76,26 @@ impl Correlation {
         let step: Grid = from_fn(|at| {
             let (x, y) = (at / SIDE, at % SIDE);
             let wanted = across[x] * down[y] * (self.bell[x] * self.bell[y]);
-            (wanted - response[at]).conj() / (energy[at].re + inertia * CELLS as f32)
+            (wanted - response[at]) / (energy[at].re + inertia * CELLS as f32)
         });
         let keep = RETENTION / CELLS as f32;
 
         for (filter, features) in self.filter.iter_mut().zip(features) {
-            for at in 0..CELLS {
-                filter[at] += features[at] * step[at];
-            }
+            add_correlation(filter, &step, features);
             fourier.inverse(filter);
             for (weight, support) in filter.iter_mut().zip(&self.support) {
                 *weight *= support * keep;
             }
             fourier.forward(filter);
         }
+    }
+}
+
+/// `sum += conj(a)·b`.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn add_correlation(sum: &mut Grid, a: &Grid, b: &Grid) {
+    for at in 0..CELLS {
+        sum[at] += a[at].conj() * b[at];
     }
 }
 

@@ -11,6 +11,7 @@ pub(super) const DIRECTIONS: usize = 12;
 pub(super) type Histogram = [f32; DIRECTIONS];
 
 /// One histogram for each 2 by 2 block of a patch with even sides.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn histograms(patch: &Patch) -> Vec<Histogram> {
     let (width, inner) = (patch.width, patch.width - 2);
     let mut blocks = vec![[0.0; DIRECTIONS]; width / 2 * (patch.height / 2)];

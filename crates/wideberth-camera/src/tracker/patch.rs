@@ -23,43 +23,10 @@ impl Patch {
     pub fn sample(channel: Channel, region: Rect, width: usize, height: usize) -> Self {
         let step = (region.size.x / width as f64).max(region.size.y / height as f64);
         if step * channel.density < 1.6 {
-            Self::resample::<1>(channel, region, width, height)
+            resample::<1>(channel, region, width, height)
         } else {
-            Self::resample::<2>(channel, region, width, height)
+            resample::<2>(channel, region, width, height)
         }
-    }
-
-    /// Averages `N` by `N` interpolations for each value. Whole-number weights let the long,
-    /// vertical pass run in 16-bit lanes.
-    fn resample<const N: usize>(from: Channel, region: Rect, width: usize, height: usize) -> Self {
-        let (corner, size) = (region.corner() * from.density, region.size * from.density);
-        let last_row = from.bytes.len() / from.width - 1;
-        let columns = taps::<N>(corner.x, size.x, width, from.width - 1);
-        let (left, right) =
-            (columns[0][0].0, (columns[width - 1][N - 1].0 + 1).min(from.width - 1));
-        let source = |row: usize| &from.bytes[row.min(last_row) * from.width..][left..=right];
-        let mut line = vec![0_u16; from.width + 1];
-        let mut sums = vec![0_i32; width];
-        let mut values = Vec::with_capacity(width * height);
-        let gain = (N as f32 * f32::from(STEPS)).powi(-2);
-        for rows in taps::<N>(corner.y, size.y, height, last_row) {
-            for (tap, (row, past)) in rows.into_iter().enumerate() {
-                let pixels = source(row).iter().zip(source(row + 1));
-                for (sum, (&above, &below)) in line[left..=right].iter_mut().zip(pixels) {
-                    let blend = u16::from(above) * (STEPS - past) + u16::from(below) * past;
-                    *sum = if tap == 0 { blend } else { *sum + blend };
-                }
-            }
-            for (sum, taps) in sums.iter_mut().zip(&columns) {
-                *sum = 0;
-                for &(column, past) in taps {
-                    let (after, before) = (i32::from(line[column + 1]), i32::from(line[column]));
-                    *sum += before * i32::from(STEPS) + (after - before) * i32::from(past);
-                }
-            }
-            values.extend(sums.iter().map(|&sum| sum as f32 * gain));
-        }
-        Self { width, height, values }
     }
 
     /// Half the width and height, by averaging.
@@ -77,6 +44,39 @@ impl Patch {
     pub fn row(&self, y: usize) -> &[f32] {
         &self.values[y * self.width..][..self.width]
     }
+}
+
+/// Averages `N` by `N` interpolations for each value. Whole-number weights let the long,
+/// vertical pass run in 16-bit lanes.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn resample<const N: usize>(from: Channel, region: Rect, width: usize, height: usize) -> Patch {
+    let (corner, size) = (region.corner() * from.density, region.size * from.density);
+    let last_row = from.bytes.len() / from.width - 1;
+    let columns = taps::<N>(corner.x, size.x, width, from.width - 1);
+    let (left, right) = (columns[0][0].0, (columns[width - 1][N - 1].0 + 1).min(from.width - 1));
+    let source = |row: usize| &from.bytes[row.min(last_row) * from.width..][left..=right];
+    let mut line = vec![0_u16; from.width + 1];
+    let mut sums = vec![0_i32; width];
+    let mut values = Vec::with_capacity(width * height);
+    let gain = (N as f32 * f32::from(STEPS)).powi(-2);
+    for rows in taps::<N>(corner.y, size.y, height, last_row) {
+        for (tap, (row, past)) in rows.into_iter().enumerate() {
+            let pixels = source(row).iter().zip(source(row + 1));
+            for (sum, (&above, &below)) in line[left..=right].iter_mut().zip(pixels) {
+                let blend = u16::from(above) * (STEPS - past) + u16::from(below) * past;
+                *sum = if tap == 0 { blend } else { *sum + blend };
+            }
+        }
+        for (sum, taps) in sums.iter_mut().zip(&columns) {
+            *sum = 0;
+            for &(column, past) in taps {
+                let (after, before) = (i32::from(line[column + 1]), i32::from(line[column]));
+                *sum += before * i32::from(STEPS) + (after - before) * i32::from(past);
+            }
+        }
+        values.extend(sums.iter().map(|&sum| sum as f32 * gain));
+    }
+    Patch { width, height, values }
 }
 
 /// For each of `count` outputs, `N` evenly spread points of a source whose pixels end at `last`.

@@ -137,3 +137,17 @@ fn the_adaptive_filter_stays_near_an_object_that_dithers() {
         }
     }
 }
+
+#[test]
+fn the_adaptive_filter_stays_near_an_object_on_any_circle() {
+    for turn_rate in (1..60).map(|step| f64::from(step) * 0.05) {
+        let at = |time: f64| [(turn_rate * time).cos(), (turn_rate * time).sin()];
+        let settings = Settings::new(Method::Adaptive, 0.1, 1.0).unwrap();
+        let mut filter = Filter::new(settings, 0.0, at(0.0)).unwrap();
+        for time in (1..2000).map(f64::from) {
+            filter.update(time, at(time)).unwrap();
+            let [x, y] = filter.predict(time + 1.0).position;
+            assert!(x.hypot(y) < 5.0, "{turn_rate} at {time}: {x} {y}");
+        }
+    }
+}
