@@ -18,7 +18,7 @@ def output(*command: str | Path) -> str:
 
 
 def filterpy_rate() -> float:
-    peer = kinematic_kf(dim=2, order=1)
+    peer = kinematic_kf(dim=2, order=1, dim_z=2)
     fixes = np.random.default_rng(1).normal(size=(STEPS, 2))
     start = time.process_time()
     for fix in fixes:

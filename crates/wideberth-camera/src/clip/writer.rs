@@ -98,11 +98,14 @@ fn start_gif(
 /// its colours beside a large sky.
 fn gif_frame(picture: &Picture) -> gif::Frame<'static> {
     let mut slots = vec![None; 1 << 18];
-    let mut distinct = Vec::new();
+    let (mut distinct, mut hue_seen) = (Vec::new(), [false; 1 << 9]);
     let slot_of = |pixel: Rgb| {
-        let key = pixel.iter().fold(0, |key, &part| key << 6 | usize::from(part >> 2));
-        *slots[key].get_or_insert_with(|| {
-            distinct.push(pixel);
+        let key =
+            |bits| pixel.iter().fold(0, |key, &it| key << bits | usize::from(it >> (8 - bits)));
+        *slots[key(6)].get_or_insert_with(|| {
+            // A colour unlike any before it, such as that of a box, counts many times.
+            let copies = if std::mem::replace(&mut hue_seen[key(3)], true) { 1 } else { 30 };
+            distinct.extend(std::iter::repeat_n(pixel, copies));
             distinct.len() as u32 - 1
         })
     };
