@@ -33,6 +33,10 @@ const NEEDED: [f64; 3] = [0.35, 0.5, 0.6];
 const FAMILIAR: f64 = 0.5;
 /// The frames between copies of the hypothesis, while the object is familiar and while it is not.
 const COPY_EVERY: [u64; 2] = [10, 50];
+/// The confidence below which a match is weak.
+const WEAK: f64 = 0.6;
+/// For how long after a weak match the older hypothesis searches too.
+const SECOND_OPINION_FRAMES: u64 = 30;
 /// Clutter matches any shape about this well.
 const CLUTTER: f32 = 0.16;
 
@@ -64,6 +68,8 @@ pub struct Tracker {
     /// The object in the frame before, if it was seen there.
     close_up: Option<View>,
     frame: u64,
+    /// The last frame whose match was weak.
+    faltered: u64,
     misses: u32,
     max_misses: u32,
 }
@@ -90,6 +96,7 @@ impl Tracker {
             before: Some(picture.clone()),
             close_up: Some(close_up(picture, rect)),
             frame: 0,
+            faltered: 0,
             misses: 0,
             max_misses,
         })
@@ -157,6 +164,9 @@ impl Tracker {
             (look, is_found) = (other, true);
         }
         let confidence = self.now.confidence(&look);
+        if confidence < WEAK {
+            self.faltered = self.frame;
+        }
         if !is_found {
             (self.now.rect, self.misses) = (expected, self.misses.saturating_add(1));
             let state = if self.is_lost() { State::Lost } else { State::Coasting };
@@ -180,7 +190,11 @@ impl Tracker {
     /// searches every third frame, by turns along its own prediction and round the present one.
     fn second_opinion(&mut self, search: &Search, look: &Look, familiarity: f64) -> Option<Look> {
         let older = &mut self.earlier[0];
-        if familiarity >= FAMILIAR
+        // An object that merely changes its looks does so without a dip in the match.
+        let may_have_slid =
+            self.faltered > older.frame() && self.frame - self.faltered <= SECOND_OPINION_FRAMES;
+        if !may_have_slid
+            || familiarity >= FAMILIAR
             || older.frame() >= self.now.frame()
             || !self.frame.is_multiple_of(3)
         {
