@@ -1,0 +1,191 @@
+//! Zones: reading, listing, writing and pickling them, and checking missions against them.
+
+use std::f64::consts::PI;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use wideberth::formats::file;
+use wideberth::formats::mission::Document;
+use wideberth::formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
+use wideberth::model::schedule::parse_time;
+use wideberth::model::{self, Outline, Space, Zone};
+
+use crate::error::{Error, Result, detached, guarded, to_json};
+use crate::options::{self, Terrain};
+
+/// Raise this whenever [`Pickle`] or a type within [`Zone`] changes.
+const PICKLE_VERSION: u32 = 1;
+
+/// The sides of the polygon that stands for a circle. Its corners stick out by 0.03%.
+const CIRCLE_SIDES: u32 = 128;
+
+/// The space, the dates of validity and the zones.
+type Pickle<Zones> = (Space, Option<Timestamp>, Option<Timestamp>, Zones);
+
+/// The content of a file with a name for messages, or its path.
+#[derive(FromPyObject)]
+pub enum Source {
+    Memory(String, PyBackedBytes),
+    File(PathBuf),
+}
+
+impl Source {
+    pub fn mission(&self) -> Result<Document> {
+        Ok(match self {
+            Self::Memory(name, bytes) => Document::parse(name, bytes)?,
+            Self::File(path) => Document::read(path)?,
+        })
+    }
+
+    fn zones(&self, options: &ReadOptions) -> Result<ZoneFile> {
+        Ok(match self {
+            Self::Memory(name, bytes) => zones::parse(name, bytes, options)?,
+            Self::File(path) => zones::read(path, options)?,
+        })
+    }
+}
+
+/// Zones with their index.
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct Airspace {
+    pub indexed: Arc<model::Airspace>,
+    /// All that the files held but the zones.
+    remarks: ZoneFile,
+}
+
+#[pymethods]
+impl Airspace {
+    #[new]
+    fn read(
+        py: Python<'_>,
+        sources: Vec<Source>,
+        planar: bool,
+        mapping: Option<PathBuf>,
+    ) -> Result<Self> {
+        detached(py, || {
+            let mapping = mapping.as_deref().map(Mapping::read).transpose()?;
+            let (options, mut all) =
+                (ReadOptions { space: space(planar), mapping }, ZoneFile::default());
+            for source in &sources {
+                all.absorb(source.zones(&options)?);
+            }
+            Self::new(options.space, all)
+        })
+    }
+
+    #[staticmethod]
+    fn unpickle(py: Python<'_>, version: u32, bytes: &[u8]) -> Result<Self> {
+        if version != PICKLE_VERSION {
+            return Err(Error::bad_input(format_args!(
+                "this airspace was pickled in format {version}, and this wideberth reads format \
+                 {PICKLE_VERSION}\nhint: use the version that wrote it, or load the zone files again"
+            )));
+        }
+        detached(py, || {
+            let (space, valid_from, valid_to, zones): Pickle<Vec<Zone>> =
+                postcard::from_bytes(bytes)
+                    .map_err(|cause| Error::bad_input(format_args!("a damaged pickle: {cause}")))?;
+            Self::new(space, ZoneFile { zones, valid_from, valid_to, ..ZoneFile::default() })
+        })
+    }
+
+    fn pickle(&self, py: Python<'_>) -> Result<(u32, Vec<u8>)> {
+        let (indexed, ZoneFile { valid_from, valid_to, .. }) = (&self.indexed, &self.remarks);
+        let pickle: Pickle<&[Zone]> = (indexed.space(), *valid_from, *valid_to, indexed.zones());
+        detached(py, || {
+            Ok((PICKLE_VERSION, postcard::to_allocvec(&pickle).map_err(Error::bad_input)?))
+        })
+    }
+
+    fn __len__(&self) -> usize {
+        self.indexed.zones().len()
+    }
+
+    fn is_planar(&self) -> bool {
+        self.indexed.space() == Space::Planar
+    }
+
+    /// The listing without its zones.
+    fn remarks(&self) -> Result<String> {
+        guarded(|| to_json(&Listing::of(&self.remarks)))
+    }
+
+    fn listing(&self, py: Python<'_>) -> Result<String> {
+        detached(py, || to_json(&Listing::of(&self.file())))
+    }
+
+    fn validity_warning(&self, depart: Option<&str>) -> Result<Option<String>> {
+        guarded(|| {
+            let time = depart.and_then(|time| parse_time(time).ok());
+            Ok(self.remarks.validity_warning(time.unwrap_or_else(Timestamp::now)))
+        })
+    }
+
+    /// Programs that know only plain GeoJSON take a circle for a point, so they get a polygon.
+    fn to_geojson(&self, py: Python<'_>, keep_circles: bool) -> Result<String> {
+        detached(py, || {
+            let (mut file, space) = (self.file(), self.indexed.space());
+            for volume in file.zones.iter_mut().flat_map(|zone| &mut zone.volumes) {
+                if let (Outline::Circle { centre, radius_m }, false) =
+                    (&volume.outline, keep_circles)
+                {
+                    let sides = f64::from(CIRCLE_SIDES);
+                    let reach_m = radius_m / (PI / sides).cos();
+                    let corner =
+                        |step| space.travel(*centre, -360.0 * f64::from(step) / sides, reach_m);
+                    let shell = (0..CIRCLE_SIDES).map(corner).collect();
+                    volume.outline = Outline::Polygon { shell, holes: Vec::new() };
+                }
+            }
+            Ok(zones::to_geojson(&file, space))
+        })
+    }
+
+    fn to_kml(&self, py: Python<'_>) -> Result<String> {
+        detached(py, || match self.indexed.space() {
+            Space::Geographic => Ok(zones::to_kml(self.indexed.zones())),
+            Space::Planar => Err(Error::bad_input("KML has no planar coordinates")),
+        })
+    }
+
+    /// The verdict as JSON and in words.
+    fn check(
+        &self,
+        py: Python<'_>,
+        mission: Source,
+        options: &str,
+        terrain: Option<&Terrain>,
+        vehicle: Option<PathBuf>,
+    ) -> Result<(String, String)> {
+        detached(py, || {
+            let settings = options::settings(options, vehicle.as_deref())?;
+            let rules = settings.rules.rules(terrain.map(Terrain::shared))?;
+            let verdict = wideberth::check(mission.mission()?.mission(), &self.indexed, &rules)?;
+            Ok((to_json(&verdict)?, verdict.to_string()))
+        })
+    }
+}
+
+impl Airspace {
+    fn new(space: Space, mut file: ZoneFile) -> Result<Self> {
+        let indexed = model::Airspace::new(space, std::mem::take(&mut file.zones))?;
+        Ok(Self { indexed: Arc::new(indexed), remarks: file })
+    }
+
+    fn file(&self) -> ZoneFile {
+        ZoneFile { zones: self.indexed.zones().to_vec(), ..self.remarks.clone() }
+    }
+}
+
+pub fn space(planar: bool) -> Space {
+    if planar { Space::Planar } else { Space::Geographic }
+}
+
+/// Replaces the file at `path`. A kill or a full disk leaves the old one whole.
+#[pyfunction]
+pub fn write(py: Python<'_>, path: PathBuf, text: &str) -> Result<()> {
+    detached(py, || Ok(file::write(&path, text)?))
+}

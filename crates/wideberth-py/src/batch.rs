@@ -1,0 +1,66 @@
+//! Many flights at once.
+
+use std::sync::mpsc;
+use std::time::Duration;
+
+use numpy::PyReadonlyArray2;
+use pyo3::prelude::*;
+use wideberth::batch::{Answer, Query};
+
+use crate::arrays::{Vector, rows, vector};
+use crate::error::{Error, guarded};
+use crate::problem::Problem;
+
+/// How long Ctrl-C may go unnoticed.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// The statuses that occur, and for each flight its place among them, its length and its seconds.
+type Columns<'py> = (Vec<&'static str>, Vector<'py, u8>, Vector<'py, f64>, Vector<'py, f64>);
+
+/// Plans each row of `flights`, a start and a goal as users type them. 0 threads means all cores.
+#[pyfunction]
+pub fn batch<'py>(
+    py: Python<'py>,
+    problem: &Problem,
+    flights: PyReadonlyArray2<'py, f64>,
+    threads: usize,
+) -> PyResult<Columns<'py>> {
+    let space = problem.space();
+    let query = |[a, b, c, d]: [f64; 4]| (space.typed(a, b), space.typed(c, d));
+    let queries = rows(&flights)?.into_iter().map(query).collect();
+    let answers = answer(py, problem.clone(), queries, threads)?;
+
+    let mut statuses = Vec::new();
+    let codes = answers.iter().map(Answer::status).map(|status| {
+        let known = statuses.iter().position(|&known| known == status);
+        known.unwrap_or_else(|| {
+            statuses.push(status);
+            statuses.len() - 1
+        }) as u8
+    });
+    let codes = vector(py, codes);
+    let lengths_m = vector(py, answers.iter().map(|it| it.length_m.unwrap_or(f64::NAN)));
+    Ok((statuses, codes, lengths_m, vector(py, answers.iter().map(|it| it.search.as_secs_f64()))))
+}
+
+fn answer(
+    py: Python<'_>,
+    problem: Problem,
+    queries: Vec<Query>,
+    threads: usize,
+) -> PyResult<Vec<Answer>> {
+    // Rayon's global pool would hang in a forked process, which inherits none of its threads.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = pool.map_err(|cause| Error::bad_input(format_args!("`threads`: {cause}")))?;
+    let (sender, receiver) = mpsc::channel();
+    // After Ctrl-C nobody listens.
+    pool.spawn(move || drop(sender.send(guarded(|| Ok(problem.get().batch(&queries))))));
+    py.detach(move || {
+        loop {
+            match receiver.recv_timeout(PATIENCE) {
+                Ok(answers) => return Ok(answers?),
+                Err(_) => Python::attach(|py| py.check_signals())?,
+            }
+        }
+    })
+}

@@ -1,0 +1,101 @@
+//! Failures and panics as the exceptions of `wideberth.errors`.
+
+use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use pyo3::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+use wideberth::formats::file::FileError;
+use wideberth::formats::mission::MissionError;
+use wideberth::formats::terrain::TerrainFileError;
+use wideberth::formats::zones::ZoneError;
+use wideberth::model::OutlineError;
+use wideberth::track::FilterError;
+use wideberth::{BadInput, Failure, learn};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// The JSON of a [`Failure`], whose `status` picks the exception's class.
+pub struct Error(Value);
+
+impl Error {
+    fn new(status: &str, cause: impl Display) -> Self {
+        Self(json!({ "status": status, "error": cause.to_string() }))
+    }
+
+    pub fn bad_input(cause: impl Display) -> Self {
+        Self::new("bad_input", cause)
+    }
+}
+
+macro_rules! count_as_bad_input {
+    ($($cause:ty),*) => {$(
+        impl From<$cause> for Error {
+            fn from(cause: $cause) -> Self {
+                Self::bad_input(cause)
+            }
+        }
+    )*};
+}
+
+count_as_bad_input!(BadInput, FilterError, OutlineError, TerrainFileError, learn::Error);
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self(json!(failure))
+    }
+}
+
+impl From<FileError> for Error {
+    fn from(cause: FileError) -> Self {
+        Self::new("file", cause)
+    }
+}
+
+impl From<ZoneError> for Error {
+    fn from(cause: ZoneError) -> Self {
+        match cause {
+            ZoneError::File(cause) => cause.into(),
+            _ => Self::bad_input(cause),
+        }
+    }
+}
+
+impl From<MissionError> for Error {
+    fn from(cause: MissionError) -> Self {
+        match cause {
+            MissionError::File(cause) => cause.into(),
+            _ => Self::bad_input(cause),
+        }
+    }
+}
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        Python::attach(|py| {
+            let made = (py.import("wideberth.errors"))
+                .and_then(|errors| errors.call_method1("_from_json", (error.0.to_string(),)));
+            made.map_or_else(|failed| failed, PyErr::from_value)
+        })
+    }
+}
+
+/// Does `work`, and turns a panic into an `InternalError`. PyO3's own `PanicException` is no
+/// `Exception`, so it would get past a server's handlers.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        Err(Error::new("internal", format_args!("a bug in wideberth: {cause}")))
+    })
+}
+
+/// Like [`guarded`], while other Python threads run.
+pub fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    py.detach(|| guarded(work))
+}
+
+pub fn to_json(report: &impl Serialize) -> Result<String> {
+    serde_json::to_string(report).map_err(|cause| Error::new("internal", cause))
+}

@@ -1,0 +1,155 @@
+//! The grid world.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use wideberth::learn::grid::{self, Cell, Env, Layout, Place, Rewards, State, VectorEnv};
+
+use crate::arrays::{Vector, vector};
+use crate::error::{Error, Result, detached, guarded};
+
+/// Each cell's number in an array is its place here.
+const CELLS: [Cell; 3] = [Cell::Free, Cell::Caution, Cell::KeepOut];
+
+/// The states, the rewards, and which episodes terminated, were truncated, and arrived.
+type Steps<'py> =
+    (Vector<'py, i64>, Vector<'py, f64>, Vector<'py, bool>, Vector<'py, bool>, Vector<'py, bool>);
+
+/// A checked map.
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct Grid(Arc<grid::Grid>);
+
+#[pymethods]
+impl Grid {
+    #[new]
+    fn new(
+        cells: PyReadonlyArray2<u8>,
+        moves: usize,
+        start: Option<Place>,
+        goal: Option<Place>,
+        caution_cost: f32,
+    ) -> Result<Self> {
+        guarded(|| {
+            let cells = cells.as_array();
+            let mut layout = Layout::new(cells.ncols(), cells.nrows())?;
+            for ((row, column), &number) in cells.indexed_iter() {
+                let cell = CELLS.get(usize::from(number));
+                let cell = cell.ok_or_else(|| Error::bad_input("cells are 0, 1 or 2"))?;
+                layout.mark([column as i32, row as i32], *cell);
+            }
+            (layout.start, layout.goal) =
+                (start.unwrap_or(layout.start), goal.unwrap_or(layout.goal));
+            (layout.moves, layout.caution_cost) = (moves.try_into()?, caution_cost);
+            Ok(Self(grid::Grid::new(layout)?.into()))
+        })
+    }
+
+    #[staticmethod]
+    fn generate(py: Python<'_>, size: usize, moves: usize, seed: u64, index: u64) -> Result<Self> {
+        detached(py, || {
+            Ok(Self(grid::Grid::generate(size, moves.try_into()?, seed, index)?.into()))
+        })
+    }
+
+    #[staticmethod]
+    fn read(py: Python<'_>, path: PathBuf) -> Result<Self> {
+        detached(py, || Ok(Self(grid::Grid::read(&path)?.into())))
+    }
+
+    /// The cells by state, the width, the moves, the start, the goal and the caution cost.
+    fn describe<'py>(&self, py: Python<'py>) -> (Vector<'py, u8>, usize, usize, Place, Place, f32) {
+        let layout = self.0.layout();
+        let number = |cell| CELLS.iter().take_while(|&other| other != cell).count() as u8;
+        let (cells, [width, _]) = (vector(py, layout.cells().iter().map(number)), layout.size());
+        (cells, width, layout.moves.count(), layout.start, layout.goal, layout.caution_cost)
+    }
+
+    fn optimum(&self, py: Python<'_>) -> Result<Option<Vec<State>>> {
+        detached(py, || Ok(self.0.optimum().map(|path| path.states)))
+    }
+}
+
+impl Grid {
+    fn env(&self, rewards: &str, max_steps: u32) -> Result<Env> {
+        let rewards = match rewards {
+            "sparse" => Rewards::SPARSE,
+            "costs" => Rewards::costs(&self.0),
+            _ => return Err(Error::bad_input("`rewards` is \"sparse\" or \"costs\"")),
+        };
+        Ok(Env::new(self.0.clone(), rewards, max_steps))
+    }
+}
+
+/// One agent, with no time limit.
+#[pyclass(module = "wideberth._native")]
+pub struct GridAgent(Env);
+
+#[pymethods]
+impl GridAgent {
+    #[new]
+    fn new(grid: &Grid, rewards: &str) -> Result<Self> {
+        grid.env(rewards, u32::MAX).map(Self)
+    }
+
+    fn reset(&mut self) -> State {
+        self.0.reset()
+    }
+
+    /// The state, the reward, and whether the episode terminated, was truncated, and arrived.
+    fn step(&mut self, action: i64) -> Result<(State, f32, bool, bool, bool)> {
+        let step = guarded(|| Ok(self.0.step(index(action)?)?))?;
+        Ok((step.state, step.reward, step.terminated, step.truncated, step.arrived))
+    }
+
+    fn state(&self) -> State {
+        self.0.state()
+    }
+}
+
+/// Agents stepped together.
+#[pyclass(module = "wideberth._native")]
+pub struct GridAgents {
+    envs: VectorEnv,
+    actions: Vec<usize>,
+}
+
+#[pymethods]
+impl GridAgents {
+    #[new]
+    fn new(grid: &Grid, rewards: &str, max_steps: u32, count: usize) -> Result<Self> {
+        let env = grid.env(rewards, max_steps)?;
+        guarded(|| Ok(Self { envs: VectorEnv::new(vec![env; count]), actions: Vec::new() }))
+    }
+
+    fn reset<'py>(&mut self, py: Python<'py>) -> Vector<'py, i64> {
+        vector(py, self.envs.reset().into_iter().map(i64::from))
+    }
+
+    fn step<'py>(&mut self, py: Python<'py>, actions: PyReadonlyArray1<i64>) -> Result<Steps<'py>> {
+        guarded(|| {
+            let actions = actions.as_slice().map_err(Error::bad_input)?;
+            index(actions.iter().copied().min().unwrap_or(0))?;
+            self.actions.clear();
+            self.actions.extend(actions.iter().map(|&action| action as usize));
+            let steps = self.envs.step(&self.actions)?;
+            Ok((
+                vector(py, steps.iter().map(|step| step.state.into())),
+                vector(py, steps.iter().map(|step| step.reward.into())),
+                vector(py, steps.iter().map(|step| step.terminated)),
+                vector(py, steps.iter().map(|step| step.truncated)),
+                vector(py, steps.iter().map(|step| step.arrived)),
+            ))
+        })
+    }
+
+    fn states(&self) -> Vec<State> {
+        self.envs.envs().iter().map(Env::state).collect()
+    }
+}
+
+fn index(action: i64) -> Result<usize> {
+    let refusal = |_| Error::bad_input(format_args!("actions run from 0, not {action}"));
+    action.try_into().map_err(refusal)
+}

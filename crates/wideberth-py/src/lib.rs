@@ -1,0 +1,50 @@
+//! `wideberth._native`, the compiled half of the Python package.
+//!
+//! It only carries values across: options and reports as JSON, bulk numbers as NumPy arrays. The
+//! classes that users meet are in `python/wideberth`, and `_native.pyi` there types this module.
+
+mod airspace;
+mod arrays;
+mod batch;
+mod error;
+mod filters;
+mod grid;
+mod moving;
+mod options;
+mod problem;
+
+#[pyo3::pymodule]
+mod _native {
+    use pyo3::prelude::*;
+    use wideberth::draw::colour;
+
+    #[pymodule_export]
+    use crate::{
+        airspace::{Airspace, write},
+        batch::batch,
+        filters::{Filter, Tuning, design_filter},
+        grid::{Grid, GridAgent, GridAgents},
+        moving::Drones,
+        options::{Terrain, default_options},
+        problem::{Plan, Problem, Repaired},
+    };
+
+    #[pymodule_init]
+    fn constants(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+        module.add("EXAMPLE_ZONES", wideberth::EXAMPLE_ZONES)?;
+        module.add("GATE", wideberth::track::Settings::GATE)?;
+        module.add("RAYS", wideberth::sim::RAYS)?;
+        module.add("STEP_S", wideberth::sim::square::STEP_S)?;
+        module.add("GOAL_RADIUS", wideberth::sim::square::GOAL_RADIUS)?;
+        let colours = [
+            ("free", colour::PAPER),
+            ("caution", colour::ORANGE),
+            ("keep_out", colour::RED),
+            ("static", colour::GREY),
+            ("goal", colour::GREEN),
+            ("drone", colour::BLUE),
+        ];
+        module.add("COLOURS", std::collections::BTreeMap::from(colours))
+    }
+}

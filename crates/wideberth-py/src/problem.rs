@@ -1,0 +1,132 @@
+//! Planning and repairing under one set of options.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use wideberth::formats::route::Format;
+use wideberth::{Failure, Output, model, repair};
+
+use crate::airspace::{Airspace, Source};
+use crate::error::{Error, Result, detached, to_json};
+use crate::options::{self, Terrain};
+
+type Borrowed<'a> = wideberth::Problem<'a>;
+
+self_cell::self_cell!(
+    /// A problem together with the airspace that it borrows.
+    struct Owned {
+        owner: Arc<model::Airspace>,
+        #[covariant]
+        dependent: Borrowed,
+    }
+);
+
+/// An airspace with validated options.
+#[derive(Clone)]
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct Problem(Arc<Owned>);
+
+#[pymethods]
+impl Problem {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        airspace: &Airspace,
+        options: &str,
+        terrain: Option<&Terrain>,
+        vehicle: Option<PathBuf>,
+    ) -> Result<Self> {
+        detached(py, || {
+            let settings = options::settings(options, vehicle.as_deref())?;
+            let owned = Owned::try_new(airspace.indexed.clone(), |airspace| {
+                Borrowed::new(airspace, &settings, terrain.map(Terrain::shared))
+            });
+            Ok(Self(Arc::new(owned?)))
+        })
+    }
+
+    /// The plan through `stops`, each as users type it, and its summary as JSON.
+    fn plan(&self, py: Python<'_>, stops: Vec<[f64; 2]>) -> Result<(Plan, String)> {
+        detached(py, || {
+            let plan = self.get().plan(&self.positions(&stops))?;
+            let summary = to_json(&plan.summary)?;
+            Ok((Plan { problem: self.clone(), plan }, summary))
+        })
+    }
+
+    fn warnings(&self, py: Python<'_>, stops: Vec<[f64; 2]>) -> Result<Vec<String>> {
+        detached(py, || Ok(self.get().warnings(&self.positions(&stops))))
+    }
+
+    /// The repaired mission, and the report as JSON and in words.
+    fn repair(
+        &self,
+        py: Python<'_>,
+        mission: Source,
+        drop_blocked: bool,
+        add_fence: bool,
+    ) -> Result<(Repaired, String, String)> {
+        detached(py, || {
+            let (document, options) =
+                (mission.mission()?, repair::Options { drop_blocked, add_fence });
+            let repaired = repair::repair(self.get(), &document, options)?;
+            let texts = [Format::Plan, Format::Waypoints].map(|it| (it, repaired.render(it)));
+            Ok((Repaired(texts), to_json(&repaired.report)?, repaired.report.to_string()))
+        })
+    }
+}
+
+impl Problem {
+    pub fn get(&self) -> &Borrowed<'_> {
+        self.0.borrow_dependent()
+    }
+
+    pub fn space(&self) -> model::Space {
+        self.0.borrow_owner().space()
+    }
+
+    fn positions(&self, typed: &[[f64; 2]]) -> Vec<model::Coord> {
+        typed.iter().map(|&[first, second]| self.space().typed(first, second)).collect()
+    }
+}
+
+/// A checked route.
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct Plan {
+    problem: Problem,
+    plan: wideberth::Plan,
+}
+
+#[pymethods]
+impl Plan {
+    /// The text of a file with the extension of `path`.
+    fn render(&self, py: Python<'_>, path: PathBuf) -> Result<String> {
+        detached(py, || {
+            let output = Output::for_path(&path, self.problem.space())?;
+            Ok(output.render(self.problem.get(), &self.plan)?)
+        })
+    }
+
+    fn describe(&self, py: Python<'_>) -> Result<String> {
+        detached(py, || Ok(self.plan.summary.to_string()))
+    }
+}
+
+/// A repaired mission's text in each format, or why that format cannot hold it.
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct Repaired([(Format, std::result::Result<String, Failure>); 2]);
+
+#[pymethods]
+impl Repaired {
+    /// The text of a file with the extension of `path`.
+    fn render(&self, path: PathBuf) -> Result<String> {
+        match self.0.iter().find(|(format, _)| Format::from_path(&path) == Some(*format)) {
+            Some((_, text)) => Ok(text.clone()?),
+            None => Err(Error::bad_input(format_args!(
+                "cannot write {}: a repaired mission is a .plan or .waypoints file",
+                path.display()
+            ))),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+"""Zones, and all that is asked of them."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _convert, _native
+from ._convert import FilePath, Floats, Position, Zones
+from ._options import CHECK_NAMES, PLAN_NAMES, Encoded, Options, RuleOptions, encode
+from ._results import Batch, Repair, Route, Verdict
+from .errors import BadInput, _warn
+
+_MOST_THREADS = 1024
+
+
+def load(*zones: Zones, planar: bool = False, mapping: FilePath | None = None) -> "Airspace":
+    """Reads ED-269, ED-318, GeoJSON, OpenAir, KML, KMZ or fence files as one airspace.
+
+    Each argument is a path, a file's bytes, a GeoJSON dictionary, anything with
+    `__geo_interface__`, or a list of those. With `planar`, coordinates are metres on a plane.
+    `mapping` is a TOML file that says which properties hold names, limits and restrictions.
+    """
+    sources = _convert.zone_sources(zones)
+    if not sources:
+        # An empty glob must not pass for an empty sky.
+        raise BadInput("no zones were given\nhint: wideberth.example() has some to try")
+    native = _native.Airspace(sources, bool(planar), mapping)
+    airspace = Airspace(native, json.loads(native.remarks()), _convert.real_paths(sources))
+    _warn(airspace.warnings)
+    return airspace
+
+
+def example() -> "Airspace":
+    """Made-up zones about 47.02, 15.07, for trying things out. Never fly by them."""
+    return load(_native.EXAMPLE_ZONES.encode())
+
+
+class Airspace:
+    """Indexed zones, from `wideberth.load`. It never changes; threads may share it; it pickles.
+
+    Positions are `(lat, lon)`, or `(x, y)` if it is planar, or points with `__geo_interface__`.
+    """
+
+    def __init__(
+        self, native: _native.Airspace, remarks: Mapping[str, Any], files: frozenset[str]
+    ) -> None:
+        if not isinstance(native, _native.Airspace):
+            raise TypeError("an Airspace comes from wideberth.load")
+        self._native, self._remarks, self._files = native, remarks, files
+        self._latest: tuple[Encoded, _native.Problem] | None = None
+        self.planar: bool = native.is_planar()
+        """Whether positions are metres on a plane."""
+        self.skipped: list[dict[str, str]] = remarks["skipped"]
+        """The records that gave no zone, each with its `file`, `record` and `reason`."""
+        self.warnings: list[str] = remarks["warnings"]
+        """What was assumed while reading."""
+
+    def plan(
+        self,
+        start: Position,
+        goal: Position,
+        *,
+        via: Iterable[Position] = (),
+        **options: Unpack[Options],
+    ) -> Route:
+        """The shortest route that keeps the margin from every zone, checked leg by leg.
+
+        Raises a kind of `NoRoute` if there is none.
+        """
+        stops = [_convert.position(stop, self.planar) for stop in (start, *via, goal)]
+        encoded = encode(options, PLAN_NAMES)
+        plan, summary = self._problem(encoded).plan(stops)
+        route = Route(self, stops, encoded, plan, json.loads(summary))
+        _warn([self._native.validity_warning(encoded.depart), *route.warnings])
+        return route
+
+    def batch(
+        self,
+        starts: ArrayLike,
+        goals: ArrayLike | None = None,
+        *,
+        threads: int | None = None,
+        **options: Unpack[Options],
+    ) -> Batch:
+        """Plans and checks many flights, by default on all cores. A bad row fails alone.
+
+        Give two arrays of the shape `(n, 2)`, of which either may be a single position, or one of
+        the shape `(n, 4)`. Other Python threads run meanwhile.
+        """
+        flights, encoded = _convert.flights(starts, goals), encode(options, PLAN_NAMES)
+        count = 0 if threads is None else _convert.whole("threads", threads, 0, _MOST_THREADS)
+        _warn(self._batch_warnings(flights, encoded))
+        return self._batch(flights, encoded, count)
+
+    def check(self, mission: FilePath | bytes | Route, **options: Unpack[RuleOptions]) -> Verdict:
+        """Checks every leg of a `.plan` or `.waypoints` file, of its bytes, or of a route.
+
+        The verdict is true if the mission is clear. A conflict raises nothing.
+        """
+        encoded = encode(options, CHECK_NAMES)
+        report, words = self._native.check(_mission(mission), *encoded.arguments)
+        verdict = Verdict(json.loads(report), words)
+        _warn([self._native.validity_warning(encoded.depart), *verdict.warnings])
+        return verdict
+
+    def repair(
+        self,
+        mission: FilePath | bytes | Route,
+        *,
+        drop_blocked: bool = False,
+        add_fence: bool = False,
+        **options: Unpack[Options],
+    ) -> Repair:
+        """Reroutes the legs of a mission that are in conflict, and keeps all else.
+
+        `drop_blocked` drops the waypoints that lie in a zone, which otherwise raise `NoRoute`.
+        `add_fence` adds the nearest zones to the mission's fence.
+        """
+        source, encoded = _mission(mission), encode(options, PLAN_NAMES)
+        texts, report, words = self._problem(encoded).repair(source, drop_blocked, add_fence)
+        inputs = self._files | _convert.real_paths([source])
+        repair = Repair(json.loads(report), words, texts, inputs)
+        _warn([self._native.validity_warning(encoded.depart), *repair.warnings])
+        return repair
+
+    @cached_property
+    def zones(self) -> list[dict[str, Any]]:
+        """Each zone's `id`, `name`, `restriction`, `volumes` and times, without its coordinates."""
+        zones: list[dict[str, Any]] = json.loads(self._native.listing())["zones"]
+        return zones
+
+    def save(self, path: FilePath) -> Path:
+        """Writes the zones to a `.geojson`, `.json` or `.kml` file."""
+        match Path(path).suffix.lower():
+            case ".geojson" | ".json":
+                return _convert.write(path, self._native.to_geojson(True), self._files)
+            case ".kml":
+                return _convert.write(path, self._native.to_kml(), self._files)
+        raise BadInput(f"cannot tell a format from {path}\nhint: use .geojson, .json or .kml")
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """A FeatureCollection, in which each circle is a polygon that encloses it."""
+        collection: dict[str, Any] = json.loads(self._native.to_geojson(False))
+        return collection
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __repr__(self) -> str:
+        kind = "planar zone" if self.planar else "zone"
+        return f"<Airspace of {len(self):,} {kind}{'' if len(self) == 1 else 's'}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (*self._native.pickle(), self._remarks, self._files)
+
+    def _problem(self, encoded: Encoded) -> _native.Problem:
+        """Preparing goes through every zone, so a run of calls with equal options does it once."""
+        latest = self._latest
+        # A vehicle's profile may have been edited since.
+        if latest is None or latest[0] != encoded or encoded.vehicle:
+            latest = self._latest = encoded, _native.Problem(self._native, *encoded.arguments)
+        return latest[1]
+
+    def _batch_warnings(self, flights: Floats, encoded: Encoded) -> list[str | None]:
+        mistakes = self._problem(encoded).warnings(flights[:1].reshape(-1, 2).tolist())
+        return [self._native.validity_warning(encoded.depart), *mistakes]
+
+    def _batch(self, flights: Floats, encoded: Encoded, threads: int) -> Batch:
+        words, codes, length_m, search_s = _native.batch(self._problem(encoded), flights, threads)
+        return Batch(np.array(words, dtype=np.str_)[codes], length_m, search_s)
+
+
+def _mission(mission: FilePath | bytes | Route) -> _convert.Source:
+    if isinstance(mission, Route):
+        mission = mission.render("plan").encode()
+    return _convert.source(mission)
+
+
+def _unpickle(version: int, *state: Any) -> Airspace:
+    """Stored pickles name this function. The version comes first, whatever follows it."""
+    return Airspace(_native.Airspace.unpickle(version, state[0]), *state[1:])

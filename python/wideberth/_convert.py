@@ -1,0 +1,162 @@
+"""Python's ways of giving files, shapes and numbers, turned into the compiled module's."""
+
+import json
+import operator
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from datetime import date
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from .errors import BadInput
+
+
+class Shape(Protocol):
+    """A Shapely geometry, a GeoPandas table, or the like."""
+
+    @property
+    def __geo_interface__(self) -> Mapping[str, Any]: ...
+
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Floats: TypeAlias = NDArray[np.float64]
+Position: TypeAlias = Sequence[float] | NDArray[Any] | Shape
+Zones: TypeAlias = FilePath | bytes | Shape | Mapping[str, Any] | Iterable["Zones"]
+Source: TypeAlias = str | tuple[str, bytes]
+
+_IN_MEMORY = "<memory>"
+_GEOMETRY_KEYS = {"coordinates", "geometries"}
+
+
+def plain(value: Any) -> Any:
+    """What JSON should write for a value that it does not know."""
+    if hasattr(value, "__geo_interface__"):
+        return value.__geo_interface__
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, AbstractSet):
+        return sorted(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    raise TypeError(f"{value!r} has no form in JSON")
+
+
+def source(file: FilePath | bytes) -> Source:
+    """A path, or a file's content."""
+    return (_IN_MEMORY, file) if isinstance(file, bytes) else os.fspath(file)
+
+
+def zone_sources(zones: Iterable[Zones]) -> list[Source]:
+    """Loose shapes and features go into one collection, so that they are numbered apart."""
+    sources, features = [], []
+    for item in _flattened(zones):
+        if not isinstance(item, Mapping):
+            sources.append(source(item))
+        elif item.get("type") == "Feature":
+            features.append(item)
+        elif _GEOMETRY_KEYS & item.keys():
+            features.append({"type": "Feature", "properties": {}, "geometry": item})
+        else:
+            sources.append(_document(item))
+    if features:
+        sources.append(_document({"type": "FeatureCollection", "features": features}))
+    return sources
+
+
+def _flattened(zones: Iterable[Any]) -> Iterator[FilePath | bytes | Mapping[str, Any]]:
+    for item in zones:
+        if isinstance(native := getattr(item, "_native", None), _native.Airspace):
+            # Unlike its `__geo_interface__`, this keeps an airspace's circles.
+            item = native.to_geojson(True).encode()
+        # A GeoPandas table builds this attribute anew each time that it is asked for.
+        item = getattr(item, "__geo_interface__", item)
+        if isinstance(item, str | os.PathLike | bytes | Mapping):
+            yield item
+        elif hasattr(item, "read"):
+            content = item.read()
+            yield content.encode() if isinstance(content, str) else content
+        elif isinstance(item, Iterable):
+            yield from _flattened(item)
+        else:
+            raise BadInput(
+                f"{item!r} holds no zones\n"
+                "hint: give a path, a file's bytes, GeoJSON, or anything with __geo_interface__"
+            )
+
+
+def _document(content: Mapping[str, Any]) -> Source:
+    try:
+        return source(json.dumps(content, default=plain, separators=(",", ":")).encode())
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"cannot read these zones: {error}") from None
+
+
+def position(given: Any, planar: bool) -> tuple[float, float]:
+    """Two numbers as users type them. A point's coordinates come in GeoJSON's order."""
+    try:
+        shape = getattr(given, "__geo_interface__", given)
+        if isinstance(shape, Mapping):
+            x, y = shape.get("geometry", shape)["coordinates"][:2]
+            return (float(x), float(y)) if planar else (float(y), float(x))
+        if not isinstance(given, str | bytes | AbstractSet):
+            first, second = given
+            return float(first), float(second)
+    except (KeyError, TypeError, ValueError, OverflowError):
+        pass
+    pair = "(x, y)" if planar else "(lat, lon)"
+    raise BadInput(f"a position is {pair} or a point with __geo_interface__, not {given!r:.80}")
+
+
+def floats(name: str, values: ArrayLike) -> Floats:
+    """`values` as an array. A masked value becomes NaN, not the number that lies under it."""
+    try:
+        if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+            return np.where(values.mask, np.nan, np.asarray(values, dtype=np.float64))
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise BadInput(f"`{name}` must hold numbers: {error}") from None
+
+
+def flights(starts: ArrayLike, goals: ArrayLike | None) -> Floats:
+    """A row of four numbers for each flight."""
+    given = {"starts": starts} if goals is None else {"starts": starts, "goals": goals}
+    tables, width = [], 4 // len(given)
+    for name, values in given.items():
+        table = floats(name, values)
+        if table.shape != (0,) and (table.ndim > 2 or table.shape[-1:] != (width,)):
+            raise BadInput(f"`{name}` must have the shape (n, {width}), not {table.shape}")
+        tables.append(table.reshape(-1, width))
+    try:
+        return np.hstack(np.broadcast_arrays(*tables))
+    except ValueError:
+        raise BadInput(f"there are {len(tables[0])} starts and {len(tables[1])} goals") from None
+
+
+def whole(name: str, value: Any, least: int = 0, most: int = 2**64 - 1) -> int:
+    """`value`, if it is a whole number in this range."""
+    try:
+        if least <= (number := operator.index(value)) <= most:
+            return number
+    except TypeError:
+        pass
+    raise BadInput(f"`{name}` must be a whole number from {least} to {most}, not {value!r}")
+
+
+def real_paths(sources: Iterable[Source]) -> frozenset[str]:
+    """Where the sources that are files lie."""
+    return frozenset(os.path.realpath(it) for it in sources if isinstance(it, str))
+
+
+def write(path: FilePath, text: str, inputs: frozenset[str]) -> Path:
+    """Replaces the file at `path`, unless it is among `inputs`."""
+    if os.path.realpath(path) in inputs:
+        raise BadInput(f"{path} is one of the files read\nhint: give the output another name")
+    _native.write(path, text)
+    return Path(path)

@@ -1,0 +1,131 @@
+"""Keyword arguments. `encode` is the one place where they become the library's settings."""
+
+import difflib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, TypedDict
+
+from . import _native
+from ._convert import FilePath, plain
+from .errors import BadInput
+
+
+class Terrain:
+    """SRTM `.hgt` or GeoTIFF files, zipped or in folders too, kept open for many flights.
+
+    It pickles as its paths, so every machine that gets it needs the files in the same place.
+    """
+
+    def __init__(self, *paths: FilePath) -> None:
+        if not paths:
+            raise BadInput("give at least one terrain file")
+        self._paths = tuple(map(os.path.abspath, paths))
+        self._native = _native.Terrain(self._paths)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Terrain, self._paths
+
+    def __repr__(self) -> str:
+        return f"Terrain({', '.join(map(repr, self._paths))})"
+
+
+class RuleOptions(TypedDict, total=False):
+    """What a flight is checked against. Units are metres and seconds."""
+
+    margin: float
+    allow: str | Sequence[str]
+    caution: str | Sequence[str]
+    ground: float | None
+    terrain: Terrain | FilePath | Sequence[FilePath] | None
+    min_height: float | None
+    max_height: float | None
+    vertical_margin: float
+    pressure_allowance: float
+    geoid: float | None
+    depart: datetime | str | None
+    slack: float
+    vehicle: FilePath | None
+    speed: float | None
+    climb_rate: float | None
+    descent_rate: float | None
+    endurance: float | None
+    turn_radius: float | None
+    wind: tuple[float, float] | None
+
+
+class Options(RuleOptions, total=False):
+    """How a route is planned, and what it is checked against."""
+
+    height: float
+    round_trip: bool
+    planner: str
+    seed: int
+    caution_ring: float
+    caution_cost: float
+    fence_points: int
+
+
+def _names(defaults: str) -> frozenset[str]:
+    # `return` is a keyword here, and the library knows it by both names.
+    names = ("round_trip" if name == "return" else name for name in json.loads(defaults))
+    return frozenset([*names, "terrain", "vehicle"])
+
+
+CHECK_NAMES, PLAN_NAMES = map(_names, _native.default_options())
+
+
+class Encoded(NamedTuple):
+    """Options as the compiled module takes them."""
+
+    settings: str
+    terrain: Terrain | None
+    vehicle: str | None
+    depart: str | None
+
+    @property
+    def arguments(self) -> tuple[str, _native.Terrain | None, str | None]:
+        return self.settings, self.terrain._native if self.terrain else None, self.vehicle
+
+
+def pin_departure(depart: object) -> object:
+    """`depart` as text that means the same instant later, and on other machines."""
+    if isinstance(depart, str) and depart.strip().lower() == "now":
+        depart = datetime.now(UTC)
+    return depart.isoformat() if isinstance(depart, datetime) else depart
+
+
+def encode(options: Mapping[str, Any], known: frozenset[str]) -> Encoded:
+    """Refuses names that are not `known`. The library checks the values."""
+    settings = {}
+    for name, value in options.items():
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1)
+            hint = f"did you mean `{near[0]}`?" if near else f"use {', '.join(sorted(known))}"
+            raise TypeError(f"there is no option `{name}` here\nhint: {hint}")
+        if value is not None:
+            settings[name] = value
+    terrain, vehicle = settings.pop("terrain", None), settings.pop("vehicle", None)
+    if isinstance(terrain, str | os.PathLike):
+        terrain = Terrain(terrain)
+    elif not isinstance(terrain, Terrain | None):
+        terrain = Terrain(*terrain)
+    for name in ("allow", "caution"):
+        if isinstance(settings.get(name), str):
+            settings[name] = [settings[name]]
+    if "depart" in settings:
+        settings["depart"] = pin_departure(settings["depart"])
+    text = ",".join(f'"{name}":{_json(name, value)}' for name, value in settings.items())
+    vehicle = None if vehicle is None else os.path.abspath(vehicle)
+    return Encoded(f"{{{text}}}", terrain, vehicle, settings.get("depart"))
+
+
+_ENCODER = json.JSONEncoder(allow_nan=False, default=plain)
+
+
+def _json(name: str, value: object) -> str:
+    try:
+        return _ENCODER.encode(value)
+    except (TypeError, ValueError):
+        raise BadInput(f"`{name}` cannot be {value!r}") from None
