@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use wideberth_core::Space;
-use wideberth_core::{CheckedRoute, Coord, Standing};
+use wideberth_core::{CheckedRoute, Coord};
 use wideberth_formats::table::{Names, Table, TableError};
 use wideberth_plan::{Obstacles, exact};
 
@@ -67,11 +67,7 @@ impl Problem<'_> {
     /// Plans and checks every query on rayon's threads. A bad query fails alone.
     pub fn batch(&self, queries: &[Query]) -> Vec<Answer> {
         let shared = self.planning.obstacles();
-        let costly = |part| self.checker().standing(part) == Standing::Costly;
-        let plain = self.settings.planner.eq_ignore_ascii_case("exact")
-            && self.rules().caution.ring_m == 0.0
-            && !self.airspace().parts().any(costly);
-        if !plain {
+        if self.cheapest.is_some() || !self.settings.planner.eq_ignore_ascii_case("exact") {
             let alone = |&query| {
                 self.answer(query, |obstacles, from, to| self.planner.route(obstacles, from, to))
             };

@@ -36,7 +36,8 @@ impl Output {
         match self {
             Self::Picture => Ok(picture::of_plan(problem, plan)),
             Self::Route(format) => {
-                let fence = Vec::new();
+                let fenced = format == Format::Plan;
+                let fence = if fenced { problem.geofence(plan).zones } else { Vec::new() };
                 route::render(&plan.route, format, &fence)
                     .map_err(|error| BadInput(error.to_string()))
             }

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use wideberth_core::terrain::Terrain;
-use wideberth_core::{Airspace, CheckedRoute, Checker, Coord, Rules, Space, Spot};
+use wideberth_core::{Airspace, CheckedRoute, Checker, Coord, Flight, Rules, Space, Spot};
+use wideberth_plan::caution::Cheapest;
+use wideberth_plan::rrt::Rrt;
 use wideberth_plan::{Exact, Planner, Planning};
 
+use crate::fence::{Geofence, geofence};
 use crate::{BadInput, Failure, Settings, Summary};
 
 /// The most stops in one flight.
@@ -20,7 +23,9 @@ const COVERED_M: f64 = 100_000.0;
 /// An airspace and a way of flying in it. One problem plans any number of flights, on any threads.
 pub struct Problem<'a> {
     pub(crate) planning: Planning<'a>,
-    pub(crate) planner: Box<dyn Planner + 'a>,
+    pub(crate) planner: Box<dyn Planner>,
+    /// Present if anything is costly.
+    pub(crate) cheapest: Option<Cheapest>,
     pub(crate) settings: Settings,
 }
 
@@ -47,8 +52,9 @@ impl<'a> Problem<'a> {
         }
         let rules = settings.rules(terrain)?;
         let planning = Planning::new(airspace, &rules, settings.height);
-        let planner = planner(settings, planning.checker())?;
-        Ok(Self { planning, planner, settings: settings.clone() })
+        let cheapest = Cheapest::new(planning.checker());
+        let planner = planner(settings, cheapest.as_ref())?;
+        Ok(Self { planning, planner, cheapest, settings: settings.clone() })
     }
 
     /// The airspace.
@@ -88,6 +94,12 @@ impl<'a> Problem<'a> {
             .map_err(|cause| Failure::explain(self, stops, cause))?;
         let summary = Summary::of(self, &flown, &route)?;
         Ok(Plan { route, summary })
+    }
+
+    /// The geofence that a `.plan` file of `plan` holds.
+    pub fn geofence(&self, plan: &Plan) -> Geofence {
+        let flight = Flight::of_route(plan.route.route(), self.rules());
+        geofence(self.checker(), &flight, self.settings.fence_points)
     }
 
     /// `stops`, validated, and then the start again for a round trip.
@@ -165,12 +177,16 @@ pub(crate) fn stop_name(place: usize, count: usize) -> String {
     }
 }
 
-fn planner<'a>(
-    settings: &Settings,
-    _checker: &Checker<'a>,
-) -> Result<Box<dyn Planner + 'a>, BadInput> {
-    match settings.planner.to_ascii_lowercase().as_str() {
-        "exact" => Ok(Box::new(Exact)),
-        other => Err(BadInput(format!("there is no planner `{other}`"))),
+/// The planner that `settings` name; `cheapest` stands in for the exact one where there are costs.
+fn planner(settings: &Settings, cheapest: Option<&Cheapest>) -> Result<Box<dyn Planner>, BadInput> {
+    let name = settings.planner.to_ascii_lowercase();
+    match (name.as_str(), cheapest) {
+        ("exact", None) => Ok(Box::new(Exact)),
+        ("exact", Some(cheapest)) => Ok(Box::new(cheapest.clone())),
+        (_, Some(_)) => Err(BadInput(format!("--caution needs the exact planner, not {name}"))),
+        ("rrt", None) => Ok(Box::new(Rrt::new(settings.seed))),
+        (_, None) => wideberth_learn::planner(&name, settings.seed).map_err(|error| {
+            BadInput(format!("--planner: {error}\nhint: there are also exact and rrt"))
+        }),
     }
 }

@@ -30,6 +30,9 @@ pub struct Summary {
     pub duration_s: f64,
     /// The least distance from a zone that blocks; none if there is no such zone within 500 km.
     pub clearance_m: Option<f64>,
+    /// The metres flown in costly areas, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caution_m: Option<f64>,
     /// The margin that was asked for.
     pub margin_m: f64,
     /// Start to goal, at flight height.
@@ -124,6 +127,10 @@ impl Summary {
             direct_m: stops.windows(2).map(|pair| space.distance(pair[0], pair[1])).sum(),
             duration_s: route.duration_s(),
             clearance_m: nearest.first().map(|near| near.distance_m),
+            caution_m: problem.cheapest.as_ref().map(|cheapest| {
+ let way: Vec<Coord> = route.waypoints.iter().map(|point| point.at).collect();
+ cheapest.costly_m(problem.planning.obstacles(), &way)
+}),
             margin_m: rules.margin_m,
             waypoints: waypoints.collect(),
             zones_passed: passed.collect(),
@@ -240,6 +247,9 @@ impl fmt::Display for Summary {
             if !zones.is_empty() {
                 write!(f, "\n{heading}    {}", list(&zones))?;
             }
+        }
+        if let Some(caution_m) = self.caution_m {
+            write!(f, "\ncaution    {} in costly areas", metres(caution_m))?;
         }
         if let Some(window) = self.departure_window {
             write!(f, "\nwindow     {window}")?;

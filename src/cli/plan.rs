@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use wideberth::formats::file;
+use wideberth::formats::route::Format;
 use wideberth::{Failure, FailureKind, Output, Problem, Settings};
 
 use super::inputs::Inputs;
@@ -69,6 +70,9 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     }
     terminal::warn(&plan.summary.warnings);
     terminal::report(&plan.summary, args.json)?;
+    if !args.json && outputs.contains(&Output::Route(Format::Plan)) {
+        terminal::print(format_args!("fence      {}", problem.geofence(&plan)))?;
+    }
     Ok(Outcome::Done)
 }
 

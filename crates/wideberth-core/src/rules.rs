@@ -151,7 +151,16 @@ impl Rules {
 
     /// The heights below and above which a flight is clear of a keep-out `volume`.
     pub fn outer_limits(&self, volume: &Volume) -> (Limit, Limit) {
-        (self.limit(volume.floor, -1.0, -1.0), self.limit(volume.ceiling, 1.0, 1.0))
+        use Limit::{AboveGround, AboveSea};
+        match (self.limit(volume.floor, -1.0, -1.0), self.limit(volume.ceiling, 1.0, 1.0)) {
+            // A floor above its ceiling cannot be read, so it means ground to unlimited.
+            (AboveGround(floor), AboveGround(ceiling)) | (AboveSea(floor), AboveSea(ceiling))
+                if floor + self.vertical_margin_m > ceiling - self.vertical_margin_m + 1e-6 =>
+            {
+                (AboveGround(f64::NEG_INFINITY), AboveGround(f64::INFINITY))
+            }
+            limits => limits,
+        }
     }
 
     /// The heights between which a flight is inside an inclusion `volume`.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::f64::consts::PI;
 
 use wideberth_core::{
-    Ball, BallTree, Capsule, Coord, Frame, Outline, PartId, Point, Space, Spot, Volume, tolerance_m,
+    Ball, BallTree, Capsule, Coord, Frame, Outline, PartId, Point, Space, Spot,  tolerance_m,
 };
 
 use crate::{Failure, Obstacles};
@@ -241,19 +241,27 @@ impl<'a> Field<'a> {
     fn foothold(&self, stop: Coord) -> Result<(Point, bool), Failure> {
         let airspace = self.obstacles.airspace();
         let blocks = |part| self.obstacles.blocks(part);
+        let gap_m = |part| match airspace.volume(part).outline {
+            Outline::Circle { radius_m, .. } if blocks(part) => circle_gap_m(radius_m),
+            _ => 0.0,
+        };
+        // The widest gap between a circle and its polygon in which `at` may lie.
+        let in_gap_m = |at: Coord, margin_m: f64| {
+            let near = airspace.approaches(at, at, margin_m + CIRCLE_GAP_M, |part| gap_m(part) > 0.0);
+            let inside = near.iter().filter(|near| near.distance_m < margin_m + gap_m(near.part));
+            inside.map(|near| gap_m(near.part)).fold(0.0, f64::max)
+        };
         // A narrow margin does not reveal a stop between a circle and its polygon.
         let circles_hide = self.has_circles && self.margin_m < CIRCLE_GAP_M;
         let has_room = |at: Coord| {
             let point = self.frame.project(at);
-            let circles = |part| blocks(part) && is_circle(airspace.volume(part));
-            (self.margin_m == 0.0 || self.is_clear(point, point))
-                && (!circles_hide || airspace.spans(at, at, CIRCLE_GAP_M, circles).is_empty())
+            (self.margin_m == 0.0 || self.is_clear(point, point)) && (!circles_hide || in_gap_m(at, 0.0) == 0.0)
         };
         if has_room(stop) {
             return Ok((self.frame.project(stop), false));
         }
-        let padding_m = self.margin_m - self.obstacles.margin_m + 1e-3;
-        [padding_m, padding_m + CIRCLE_GAP_M]
+        let padding_m = self.margin_m - self.obstacles.margin_m + 10.0 * tolerance_m(airspace.space());
+        [padding_m + in_gap_m(stop, self.margin_m), padding_m + CIRCLE_GAP_M]
             .into_iter()
             .filter_map(|extra_m| airspace.nearest_clear(stop, self.margin_m + extra_m, blocks))
             .find(|&at| has_room(at))
@@ -264,8 +272,9 @@ impl<'a> Field<'a> {
     }
 }
 
-fn is_circle(volume: &Volume) -> bool {
-    matches!(volume.outline, Outline::Circle { .. })
+/// The most that the polygon of a circle strays from it, in metres.
+fn circle_gap_m(radius_m: f64) -> f64 {
+    CIRCLE_GAP_M.min(2e-4 * radius_m)
 }
 
 impl Wall {
@@ -291,7 +300,7 @@ pub(crate) fn index_of(walls: &[Wall]) -> BallTree<u32> {
 
 /// A polygon on the allowed side of a circle, with the forbidden side on its left.
 fn circle_ring(space: Space, centre: Coord, radius_m: f64, keeps_in: bool) -> Vec<Spot> {
-    let gap = (CIRCLE_GAP_M / radius_m).min(2e-4);
+    let gap = if radius_m > 0.0 { circle_gap_m(radius_m) / radius_m } else { 1.0 };
     let sides = (PI / (2.0 * gap).sqrt() / 4.0).ceil() * 4.0 + 4.0;
     let (reach_m, step_deg) = match keeps_in {
         true => (radius_m, 360.0 / sides),

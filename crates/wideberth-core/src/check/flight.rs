@@ -92,20 +92,22 @@ impl Flight {
                 .iter()
                 .any(|item| !item.auto_continue || WAITS.contains(&item.command));
         let open_s = rules.vehicle.endurance_s.unwrap_or(OPEN_ENDED_S);
-        let mut early_s = 0.0;
         let mut late_s = holds_s + if branches || waits { open_s } else { 0.0 };
         let mut airborne_s = holds_s;
+        // An item can have several legs that are alternatives, such as home or a rally point.
+        let mut first_reached_s = vec![f64::INFINITY; mission.items.len() + 1];
+        let mut last_counted: Option<(usize, Coord)> = None;
         let mut passages = Vec::with_capacity(legs.len());
-        for &MissionLeg { number, kind, leg, .. } in legs {
+        for &MissionLeg { number, kind, leg, from_item, to_item, .. } in legs {
             let time_s = |speed_mps: f64| leg_time_s(&leg, speed_mps, rules);
-            let least_s = time_s(fastest.max(cruise_mps));
-            let early = [early_s, early_s + if branches { 0.0 } else { least_s }];
+            let start_s = Some(first_reached_s[from_item]).filter(|start_s| !branches && start_s.is_finite());
+            let early = [0.0, time_s(fastest.max(cruise_mps))].map(|after_s| start_s.unwrap_or(0.0) + after_s);
+            first_reached_s[to_item] = first_reached_s[to_item].min(early[1]);
             let late = [late_s, late_s + time_s(slowest.min(cruise_mps))];
-            // A return goes home or to a rally point, not to both.
-            if kind != LegKind::Rally {
-                (early_s, airborne_s) = (early[1], airborne_s + time_s(fastest));
-            }
             late_s = late[1];
+            if last_counted.is_none_or(|(item, at)| item != to_item || at == leg.from.at) {
+                (last_counted, airborne_s) = (Some((to_item, leg.to.at)), airborne_s + time_s(fastest));
+            }
             let cruising = !matches!(kind, LegKind::TakeOff | LegKind::Landing);
             passages.push(Passage { number, leg, cruising, early_s: early, late_s: late });
         }

@@ -74,16 +74,14 @@ impl Stretch {
         (f64::from(self.index) + within) / f64::from(self.count)
     }
 
-    /// Like [`Self::local`], but true to the distances from `centre`, however far away it is.
+    /// Like [`Self::local`], but at its true distance from both ends, however far away it is.
     pub fn local_centre(&self, centre: Coord) -> Point {
-        let [a, b] = self.ends.map(|end| match self.space {
-            Space::Planar => end.point() - centre.point(),
-            Space::Geographic => {
-                let (bearing, distance) = centre.lat_lon().bearing_and_distance(end.lat_lon());
-                Point::from_bearing(bearing) * distance
-            }
-        });
-        let heading = if a == b { self.heading } else { (b - a).unit() };
-        Point::new(heading.dot(-a), heading.cross(-a))
+        if self.space == Space::Planar {
+            return self.local(centre.point().into());
+        }
+        let [first, second] = self.ends.map(|end| self.space.distance(centre, end));
+        let excess = (first - second) * (first + second) / self.length_m.max(1e-9);
+        let along = f64::midpoint(excess, self.length_m).clamp(-first, first);
+        Point::new(along, ((first - along) * (first + along)).sqrt())
     }
 }

@@ -12,7 +12,7 @@ use crate::Field;
 
 /// The share of its length that a route may grow by for fewer waypoints. The rest of the promised
 /// 0.1% is left to the polygons that stand for circles and to the map's distortion.
-const ALLOWANCE: f64 = 7.5e-4;
+const ALLOWANCE: f64 = 7e-4;
 
 /// A turn this slight, in radians, needs no waypoint if the leg is clear without it.
 const NO_TURN: f64 = 1e-7;

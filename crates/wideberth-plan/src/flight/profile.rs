@@ -7,11 +7,13 @@ use wideberth_core::{Checker, Coord, Frame, Ground, PartId};
 use super::{Mark, turns};
 use crate::Obstacles;
 
-/// The ways of flying that are tried, best first: whether to keep the band over the nearest
-/// terrain sample as well as the interpolated ground, and how many times slower than cruise a
-/// rotorcraft may go on a slope.
-const MANNERS: [(bool, f64); 6] =
-    [(true, 1.0), (false, 1.0), (false, 1.5), (false, 2.5), (false, 5.0), (false, 20.0)];
+/// The ways of flying past a station, best first: whether to keep the band over the nearest terrain
+/// sample as well as over the interpolated ground, and how many times slower than cruise to go.
+const ROTOR_MANNERS: &[(bool, f64)] = &[(true, 1.0), (true, 2.0), (true, 4.0), (false, 4.0), (false, 20.0)];
+/// The steps between samples this far apart are not worth slowing down for.
+const COARSE_M: f64 = 100.0;
+const COARSE_MANNERS: &[(bool, f64)] = &[(true, 1.0), (false, 1.0), (false, 2.0), (false, 4.0), (false, 20.0)];
+const WING_MANNERS: &[(bool, f64)] = &[(true, 1.0), (false, 1.0)];
 
 /// Why a way has no heights.
 pub(super) enum Obstruction {
@@ -35,6 +37,8 @@ struct Station {
     wanted_m: f64,
     /// A fixed wing can have no waypoint in the middle of a turn.
     in_turn: bool,
+    /// The way of flying here, then those left to try.
+    manners: &'static [(bool, f64)],
 }
 
 /// The least and greatest height above the sea at each station.
@@ -68,37 +72,35 @@ pub(super) fn heights(
     height_m: f64,
     cushion_m: f64,
 ) -> Result<Vec<(Coord, f64)>, Obstruction> {
-    let way = Way::new(checker, marks, height_m, cushion_m).map_err(Obstruction::Unknown)?;
+    let mut way = Way::new(checker, marks, height_m, cushion_m).map_err(Obstruction::Unknown)?;
     let crossings = way.crossings(obstacles);
-    let fixed_wing = checker.rules().vehicle.is_fixed_wing();
-    let mut obstruction = Obstruction::Ground(marks[0].at);
-    for (over_samples, slowdown) in
-        MANNERS.into_iter().filter(|manner| !fixed_wing || manner.1 == 1.0)
-    {
-        let open = way.band(over_samples);
-        let mut corridor = open.clone();
-        let walled_off = crossings.iter().filter(|crossing| !way.pass(crossing, &mut corridor));
-        let parts: Vec<PartId> = walled_off.map(|crossing| crossing.part).collect();
-        obstruction =
-            match (way.reachable(open, slowdown), way.reachable(corridor.clone(), slowdown)) {
-                (Err(station), _) => Obstruction::Ground(way.position(station)),
-                _ if !parts.is_empty() => Obstruction::Zones(parts),
-                (_, Ok(reachable)) => {
-                    return Ok(way.waypoints(&corridor, &way.ideal(reachable, slowdown)));
-                }
-                (_, Err(station)) => {
-                    let gap = |crossing: &&Crossing| {
-                        station.abs_diff(
-                            station.clamp(*crossing.stations.start(), *crossing.stations.end()),
-                        )
-                    };
-                    Obstruction::Zones(
-                        crossings.iter().min_by_key(gap).map(|c| c.part).into_iter().collect(),
-                    )
-                }
-            };
+    // The ground comes first, so that no zone is blamed for it.
+    while let Err(short) = way.reachable(way.band()) {
+        if !way.relax(&short) {
+            return Err(Obstruction::Ground(way.position(short[short.len() / 2])));
+        }
     }
-    Err(obstruction)
+    loop {
+        let mut corridor = way.band();
+        let mut at_fault: Vec<_> = crossings.iter().filter(|crossing| !way.pass(crossing, &mut corridor)).collect();
+        let short = match way.reachable(corridor.clone()) {
+            _ if !at_fault.is_empty() => at_fault.iter().flat_map(|crossing| crossing.stations.clone()).collect(),
+            Ok(reachable) => return Ok(way.waypoints(&corridor, &way.ideal(reachable))),
+            Err(short) => {
+                let gap = |Crossing { stations, .. }: &&Crossing| {
+                    short[0].abs_diff(short[0].clamp(*stations.start(), *stations.end()))
+                };
+                at_fault.extend(crossings.iter().min_by_key(gap));
+                short
+            }
+        };
+        if !way.relax(&short) {
+            return Err(match at_fault[..] {
+                [] => Obstruction::Ground(way.position(short[0])),
+                _ => Obstruction::Zones(at_fault.iter().map(|crossing| crossing.part).collect()),
+            });
+        }
+    }
 }
 
 impl<'a> Way<'a> {
@@ -119,6 +121,11 @@ impl<'a> Way<'a> {
             _ => 0.0,
         };
         let (mut stations, mut firsts, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
+        let manners = match ground {
+            _ if rules.vehicle.is_fixed_wing() => WING_MANNERS,
+            Ground::Terrain(terrain) if terrain.spacing_m() > COARSE_M => COARSE_MANNERS,
+            _ => ROTOR_MANNERS,
+        };
         let mut start_s = 0.0;
         for (leg, pair) in marks.windows(2).enumerate() {
             let (from, to) = (pair[0].at, pair[1].at);
@@ -145,6 +152,7 @@ impl<'a> Way<'a> {
                     interpolated: Span::EMPTY,
                     sampled: Span::EMPTY,
                     wanted_m: ground_m + height_m,
+                    manners,
                     in_turn: step % count != 0 && !straight.contains(&(length_m * share)),
                 });
             }
@@ -196,7 +204,7 @@ impl<'a> Way<'a> {
     }
 
     /// The heights that the band and the inclusion zones allow.
-    fn band(&self, over_samples: bool) -> Corridor {
+    fn band(&self) -> Corridor {
         let (airspace, rules) = (self.checker.airspace(), self.checker.rules());
         let (least_m, most_m) = rules.band_m.unwrap_or((0.0, f64::MAX));
         let inclusions = airspace
@@ -206,7 +214,7 @@ impl<'a> Way<'a> {
             inclusions.map(|part| rules.inner_limits(airspace.volume(part))).collect();
         let bounds = self.stations.iter().map(|station| {
             let step_m = station.sampled.highest_m - station.sampled.lowest_m;
-            let fits = over_samples && step_m < 0.75 * (most_m - least_m);
+            let fits = station.manners[0].0 && step_m < 0.75 * (most_m - least_m);
             let Span { lowest_m, highest_m } =
                 if fits { station.sampled } else { station.interpolated };
             let (low, high) = limits.iter().fold(
@@ -248,10 +256,11 @@ impl<'a> Way<'a> {
     }
 
     /// Raises the lows and lowers the highs until the rates can follow both.
-    fn ease(&self, corridor: &mut Corridor, slowdown: f64) {
+    fn ease(&self, corridor: &mut Corridor) {
         let vehicle = &self.checker.rules().vehicle;
         let Corridor { lows, highs } = corridor;
         let steps = (1..lows.len()).map(|at| {
+            let slowdown = self.stations[at].manners[0].1;
             let time_s =
                 (self.stations[at].time_s - self.stations[at - 1].time_s) * slowdown * 0.99;
             (at, vehicle.climb_mps * time_s, vehicle.descent_mps * time_s)
@@ -266,33 +275,40 @@ impl<'a> Way<'a> {
         }
     }
 
-    /// The part of `corridor` that a whole flight can use, or the station where it is most short.
-    fn reachable(&self, mut corridor: Corridor, slowdown: f64) -> Result<Corridor, usize> {
-        self.ease(&mut corridor, slowdown);
-        let shortfall_m = |at: &usize| corridor.lows[*at] - corridor.highs[*at];
-        let worst =
-            (0..self.stations.len()).max_by(|a, b| shortfall_m(a).total_cmp(&shortfall_m(b)));
-        match worst.filter(|at| shortfall_m(at) > 1e-9) {
-            Some(station) => Err(station),
-            None => Ok(corridor),
+    /// The part of `corridor` that a whole flight can use, or the stations that have none.
+    fn reachable(&self, mut corridor: Corridor) -> Result<Corridor, Vec<usize>> {
+        self.ease(&mut corridor);
+        let is_short = |&at: &usize| corridor.lows[at] > corridor.highs[at] + 1e-9;
+        let short: Vec<usize> = (0..self.stations.len()).filter(is_short).collect();
+        if short.is_empty() { Ok(corridor) } else { Err(short) }
+    }
+
+    /// Moves each of `stations` on to its next manner. False if none has one left.
+    fn relax(&mut self, stations: &[usize]) -> bool {
+        let mut relaxed = false;
+        for &at in stations {
+            if let [_, rest @ ..] = self.stations[at].manners && !rest.is_empty() {
+                (self.stations[at].manners, relaxed) = (rest, true);
+            }
         }
+        relaxed
     }
 
     /// Heights in `reachable` that the rates can follow, near those asked for, and at them at both
     /// ends if they can be.
-    fn ideal(&self, mut reachable: Corridor, slowdown: f64) -> Vec<f64> {
+    fn ideal(&self, mut reachable: Corridor) -> Vec<f64> {
         let nearest = |corridor: &Corridor, at: usize| {
             self.stations[at].wanted_m.min(corridor.highs[at]).max(corridor.lows[at])
         };
         for end in [0, self.stations.len() - 1] {
             let height_m = nearest(&reachable, end);
             (reachable.lows[end], reachable.highs[end]) = (height_m, height_m);
-            self.ease(&mut reachable, slowdown);
+            self.ease(&mut reachable);
         }
         let wanted: Vec<f64> = (0..self.stations.len()).map(|at| nearest(&reachable, at)).collect();
         // Eased, these are the flyable curves just above and just below; so is their mean.
         let mut sides = Corridor { lows: wanted.clone(), highs: wanted };
-        self.ease(&mut sides, slowdown);
+        self.ease(&mut sides);
         sides.lows.iter().zip(&sides.highs).map(|(above, below)| above.midpoint(*below)).collect()
     }
 
@@ -303,7 +319,7 @@ impl<'a> Way<'a> {
             while let Some(&from) = chosen.last().filter(|&&from| from < leg_end) {
                 let (mut least, mut most, mut farthest) = (f64::MIN, f64::MAX, None);
                 for to in from + 1..=leg_end {
-                    let time_s = (self.stations[to].time_s - self.stations[from].time_s).max(1e-9);
+            let time_s = (self.stations[to].time_s - self.stations[from].time_s).max(1e-9);
                     let rate = |height_m: f64| (height_m - ideal[from]) / time_s;
                     let in_sight = (least..=most).contains(&rate(ideal[to]));
                     if !self.stations[to].in_turn && (in_sight || farthest.is_none()) {
