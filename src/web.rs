@@ -1,1 +1,237 @@
-//! The map server.
+//! The map's server: one page and a JSON API over the library, for this machine alone.
+
+mod command;
+mod flights;
+mod guard;
+mod http;
+mod shapes;
+mod simulation;
+mod workspace;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Path, Query, Request, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::Response;
+use axum::routing::{MethodRouter, get, post};
+use axum::serve::ListenerExt;
+use axum::{Router, middleware};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use wideberth_formats::file;
+
+pub use workspace::{Kind, Workspace};
+
+use crate::{BadInput, Settings};
+use http::{Answer, Refusal};
+
+/// The most bytes in a request that is not a file.
+pub const MAX_JSON_BYTES: usize = 1 << 20;
+
+/// The base map that the page offers unless it is given another.
+pub const DEFAULT_TILES: &str = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
+
+/// How many requests are worked on at once. Further ones wait.
+const WORKERS: usize = 8;
+
+/// Why the page could not be bundled; empty if it was.
+const PAGE_FAULT: &str = env!("WIDEBERTH_PAGE_FAULT");
+
+macro_rules! bundled {
+    ($name:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/web/dist/", $name))
+    };
+}
+
+/// The address, type and text of each part of the page.
+const PAGE: [(&str, &str, &str); 4] = [
+    ("/", "text/html; charset=utf-8", include_str!("../web/src/index.html")),
+    ("/page.css", "text/css; charset=utf-8", bundled!("page.css")),
+    ("/page.js", "text/javascript; charset=utf-8", bundled!("page.js")),
+    ("/worker.js", "text/javascript; charset=utf-8", bundled!("worker.js")),
+];
+
+/// Why the server cannot start.
+#[derive(Debug, thiserror::Error)]
+pub enum ServeError {
+    /// The build had no Node.js, or no registry.
+    #[error(
+        "this wideberth was built without the map's page ({PAGE_FAULT})\n\
+         hint: install Node.js 18 or later with npm, then install wideberth again with \
+         `cargo install --force`; in a checkout, `touch build.rs` and build again"
+    )]
+    NoPage,
+    /// The port cannot be had.
+    #[error(
+        "cannot listen on port {port}: {cause}\nhint: pass another --port, or 0 for a free one"
+    )]
+    Port {
+        /// The port.
+        port: u16,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A setting cannot be used.
+    #[error(transparent)]
+    Input(#[from] BadInput),
+}
+
+/// The map, ready to listen.
+pub struct Map(Arc<Shared>);
+
+struct Shared {
+    /// Requests work on a snapshot, so that a slow one holds up no other.
+    current: Mutex<Arc<Workspace>>,
+    /// Held while the next workspace is made, so that no change is lost.
+    changing: Mutex<()>,
+    settings: Settings,
+    tiles: String,
+    policy: HeaderValue,
+}
+
+/// A socket on the loopback address.
+pub struct Listener(TcpListener);
+
+impl Listener {
+    /// Listens on `port`; 0 takes a free one.
+    pub fn bind(port: u16) -> Result<Self, ServeError> {
+        let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        socket.map(Self).map_err(|cause| ServeError::Port { port, cause })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.0.local_addr()
+    }
+}
+
+impl Map {
+    /// A map that opens on `workspace` with `settings`. Its base map, if the user turns that on,
+    /// comes from the URL template `tiles`.
+    pub fn new(workspace: Workspace, settings: &Settings, tiles: &str) -> Result<Self, ServeError> {
+        if !PAGE_FAULT.is_empty() {
+            return Err(ServeError::NoPage);
+        }
+        let mut settings = settings.clone();
+        let depart = workspace.problem(&settings)?.rules().depart;
+        settings.rules.depart = depart.map(|time| format!("{time:.0}"));
+        Ok(Self(Arc::new(Shared {
+            current: Mutex::new(Arc::new(workspace)),
+            changing: Mutex::default(),
+            settings,
+            tiles: tiles.into(),
+            policy: guard::content_policy(tiles)?,
+        })))
+    }
+
+    /// Answers requests until the process ends.
+    pub fn serve(self, listener: Listener) -> io::Result<()> {
+        listener.0.set_nonblocking(true)?;
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        runtime.enable_all().max_blocking_threads(WORKERS).build()?.block_on(async {
+            // A delayed packet would show as a route that lags behind its pin.
+            let listener = tokio::net::TcpListener::from_std(listener.0)?
+                .tap_io(|stream| drop(stream.set_nodelay(true)));
+            axum::serve(listener, router(self.0)).await
+        })
+    }
+}
+
+impl Shared {
+    fn workspace(&self) -> Arc<Workspace> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Replaces the workspace with what `change` makes of it, or else leaves it as it is.
+    fn change(&self, change: impl FnOnce(&Workspace) -> Result<Workspace, Refusal>) -> Answer {
+        let _turn = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
+        let next = Arc::new(change(&self.workspace())?);
+        *self.current.lock().unwrap_or_else(PoisonError::into_inner) = next;
+        self.describe()
+    }
+
+    fn describe(&self) -> Answer {
+        let workspace = self.workspace();
+        let description = json!({
+            "revision": workspace.revision(),
+            "files": workspace.files(),
+            "settings": self.settings,
+            "tiles": self.tiles,
+            "max_file_bytes": file::MAX_BYTES,
+        });
+        http::json(&workspace, &description)
+    }
+}
+
+type App = State<Arc<Shared>>;
+
+fn router(shared: Arc<Shared>) -> Router {
+    let page = PAGE.into_iter().fold(Router::new(), |router, (path, kind, text)| {
+        router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], text) }))
+    });
+    page.route("/api/files", get(async |app: App| app.describe()).post(add_file))
+        .route("/api/files/{id}", get(save_zones).delete(remove_file))
+        .route("/api/zones", get(zones))
+        .route("/api/looks", call(shapes::looks))
+        .route("/api/plan", call(flights::plan))
+        .route("/api/check", call(flights::check))
+        .route("/api/repair", call(flights::repair))
+        .route("/api/simulate", call(simulation::simulate))
+        .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
+        .layer(middleware::from_fn_with_state(shared.policy.clone(), guard::admit))
+        .with_state(shared)
+}
+
+/// The route that gives its JSON body to `work`.
+fn call<T: DeserializeOwned + 'static>(
+    work: fn(&Workspace, T) -> Answer,
+) -> MethodRouter<Arc<Shared>> {
+    post(move |State(app): App, request: Request| async move {
+        let body = http::body(request, MAX_JSON_BYTES).await?;
+        http::compute(move || {
+            let unreadable = |error| BadInput(format!("cannot read the request: {error}"));
+            work(&app.workspace(), serde_json::from_slice(&body).map_err(unreadable)?)
+        })
+        .await
+    })
+}
+
+async fn zones(State(app): App) -> Answer {
+    http::compute(move || shapes::zones(&app.workspace())).await
+}
+
+/// The name only labels the bytes. Nothing is read or written under it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Upload {
+    name: String,
+    kind: Option<Kind>,
+}
+
+async fn add_file(
+    State(app): App,
+    upload: Result<Query<Upload>, QueryRejection>,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let Query(Upload { name, kind }) = upload.map_err(|error| BadInput(error.body_text()))?;
+    let bytes = http::body(request, file::MAX_BYTES as usize).await?;
+    http::compute(move || app.change(|old| Ok(old.with_file(&name, kind, bytes.into())?))).await
+}
+
+async fn remove_file(State(app): App, Path(id): Path<String>) -> Answer {
+    http::compute(move || app.change(|old| Ok(old.without_file(old.file(&id)?.id)?))).await
+}
+
+async fn save_zones(State(app): App, Path(id): Path<String>) -> Answer {
+    http::compute(move || {
+        let workspace = app.workspace();
+        let text = workspace.geojson(workspace.file(&id)?)?;
+        Ok(http::attachment(&workspace, "zones", "geojson", text))
+    })
+    .await
+}

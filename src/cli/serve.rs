@@ -1,11 +1,65 @@
 //! `wideberth serve`.
 
-use super::Outcome;
+use std::path::PathBuf;
 
-/// Not built yet
+use wideberth::Settings;
+use wideberth::web::{DEFAULT_TILES, Kind, Listener, Map, Workspace};
+
+use super::{Outcome, terminal};
+
+const USUAL_PORT: u16 = 8470;
+
+/// Plan on a map in the browser, on this machine only
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  wideberth serve --zones zones.json --margin 50\n\n\
+                        The flight's options are where the page starts from. Ctrl-C stops it.")]
+pub struct Args {
+    /// A zone file to open; may be repeated [default: made-up example zones]
+    #[arg(long, value_name = "FILE")]
+    zones: Vec<PathBuf>,
+    /// A TOML file that says which GeoJSON or KML properties hold names, limits and restrictions
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
+    /// SRTM .hgt or GeoTIFF terrain, zipped or in a folder too; may be repeated
+    #[arg(long, value_name = "FILE")]
+    terrain: Vec<PathBuf>,
+    /// A .plan or .waypoints file to check and repair
+    #[arg(long, value_name = "FILE")]
+    mission: Option<PathBuf>,
+    /// Recorded traffic to fly among: CSV with id,time,lat,lon
+    #[arg(long, value_name = "FILE")]
+    traffic: Option<PathBuf>,
+    /// The port on 127.0.0.1; 0 takes a free one [default: 8470, or a free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Where the base map comes from, once you turn it on
+    #[arg(long, value_name = "URL", default_value = DEFAULT_TILES)]
+    tiles: String,
+    #[command(flatten, next_help_heading = "Flight")]
+    settings: Settings,
+}
 
-pub fn run(_: &Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not built yet")
+pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let listener = match args.port {
+        Some(port) => Listener::bind(port)?,
+        None => Listener::bind(USUAL_PORT).or_else(|_| Listener::bind(0))?,
+    };
+    let files = [
+        (Kind::Zones, args.zones.as_slice()),
+        (Kind::Terrain, args.terrain.as_slice()),
+        (Kind::Mission, args.mission.as_slice()),
+        (Kind::Traffic, args.traffic.as_slice()),
+    ];
+    let mut workspace = Workspace::new(args.mapping.as_deref())?;
+    for (kind, paths) in files {
+        for path in paths {
+            workspace = workspace.with_path(path, kind)?;
+        }
+    }
+    terminal::warn(workspace.warnings());
+    let map = Map::new(workspace, &args.settings, &args.tiles)?;
+    terminal::print(format_args!("http://{}/", listener.address()?))?;
+    terminal::tell("Open this address in a browser. Ctrl-C stops the map.");
+    map.serve(listener)?;
+    Ok(Outcome::Done)
 }

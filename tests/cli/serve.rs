@@ -1,1 +1,285 @@
-//! `wideberth serve`.
+//! The map's JSON API, through the command. `tests/clients/test_map.py` drives the page.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::Desk;
+
+/// A server of the test's own, on a free loopback port.
+struct Server {
+    process: Child,
+    host: String,
+}
+
+struct Reply {
+    status: u16,
+    head: String,
+    body: String,
+}
+
+impl Server {
+    fn start(desk: &Desk, options: &str) -> Self {
+        let mut command = desk.command(&format!("serve --port 0 {options}"));
+        let process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let (mut server, mut line) = (Self { process, host: String::new() }, String::new());
+        BufReader::new(server.process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let port = line.trim_end().strip_prefix("http://127.0.0.1:").expect("the map's address");
+        server.host = format!("127.0.0.1:{}", port.trim_end_matches('/'));
+        server
+    }
+
+    fn exchange(&self, line: &str, headers: &str, body: &[u8]) -> Reply {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let head = format!("{line} HTTP/1.1\r\nConnection: close\r\n{headers}\r\n\r\n");
+        stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
+        let mut text = String::new();
+        stream.read_to_string(&mut text).unwrap();
+        let (head, body) = text.split_once("\r\n\r\n").unwrap();
+        Reply { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
+    }
+
+    fn send(&self, line: &str, body: impl AsRef<[u8]>) -> Reply {
+        let body = body.as_ref();
+        let headers = format!("Host: {}\r\nContent-Length: {}", self.host, body.len());
+        self.exchange(line, &headers, body)
+    }
+
+    fn post(&self, call: &str, body: &Value) -> Reply {
+        self.send(&format!("POST /api/{call}"), body.to_string())
+    }
+
+    fn open(&self, name: &str, content: impl AsRef<[u8]>) -> Reply {
+        self.send(&format!("POST /api/files?name={name}"), content)
+    }
+
+    fn kinds(&self) -> Value {
+        let files = self.send("GET /api/files", "").json();
+        files["files"].as_array().unwrap().iter().map(|file| file["kind"].clone()).collect()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+}
+
+impl Reply {
+    #[track_caller]
+    fn json(&self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.body);
+        serde_json::from_str(&self.body).unwrap()
+    }
+
+    #[track_caller]
+    fn refuses(&self, status: u16, words: &str) {
+        let body: Value = serde_json::from_str(&self.body).unwrap();
+        assert_eq!(self.status, status, "{body}");
+        assert!(body["error"].as_str().unwrap().contains(words), "{body}");
+    }
+}
+
+fn flight(settings: Value) -> Value {
+    json!({"stops": [{"lat": 47.0, "lon": 15.0}, {"lat": 47.045, "lon": 15.13}], "settings": settings})
+}
+
+fn example(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// Runs the command line in `answer`, which must print what the server answered.
+#[track_caller]
+fn assert_command_agrees(desk: &Desk, answer: &Value) {
+    let line = answer["command"].as_str().unwrap().strip_prefix("wideberth ").unwrap();
+    let run = desk.run(&format!("{line} --json"));
+    assert!(run.status < 2, "{line}: {}", run.stderr);
+    for (key, value) in run.json().as_object().unwrap() {
+        assert_eq!(&answer[key], value, "{key} of {line}");
+    }
+}
+
+#[test]
+fn plans_as_the_command_line_that_it_shows() {
+    let desk = Desk::new();
+    let server = Server::start(&desk, "");
+    desk.write("example.geojson", server.send("GET /api/files/1", "").body);
+    let mut request = flight(json!({
+        "margin": 45.5, "height": 80, "return": true, "allow": ["EX-PLANT", "EX-HELIPAD"],
+        "ground": -20, "depart": "2027-05-03T10:00Z", "wind": [270, 3], "climb_rate": 4,
+    }));
+    request["stops"].as_array_mut().unwrap().insert(1, json!({"lat": 47.05, "lon": 15.05}));
+    let plan = server.post("plan", &request).json();
+    assert!(plan["clearance_m"].as_f64().unwrap() >= 45.5);
+    assert_eq!(plan["profile"][0], json!({"distance_m": 0.0, "ground_m": -20.0, "flight_m": 60.0}));
+    assert_command_agrees(&desk, &plan);
+
+    let line = plan["command"].as_str().unwrap().strip_prefix("wideberth ").unwrap();
+    for format in ["plan", "waypoints", "geojson", "kml", "gpx", "svg"] {
+        request["format"] = format.into();
+        let file = server.post("plan", &request);
+        assert!(file.head.contains(&format!("attachment; filename=\"route.{format}\"")));
+        desk.run(&format!("{line} -o route.{format}")).exits(0);
+        assert_eq!(file.body, desk.read(&format!("route.{format}")), "{format}");
+    }
+}
+
+#[test]
+fn a_failure_has_its_place_and_gives_no_file() {
+    let server = Server::start(&Desk::new(), "");
+    let mut request = flight(json!({}));
+    request["stops"][1] = json!({"lat": 47.02, "lon": 15.04});
+    let failure = server.post("plan", &request).json();
+    assert_eq!(failure["status"], "goal_blocked");
+    assert_eq!(failure["at"], request["stops"][1]);
+    assert_eq!(failure["zones"], json!(["EX-AIRFIELD"]));
+    request["format"] = "plan".into();
+    server.post("plan", &request).refuses(409, "inside zone EX-AIRFIELD");
+    request["stops"][1] = failure["nearest_clear"].clone();
+    assert_eq!(server.post("plan", &request).status, 200);
+}
+
+#[test]
+fn checks_and_repairs_a_mission() {
+    let desk = Desk::new();
+    let server = Server::start(&desk, "");
+    server.post("check", &json!({})).refuses(400, "no mission is open");
+    for name in ["zones.geojson", "survey.plan"] {
+        let content = example(&format!("missions/{name}"));
+        desk.write(name, &content);
+        server.open(name, content).json();
+    }
+    assert_eq!(server.kinds(), json!(["zones", "mission"]));
+    let mut request = json!({"settings": {"margin": 25}});
+    let verdict = server.post("check", &request).json();
+    assert_eq!(verdict["conflicts"][0]["zone"], "SCHOOL");
+    assert_eq!(verdict["legs"], verdict["lines"].as_array().unwrap().len());
+    assert_command_agrees(&desk, &verdict);
+
+    request["options"] = json!({"add_fence": true});
+    assert_command_agrees(&desk, &server.post("repair", &request).json());
+    request["format"] = "plan".into();
+    desk.write("repaired.plan", server.post("repair", &request).body);
+    desk.run("check repaired.plan --zones zones.geojson --margin 25").exits(0);
+}
+
+#[test]
+fn simulates_among_made_up_or_recorded_traffic() {
+    let desk = Desk::new();
+    desk.write("a.csv", "id,time,lat,lon\nA,100,46.997,15.005\nA,200,47.003,15.005\n");
+    let server = Server::start(&desk, "--zones $EXAMPLES/zones.json --traffic a.csv");
+    let mut request = json!({
+        "from": {"lat": 47.0, "lon": 15.0}, "to": {"lat": 47.0, "lon": 15.01},
+        "separation": 50, "settings": {"speed": 8, "height": 90},
+    });
+    for (generate, depart_s) in [(json!(null), 100.0), (json!(3), 0.0)] {
+        request["generate"] = generate;
+        let mut simulation = server.post("simulate", &request).json();
+        assert_eq!(simulation["arrived"], true);
+        assert_eq!(simulation["path"][0]["time_s"], depart_s);
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/examples");
+        let line = simulation["command"].as_str().unwrap().replace('\'', "");
+        simulation["command"] = line.replace(folder, "$EXAMPLES").into();
+        assert_command_agrees(&desk, &simulation);
+    }
+}
+
+#[test]
+fn zones_follow_the_files_and_the_settings() {
+    let server = Server::start(&Desk::new(), "");
+    let looks =
+        |settings| server.post("looks", &json!({"settings": settings})).json()["looks"].take();
+    assert_eq!(looks(json!({})), "bbbbbbo");
+    let lifted = json!({"ground": 0, "allow": ["EX-AIRFIELD"], "caution": ["EX-RESERVE"]});
+    assert_eq!(looks(lifted), "ocbbbpo");
+
+    let zones = example("missions/zones.geojson");
+    server.send("POST /api/files?name=mine.geojson&kind=drawing", &zones).json();
+    assert_eq!(server.kinds(), json!(["example", "drawing"]));
+    server.open("all.json", example("zones.json")).json();
+    server.open("all.json", example("zones.json")).json();
+    server.open("fence.txt", "1 1\n1 1\n1 2\n2 2\n1 1\n").json();
+    assert_eq!(server.kinds(), json!(["drawing", "zones", "zones"]));
+    assert_eq!(looks(json!({})), "bbbbbbbboi");
+    server.send("DELETE /api/files/2", "").json();
+    let listed = server.send("GET /api/zones", "").json();
+    assert_eq!(listed.as_array().unwrap().len(), 8);
+    assert_eq!(listed[1]["id"], "EX-RESERVE");
+    assert_eq!(listed[1]["volumes"][0]["rings"][1][0], 47.007);
+    server.send("DELETE /api/files/2", "").refuses(404, "no open file");
+}
+
+#[test]
+fn bad_input_is_named_and_changes_nothing() {
+    let desk = Desk::new();
+    desk.write("here.json", example("zones.json"));
+    let server = Server::start(&desk, "");
+    let before = server.send("GET /api/files", "").json();
+    server.open("here.json", "").refuses(400, "here.json: the file is empty");
+    server.open("cut.json", &example("zones.json")[..500]).refuses(400, "cut.json");
+    server.open("N47E015.hgt", "short").refuses(400, "N47E015.hgt");
+    server.open("a.plan", "{").refuses(400, "a.plan");
+    server.open("a.csv", "id,time,x,y\na,0,0,0\n").refuses(400, "lat and lon");
+    server.send("POST /api/files", "").refuses(400, "name");
+    assert_eq!(server.send("GET /api/files", "").json(), before);
+
+    server.send("POST /api/plan", "[".repeat(1000)).refuses(400, "cannot read the request");
+    server.post("plan", &json!({"stops": []})).refuses(400, "from 2 to");
+    server.post("plan", &flight(json!({"margin": -1}))).refuses(400, "--margin must be");
+    server.post("plan", &flight(json!({"marign": 90}))).refuses(400, "marign");
+    // The command reads a file of this name. The server never does.
+    let plan = server.post("plan", &flight(json!({"caution": ["here.json"]}))).json();
+    assert_eq!(plan["warnings"], json!(["--caution here.json matches no zone"]));
+    server.send("GET /here.json", "").refuses(404, "nothing at this address");
+}
+
+#[test]
+fn the_command_line_quotes_what_users_wrote() {
+    let server = Server::start(&Desk::new(), "");
+    let plan = server.post("plan", &flight(json!({"allow": ["it's $HOME\n", "-x"]}))).json();
+    let line = plan["command"].as_str().unwrap();
+    assert!(line.ends_with(r"--allow 'it'\''s $HOME ' --allow=-x"), "{line}");
+}
+
+#[test]
+fn refuses_other_sites_and_large_requests() {
+    let server = Server::start(&Desk::new(), "");
+    let own = format!("Host: {}", server.host);
+    let get = |headers: &str| server.exchange("GET /api/files", headers, b"");
+    for host in ["maps.invalid", "localhost.invalid:80", "maps.invalid@localhost"] {
+        get(&format!("Host: {host}")).refuses(403, "Host header");
+    }
+    for foreign in [
+        "Origin: http://maps.invalid",
+        "Origin: null",
+        "Origin: http://127.0.0.1:1",
+        "Sec-Fetch-Site: cross-site",
+    ] {
+        get(&format!("{own}\r\n{foreign}")).refuses(403, "another site");
+    }
+    get("Host: localhost:9000\r\nOrigin: http://localhost:9000").json();
+    let page = server.send("GET /", "");
+    assert!(page.head.contains("content-security-policy: default-src 'self';"));
+
+    for (path, bytes, words) in [("plan", 1 << 20, "1 MiB"), ("files?name=a", 512 << 20, "512 MiB")]
+    {
+        let headers = format!("{own}\r\nContent-Length: {}", bytes + 1);
+        server.exchange(&format!("POST /api/{path}"), &headers, b"").refuses(413, words);
+    }
+    let undeclared = format!("100001\r\n{}", " ".repeat(0x100001));
+    let headers = format!("{own}\r\nTransfer-Encoding: chunked");
+    server.exchange("POST /api/plan", &headers, undeclared.as_bytes()).refuses(413, "1 MiB");
+}
+
+#[test]
+fn bad_options_stop_it_before_it_serves() {
+    let desk = Desk::new();
+    let server = Server::start(&desk, "");
+    let port = server.host.rsplit(':').next().unwrap();
+    desk.run(&format!("serve --port {port}")).exits(2).says("cannot listen on port");
+    desk.run("serve --port 0 --zones none.json").exits(2).says("cannot read none.json");
+    desk.run("serve --port 0 --margin -5").exits(2).says("--margin must be");
+    desk.run("serve --port 0 --tiles tiles.png").exits(2).says("--tiles must be");
+}

@@ -1,0 +1,90 @@
+//! The command line that does what a request did.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use wideberth_core::LatLon;
+
+use super::{Kind, Workspace};
+
+/// A line for a POSIX shell.
+#[derive(Serialize)]
+pub struct CommandLine(String);
+
+impl CommandLine {
+    /// `subcommand` with the open zone files.
+    pub fn new(subcommand: &str, workspace: &Workspace) -> Self {
+        let zones = workspace.files().iter().filter(|file| file.has_zones());
+        Self(format!("wideberth {subcommand}"))
+            .each("zones", zones.map(|file| &file.name))
+            .each("mapping", workspace.mapping_name())
+    }
+
+    pub fn terrain(self, workspace: &Workspace) -> Self {
+        let terrain = workspace.files().iter().filter(|file| file.kind == Kind::Terrain);
+        self.each("terrain", terrain.map(|file| &file.name))
+    }
+
+    pub fn file(self, name: &str) -> Self {
+        let folder = if name.starts_with('-') { "./" } else { "" };
+        Self(format!("{} {}", self.0, quoted(&format!("{folder}{name}"))))
+    }
+
+    pub fn stops(self, stops: &[LatLon]) -> Self {
+        stops.iter().enumerate().fold(self, |line, (place, stop)| {
+            let option = match place {
+                0 => "from",
+                _ if place + 1 == stops.len() => "to",
+                _ => "via",
+            };
+            line.each(option, [format!("{},{}", stop.lat, stop.lon)])
+        })
+    }
+
+    /// Each field of `settings` that is not at its default. Its key is its option's name.
+    pub fn changed<T: Serialize + Default>(self, settings: &T) -> Self {
+        let (fields, defaults) = (json!(settings), json!(T::default()));
+        let fields = fields.as_object().into_iter().flatten();
+        fields.filter(|(key, value)| defaults[key] != **value).fold(self, |line, (key, value)| {
+            let option = key.replace('_', "-");
+            match value {
+                Value::Bool(_) => line.flag(&option, true),
+                Value::Array(words) if words.iter().all(Value::is_string) => {
+                    line.each(&option, words.iter().map(typed))
+                }
+                _ => line.each(&option, [typed(value)]),
+            }
+        })
+    }
+
+    pub fn flag(self, option: &str, set: bool) -> Self {
+        if set { Self(format!("{} --{option}", self.0)) } else { self }
+    }
+
+    /// `option` once for each of `values`.
+    pub fn each(mut self, option: &str, values: impl IntoIterator<Item = impl Display>) -> Self {
+        for value in values.into_iter().map(|value| value.to_string()) {
+            let joint = if value.starts_with('-') { '=' } else { ' ' };
+            self.0 += &format!(" --{option}{joint}{}", quoted(&value));
+        }
+        self
+    }
+}
+
+fn typed(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => parts.iter().map(typed).collect::<Vec<_>>().join(","),
+        _ => value.to_string().trim_end_matches(".0").into(),
+    }
+}
+
+/// Control characters are left out, since a terminal acts on them even between quotes.
+fn quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:,+".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace(char::is_control, " ").replace('\'', r"'\''"))
+}

@@ -1,0 +1,86 @@
+//! Bodies in and answers out.
+
+use axum::body::{Bytes, HttpBody};
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use serde_json::json;
+
+use super::Workspace;
+use crate::{BadInput, Failure, FailureKind};
+
+/// The header that says which state of the files an answer was worked out from.
+const REVISION: &str = "wideberth-revision";
+
+pub type Answer = Result<Response, Refusal>;
+
+/// A request that cannot be served. Its body is a [`Failure`].
+pub struct Refusal(StatusCode, Box<Failure>);
+
+impl Refusal {
+    pub fn new(status: StatusCode, cause: impl ToString) -> Self {
+        Self(status, Box::new(BadInput(cause.to_string()).into()))
+    }
+
+    pub fn bad(cause: impl ToString) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, cause)
+    }
+}
+
+impl From<BadInput> for Refusal {
+    fn from(error: BadInput) -> Self {
+        Self::bad(error)
+    }
+}
+
+impl From<Failure> for Refusal {
+    fn from(failure: Failure) -> Self {
+        let is_bad = failure.kind == FailureKind::BadInput;
+        Self(if is_bad { StatusCode::BAD_REQUEST } else { StatusCode::CONFLICT }, Box::new(failure))
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, [(CONTENT_TYPE, "application/json")], json!(self.1).to_string()).into_response()
+    }
+}
+
+/// The body of `request`. One that declares more than `limit` bytes is refused unread.
+pub async fn body(request: Request, limit: usize) -> Result<Bytes, Refusal> {
+    let too_large = || {
+        let cause = format!("this request may hold {} MiB at most", limit >> 20);
+        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
+    };
+    if request.body().size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    // The only other fault is a connection that broke, and then nobody reads the answer.
+    axum::body::to_bytes(request.into_body(), limit).await.map_err(|_| too_large())
+}
+
+/// Does `work` off the thread that serves the sockets.
+pub async fn compute(work: impl FnOnce() -> Answer + Send + 'static) -> Answer {
+    tokio::task::spawn_blocking(work).await.map_err(fault)?
+}
+
+pub fn json(workspace: &Workspace, value: &impl Serialize) -> Answer {
+    let body = serde_json::to_vec(value).map_err(fault)?;
+    let revision = [(REVISION, workspace.revision())];
+    Ok((revision, [(CONTENT_TYPE, "application/json")], body).into_response())
+}
+
+/// A download. It is never shown as a page, whatever it holds.
+pub fn attachment(workspace: &Workspace, stem: &str, extension: &str, text: String) -> Response {
+    let headers = [
+        (CONTENT_TYPE, "application/octet-stream".into()),
+        (CONTENT_DISPOSITION, format!("attachment; filename=\"{stem}.{extension}\"")),
+    ];
+    ([(REVISION, workspace.revision())], headers, text).into_response()
+}
+
+fn fault(cause: impl std::fmt::Display) -> Refusal {
+    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, format!("a fault in wideberth: {cause}"))
+}

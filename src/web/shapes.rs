@@ -1,0 +1,114 @@
+//! Zones and paths as the page draws them.
+
+use std::f64::consts::PI;
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::json;
+use wideberth_core::{Coord, Outline, Space, Standing, Volume, Zone};
+
+use super::Workspace;
+use super::http::{self, Answer};
+use crate::Settings;
+
+const EARTH: Space = Space::Geographic;
+/// A geodesic this long is straight on the map to a few decimetres.
+const STRAIGHT_M: f64 = 2_000.0;
+/// How far a drawn circle may sag between its points, in metres.
+const SAG_M: f64 = 0.2;
+
+/// Positions as one flat list, latitude first and to a centimetre, which is quick to parse.
+pub struct Line(Vec<Coord>);
+
+impl Serialize for Line {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rounded = self.0.iter().map(|&at| EARTH.rounded(at));
+        serializer.collect_seq(rounded.flat_map(|at| [at.y, at.x]))
+    }
+}
+
+impl Line {
+    /// The geodesics through `corners`.
+    pub fn through(corners: impl IntoIterator<Item = Coord>) -> Self {
+        let mut points: Vec<Coord> = Vec::new();
+        for to in corners {
+            if let Some(&from) = points.last() {
+                let steps = (EARTH.distance(from, to) / STRAIGHT_M).ceil().min(200.0);
+                let shares = (1..steps as u32).map(|step| f64::from(step) / steps);
+                points.extend(shares.map(|share| EARTH.along(from, to, share)));
+            }
+            points.push(to);
+        }
+        Self(points)
+    }
+
+    pub fn circle(centre: Coord, radius_m: f64) -> Self {
+        let steps = (PI * (radius_m / (2.0 * SAG_M)).sqrt()).ceil().clamp(24.0, 720.0);
+        let bearings = (0..steps as u32).map(|step| 360.0 * f64::from(step) / steps);
+        Self(bearings.map(|bearing| EARTH.travel(centre, bearing, radius_m)).collect())
+    }
+}
+
+#[derive(Serialize)]
+pub struct Shape<'a> {
+    id: &'a str,
+    name: &'a str,
+    restriction: String,
+    classes: &'a [String],
+    message: &'a str,
+    active: String,
+    volumes: Vec<Layer>,
+}
+
+#[derive(Serialize)]
+struct Layer {
+    heights: String,
+    rings: Vec<Line>,
+}
+
+impl<'a> Shape<'a> {
+    pub fn of(zone: &'a Zone) -> Self {
+        let layer = |volume: &Volume| Layer {
+            heights: format!("{} to {}", volume.floor, volume.ceiling),
+            rings: match &volume.outline {
+                Outline::Circle { centre, radius_m } => vec![Line::circle(*centre, *radius_m)],
+                Outline::Polygon { shell, holes } => {
+                    [shell].into_iter().chain(holes).cloned().map(Line).collect()
+                }
+            },
+        };
+        Self {
+            id: &zone.id,
+            name: &zone.name,
+            restriction: zone.restriction.to_string(),
+            classes: &zone.classes,
+            message: &zone.message,
+            active: zone.schedule.to_string(),
+            volumes: zone.volumes.iter().map(layer).collect(),
+        }
+    }
+}
+
+pub fn zones(workspace: &Workspace) -> Answer {
+    http::json(workspace, &workspace.airspace().zones().iter().map(Shape::of).collect::<Vec<_>>())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WithSettings {
+    #[serde(default)]
+    pub settings: Settings,
+}
+
+/// A letter for each volume, which says what it means to a flight with these settings.
+pub fn looks(workspace: &Workspace, request: WithSettings) -> Answer {
+    let problem = workspace.problem(&Settings { planner: "exact".into(), ..request.settings })?;
+    let airspace = problem.airspace();
+    let letter = |part| match problem.checker().standing(part) {
+        Standing::Open => 'o',
+        Standing::Costly => 'c',
+        Standing::Forbidden if airspace.is_inclusion(part) => 'i',
+        Standing::Forbidden if problem.planning().obstacles().blocks(part) => 'b',
+        Standing::Forbidden => 'p',
+    };
+    http::json(workspace, &json!({"looks": airspace.parts().map(letter).collect::<String>()}))
+}

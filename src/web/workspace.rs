@@ -1,0 +1,312 @@
+//! The files that the map has open. A change makes a new workspace, so a bad file costs nothing.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use wideberth_core::terrain::Terrain;
+use wideberth_core::{Airspace, Space, Zone};
+use wideberth_formats::file;
+use wideberth_formats::mission::Document;
+use wideberth_formats::terrain::Tiles;
+use wideberth_formats::tracks::{self, Traffic};
+use wideberth_formats::zones::{self, Mapping, ReadOptions, ZoneFile};
+
+use super::http::Refusal;
+use crate::{BadInput, EXAMPLE_ZONES, Problem, Settings};
+
+/// The most files that are open at once.
+const MAX_FILES: usize = 256;
+/// The most bytes in them all.
+const MAX_TOTAL_BYTES: usize = 1 << 30;
+
+/// What a file is used as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Published zones. They take the example's place.
+    Zones,
+    /// Zones drawn by the user.
+    Drawing,
+    /// The made-up zones that the map opens on.
+    Example,
+    /// The ground.
+    Terrain,
+    /// A mission to check and repair. One is open at a time.
+    Mission,
+    /// Recorded traffic. One file is open at a time.
+    Traffic,
+}
+
+/// An open file, as the API lists it.
+#[derive(Clone, Serialize)]
+pub(super) struct File {
+    pub id: u64,
+    pub name: String,
+    pub kind: Kind,
+    /// Its zones' places in the airspace.
+    zones: Range<usize>,
+    warnings: Vec<String>,
+    #[serde(skip)]
+    bytes: usize,
+    #[serde(skip)]
+    content: Arc<Content>,
+}
+
+enum Content {
+    /// All but the zones themselves, which the airspace holds.
+    Zones(ZoneFile),
+    TerrainBytes(Vec<u8>),
+    TerrainPath(PathBuf),
+    Mission(Box<Document>),
+    Traffic(Traffic),
+}
+
+/// The zones, terrain, mission and traffic that the map works with.
+#[derive(Clone)]
+pub struct Workspace {
+    opened: Timestamp,
+    changes: u64,
+    files: Vec<File>,
+    airspace: Arc<Airspace>,
+    terrain: Option<Arc<dyn Terrain>>,
+    mapping: Option<(String, Mapping)>,
+}
+
+fn bad(cause: impl ToString) -> BadInput {
+    BadInput(cause.to_string())
+}
+
+impl Workspace {
+    /// A workspace with the example's zones. Zone files are read by the `mapping` file, if any.
+    pub fn new(mapping: Option<&Path>) -> Result<Self, BadInput> {
+        let airspace = Arc::new(Airspace::new(Space::Geographic, Vec::new()).map_err(bad)?);
+        let empty = Self {
+            opened: Timestamp::now(),
+            changes: 0,
+            files: Vec::new(),
+            airspace,
+            terrain: None,
+            mapping: None,
+        };
+        let example =
+            empty.with_file("example.geojson", Some(Kind::Example), EXAMPLE_ZONES.into())?;
+        let read = |path: &Path| Mapping::read(path).map(|it| (path.display().to_string(), it));
+        Ok(Self { mapping: mapping.map(read).transpose().map_err(bad)?, ..example })
+    }
+
+    /// This workspace with the file at `path`, which no request can name.
+    pub fn with_path(&self, path: &Path, kind: Kind) -> Result<Self, BadInput> {
+        let name = path.display().to_string();
+        match kind {
+            Kind::Terrain => self.with(&name, kind, 0, Content::TerrainPath(path.into())),
+            _ => self.with_file(&name, Some(kind), file::read(path).map_err(bad)?),
+        }
+    }
+
+    /// This workspace with `bytes` in place of any file called `name`. Without a `kind`, the name
+    /// and the content decide.
+    pub fn with_file(
+        &self,
+        name: &str,
+        kind: Option<Kind>,
+        bytes: Vec<u8>,
+    ) -> Result<Self, BadInput> {
+        let (kind, size) = (kind.unwrap_or_else(|| guess(name, &bytes)), bytes.len());
+        let content = match kind {
+            Kind::Terrain => Content::TerrainBytes(bytes),
+            Kind::Mission => Content::Mission(Document::parse(name, &bytes).map_err(bad)?.into()),
+            Kind::Traffic => match tracks::parse(&file::text(&bytes)) {
+                Ok(traffic) if traffic.space == Space::Geographic => Content::Traffic(traffic),
+                Ok(_) => {
+                    return Err(bad(format!("{name}: the map needs lat and lon, not x and y")));
+                }
+                Err(cause) => return Err(bad(format!("{name}: {cause}"))),
+            },
+            Kind::Zones | Kind::Drawing | Kind::Example => {
+                let mapping = self.mapping.as_ref().filter(|_| kind == Kind::Zones);
+                let mapping = mapping.map(|(_, mapping)| mapping.clone());
+                let options = ReadOptions { space: Space::Geographic, mapping };
+                Content::Zones(zones::parse(name, &bytes, &options).map_err(bad)?)
+            }
+        };
+        self.with(name, kind, size, content)
+    }
+
+    /// What the user should be told about the files.
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.files.iter().flat_map(|file| &file.warnings)
+    }
+
+    fn with(
+        &self,
+        name: &str,
+        kind: Kind,
+        bytes: usize,
+        mut content: Content,
+    ) -> Result<Self, BadInput> {
+        let (zones, warnings) = match &mut content {
+            Content::Zones(file) => (std::mem::take(&mut file.zones), file.warnings.clone()),
+            Content::Traffic(traffic) => (Vec::new(), traffic.warnings.clone()),
+            _ => Default::default(),
+        };
+        let (id, name, content) = (self.changes + 1, name.into(), Arc::new(content));
+        let new = File { id, name, kind, zones: 0..0, warnings, bytes, content };
+        self.changed(|old| new.replaces(old), Some((new.clone(), zones)))
+    }
+
+    pub(super) fn without_file(&self, id: u64) -> Result<Self, BadInput> {
+        self.changed(|file| file.id == id, None)
+    }
+
+    /// Only what the change touches is made again.
+    fn changed(
+        &self,
+        goes: impl Fn(&File) -> bool,
+        new: Option<(File, Vec<Zone>)>,
+    ) -> Result<Self, BadInput> {
+        let (mut touched, mut files): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(goes);
+        let (new, mut added) =
+            new.map_or_else(Default::default, |(file, zones)| (Some(file), zones));
+        touched.extend(new.clone());
+        files.extend(new);
+        let bytes: usize = files.iter().map(|file| file.bytes).sum();
+        if files.len() > MAX_FILES || bytes > MAX_TOTAL_BYTES {
+            return Err(bad(format!(
+                "the map holds {MAX_FILES} files and {} MiB at most\nhint: close a file first",
+                MAX_TOTAL_BYTES >> 20
+            )));
+        }
+        let mut next = Self { changes: self.changes + 1, files, ..self.clone() };
+        if touched.iter().any(File::has_zones) {
+            let mut zones = Vec::new();
+            for file in &mut next.files {
+                let start = zones.len();
+                zones.extend_from_slice(&self.airspace.zones()[file.zones.clone()]);
+                if file.id == next.changes {
+                    zones.append(&mut added);
+                }
+                file.zones = start..zones.len();
+            }
+            next.airspace = Arc::new(Airspace::new(Space::Geographic, zones).map_err(bad)?);
+        }
+        if touched.iter().any(|file| file.kind == Kind::Terrain) {
+            next.terrain = open_terrain(&next.files)?;
+        }
+        Ok(next)
+    }
+
+    /// Differs after every change, and from one run to the next.
+    pub(super) fn revision(&self) -> String {
+        format!("{}-{}", self.opened.as_millisecond(), self.changes)
+    }
+
+    pub(super) fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    pub(super) fn file(&self, id: &str) -> Result<&File, Refusal> {
+        let found = self.files.iter().find(|file| id.parse() == Ok(file.id));
+        found.ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "no open file has this id"))
+    }
+
+    pub(super) fn mapping_name(&self) -> Option<&str> {
+        self.mapping.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    pub(super) fn airspace(&self) -> &Airspace {
+        &self.airspace
+    }
+
+    pub(super) fn terrain(&self) -> Option<Arc<dyn Terrain>> {
+        self.terrain.clone()
+    }
+
+    pub(super) fn problem(&self, settings: &Settings) -> Result<Problem<'_>, BadInput> {
+        Problem::new(&self.airspace, settings, self.terrain())
+    }
+
+    pub(super) fn mission(&self) -> Result<(&str, &Document), BadInput> {
+        let found = self.files.iter().find_map(|file| match &*file.content {
+            Content::Mission(document) => Some((file.name.as_str(), &**document)),
+            _ => None,
+        });
+        found.ok_or_else(|| bad("no mission is open"))
+    }
+
+    pub(super) fn traffic(&self) -> Option<(&str, &Traffic)> {
+        self.files.iter().find_map(|file| match &*file.content {
+            Content::Traffic(traffic) => Some((file.name.as_str(), traffic)),
+            _ => None,
+        })
+    }
+
+    /// What is wrong with the zone data for a flight that leaves at `depart`, or now.
+    pub(super) fn data_warnings(&self, depart: Option<Timestamp>) -> Vec<String> {
+        let time = depart.unwrap_or_else(Timestamp::now);
+        let dated = self.files.iter().filter_map(|file| match &*file.content {
+            Content::Zones(rest) => {
+                Some(format!("{}: {}", file.name, rest.validity_warning(time)?))
+            }
+            _ => None,
+        });
+        let none = self.airspace.zones().is_empty().then(|| "no zones are open".into());
+        dated.chain(none).collect()
+    }
+
+    /// The zones of `file` as GeoJSON.
+    pub(super) fn geojson(&self, file: &File) -> Result<String, BadInput> {
+        let Content::Zones(rest) = &*file.content else {
+            return Err(bad(format!("{} is not open as zones", file.name)));
+        };
+        let zones = self.airspace.zones()[file.zones.clone()].to_vec();
+        Ok(zones::to_geojson(&ZoneFile { zones, ..rest.clone() }, Space::Geographic))
+    }
+}
+
+impl File {
+    pub fn has_zones(&self) -> bool {
+        matches!(*self.content, Content::Zones(_))
+    }
+
+    fn replaces(&self, old: &Self) -> bool {
+        match (&*self.content, &*old.content) {
+            (Content::Mission(_), Content::Mission(_))
+            | (Content::Traffic(_), Content::Traffic(_))
+            | (Content::TerrainBytes(_), Content::TerrainPath(_)) => true,
+            _ if (self.kind, old.kind) == (Kind::Zones, Kind::Example) => true,
+            _ => self.kind == old.kind && self.name == old.name,
+        }
+    }
+}
+
+fn open_terrain(files: &[File]) -> Result<Option<Arc<dyn Terrain>>, BadInput> {
+    let (mut paths, mut held) = (Vec::new(), Vec::new());
+    for file in files {
+        match &*file.content {
+            Content::TerrainPath(path) => paths.push(path),
+            Content::TerrainBytes(bytes) => held.push((file.name.clone(), bytes.clone())),
+            _ => {}
+        }
+    }
+    let tiles = if held.is_empty() { Tiles::open(&paths) } else { Tiles::from_bytes(held) };
+    let tiles = tiles.map_err(bad)?;
+    Ok((tiles.count() > 0).then(|| Arc::new(tiles) as _))
+}
+
+/// A `.plan` or a list of waypoints with nothing to fly is a fence, and so holds zones.
+fn guess(name: &str, bytes: &[u8]) -> Kind {
+    let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let flies = || Document::parse(name, bytes).is_ok_and(|it| !it.mission().items.is_empty());
+    match extension.as_str() {
+        "hgt" | "tif" | "tiff" => Kind::Terrain,
+        "zip" if Tiles::from_bytes([(name.into(), bytes.into())]).is_ok() => Kind::Terrain,
+        "csv" | "tsv" => Kind::Traffic,
+        "plan" | "waypoints" if Document::parse(name, bytes).is_err() => Kind::Mission,
+        "plan" | "waypoints" | "mission" | "txt" if flies() => Kind::Mission,
+        _ => Kind::Zones,
+    }
+}

@@ -1,0 +1,92 @@
+// The Leaflet map, and the few ways in which things are put on it.
+
+import L from "leaflet";
+import type { Line, Place } from "./api";
+import { byId, type Child, fill, make } from "./dom";
+import { beside } from "./parts";
+import { on, state } from "./state";
+
+export const map = L.map("map", {
+  center: [30, 0],
+  zoom: 2,
+  minZoom: 2,
+  maxZoom: 21,
+  // At a half step tiles are scaled down, so they stay sharp.
+  zoomSnap: 0.5,
+  zoomControl: false,
+  doubleClickZoom: false,
+  fadeAnimation: false,
+});
+map.attributionControl.setPrefix("Leaflet");
+L.control.zoom({ position: "topright" }).addTo(map);
+L.control.scale({ imperial: false, position: "bottomright" }).addTo(map);
+new ResizeObserver(() => map.invalidateSize({ pan: false })).observe(map.getContainer());
+
+/** `place` on the copy of the world that is in view. */
+export function toLatLng({ lat, lon }: Place): L.LatLng {
+  return L.latLng(lat, beside(lon, map.getCenter().lng));
+}
+
+/** To a tenth of a metre, which keeps the command line short. */
+export function toPlace(at: L.LatLng): Place {
+  return { lat: Number(at.lat.toFixed(6)), lon: Number(beside(at.lng, 0).toFixed(6)) };
+}
+
+export function points(line: Line): L.LatLng[] {
+  let lon = map.getCenter().lng;
+  return Array.from({ length: line.length / 2 }, (_, at) =>
+    L.latLng(line[2 * at], (lon = beside(line[2 * at + 1], lon))),
+  );
+}
+
+/** Lines with a white edge, which show on any zone. */
+export function cased(lines: L.LatLng[][], color: string, dashArray?: string): L.Layer {
+  const style = { interactive: false, smoothFactor: 0.3 };
+  return L.layerGroup([
+    L.polyline(lines, { ...style, color: "white", weight: 6.5, opacity: 0.85 }),
+    L.polyline(lines, { ...style, color, weight: 3.5, dashArray }),
+  ]);
+}
+
+export function icon(className: string, text = ""): L.DivIcon {
+  return L.divIcon({ className: "anchor", iconSize: [0, 0], html: make("div", className, text) });
+}
+
+/** A mark that takes neither clicks nor the keyboard's focus. */
+export function mark(at: Place, className: string, text = "", zIndexOffset = 0): L.Marker {
+  const options = { interactive: false, keyboard: false, zIndexOffset };
+  return L.marker(toLatLng(at), { icon: icon(className, text), ...options });
+}
+
+/** A layer that is on the map while `tab` is shown. */
+export function layerFor(tab: string): L.FeatureGroup {
+  const layer = L.featureGroup();
+  on(["tab"], () => (state.tab === tab ? layer.addTo(map) : layer.remove()));
+  return layer;
+}
+
+export function fit(corners: L.LatLng[]): void {
+  if (!corners.length) return;
+  map.invalidateSize({ pan: false });
+  map.fitBounds(L.latLngBounds(corners), { padding: [70, 90], maxZoom: 18, animate: false });
+}
+
+/** Tells the user over the map what to do next; nothing hides it. */
+export function prompt(...children: Child[]): void {
+  fill(byId("prompt"), ...children);
+}
+
+/** Sets up the switch for the base map. No tile is asked for until it is turned on. */
+export function offerBaseMap(template: string): void {
+  const credit =
+    '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
+  const attribution = template.includes("openstreetmap") ? credit : "";
+  const tiles = L.tileLayer(template, { maxNativeZoom: 19, maxZoom: 21, attribution });
+  const toggle = byId("base-map");
+  toggle.parentElement!.title = `Asks ${template.split("/")[2]} for the area in view`;
+  toggle.addEventListener("change", () => {
+    map.getContainer().classList.toggle("based", toggle.checked);
+    if (toggle.checked) tiles.addTo(map);
+    else tiles.remove();
+  });
+}

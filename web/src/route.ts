@@ -1,0 +1,109 @@
+// The Route tab: the exact route as the pins move, and another planner's beside it.
+
+import L from "leaflet";
+import { coalesced, failed, type Plan, post } from "./api";
+import { byId, count, duration, fill, make, metres } from "./dom";
+import { BLUE, GREY, INK } from "./looks";
+import { cased, layerFor, points, toLatLng } from "./map";
+import { showProfile } from "./profile";
+import { busy, clearance, explain, figures, headline, offer, remarks, setCommand } from "./report";
+import { itinerary, on, settings, state } from "./state";
+
+/** Past this many waypoints, dots would hide the line. */
+const MOST_DOTS = 150;
+
+const layer = layerFor("route");
+const rivalLayer = layerFor("route");
+const rival = byId<HTMLSelectElement>("rival");
+let exact: Plan | undefined;
+
+export function routeCorners(): L.LatLng[] {
+  return points(exact?.line ?? []);
+}
+
+function longer(length: number, than: number): string {
+  const percent = than > 0 ? (100 * (length - than)) / than : 0;
+  return `${percent < -0.05 ? "−" : "+"}${Math.abs(percent).toFixed(1)}%`;
+}
+
+function draw(plan: Plan): void {
+  layer.addLayer(cased([points(plan.line)], BLUE));
+  const dot = { radius: 2.5, color: BLUE, weight: 1.5, fillColor: "white", fillOpacity: 1 };
+  for (const waypoint of plan.waypoints.length <= MOST_DOTS ? plan.waypoints : []) {
+    layer.addLayer(L.circleMarker(toLatLng(waypoint), { ...dot, interactive: false }));
+  }
+}
+
+function describe(plan: Plan) {
+  const crossed = plan.zones_crossed.map((it) => `${it.name || it.zone} (${it.reason})`);
+  const more = crossed.length > 5 ? ` and ${crossed.length - 5} more` : "";
+  return [
+    headline(true, `Clear route, ${count(plan.waypoints.length, "waypoint")}`),
+    figures({
+      Length: metres(plan.length_m),
+      Time: duration(plan.duration_s),
+      Detour: longer(plan.length_m, plan.direct_m),
+      Clearance: clearance(plan.clearance_m),
+    }),
+    crossed.length > 0 && make("p", "note", `Crosses ${crossed.slice(0, 5).join(", ")}${more}.`),
+    ...remarks(plan),
+  ];
+}
+
+const replan = coalesced(async () => {
+  if (state.tab !== "route") return;
+  const [stops, result, files] = [itinerary(), byId("route"), byId("route-files")];
+  const body = { stops, settings: settings() };
+  const answer = stops && (await busy(result, post<Plan>("plan", body)));
+  exact = answer && !failed(answer) ? answer : undefined;
+  layer.clearLayers();
+  const direct = { color: GREY, weight: 1.5, dashArray: "2 6", interactive: false };
+  layer.addLayer(L.polyline(stops?.map(toLatLng) ?? [], direct));
+  if (exact) {
+    draw(exact);
+    fill(result, ...describe(exact));
+    offer(files, "plan", "route", "plan waypoints geojson kml gpx svg", body);
+  } else {
+    const help = make(
+      "p",
+      "note",
+      "Click the map, or type positions, to set the start and the goal.",
+    );
+    fill(result, answer && failed(answer) ? explain(answer, layer) : help);
+    fill(files);
+  }
+  showProfile(exact, layer);
+  setCommand("route", answer?.command);
+  forgetRival();
+});
+
+let rivalRound = 0;
+
+/** The other planners can take seconds, so they wait until the pin is let go. */
+function forgetRival(): void {
+  rivalRound += 1;
+  rivalLayer.clearLayers();
+  const isWanted = exact && rival.value;
+  fill(byId("rival-result"), isWanted && make("p", "note", `Planning with ${rival.value}…`));
+  if (isWanted && !state.dragging) void planRival();
+}
+
+const planRival = coalesced(async () => {
+  const [round, planner, shortest] = [rivalRound, rival.value, exact];
+  if (!planner || !shortest) return;
+  const answer = await post<Plan>("plan", {
+    stops: itinerary(),
+    settings: { ...settings(), planner },
+  });
+  if (round !== rivalRound) return;
+  rivalLayer.clearLayers();
+  if (failed(answer)) return void fill(byId("rival-result"), explain(answer));
+  rivalLayer.addLayer(cased([points(answer.line)], INK, "7 7"));
+  const words = `${metres(answer.length_m)}, ${longer(answer.length_m, shortest.length_m)} on the exact route`;
+  fill(byId("rival-result"), make("p", "rival", `${planner}: ${words}`));
+});
+
+export function startRoute(): void {
+  on(["stops", "settings", "files", "tab"], replan);
+  rival.addEventListener("change", forgetRival);
+}
