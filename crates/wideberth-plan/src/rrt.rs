@@ -106,7 +106,7 @@ impl Sampler {
         is_clear: impl Fn(Point, Point) -> bool,
     ) -> Option<Vec<Point>> {
         if is_clear(from, to) {
-            return Some(vec![from, to]);
+            return Some(split(&[from, to], growth.step));
         }
         let mut trees = [Tree::new(from), Tree::new(to)];
         for iteration in 0..growth.iterations as usize {
@@ -118,17 +118,21 @@ impl Sampler {
             };
             let tip = trees[active].point(new);
             let mut meeting = trees[other].nearest(tip);
+            // One check of the whole way spares one for each step of it.
+            if is_clear(trees[other].point(meeting), tip) {
+                let ends = if active == 0 { [new, meeting] } else { [meeting, new] };
+                let mut path = trees[0].path_to(ends[0]);
+                path.extend(
+                    cuts(trees[0].point(ends[0]), trees[1].point(ends[1]), growth.step).skip(1),
+                );
+                path.extend(trees[1].way_back(ends[1]));
+                return Some(path);
+            }
             loop {
                 let here = trees[other].point(meeting);
                 let next = toward(here, tip, growth.step);
-                if next == here || !is_clear(here, next) {
+                if next == tip || next == here || !is_clear(here, next) {
                     break;
-                }
-                if next == tip {
-                    let ends = if active == 0 { [new, meeting] } else { [meeting, new] };
-                    let mut path = trees[0].path_to(ends[0]);
-                    path.extend(trees[1].path_to(ends[1]).into_iter().rev());
-                    return Some(path);
                 }
                 meeting = trees[other].add(next, meeting);
             }
@@ -182,9 +186,12 @@ pub fn shortcut(path: &[Point], is_clear: impl Fn(Point, Point, f64) -> bool) ->
 
 /// `path` with each leg cut into equal sections no longer than `step`.
 fn split(path: &[Point], step: f64) -> Vec<Point> {
-    let cuts = path.windows(2).flat_map(|leg| {
-        let count = (leg[0].distance(leg[1]) / step).ceil().max(1.0) as u32;
-        (0..count).map(move |cut| leg[0].lerp(leg[1], f64::from(cut) / f64::from(count)))
-    });
-    cuts.chain(path.last().copied()).collect()
+    let starts = path.array_windows().flat_map(|[a, b]| cuts(*a, *b, step));
+    starts.chain(path.last().copied()).collect()
+}
+
+/// Where each of the equal sections from `from` to `to` starts.
+fn cuts(from: Point, to: Point, step: f64) -> impl Iterator<Item = Point> {
+    let count = (from.distance(to) / step).ceil().max(1.0) as u32;
+    (0..count).map(move |cut| from.lerp(to, f64::from(cut) / f64::from(count)))
 }

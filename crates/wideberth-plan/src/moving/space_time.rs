@@ -45,14 +45,34 @@ impl SpaceTime {
 
     /// The plan for `situation`.
     pub fn replan(&mut self, situation: &Situation) -> Plan {
+        // No prediction reaches past this corner, so the guide is the best way on from there.
+        let horizon = situation.movers.iter().map(|mover| mover.until).fold(0.0, f64::max);
+        let (mut last, mut length) = (situation.position, 0.0);
+        let within = situation.guide.iter().take_while(|&&corner| {
+            length += std::mem::replace(&mut last, corner).distance(corner);
+            length < horizon * self.speed
+        });
+        let (guide, rest) = situation.guide.split_at(situation.guide.len().min(within.count() + 1));
+        let mut plan = self.search(&Situation { guide, ..*situation });
+        plan.trajectory.fly_on(rest, self.speed);
+        plan
+    }
+
+    fn search(&mut self, situation: &Situation) -> Plan {
         let Situation { position, guide, is_clear, .. } = *situation;
         self.corners.extend(guide);
+        let unhindered = Trajectory::through(position, guide, self.speed);
         let mut ways = CAUTIONS.iter().filter_map(|&caution| {
             let hazards = situation.hazards(caution, self.speed);
+            if !unhindered.meets(&hazards)
+                && guide.first().is_some_and(|&to| is_clear(position, to))
+            {
+                return Some(unhindered.clone());
+            }
             earliest_arrival(position, &self.corners, self.speed, self.reach, &hazards, is_clear)
         });
         let found = match self.risk_price {
-            Some(price) => self.cheapest(situation, ways, price),
+            Some(price) => self.cheapest(situation, ways, price, unhindered.end().time),
             None => ways.next(),
         };
         self.corners.clear();
@@ -86,16 +106,16 @@ impl SpaceTime {
         situation: &Situation,
         ways: impl Iterator<Item = Trajectory>,
         price: f64,
+        unhindered_s: f64,
     ) -> Option<Trajectory> {
         let room = Room::new(situation, self.speed);
         let cost = |way: &Trajectory, limit: f64| {
             way.end().time + price * room.risk(way, (limit - way.end().time) / price)
         };
-        let unhindered = Trajectory::through(situation.position, situation.guide, self.speed);
         let (mut least, mut best) = (f64::INFINITY, None);
         for way in ways {
             let total = cost(&way, least);
-            if total <= unhindered.end().time + NEGLIGIBLE * self.reach / self.speed {
+            if total <= unhindered_s + NEGLIGIBLE * self.reach / self.speed {
                 return Some(way);
             }
             if total < least {

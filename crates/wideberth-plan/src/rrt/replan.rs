@@ -16,6 +16,9 @@ const MOST_REPAIRS: usize = 4;
 const CAUTIONS: [f64; 2] = [1.0, 0.3];
 const KEPT_CAUTION: f64 = 0.7;
 
+/// Only this many sections are checked. Later ones lie beyond every prediction.
+const SECTIONS_AHEAD: usize = 32;
+
 /// Trees sample this many steps beyond the ends of what they rebuild.
 const SURROUND_STEPS: f64 = 4.0;
 
@@ -27,24 +30,17 @@ pub struct RrtReplan {
     sampler: Sampler,
     /// The vehicle's place at the last call, then the end of each section.
     path: Vec<Point>,
-    rebuilt: usize,
 }
 
 impl RrtReplan {
     /// A planner whose sections and tree edges are at most `step` long.
     pub fn new(vehicle: Vehicle, step: f64, seed: u64) -> Self {
-        Self { vehicle, step, sampler: Sampler::new(seed), path: Vec::new(), rebuilt: 0 }
-    }
-
-    /// How many sections the last call replaced.
-    pub fn rebuilt(&self) -> usize {
-        self.rebuilt
+        Self { vehicle, step, sampler: Sampler::new(seed), path: Vec::new() }
     }
 
     /// The plan for `situation`: the last one, with its broken sections rebuilt.
     pub fn replan(&mut self, situation: &Situation) -> Plan {
         let speed = self.vehicle.speed;
-        self.rebuilt = 0;
         self.catch_up(situation);
         if CAUTIONS.iter().any(|&caution| self.repair(situation, caution)) {
             let trajectory = Trajectory::through(situation.position, &self.path, speed);
@@ -85,10 +81,10 @@ impl RrtReplan {
         let (holds, roomy) = (clear_with(caution * KEPT_CAUTION), clear_with(caution));
         for repairs in 0..=MOST_REPAIRS {
             let mut flown = vec![0.0];
-            for leg in self.path.windows(2) {
+            for leg in self.path.windows(2).take(SECTIONS_AHEAD) {
                 flown.push(flown[flown.len() - 1] + leg[0].distance(leg[1]));
             }
-            let (path, last) = (&self.path, self.path.len() - 1);
+            let (path, last) = (&self.path, flown.len() - 1);
             let Some(broken) = (0..last).find(|&n| !holds(path[n], path[n + 1], flown[n])) else {
                 return true;
             };
@@ -107,7 +103,6 @@ impl RrtReplan {
                 return broken > 2;
             };
             let sections = split(&shortcut(&found, is_clear), self.step);
-            self.rebuilt += end - first;
             self.path.splice(first..=end, sections);
         }
         false

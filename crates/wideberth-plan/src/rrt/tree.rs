@@ -7,6 +7,9 @@ use super::toward;
 /// Up to this many nodes, looking at each is faster than descending.
 const SCAN_LIMIT: usize = 64;
 
+/// Room for this many nodes serves most trees, and is small enough to be allocated quickly.
+const USUAL_NODES: usize = 24;
+
 /// The root is nobody's child, so its index can mean none.
 const NONE: u32 = 0;
 
@@ -28,7 +31,7 @@ pub(super) struct Tree {
 
 impl Tree {
     pub fn new(root: Point) -> Self {
-        let mut nodes = Vec::with_capacity(SCAN_LIMIT);
+        let mut nodes = Vec::with_capacity(USUAL_NODES);
         nodes.push(Node { at: root, flown: 0.0, parent: NONE, halves: [NONE; 2] });
         Self { nodes, indexed: 1, pending: Vec::new() }
     }
@@ -111,10 +114,15 @@ impl Tree {
         self.indexed = self.nodes.len();
     }
 
-    pub fn path_to(&self, node: usize) -> Vec<Point> {
+    /// The points from `node` back to the root.
+    pub fn way_back(&self, node: usize) -> impl Iterator<Item = Point> {
         let up = |&index: &usize| (index != 0).then(|| self.nodes[index].parent as usize);
-        let mut path: Vec<Point> =
-            std::iter::successors(Some(node), up).map(|index| self.point(index)).collect();
+        std::iter::successors(Some(node), up).map(|index| self.point(index))
+    }
+
+    pub fn path_to(&self, node: usize) -> Vec<Point> {
+        let mut path = Vec::with_capacity(USUAL_NODES);
+        path.extend(self.way_back(node));
         path.reverse();
         path
     }

@@ -79,7 +79,8 @@ impl Trial {
         let tracks = tracks_from(&traffic, 0.0);
         let mut crossings = Vec::new();
         while crossings.len() < count {
-            let way = [Point::new(0.0, 7.0), Point::new(0.0, -7.0), Point::new(7.0, 0.0)][crossings.len() % 3];
+            let way = [Point::new(0.0, 7.0), Point::new(0.0, -7.0), Point::new(7.0, 0.0)]
+                [crossings.len() % 3];
             let aside = way.unit().left() * rng.random_range(-1.5..1.5);
             let (from, depart_s) = (aside - way, rng.random_range(5.0..span_s - 15.0));
             let mut present = tracks.iter().filter_map(|track| track.at(depart_s));
@@ -92,20 +93,25 @@ impl Trial {
 
     /// How `pilot` fares. It gives the path flown if it arrived.
     pub fn score(&self, pilot: impl Fn(&Scenario, &Traffic) -> Option<Trajectory>) -> Score {
-        let mut score = Score { failures: 0, timeouts: 0, popups: 0, mean_s: 0.0 };
+        let mut score = Score { failures: 0, sudden: 0, mean_s: 0.0 };
         for scenario in &self.crossings {
-            let tracks = tracks_from(&self.traffic, scenario.depart_s);
+            let (tracks, bubble) =
+                (tracks_from(&self.traffic, scenario.depart_s), Bubble::of(scenario));
             match pilot(scenario, &self.traffic) {
-                Some(path) if Bubble::of(scenario).is_kept(&path, &tracks) => score.mean_s += path.end().time,
-                Some(path) => {
-                    score.failures += 1;
-                    let sudden = |track: &Track| {
-                        let near = Bubble::of(scenario).closest(&path, track);
-                        near.is_some_and(|near| near.distance < SEPARATION_M && near.time < track.fixes[0].time + 0.6)
+                Some(path) if bubble.is_kept(&path, &tracks) => score.mean_s += path.end().time,
+                path => {
+                    let appears_within = |track: &Track| {
+                        let first = track.fixes[0];
+                        let flying = path
+                            .as_ref()
+                            .filter(|path| (0.0..=path.end().time).contains(&first.time));
+                        flying.is_some_and(|path| {
+                            path.at(first.time).distance(first.at) < SEPARATION_M
+                        })
                     };
-                    score.popups += usize::from(tracks.iter().any(sudden));
+                    score.failures += 1;
+                    score.sudden += usize::from(tracks.iter().any(appears_within));
                 }
-                None => (score.failures, score.timeouts) = (score.failures + 1, score.timeouts + 1),
             }
         }
         score.mean_s /= (self.crossings.len() - score.failures) as f64;
@@ -113,13 +119,20 @@ impl Trial {
     }
 }
 
-/// Crossings that lost separation or ran out of time, and the mean time of the rest.
-#[derive(Debug)]
+/// How a pilot fared.
 pub struct Score {
+    /// Crossings that lost separation or ran out of time.
     pub failures: usize,
-    pub timeouts: usize,
-    pub popups: usize,
+    /// Those of them in which a recording began within the separation, with no warning.
+    pub sudden: usize,
+    /// The mean time of the others.
     pub mean_s: f64,
+}
+
+impl std::fmt::Display for Score {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} ({}), {:.2} s", self.failures, self.sudden, self.mean_s)
+    }
 }
 
 fn tracks_from(traffic: &Traffic, depart_s: f64) -> Vec<Track> {
@@ -131,11 +144,12 @@ pub fn space_time(scenario: &Scenario, traffic: &Traffic) -> Option<Trajectory> 
     simulation.arrived.then(|| simulation.trajectory(&Frame::PLANAR))
 }
 
-/// ORCA, taking all the responsibility and keeping `extra_m` more than it must. With `informed`
-/// it is told everyone's true place and velocity; otherwise it extrapolates the last two reports.
-pub fn orca(scenario: &Scenario, traffic: &Traffic, extra_m: f64, informed: bool) -> Option<Trajectory> {
+/// ORCA, taking all the responsibility and keeping `extra_m` more than it must. It is told
+/// everyone's true place and velocity, which is more than `space-time` knows.
+pub fn orca(scenario: &Scenario, traffic: &Traffic, extra_m: f64) -> Option<Trajectory> {
     let vector = |point: Point| Vec2::new(point.x as f32, point.y as f32);
-    let options = AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 2.0, obstacle_time_horizon: 1.0 };
+    let options =
+        AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 2.0, obstacle_time_horizon: 1.0 };
     let (step_s, goal) = (scenario.step_s(), scenario.to.point());
     let mut tracks = tracks_from(traffic, scenario.depart_s);
     tracks.retain(|track| !track.between(0.0, TIME_LIMIT_S).is_empty());
@@ -150,18 +164,34 @@ pub fn orca(scenario: &Scenario, traffic: &Traffic, extra_m: f64, informed: bool
         let person = |track: &Track| {
             track.at(here.time)?;
             let heard = track.fixes.partition_point(|fix| fix.time <= here.time + 1e-6);
-            let latest = (heard - usize::from(!informed)).min(track.fixes.len() - 1);
+            let latest = heard.min(track.fixes.len() - 1);
             let (a, b) = (track.fixes[latest.saturating_sub(1)], track.fixes[latest]);
             let velocity = (b.at - a.at) / (b.time - a.time).max(1e-9);
             let position = vector(b.at + velocity * (here.time - b.time));
-            Some(Cow::Owned(Agent { position, velocity: vector(velocity), radius: 0.0, avoidance_responsibility: 0.0 }))
+            Some(Cow::Owned(Agent {
+                position,
+                velocity: vector(velocity),
+                radius: 0.0,
+                avoidance_responsibility: 0.0,
+            }))
         };
         let people: Vec<_> = tracks.iter().filter_map(person).collect();
         let radius = (SEPARATION_M + extra_m) as f32;
-        let drone = Agent { position: vector(here.at), velocity, radius, avoidance_responsibility: 1.0 };
+        let drone =
+            Agent { position: vector(here.at), velocity, radius, avoidance_responsibility: 1.0 };
         let wish = vector((goal - here.at).unit() * SPEED);
-        velocity = drone.compute_avoiding_velocity(&people, &[], wish, SPEED as f32, step_s as f32, &options);
-        path.push(here.time + step_s, here.at + Point::new(velocity.x.into(), velocity.y.into()) * step_s);
+        velocity = drone.compute_avoiding_velocity(
+            &people,
+            &[],
+            wish,
+            SPEED as f32,
+            step_s as f32,
+            &options,
+        );
+        path.push(
+            here.time + step_s,
+            here.at + Point::new(velocity.x.into(), velocity.y.into()) * step_s,
+        );
     }
     None
 }

@@ -78,8 +78,8 @@ impl Map {
     }
 
     fn bubble(&self, at: Point, separation_m: f64) -> Shape {
-        let disc = Shape::circle(at, self.view.length(separation_m)).tint(colour::ORANGE, 0.22);
-        Shape::group([disc.stroke(colour::ORANGE, 1.0), Shape::circle(at, 2.5).fill(colour::INK)])
+        let disc = Shape::circle(at, self.view.length(separation_m)).tint(colour::PURPLE, 0.22);
+        Shape::group([disc.stroke(colour::PURPLE, 1.0), Shape::circle(at, 2.5).fill(colour::INK)])
     }
 
     fn finish(mut self, caption: &str) -> Svg {
@@ -166,7 +166,7 @@ impl Simulation {
             };
             map.svg.add(
                 Shape::polyline(frames.iter().map(|frame| frame.1))
-                    .stroke(colour::ORANGE, 1.0)
+                    .stroke(colour::PURPLE, 1.0)
                     .opacity(0.5),
             );
             let bubble = moving(map.bubble(at, self.separation_m).tooltip(&object.id), &frames);
@@ -189,7 +189,7 @@ impl Simulation {
         }
         let frames = key_frames(&map, &self.path);
         map.svg.extend(frames.first().map(|first| moving(drone(first.1), &frames)));
-        let mut key = vec![(colour::BLUE, "drone"), (colour::ORANGE, "traffic and its separation")];
+        let mut key = vec![(colour::BLUE, "drone"), (colour::PURPLE, "traffic and its separation")];
         key.extend(zones.map(|_| (colour::RED, "zones")));
         map.svg.key(Point::new(10.0, 10.0), &key);
         map.finish(&format!("{}, {} s", self.method, number(self.duration_s, 1)))

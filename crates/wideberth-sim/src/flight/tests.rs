@@ -1,1 +1,208 @@
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use wideberth_core::{
+    Airspace, Checker, Coord, Frame, Outline, Point, Restriction, Rules, Space, Zone,
+};
+use wideberth_formats::tracks::{Recording, Report, Traffic};
+use wideberth_plan::moving::Trajectory;
 
+use super::*;
+use crate::{Action, Observation, Policy};
+
+struct Blind;
+
+impl Policy for Blind {
+    fn reset(&mut self) {}
+    fn act(&mut self, _: &Observation) -> Action {
+        Action::STRAIGHT
+    }
+}
+
+fn blind(guarded: bool) -> Method {
+    Method::Policy { name: "blind".into(), policy: Box::new(Blind), guarded }
+}
+
+/// 600 m east at 10 m/s, keeping 20 m.
+fn eastward(seed: u64) -> Scenario {
+    Scenario {
+        seed,
+        ..Scenario::new(Space::Planar, Coord::new(0.0, 0.0), Coord::new(600.0, 0.0), 10.0, 20.0)
+    }
+}
+
+/// One object that is at `at` at time 0, and reports every second.
+fn steady(at: Point, velocity: Point, alt_m: Option<f64>) -> Traffic {
+    let report = |second: i32| {
+        let time_s = f64::from(second);
+        Report { time_s, at: (at + velocity * time_s).into(), alt_m }
+    };
+    let recording = Recording { id: "other".into(), reports: (-5..900).map(report).collect() };
+    Traffic { space: Space::Planar, recordings: vec![recording], warnings: Vec::new() }
+}
+
+fn zone(corners: &[(f64, f64)]) -> Airspace {
+    let shell = corners.iter().map(|&(x, y)| Coord::new(x, y)).collect();
+    let zone =
+        Zone::new("yard", Restriction::Prohibited, Outline::Polygon { shell, holes: Vec::new() });
+    Airspace::new(Space::Planar, vec![zone]).unwrap()
+}
+
+#[test]
+fn changing_the_traffic_after_a_time_changes_nothing_flown_before_it() {
+    let sensors = [Sensor::EXACT, Sensor::Reports { noise_m: 1.0, dropout: 0.2 }];
+    let methods: [fn() -> Method; 3] = [|| Method::SpaceTime, || Method::RrtReplan, || blind(true)];
+    let cases = sensors
+        .into_iter()
+        .chain([Sensor::Camera { range_m: 400.0 }])
+        .flat_map(|it| methods.map(|m| (it, m)));
+    for ((sensor, method), seed) in cases.zip(0..) {
+        let scenario = Scenario { sensor, ..eastward(seed) };
+        let cut_s = 15.0 + seed as f64;
+        let traffic = crossing_traffic(&scenario, 10).unwrap();
+        // A camera sees the true motion, which between two rows depends on the later one.
+        let kept_s = cut_s + if matches!(sensor, Sensor::Camera { .. }) { 1.0 } else { 0.0 };
+        let mut changed = traffic.clone();
+        changed.recordings[0].reports.retain(|report| report.time_s <= kept_s);
+        let reports = changed.recordings.iter_mut().flat_map(|one| &mut one.reports);
+        reports.filter(|report| report.time_s > kept_s).for_each(|report| report.at.y += 35.0);
+        let late = Report { time_s: kept_s + 0.01, at: Coord::new(400.0, 0.0), alt_m: None };
+        changed.recordings.insert(0, Recording { id: "late".into(), reports: vec![late] });
+
+        let [a, b] =
+            [traffic, changed].map(|it| simulate(&scenario, &it, None, method()).unwrap().path);
+        let before =
+            |path: &[Sample]| path[..path.partition_point(|it| it.time_s <= cut_s)].to_vec();
+        assert_eq!(before(&a), before(&b), "{sensor:?}");
+        assert_ne!(a, b, "the change must matter later: {sensor:?}, seed {seed}");
+    }
+}
+
+#[test]
+fn the_scorer_agrees_with_dense_sampling() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for _ in 0..60 {
+        let place = |rng: &mut Xoshiro256PlusPlus| Point::new(rng.random(), rng.random()) * 10.0;
+        let corners: Vec<Point> = (0..5).map(|_| place(&mut rng)).collect();
+        let path = Trajectory::through(corners[0], &corners[1..], 2.0);
+        let fix = |step: i32| Fix {
+            time: f64::from(step) * 1.7,
+            at: place(&mut rng),
+            altitude: Some(rng.random_range(0.0..30.0)),
+        };
+        let track = Track { id: String::new(), fixes: (-1..6).map(fix).collect() };
+        let times = (0..=20_000).map(|step| path.end().time * f64::from(step) / 20_000.0);
+        let level = times
+            .filter_map(|time| track.at(time))
+            .filter(|fix| (10.0..20.0).contains(&fix.altitude.unwrap()));
+        let sampled = level.map(|fix| fix.at.distance(path.at(fix.time))).reduce(f64::min);
+        let exact = Bubble { radius: 1.0, band: Some((10.0, 20.0)) }.closest(&path, &track);
+        assert_eq!(exact.is_some(), sampled.is_some());
+        if let Some((exact, sampled)) = exact.zip(sampled) {
+            assert!((-1e-9..0.02).contains(&(sampled - exact.distance)), "{exact:?} {sampled}");
+        }
+    }
+}
+
+#[test]
+fn head_on_traffic_is_avoided_only_where_it_is_level() {
+    let scenario = Scenario { altitude_m: Some(100.0), ..eastward(0) };
+    let fly = |alt_m, method| {
+        let traffic = steady(Point::new(900.0, 0.0), Point::new(-20.0, 0.0), alt_m);
+        simulate(&scenario, &traffic, None, method).unwrap()
+    };
+    let hit = fly(Some(120.0), Method::Straight).conflicts.remove(0);
+    assert!(hit.distance_m < 1e-9 && (hit.time_s - 30.0).abs() < 1e-9);
+    assert!(!fly(Some(120.0), blind(false)).succeeded());
+    for (alt_m, method) in [
+        (Some(120.0), Method::SpaceTime),
+        (None, Method::SpaceTime),
+        (None, Method::RrtReplan),
+        (None, blind(true)),
+    ] {
+        let flight = fly(alt_m, method);
+        assert!(flight.succeeded() && flight.length_m > 601.0, "{}", flight.summary());
+    }
+    let above = fly(Some(400.0), Method::SpaceTime);
+    assert!(above.closest.is_none() && (above.duration_s - 60.0).abs() < 1e-6);
+}
+
+#[test]
+fn limits_and_zones_hold_among_traffic() {
+    // A cup, open toward the start and far larger than the planner's reach.
+    let cup = [
+        (200.0, -400.0),
+        (420.0, -400.0),
+        (420.0, 380.0),
+        (200.0, 380.0),
+        (200.0, 350.0),
+        (390.0, 350.0),
+        (390.0, -370.0),
+        (200.0, -370.0),
+    ];
+    let (airspace, rules) = (zone(&cup), Rules::default());
+    let checker = Checker::new(&airspace, &rules);
+    for seed in 0..12 {
+        let mut scenario = eastward(seed);
+        scenario.vehicle.acceleration = [None, Some(2.0), Some(8.0)][seed as usize % 3];
+        let past_the_rim = Scenario {
+            from: Coord::new(-100.0, 380.0),
+            to: Coord::new(900.0, 380.0),
+            ..scenario.clone()
+        };
+        let traffic = crossing_traffic(&past_the_rim, 6).unwrap();
+        let method = if seed < 9 { Method::SpaceTime } else { Method::RrtReplan };
+        let flight = simulate(&scenario, &traffic, Some(&checker), method).unwrap();
+        assert!(
+            flight.arrived && (seed >= 9 || flight.conflicts.is_empty()),
+            "{seed}: {}",
+            flight.summary()
+        );
+
+        let flown = flight.trajectory(&Frame::PLANAR);
+        let mut last = Point::default();
+        for [a, b] in flown.stamps().array_windows() {
+            let velocity = (b.at - a.at) / (b.time - a.time);
+            let most =
+                scenario.vehicle.acceleration.map_or(f64::MAX, |limit| limit * scenario.step_s());
+            assert!(velocity.length() <= 10.0 + 1e-6 && velocity.distance(last) <= most + 1e-6);
+            last = velocity;
+            for (&p, &q) in cup.iter().zip(cup.iter().cycle().skip(1)) {
+                let nearest = b.at.nearest_on(Point::new(p.0, p.1), Point::new(q.0, q.1));
+                assert!(nearest.distance(b.at) >= 30.0 - 1e-6);
+            }
+        }
+    }
+}
+
+#[test]
+fn it_lands_beside_someone_who_stands_near_the_goal_but_never_on_them() {
+    let fly = |beside_m| {
+        let traffic = steady(Point::new(600.0, beside_m), Point::default(), None);
+        simulate(&eastward(0), &traffic, None, Method::SpaceTime).unwrap()
+    };
+    assert!(fly(22.0).succeeded(), "{}", fly(22.0).summary());
+    let blocked = fly(10.0);
+    assert!(!blocked.arrived && blocked.conflicts.is_empty(), "{}", blocked.summary());
+}
+
+#[test]
+fn with_no_safe_plan_it_makes_room_and_says_so() {
+    let traffic = steady(Point::new(5.0, 0.0), Point::default(), None);
+    let flight = simulate(&eastward(0), &traffic, None, Method::SpaceTime).unwrap();
+    assert!(
+        flight.arrived && flight.no_safe_plan_s[0][0] == 0.0 && flight.no_safe_plan_s[0][1] <= 2.5
+    );
+    assert_eq!(flight.conflicts[0].distance_m, 5.0, "it never came nearer than at the start");
+    assert!(flight.summary().contains("no safe plan"));
+}
+
+#[test]
+fn a_goal_inside_a_zone_is_named() {
+    let (airspace, rules) =
+        (zone(&[(500.0, -50.0), (700.0, -50.0), (600.0, 90.0)]), Rules::default());
+    let traffic = crossing_traffic(&eastward(0), 0).unwrap();
+    let flight =
+        simulate(&eastward(0), &traffic, Some(&Checker::new(&airspace, &rules)), Method::SpaceTime)
+            .unwrap();
+    assert!(!flight.arrived && flight.reason.unwrap().contains("the goal lies in zone yard"));
+}
