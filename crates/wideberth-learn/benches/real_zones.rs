@@ -1,6 +1,6 @@
 //! The grid planners beside the exact one, on seeded flights among real zones.
 //!
-//! Arguments, if any, name the methods.
+//! Arguments, if any, are methods, and the number of flights in each file.
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -14,7 +14,7 @@ use wideberth_plan::{Exact, Obstacles, Planner};
 
 const FILES: [&str; 5] =
     ["at_ed269.json", "ch_openair.txt", "se_ed318.json", "lu_flat.geojson", "nl_nofly.kmz"];
-const FLIGHTS_PER_FILE: usize = 12;
+const FLIGHTS_PER_FILE: usize = 5;
 const SPACE: Space = Space::Geographic;
 
 fn length(route: &[Coord]) -> f64 {
@@ -22,7 +22,7 @@ fn length(route: &[Coord]) -> f64 {
 }
 
 /// Flights of 1 to 60 km that begin near a zone and need a detour, each with its exact length.
-fn flights(obstacles: &Obstacles) -> Vec<(Coord, Coord, f64)> {
+fn flights(obstacles: &Obstacles, count: usize) -> Vec<(Coord, Coord, f64)> {
     let airspace = obstacles.airspace();
     let parts: Vec<_> = airspace.parts().collect();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
@@ -46,7 +46,7 @@ fn flights(obstacles: &Obstacles) -> Vec<(Coord, Coord, f64)> {
         let exact = length(&are_clear.then(|| Exact.route(obstacles, from, to).ok())??);
         (exact > 1.02 * SPACE.distance(from, to)).then_some((from, to, exact))
     };
-    (0..100_000).filter_map(draw).take(FLIGHTS_PER_FILE).collect()
+    (0..100_000).filter_map(draw).take(count).collect()
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -58,13 +58,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         FILES.iter().map(read).collect::<Result<_, Box<dyn std::error::Error>>>()?;
     let all: Vec<Obstacles> =
         airspaces.iter().map(|airspace| Obstacles::all(airspace, 30.0)).collect();
+    let count = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(FLIGHTS_PER_FILE);
     let cases: Vec<_> = all
         .iter()
-        .flat_map(|zones| flights(zones).into_iter().map(move |flight| (zones, flight)))
+        .flat_map(|zones| flights(zones, count).into_iter().map(move |flight| (zones, flight)))
         .collect();
 
     let mut methods: Vec<String> =
-        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+        std::env::args().skip(1).filter(|word| word.starts_with(char::is_alphabetic)).collect();
     if methods.is_empty() {
         methods = ["q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local", "random-walk"]
             .map(String::from)

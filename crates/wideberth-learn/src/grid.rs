@@ -242,6 +242,11 @@ impl Grid {
         self.outcomes[state as usize * self.actions() + action]
     }
 
+    /// The outcomes by state, on a grid that has `ACTIONS` moves.
+    pub(crate) fn outcomes<const ACTIONS: usize>(&self) -> &[[Outcome; ACTIONS]] {
+        self.outcomes.as_chunks().0
+    }
+
     /// A number that changes when the map does.
     pub(crate) fn fingerprint(&self) -> u32 {
         let mut bytes: Vec<u8> = self.outcomes.iter().map(|&outcome| outcome as u8).collect();

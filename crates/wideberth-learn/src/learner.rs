@@ -105,7 +105,7 @@ impl Learner {
         };
         let episodes_per_round = match recipe {
             Recipe::Default => 1,
-            _ => (episodes / 10_000).clamp(1, 1000),
+            _ => (episodes / 1000).clamp(1, 100).max(episodes / 100_000),
         };
         Ok(Self { rules, brain, seed, episodes, episodes_per_round, progress: Progress::default() })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wideberth_core::Point;
-use wideberth_draw::{Anchor, Chart, Page, Series, Shape, Svg, Viewport, colour, number};
+use wideberth_draw::{Anchor, Chart, Page, Series, Shape, Svg, Table, Viewport, colour, number};
 
 use crate::Learner;
 use crate::grid::{Cell, Grid, Moves, Path, State};
@@ -12,8 +12,11 @@ use crate::tabular::best;
 const SIZE: [f64; 2] = [360.0, 410.0];
 const VALUE_LEVELS: usize = 24;
 
+/// A route of up to so many steps has its Q values listed.
+const SHORT_ROUTE: usize = 40;
+
 /// A curve with more points than this is shown as means of equal stretches.
-const CURVE_POINTS: usize = 1000;
+const CURVE_POINTS: usize = 120;
 
 /// A map's place on its page, between a title and a key.
 struct Sheet<'a> {
@@ -138,18 +141,37 @@ pub fn values(learner: &Learner) -> Option<Svg> {
     Some(sheet.svg)
 }
 
-/// The Q value of each move at each step of the greedy route. Moves into a zone are left out.
-pub fn q_along_route(learner: &Learner) -> Option<Svg> {
+/// The Q values of each state on the greedy route, short of its end.
+fn rows_along_route(learner: &Learner) -> Option<Vec<(State, &[f32])>> {
     let (q, actions, route) = (learner.q_values()?, learner.grid().actions(), learner.route());
+    let row = |&state: &State| (state, &q[state as usize * actions..][..actions]);
+    Some(route.states[..route.steps()].iter().map(row).collect())
+}
+
+/// The Q value of each move at each step of the greedy route. Moves into a zone are left out. On
+/// a long route the moves would hide each other, so each is shown less the best of its step.
+pub fn q_along_route(learner: &Learner) -> Option<Svg> {
+    let rows = rows_along_route(learner)?;
+    let (is_long, doomed) = (rows.len() > SHORT_ROUTE, learner.rewards().keep_out / 4.0);
     let series = |action: usize| {
-        let states = route.states[..route.steps()].iter().enumerate();
-        let values = states
-            .map(|(step, &state)| (step as f64, f64::from(q[state as usize * actions + action])));
-        let doomed = f64::from(learner.rewards().keep_out) / 4.0;
-        Series::dots(Moves::name(action), values.filter(|&(_, value)| value > doomed))
+        let steps = (0..).zip(&rows).filter(|(_, (_, row))| row[action] > doomed);
+        let shown = |row: &[f32]| row[action] - if is_long { best(row).1 } else { 0.0 };
+        Series::dots(
+            Moves::name(action),
+            steps.map(|(step, (_, row))| (f64::from(step), shown(row).into())),
+        )
     };
-    let chart = Chart::new("Q values along the route", "step", "Q").size(400.0, SIZE[1]);
-    Some((0..actions).map(series).fold(chart, Chart::with).picture())
+    let chart = Chart::new(
+        "Q values along the route",
+        "step",
+        if is_long { "Q less the best Q" } else { "Q" },
+    );
+    Some(
+        (0..learner.grid().actions())
+            .map(series)
+            .fold(chart.size(400.0, SIZE[1]), Chart::with)
+            .picture(),
+    )
 }
 
 /// Adds the route, the value map and the Q values along the route.
@@ -157,6 +179,20 @@ pub(crate) fn add_learned(page: &mut Page, learner: &Learner, name: &str) {
     let route = route(learner.grid(), &learner.route(), name);
     for picture in [Some(route), values(learner), q_along_route(learner)].into_iter().flatten() {
         page.figure(&picture.finish(), "");
+    }
+    if let Some(rows) = rows_along_route(learner).filter(|rows| rows.len() <= SHORT_ROUTE) {
+        let grid = learner.grid();
+        let mut table =
+            Table::new(["Q at cell"].into_iter().chain((0..grid.actions()).map(Moves::name)));
+        for (state, row) in rows {
+            let [x, y] = grid.layout().place(state);
+            table.row(
+                [format!("{x}, {y}")]
+                    .into_iter()
+                    .chain(row.iter().map(|&value| number(value.into(), 3))),
+            );
+        }
+        page.table(&table);
     }
 }
 

@@ -3,6 +3,8 @@
 mod memory;
 mod settings;
 
+use std::hint::select_unpredictable;
+
 use rand::RngExt;
 
 use self::memory::Memory;
@@ -22,6 +24,9 @@ pub(crate) struct Table {
     settings: Settings,
     /// By state, then action.
     q: Vec<f32>,
+    /// Each state's best move and its value. Finding them after each update, not before each move,
+    /// lets the processor go on with the next step meanwhile.
+    greedy: Vec<(u32, f32)>,
     memory: Option<Memory>,
 }
 
@@ -42,16 +47,27 @@ impl Table {
                 }
             }
         }
-        Self { settings, q, memory: settings.replays.then(|| Memory::new(grid)) }
+        let memory = settings.replays.then(|| Memory::new(grid));
+        let mut table = Self { settings, q, greedy: Vec::new(), memory };
+        table.find_greedy(rules);
+        table
+    }
+
+    fn find_greedy(&mut self, rules: &Rules) {
+        self.greedy.clear();
+        self.greedy.extend(self.q.chunks(rules.grid.actions()).map(greedy));
     }
 
     /// Flies episode number `index`. Also says whether further episodes are of no use.
     pub fn learn(&mut self, rules: &Rules, index: u64, rng: &mut Rng) -> (Episode, bool) {
         let epsilon = self.settings.epsilon(index);
+        let is_plain =
+            !(self.settings.replays || self.settings.random_ties || self.settings.on_policy);
         let (episode, changed) = match rules.grid.layout().moves {
-            Moves::Four => self.episode::<4>(rules, epsilon, rng),
-            Moves::Eight => self.episode::<8>(rules, epsilon, rng),
-            Moves::Sixteen => self.episode::<16>(rules, epsilon, rng),
+            Moves::Four if is_plain => self.episode::<4, true>(rules, epsilon, rng),
+            Moves::Four => self.episode::<4, false>(rules, epsilon, rng),
+            Moves::Eight => self.episode::<8, false>(rules, epsilon, rng),
+            Moves::Sixteen => self.episode::<16, false>(rules, epsilon, rng),
         };
         let Some(memory) = &mut self.memory else {
             // With no chance in it, an episode that changed nothing would repeat for ever.
@@ -67,62 +83,68 @@ impl Table {
         // is real too, so no route is better.
         let is_known =
             greedy_moves(rules, &self.q).all(|(state, action)| memory.holds(state, action));
+        self.find_greedy(rules);
         (episode, is_known)
     }
 
-    /// Returns the episode, and whether it changed any value.
-    fn episode<const ACTIONS: usize>(
+    /// Returns the episode, and whether it changed any value. `PLAIN` promises that there is no
+    /// memory, no random tie and no SARSA, which takes those tests out of the loop.
+    #[inline(never)]
+    fn episode<const ACTIONS: usize, const PLAIN: bool>(
         &mut self,
         rules: &Rules,
         epsilon: f32,
-        rng: &mut Rng,
+        shared_rng: &mut Rng,
     ) -> (Episode, bool) {
         let Settings { update, discount, on_policy, random_ties, max_steps, .. } = self.settings;
+        let (on_policy, random_ties) = (on_policy && !PLAIN, random_ties && !PLAIN);
+        let alpha = update.alpha();
+        let mut memory = self.memory.as_mut().filter(|_| !PLAIN);
         let q = self.q.as_chunks_mut::<ACTIONS>().0;
-        let explore_below = (epsilon * 2f32.powi(32)) as u32;
-        let mut choose = |row: &[f32; ACTIONS], greedy: usize| {
+        let (best_of, outcomes) =
+            (&mut self.greedy[..q.len()], &rules.grid.outcomes::<ACTIONS>()[..q.len()]);
+        let (mut rng, explore_below) = (shared_rng.clone(), (epsilon * 2f32.powi(32)) as u32);
+        let mut choose = |row: &[f32; ACTIONS], (action, value): (u32, f32)| {
+            let mut action =
+                if random_ties { any_equal(row, value, &mut rng) } else { action as usize };
             if explore_below > 0 {
                 let bits: u64 = rng.random();
-                if (bits as u32) < explore_below {
-                    return (bits >> 32) as usize % ACTIONS;
-                }
+                action = select_unpredictable(
+                    (bits as u32) < explore_below,
+                    (bits >> 32) as usize,
+                    action,
+                );
             }
-            if random_ties { any_equal(row, row[greedy], rng) } else { greedy }
+            action % ACTIONS
         };
-        let mut state = rules.grid.start();
-        let mut action = choose(&q[state as usize], best(&q[state as usize]).0);
-        let (mut episode, mut changed) = (Episode::default(), false);
+        let mut state = rules.grid.start() as usize;
+        let mut action = choose(&q[state], best_of[state]);
+        let (mut episode, mut changes) = (Episode::default(), 0);
         while episode.steps < max_steps {
-            let step = rules.step(state, action);
+            let step = rules.transition(state as State, action, outcomes[state][action]);
             episode.steps += 1;
             episode.reward += step.reward;
-            if let Some(memory) = &mut self.memory {
-                memory.record(state, action, step);
+            if let Some(memory) = &mut memory {
+                memory.record(state as State, action, step);
             }
-            let mut learn = |q: &mut [[f32; ACTIONS]], target: f32| {
-                let value = &mut q[state as usize][action];
-                let new = update.apply(*value, target);
-                changed |= new != *value;
-                *value = new;
-            };
+            let next = step.state as usize;
+            let committed =
+                (on_policy && !step.terminated).then(|| choose(&q[next], best_of[next]));
+            // The step limit is no end of the world, so the last step bootstraps like any other.
+            let worth = committed.map_or(best_of[next].1, |action| q[next][action]);
+            let target = if step.terminated { step.reward } else { step.reward + discount * worth };
+            let value = (1.0 - alpha) * q[state][action] + alpha * target;
+            changes |= value.to_bits() ^ q[state][action].to_bits();
+            q[state][action] = value;
+            best_of[state] = greedy(&q[state]);
             if step.terminated {
-                learn(q, step.reward);
                 episode.arrived = step.arrived;
                 break;
             }
-            // The step limit is no end of the world, so the last step bootstraps like any other.
-            let ahead = &q[step.state as usize];
-            let (greedy, most) = best(ahead);
-            let mut next = choose(ahead, greedy);
-            let worth = if on_policy { ahead[next] } else { most };
-            learn(q, step.reward + discount * worth);
-            if step.state == state && !on_policy {
-                // After a bounce the update may have changed which move is best.
-                next = choose(&q[state as usize], best(&q[state as usize]).0);
-            }
-            (state, action) = (step.state, next);
+            (state, action) = (next, committed.unwrap_or_else(|| choose(&q[next], best_of[next])));
         }
-        (episode, changed)
+        *shared_rng = rng;
+        (episode, changes != 0)
     }
 
     pub fn route(&self, rules: &Rules) -> Path {
@@ -154,6 +176,7 @@ impl Table {
 
     pub fn restore(&mut self, rules: &Rules, q: Vec<f32>, store: &Store) -> Result<()> {
         self.q = q;
+        self.find_greedy(rules);
         self.memory.iter_mut().try_for_each(|memory| memory.restore(rules, store))
     }
 }
@@ -163,11 +186,19 @@ impl Table {
 pub(crate) fn best(values: &[f32]) -> (usize, f32) {
     let mut best = (0, values[0]);
     for (index, &value) in values.iter().enumerate().skip(1) {
-        if value > best.1 {
-            best = (index, value);
-        }
+        let is_better = value > best.1;
+        best = (
+            select_unpredictable(is_better, index, best.0),
+            if is_better { value } else { best.1 },
+        );
     }
     best
+}
+
+#[inline(always)]
+fn greedy(row: &[f32]) -> (u32, f32) {
+    let (action, value) = best(row);
+    (action as u32, value)
 }
 
 #[cold]

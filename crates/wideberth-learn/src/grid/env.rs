@@ -77,7 +77,12 @@ impl Rules {
 
     #[inline(always)]
     pub fn step(&self, state: State, action: usize) -> Transition {
-        let outcome = self.grid.outcome(state, action);
+        self.transition(state, action, self.grid.outcome(state, action))
+    }
+
+    /// [`Self::step`] for a loop that looks up the move's `outcome` itself.
+    #[inline(always)]
+    pub fn transition(&self, state: State, action: usize, outcome: Outcome) -> Transition {
         let mut next = state.wrapping_add(self.strides[action]);
         if outcome == Outcome::Bounced {
             // As a branch, this lets the next state be loaded before the outcome is known.

@@ -10,16 +10,16 @@ pub(crate) enum Update {
     /// `Q <- (1 - α) Q + α target`.
     Blend { alpha: f32 },
     /// A step of gradient descent on `(Q - target)²`. The gradient of an embedding is zero but
-    /// for the one weight that was looked up, so this blends with `α = 2 rate`.
+    /// for the one weight that was looked up, so the step is `Q <- Q - rate · 2 (Q - target)`.
     Descend { rate: f32 },
 }
 
 impl Update {
-    #[inline(always)]
-    pub fn apply(self, value: f32, target: f32) -> f32 {
+    /// The target's share of the new value.
+    pub fn alpha(self) -> f32 {
         match self {
-            Self::Blend { alpha } => (1.0 - alpha) * value + alpha * target,
-            Self::Descend { rate } => value - rate * 2.0 * (value - target),
+            Self::Blend { alpha } => alpha,
+            Self::Descend { rate } => 2.0 * rate,
         }
     }
 }

@@ -14,7 +14,8 @@ fn after_one_episode(method: Method, epsilon: f32, max_steps: u32, seed: u64) ->
     let paper = Settings::new(method, Recipe::Paper, &rules.grid, None);
     let settings = Settings { first_epsilon: epsilon, max_steps, ..paper };
     let q = vec![0.2, 0.0, 0.0, 0.0, 0.5, 0.1, 0.1, 0.1, 9.0, 9.0, 9.0, 9.0];
-    let mut table = Table { settings, q, memory: None };
+    let mut table = Table { settings, q, greedy: Vec::new(), memory: None };
+    table.find_greedy(&rules);
     table.learn(&rules, 0, &mut Stream::Episodes.rng(seed, 0));
     table.q
 }
