@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,13 +15,15 @@ from ._options import CHECK_NAMES, PLAN_NAMES, Encoded, Options, RuleOptions, en
 from ._results import Batch, Repair, Route, Verdict
 from .errors import BadInput, _warn
 
+Mission: TypeAlias = FilePath | bytes | Route | Repair
+
 _MOST_THREADS = 1024
 
 
 def load(*zones: Zones, planar: bool = False, mapping: FilePath | None = None) -> "Airspace":
     """Reads ED-269, ED-318, GeoJSON, OpenAir, KML, KMZ or fence files as one airspace.
 
-    Each argument is a path, a file's bytes, a GeoJSON dictionary, anything with
+    Each argument is a path, a file's bytes, GeoJSON as text or as a dictionary, anything with
     `__geo_interface__`, or a list of those. With `planar`, coordinates are metres on a plane.
     `mapping` is a TOML file that says which properties hold names, limits and restrictions.
     """
@@ -65,14 +67,15 @@ class Airspace:
         start: Position,
         goal: Position,
         *,
-        via: Iterable[Position] = (),
+        via: Iterable[Position] | None = None,
         **options: Unpack[Options],
     ) -> Route:
         """The shortest route that keeps the margin from every zone, checked leg by leg.
 
         Raises a kind of `NoRoute` if there is none.
         """
-        stops = [_convert.position(stop, self.planar) for stop in (start, *via, goal)]
+        given = start, *(() if via is None else via), goal
+        stops = [_convert.position(stop, self.planar) for stop in given]
         encoded = encode(options, PLAN_NAMES)
         plan, summary = self._problem(encoded).plan(stops)
         route = Route(self, stops, encoded, plan, json.loads(summary))
@@ -97,7 +100,7 @@ class Airspace:
         _warn(self._batch_warnings(flights, encoded))
         return self._batch(flights, encoded, count)
 
-    def check(self, mission: FilePath | bytes | Route, **options: Unpack[RuleOptions]) -> Verdict:
+    def check(self, mission: Mission, **options: Unpack[RuleOptions]) -> Verdict:
         """Checks every leg of a `.plan` or `.waypoints` file, of its bytes, or of a route.
 
         The verdict is true if the mission is clear. A conflict raises nothing.
@@ -110,7 +113,7 @@ class Airspace:
 
     def repair(
         self,
-        mission: FilePath | bytes | Route,
+        mission: Mission,
         *,
         drop_blocked: bool = False,
         add_fence: bool = False,
@@ -176,8 +179,8 @@ class Airspace:
         return Batch(np.array(words, dtype=np.str_)[codes], length_m, search_s)
 
 
-def _mission(mission: FilePath | bytes | Route) -> _convert.Source:
-    if isinstance(mission, Route):
+def _mission(mission: Mission) -> _convert.Source:
+    if isinstance(mission, Route | Repair):
         mission = mission.render("plan").encode()
     return _convert.source(mission)
 

@@ -45,7 +45,7 @@ def plain(value: Any) -> Any:
         return sorted(value)
     if isinstance(value, date):
         return value.isoformat()
-    raise TypeError(f"{value!r} has no form in JSON")
+    return str(value)
 
 
 def source(file: FilePath | bytes) -> Source:
@@ -77,25 +77,34 @@ def _flattened(zones: Iterable[Any]) -> Iterator[FilePath | bytes | Mapping[str,
             item = native.to_geojson(True).encode()
         # A GeoPandas table builds this attribute anew each time that it is asked for.
         item = getattr(item, "__geo_interface__", item)
-        if isinstance(item, str | os.PathLike | bytes | Mapping):
+        if isinstance(item, str) and item.lstrip().startswith("{") and item.rstrip().endswith("}"):
+            yield item.encode()
+        elif isinstance(item, str | os.PathLike | bytes | Mapping):
             yield item
+        elif isinstance(item, bytearray | memoryview):
+            yield bytes(item)
         elif hasattr(item, "read"):
             content = item.read()
             yield content.encode() if isinstance(content, str) else content
-        elif isinstance(item, Iterable):
+        # A table without geometry would yield its column names, as if they were paths.
+        elif isinstance(item, Iterable) and not hasattr(item, "columns"):
             yield from _flattened(item)
         else:
             raise BadInput(
-                f"{item!r} holds no zones\n"
+                f"{item!r:.80} holds no zones\n"
                 "hint: give a path, a file's bytes, GeoJSON, or anything with __geo_interface__"
             )
 
 
 def _document(content: Mapping[str, Any]) -> Source:
     try:
-        return source(json.dumps(content, default=plain, separators=(",", ":")).encode())
+        text = json.dumps(content, default=plain, separators=(",", ":"))
     except (TypeError, ValueError) as error:
         raise BadInput(f"cannot read these zones: {error}") from None
+    if "NaN" in text or "Infinity" in text:
+        # Tables write NaN for a missing value, and JSON writes null.
+        text = json.dumps(json.loads(text, parse_constant=lambda _: None))
+    return source(text.encode())
 
 
 def position(given: Any, planar: bool) -> tuple[float, float]:

@@ -7,6 +7,8 @@ from typing import Any, Self, SupportsIndex, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import Error
+
 _Path: TypeAlias = str | PathLike[str]
 _Source: TypeAlias = str | tuple[str, bytes]
 _Floats: TypeAlias = NDArray[np.float64]
@@ -62,16 +64,12 @@ class Problem:
     def warnings(self, stops: Sequence[Sequence[float]]) -> list[str]: ...
     def repair(
         self, mission: _Source, drop_blocked: bool, add_fence: bool
-    ) -> tuple[Repaired, str, str]: ...
+    ) -> tuple[dict[str, str | Error], str, str]: ...
 
 @final
 class Plan:
     def render(self, path: _Path) -> str: ...
     def describe(self) -> str: ...
-
-@final
-class Repaired:
-    def render(self, path: _Path) -> str: ...
 
 @final
 class Tuning:

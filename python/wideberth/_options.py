@@ -89,7 +89,7 @@ class Encoded(NamedTuple):
         return self.settings, self.terrain._native if self.terrain else None, self.vehicle
 
 
-def pin_departure(depart: object) -> object:
+def _pinned(depart: object) -> object:
     """`depart` as text that means the same instant later, and on other machines."""
     if isinstance(depart, str) and depart.strip().lower() == "now":
         depart = datetime.now(UTC)
@@ -115,7 +115,7 @@ def encode(options: Mapping[str, Any], known: frozenset[str]) -> Encoded:
         if isinstance(settings.get(name), str):
             settings[name] = [settings[name]]
     if "depart" in settings:
-        settings["depart"] = pin_departure(settings["depart"])
+        settings["depart"] = _pinned(settings["depart"])
     text = ",".join(f'"{name}":{_json(name, value)}' for name, value in settings.items())
     vehicle = None if vehicle is None else os.path.abspath(vehicle)
     return Encoded(f"{{{text}}}", terrain, vehicle, settings.get("depart"))

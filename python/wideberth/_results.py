@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _convert, _native
 from ._convert import FilePath, Floats
 from ._options import Encoded
-from .errors import BadInput, _reword
+from .errors import BadInput, Error, _reword
 
 if TYPE_CHECKING:
     from ._airspace import Airspace
@@ -117,7 +117,11 @@ class Repair(_Flight):
     """A repaired mission that the checker has passed. It saves as `.plan` or `.waypoints`."""
 
     def __init__(
-        self, summary: dict[str, Any], words: str, texts: _native.Repaired, inputs: frozenset[str]
+        self,
+        summary: dict[str, Any],
+        words: str,
+        texts: dict[str, str | Error],
+        inputs: frozenset[str],
     ) -> None:
         super().__init__(summary, words, inputs)
         self._texts = texts
@@ -125,7 +129,10 @@ class Repair(_Flight):
         """What was rerouted, dropped, unfolded or fenced."""
 
     def _text(self, path: FilePath) -> str:
-        return self._texts.render(path)
+        text = self._texts.get(Path(path).suffix.lower().lstrip("."))
+        if isinstance(text, str):
+            return text
+        raise text or BadInput(f"cannot write {path}: a repaired mission is .plan or .waypoints")
 
 
 class Verdict(_Report):

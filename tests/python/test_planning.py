@@ -129,7 +129,7 @@ def test_a_yard_is_unreachable():
         ({"margin": math.nan}, "`margin` cannot be nan"),
         ({"speed": math.inf}, "`speed` cannot be inf"),
         ({"margin": "30"}, "`margin`: invalid type"),
-        ({"margin": object()}, "`margin` cannot be"),
+        ({"margin": object()}, "`margin`: invalid type"),
         ({"seed": -1}, "`seed`"),
         ({"wind": (1, 2, 3)}, "`wind`"),
         ({"min_height": 20}, "`min_height` and `max_height` need `terrain` or `ground`"),
@@ -202,8 +202,9 @@ def test_a_repaired_mission_is_clear(root):
     airspace = wideberth.load(root / "examples/missions/zones.geojson")
     mission = root / "examples/missions/survey.plan"
     assert not airspace.check(mission)
-    repair = airspace.repair(mission, drop_blocked=True)
+    repair = pickle.loads(pickle.dumps(airspace.repair(mission, drop_blocked=True)))
     assert repair.changes
+    assert airspace.check(repair)
     assert airspace.check(repair.save("repaired.plan"))
     with pytest.raises(wideberth.BadInput, match="a repaired mission is"):
         repair.save("repaired.gpx")

@@ -3,6 +3,7 @@
 import json
 import math
 import pickle
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,8 @@ def test_every_way_of_giving_a_file_gives_the_same_zones(example, root, command)
             path,
             str(path),
             path.read_bytes(),
+            bytearray(path.read_bytes()),
+            path.read_text(),
             json.loads(path.read_text()),
             text,
             binary,
@@ -42,7 +45,12 @@ def test_features_keep_their_properties_and_arrays_count_as_lists():
     ring = np.array([[15.0, 47.0], [15.1, 47.0], [15.1, 47.1], [15.0, 47.0]])
     feature = {
         "type": "Feature",
-        "properties": {"name": "Yard <b>", "floors": np.int64(3)},
+        "properties": {
+            "name": "Yard <b>",
+            "floors": np.int64(3),
+            "area": math.nan,
+            "fee": Decimal(2),
+        },
         "geometry": {"type": "Polygon", "coordinates": [ring]},
     }
     with pytest.warns(wideberth.WideberthWarning):

@@ -26,7 +26,7 @@ mod _native {
         grid::{Grid, GridAgent, GridAgents},
         moving::Drones,
         options::{Terrain, default_options},
-        problem::{Plan, Problem, Repaired},
+        problem::{Plan, Problem},
     };
 
     #[pymodule_init]

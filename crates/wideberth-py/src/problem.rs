@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use wideberth::formats::route::Format;
-use wideberth::{Failure, Output, model, repair};
+use wideberth::{Output, model, repair};
 
 use crate::airspace::{Airspace, Source};
 use crate::error::{Error, Result, detached, to_json};
@@ -59,21 +60,30 @@ impl Problem {
         detached(py, || Ok(self.get().warnings(&self.positions(&stops))))
     }
 
-    /// The repaired mission, and the report as JSON and in words.
-    fn repair(
+    /// By extension, the mission's text or the exception that says why that format cannot hold it;
+    /// and the report as JSON and in words.
+    fn repair<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         mission: Source,
         drop_blocked: bool,
         add_fence: bool,
-    ) -> Result<(Repaired, String, String)> {
-        detached(py, || {
+    ) -> PyResult<(Bound<'py, PyDict>, String, String)> {
+        let (rendered, json, words) = detached(py, || {
             let (document, options) =
                 (mission.mission()?, repair::Options { drop_blocked, add_fence });
             let repaired = repair::repair(self.get(), &document, options)?;
-            let texts = [Format::Plan, Format::Waypoints].map(|it| (it, repaired.render(it)));
-            Ok((Repaired(texts), to_json(&repaired.report)?, repaired.report.to_string()))
-        })
+            let rendered = [Format::Plan, Format::Waypoints].map(|it| (it, repaired.render(it)));
+            Ok((rendered, to_json(&repaired.report)?, repaired.report.to_string()))
+        })?;
+        let texts = PyDict::new(py);
+        for (format, text) in rendered {
+            match text.map_err(Error::from) {
+                Ok(text) => texts.set_item(format.extension(), text)?,
+                Err(error) => texts.set_item(format.extension(), PyErr::from(error))?,
+            }
+        }
+        Ok((texts, json, words))
     }
 }
 
@@ -110,23 +120,5 @@ impl Plan {
 
     fn describe(&self, py: Python<'_>) -> Result<String> {
         detached(py, || Ok(self.plan.summary.to_string()))
-    }
-}
-
-/// A repaired mission's text in each format, or why that format cannot hold it.
-#[pyclass(frozen, module = "wideberth._native")]
-pub struct Repaired([(Format, std::result::Result<String, Failure>); 2]);
-
-#[pymethods]
-impl Repaired {
-    /// The text of a file with the extension of `path`.
-    fn render(&self, path: PathBuf) -> Result<String> {
-        match self.0.iter().find(|(format, _)| Format::from_path(&path) == Some(*format)) {
-            Some((_, text)) => Ok(text.clone()?),
-            None => Err(Error::bad_input(format_args!(
-                "cannot write {}: a repaired mission is a .plan or .waypoints file",
-                path.display()
-            ))),
-        }
     }
 }
