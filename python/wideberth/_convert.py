@@ -91,7 +91,7 @@ def _flattened(zones: Iterable[Any]) -> Iterator[FilePath | bytes | Mapping[str,
             yield from _flattened(item)
         else:
             raise BadInput(
-                f"{item!r:.80} holds no zones\n"
+                f"a value of the type {type(item).__name__} holds no zones\n"
                 "hint: give a path, a file's bytes, GeoJSON, or anything with __geo_interface__"
             )
 

@@ -11,6 +11,7 @@ import pytest
 import wideberth
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from wideberth.envs import GridEnv, GridMap, MovingEnv
+from wideberth.envs._shared import COLOURS
 
 GRID, MOVING = "wideberth/Grid-v0", "wideberth/Moving-v0"
 EAST, NORTH, WEST, SOUTH = range(4)
@@ -98,10 +99,9 @@ def test_the_picture_has_north_up():
     env.reset()
     image = env.render()
     rows, columns = (np.array([0.25, 0.75]) * len(image)).astype(int), [66, 200, 333]
-    north, south = (["#" + bytes(image[y, x]).hex() for x in columns] for y in rows)
-    colours = wideberth._native.COLOURS
-    assert north == [colours[it] for it in ("free", "caution", "free")]
-    assert south == [colours[it] for it in ("drone", "keep_out", "goal")]
+    north, south = ([tuple(image[y, x]) for x in columns] for y in rows)
+    assert north == [COLOURS[it] for it in ("free", "caution", "free")]
+    assert south == [COLOURS[it] for it in ("drone", "keep_out", "goal")]
 
 
 def test_the_expert_arrives_and_is_paid_the_distance():

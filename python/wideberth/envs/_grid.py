@@ -84,7 +84,7 @@ class GridMap:
         scale = len(image) / height
         for (x, y), colour in ((self.goal, "goal"), (divmod(state, width)[::-1], "drone")):
             centre = (x + 0.5) * scale, (y + 0.5) * scale
-            _shared.paint_disc(image, centre, max(0.4 * scale, 5), colour)
+            _shared.paint_disc(image, centre, max(0.4 * scale, 8), colour)
         return image
 
 

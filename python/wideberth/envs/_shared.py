@@ -17,6 +17,8 @@ Outcomes: TypeAlias = tuple[NDArray[Any], Floats, Flags, Flags, Info]
 
 IMAGE_SIDE = 400
 COLOURS = {name: tuple(bytes.fromhex(code[1:])) for name, code in _native.COLOURS.items()}
+# Paler, so that a ring stands apart from its zone.
+COLOURS["caution"] = tuple((part + 2 * 255) // 3 for part in COLOURS["caution"])
 
 _MOST_ENVS = 1_000_000
 
