@@ -9,6 +9,7 @@ use wideberth::learn::Pilot;
 use wideberth::sim::compare::{Entrant, PolicyMaker, compare};
 
 use super::simulate::{Name, output_kind};
+use super::train::progress_bar;
 use super::{Outcome, terminal};
 
 /// Measure the planners and policies on the same scenes of moving circles
@@ -75,7 +76,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let kinds = args.output.iter().map(|path| output_kind(path, &["html", "json", "csv", "md"]));
     let kinds = kinds.collect::<anyhow::Result<Vec<_>>>()?;
     let entrants = entrants(args)?;
-    let bar = indicatif::ProgressBar::new(args.trials.saturating_mul(entrants.len() as u64));
+    let bar = progress_bar(Some(args.trials.saturating_mul(entrants.len() as u64)), "flights")?;
     let comparison = compare(&entrants, args.trials, args.seed, || bar.inc(1));
     bar.finish_and_clear();
     let comparison = comparison?;

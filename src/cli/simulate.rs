@@ -228,15 +228,14 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         None => flight::crossing_traffic(&scenario, args.generate.context("no traffic is given")?)?,
     };
     let zones = (!args.zones.is_empty()).then(|| args.reading.read(&args.zones, scenario.space));
-    let airspace =
-        zones.transpose()?.map(|file| Airspace::new(scenario.space, file.zones)).transpose()?;
+    let zones = zones.transpose()?;
+    terminal::warn(zones.as_ref().and_then(|file| file.validity_warning(jiff::Timestamp::now())));
+    let airspace = zones.map(|file| Airspace::new(scenario.space, file.zones)).transpose()?;
     let rules = Rules { margin_m: args.margin, allow: args.allow.clone(), ..Rules::default() };
     let checker = airspace.as_ref().map(|airspace| Checker::new(airspace, &rules));
 
     let simulation = flight::simulate(&scenario, &traffic, checker.as_ref(), method)?;
-    for warning in traffic.warnings.iter().chain(&simulation.warnings) {
-        terminal::tell(format_args!("warning: {warning}"));
-    }
+    terminal::warn(traffic.warnings.iter().chain(&simulation.warnings));
     // The result is printed even if a file fails, and the files written even if the reader left.
     let printed = if args.json {
         terminal::print_json(&simulation)

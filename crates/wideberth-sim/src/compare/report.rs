@@ -144,6 +144,8 @@ impl Comparison {
             let places: Vec<Point> = way.take(steps as usize).map(|circle| circle.at).collect();
             svg.add(moving(disc(&view, &circle), &places));
         }
+        // Circles at the bottom wall would show behind the key.
+        svg.add(Shape::rect(Point::new(0.0, SIDE), SIDE, SIDE).fill(colour::PAPER));
         for (place, (index, score)) in bare().enumerate() {
             let (flight, paint) = (&score.flights[trial as usize], colour::series(index));
             let line = view.points(flight.path.iter().copied());

@@ -89,9 +89,15 @@ impl Drone {
             wish = landing.unit() * pace.max(limit * step_s).min(landing.length());
         }
         let velocity = Some(steer(wish)).filter(can_stop).unwrap_or_else(|| {
+            // The step may cut a corner of the plan, so make for that corner, at worst creeping.
+            let corner = plan.stamps().get(1).map_or(start, |stamp| stamp.at);
+            let wish = (corner - plan.at(0.0)).unit() * vehicle.speed;
+            let gain = limit * step_s;
+            let pace = (gain * gain + 2.0 * limit * start.distance(corner)).sqrt() - gain;
+            let creep = steer((corner - start).unit() * pace);
             let ways =
                 (0..THRUSTS).map(|k| Point::from_angle(TAU * f64::from(k) / f64::from(THRUSTS)));
-            let others = ways.map(|way| steer(self.velocity + way * (limit * step_s)));
+            let others = ways.map(|way| steer(self.velocity + way * gain)).chain([creep]);
             let nearest = |a: &Point, b: &Point| a.distance(wish).total_cmp(&b.distance(wish));
             others
                 .filter(can_stop)

@@ -206,3 +206,20 @@ fn a_goal_inside_a_zone_is_named() {
             .unwrap();
     assert!(!flight.arrived && flight.reason.unwrap().contains("the goal lies in zone yard"));
 }
+
+#[test]
+fn a_heavy_drone_gets_round_hairpins_with_no_margin() {
+    let rules = Rules { margin_m: 0.0, ..Rules::default() };
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(6);
+    for _ in 0..150 {
+        let (tip, width) = (rng.random_range(10.0..40.0), rng.random_range(0.05..0.5));
+        let airspace = zone(&[(0.0, -900.0), (width, -900.0), (width, tip), (0.0, tip - 0.1)]);
+        let ends = [-1.0, 1.0].map(|side| Coord::new(side * rng.random_range(1.0..9.0), 0.0));
+        let mut scenario = Scenario::new(Space::Planar, ends[0], ends[1], 10.0, 5.0);
+        scenario.vehicle.acceleration = Some(rng.random_range(1.0..8.0));
+        let (traffic, checker) =
+            (crossing_traffic(&scenario, 0).unwrap(), Checker::new(&airspace, &rules));
+        let flight = simulate(&scenario, &traffic, Some(&checker), Method::SpaceTime).unwrap();
+        assert!(flight.arrived, "{scenario:?} {tip} {width}");
+    }
+}
