@@ -9,6 +9,9 @@ use wideberth_formats::tracks::{Recording, Report, Traffic};
 
 use super::Scenario;
 
+/// The planners were measured to cope with a braking distance of up to about this many separations.
+const NIMBLE_BRAKING: f64 = 3.0;
+
 /// Where an object was at one time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fix {
@@ -76,7 +79,7 @@ pub fn time_span(traffic: &Traffic) -> Option<(f64, f64)> {
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
-/// What may surprise the user about `traffic` in a flight of `duration_s`.
+/// What may surprise the user about a flight through `traffic` of `duration_s`.
 pub(super) fn warnings(scenario: &Scenario, traffic: &Traffic, duration_s: f64) -> Vec<String> {
     let mut warnings = Vec::new();
     let (depart_s, end_s) = (scenario.depart_s, scenario.depart_s + duration_s);
@@ -86,6 +89,13 @@ pub(super) fn warnings(scenario: &Scenario, traffic: &Traffic, duration_s: f64) 
             "the flight leaves at {depart_s} s and meets none of the traffic, which runs from {first} to {last} s"
         )),
         Some(_) => {}
+    }
+    let braking_m = scenario.vehicle.braking(Point::new(scenario.vehicle.speed, 0.0)).length();
+    if braking_m > NIMBLE_BRAKING * scenario.separation_m {
+        warnings.push(format!(
+            "the drone needs {braking_m:.0} m to stop, too far to dodge well at this separation\n\
+             hint: lower --speed, or widen --separation"
+        ));
     }
     let mut reports = traffic.recordings.iter().flat_map(|one| &one.reports);
     match scenario.altitude_m {
