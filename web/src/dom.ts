@@ -35,9 +35,7 @@ export function numberIn(input: HTMLInputElement): number | undefined {
   return input.value === "" ? undefined : input.valueAsNumber;
 }
 
-export function whole(value: number): string {
-  return Math.round(value).toLocaleString("en");
-}
+export const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
 
 export function count(value: number, noun: string): string {
   return `${whole(value)} ${noun}${value === 1 ? "" : "s"}`;
@@ -56,6 +54,7 @@ export function duration(seconds: number): string {
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** `text` with a capital, unless it begins with something like a file's name. */
 export function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return text.replace(/^[a-z](?=[a-z]*([ ,;]|$))/, (first) => first.toUpperCase());
 }

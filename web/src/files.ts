@@ -56,14 +56,11 @@ function take(answer: Workspace | Failure): HTMLElement | undefined {
   setFiles(answer);
 }
 
-/** Opens `content` on the server, and says whether that worked. */
-export async function upload(
-  name: string,
-  content: Blob,
-  kind?: OpenFile["kind"],
-): Promise<boolean> {
+/** Opens `content` on the server. */
+export async function upload(name: string, content: Blob, kind?: OpenFile["kind"]): Promise<void> {
   const query = new URLSearchParams({ name, ...(kind && { kind }) });
   const tooLarge = { error: `${name} holds more than ${workspace.max_file_bytes >> 20} MiB` };
+  const replaces = state.files.some((file) => file.name === name);
   const reading = make("p", "note", `Reading ${name}…`);
   byId("file-status").append(reading);
   const trouble = take(
@@ -72,8 +69,8 @@ export async function upload(
       : await request<Workspace>(`files?${query}`, { method: "POST", body: content }),
   );
   reading.remove();
-  if (trouble) say(...byId("file-status").children, trouble);
-  return !trouble;
+  const replaced = replaces && warning(`this took the place of the ${name} that was open`);
+  say(...byId("file-status").children, trouble ?? replaced);
 }
 
 async function open(files: File[]): Promise<void> {

@@ -41,10 +41,9 @@ export function points(line: Line): L.LatLng[] {
 
 /** Lines with a white edge, which show on any zone. */
 export function cased(lines: L.LatLng[][], color: string, dashArray?: string): L.Layer {
-  const style = { interactive: false, smoothFactor: 0.3 };
   return L.layerGroup([
-    L.polyline(lines, { ...style, color: "white", weight: 6.5, opacity: 0.85 }),
-    L.polyline(lines, { ...style, color, weight: 3.5, dashArray }),
+    L.polyline(lines, { interactive: false, color: "white", weight: 6.5, opacity: 0.85 }),
+    L.polyline(lines, { interactive: false, color, weight: 3.5, dashArray }),
   ]);
 }
 

@@ -11,11 +11,19 @@ import { outline } from "./zones";
 /** The most zones for which a failure offers a button. */
 const MOST_OFFERED = 3;
 
+const UTC = new Intl.DateTimeFormat("en-GB", {
+  dateStyle: "medium",
+  timeStyle: "medium",
+  timeZone: "UTC",
+});
+
 const commands: Record<string, string | undefined> = {};
 
 export function setCommand(tab: string, command?: string): void {
   commands[tab] = command;
-  byId("command").textContent = commands[state.tab] ?? "";
+  // The line may wrap between options, but not at the dashes within one.
+  const options = commands[state.tab]?.split(/ (?=--)/) ?? [];
+  fill(byId("command"), ...options.flatMap((option) => [" ", make("span", "", option)]).slice(1));
   byId("copy").disabled = !commands[state.tab];
   byId("copy").textContent = "Copy";
 }
@@ -47,12 +55,11 @@ export function warning(text: string): HTMLElement {
 }
 
 export function remarks({ warnings, notes = [], departure_window: window }: Remarks): Child[] {
-  const clock = (time: string) => time.slice(0, 19).replace("T", " ");
+  const clock = (time: string) => UTC.format(new Date(time));
   const holds =
     window && `holds for departures from ${clock(window.earliest)} to ${clock(window.latest)} UTC`;
   const said = holds ? [holds, ...notes] : notes;
-  const madeUp =
-    openFile("example") && warning("These zones are made up. Open real ones before you fly.");
+  const madeUp = openFile("example") && warning("These zones are made up. Never fly by them.");
   return [
     madeUp,
     ...warnings.map(warning),
@@ -68,6 +75,7 @@ function inPage(text: string): string {
     .replaceAll("--depart", "a departure")
     .replaceAll("pass --allow for", "allow")
     .replaceAll("pass --allow", "allow")
+    .replaceAll(" with --terrain", "")
     .replaceAll("--via stop", "stop")
     .replaceAll(/--(margin|height)\b/g, "$1");
 }

@@ -98,9 +98,11 @@ const planRival = coalesced(async () => {
   if (round !== rivalRound) return;
   rivalLayer.clearLayers();
   if (failed(answer)) return void fill(byId("rival-result"), explain(answer));
-  rivalLayer.addLayer(cased([points(answer.line)], INK, "7 7"));
+  // Thin and without an edge, so that the exact route shows where the two agree.
+  const dashed = { color: INK, weight: 2, dashArray: "7 7", interactive: false };
+  rivalLayer.addLayer(L.polyline(points(answer.line), dashed));
   const words = `${metres(answer.length_m)}, ${longer(answer.length_m, shortest.length_m)} on the exact route`;
-  fill(byId("rival-result"), make("p", "rival", `${planner}: ${words}`));
+  fill(byId("rival-result"), make("p", "rival", words));
 });
 
 export function startRoute(): void {

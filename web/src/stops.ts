@@ -37,9 +37,16 @@ export function insertStop(place: Place): void {
   setStops(stops.toSpliced(detours.indexOf(Math.min(...detours)) + 1, 0, place));
 }
 
+/** A simulation flies from the start to the goal, with no stops. */
+function isUsed(index: number): boolean {
+  return state.tab !== "traffic" || index === 0 || index === state.stops.length - 1;
+}
+
 /** The first stop that the user has yet to place, or -1. */
 export function unplaced(): number {
-  return state.tab === "mission" ? -1 : state.stops.indexOf(null);
+  return state.tab === "mission"
+    ? -1
+    : state.stops.findIndex((stop, index) => !stop && isUsed(index));
 }
 
 function names(index: number): { short: string; long: string } {
@@ -118,12 +125,12 @@ export function promptForStop(): void {
 
 function show(): void {
   if (rows.length !== state.stops.length) rebuild();
-  document.body.dataset.tab = state.tab;
   state.stops.forEach((stop, index) => {
     const { pin, field } = rows[index];
     field.value = stop ? `${stop.lat}, ${stop.lon}` : "";
     field.setCustomValidity("");
-    if (!stop) layer.removeLayer(pin);
+    field.parentElement!.hidden = !isUsed(index);
+    if (!stop || !isUsed(index)) layer.removeLayer(pin);
     else if (!state.dragging) pin.setLatLng(toLatLng(stop)).addTo(layer);
   });
   if (state.tab === "mission") layer.remove();

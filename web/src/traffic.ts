@@ -101,7 +101,7 @@ function describe(flight: Simulation) {
   return [
     headline(
       arrived && !conflicts.length,
-      arrived ? `Arrived, ${kept}` : `Did not arrive: ${flight.reason}`,
+      arrived ? `Arrived, ${kept}` : `Did not arrive: ${flight.reason?.split("\n")[0]}`,
     ),
     figures({
       Length: metres(flight.length_m),

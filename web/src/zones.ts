@@ -82,19 +82,22 @@ let styled = "";
 export const refreshZones = coalesced(async () => {
   const ids = state.files.filter(({ zones }) => zones.end > zones.start).map((file) => file.id);
   const files = `${state.run} ${ids}`;
+  map.getContainer().classList.toggle("stale", files !== loaded);
   if (files !== loaded && !(await atlas.load())) {
     return prompt(
       "The zones could not be fetched, so the map does not show them. Reload the page.",
     );
   }
-  // A simulation keeps out of zones at every height and time.
   const { allow, margin = 30 } = state.settings;
-  const body = { settings: state.tab === "traffic" ? { allow, margin } : settings() };
+  // A simulation keeps out of zones at every height and time.
+  const isFlat = state.tab === "traffic";
+  const body = { settings: isFlat ? { allow, margin } : settings() };
   const answer = await post<{ looks: string }>("looks", body);
-  const looks = failed(answer) ? "b" : answer.looks;
+  const looks = failed(answer) ? "b" : answer.looks.replaceAll("p", isFlat ? "b" : "p");
   if (files === loaded && styled === `${looks} ${margin}`) return;
   [loaded, styled] = [files, `${looks} ${margin}`];
   await atlas.restyle(looks, Number(margin));
+  map.getContainer().classList.remove("stale");
   for (const canvas of onMap.keys()) waiting.set(canvas, waiting.get(canvas));
   layer.addTo(map);
   void paintWaiting();
