@@ -93,8 +93,12 @@ impl Learner {
         require(!method.is_network(), || format!("{method} learns from many maps, not from one"))?;
         check_episodes(episodes)?;
         let grid = grid.into();
-        let rewards =
-            if recipe == Recipe::Default { Rewards::costs(&grid) } else { Rewards::SPARSE };
+        let rewards = match recipe {
+            Recipe::Default => Rewards::costs(&grid),
+            Recipe::Paper => Rewards::SPARSE,
+            // With free travel, SARSA would learn to stay in a safe corner.
+            Recipe::SmallField => Rewards { travel: -0.02, ..Rewards::SPARSE },
+        };
         let rules = Rules::new(grid, rewards);
         let (brain, episodes) = if method == Method::RandomWalk {
             (Brain::Walker(Walker::new(&rules, recipe)), episodes.unwrap_or(Walker::WALKS))

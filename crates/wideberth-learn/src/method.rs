@@ -72,7 +72,7 @@ pub enum Recipe {
     Default,
     /// The published settings.
     Paper,
-    /// The experiment on the 10 x 10 field: a table of zeros, a fixed ε, ties broken at random.
+    /// The experiment on the 10 x 10 field: a table of zeros, a small ε, ties broken at random.
     SmallField,
 }
 

@@ -119,7 +119,7 @@ impl Table {
         };
         let mut state = rules.grid.start() as usize;
         let mut action = choose(&q[state], best_of[state]);
-        let (mut episode, mut changes) = (Episode::default(), 0);
+        let (mut episode, mut changed) = (Episode::default(), false);
         while episode.steps < max_steps {
             let step = rules.transition(state as State, action, outcomes[state][action]);
             episode.steps += 1;
@@ -134,9 +134,11 @@ impl Table {
             let worth = committed.map_or(best_of[next].1, |action| q[next][action]);
             let target = if step.terminated { step.reward } else { step.reward + discount * worth };
             let value = (1.0 - alpha) * q[state][action] + alpha * target;
-            changes |= value.to_bits() ^ q[state][action].to_bits();
-            q[state][action] = value;
-            best_of[state] = greedy(&q[state]);
+            if value != q[state][action] {
+                q[state][action] = value;
+                best_of[state] = greedy(&q[state]);
+                changed = true;
+            }
             if step.terminated {
                 episode.arrived = step.arrived;
                 break;
@@ -144,7 +146,7 @@ impl Table {
             (state, action) = (next, committed.unwrap_or_else(|| choose(&q[next], best_of[next])));
         }
         *shared_rng = rng;
-        (episode, changes != 0)
+        (episode, changed)
     }
 
     pub fn route(&self, rules: &Rules) -> Path {

@@ -63,6 +63,8 @@ impl Lesson {
     }
 }
 
+type Flight = (Vec<Lesson>, Ending);
+
 pub(crate) struct Trainer {
     method: Method,
     recipe: Recipe,
@@ -106,12 +108,7 @@ impl Trainer {
     }
 
     /// Flies a training scene, with the pupil making `pupil_share` of the moves.
-    fn demonstrate(
-        &self,
-        mut pupil: Pilot,
-        episode: u64,
-        pupil_share: f32,
-    ) -> (Vec<Lesson>, Ending) {
+    fn demonstrate(&self, mut pupil: Pilot, episode: u64, pupil_share: f32) -> Flight {
         let rng = &mut Stream::Episodes.rng(self.seed, episode);
         let expert = if self.recipe == Recipe::Paper {
             Expert::rrt(rng.random())
@@ -187,7 +184,7 @@ impl NetworkTrainee for Trainer {
         let pupil = self.pupil();
         let fly = |episode| self.demonstrate(pupil.clone(), episode, pupil_share);
         let flights: Vec<_> = episodes.clone().into_par_iter().map(fly).collect();
-        let mean = |of: &dyn Fn(&(Vec<Lesson>, Ending)) -> f64| {
+        let mean = |of: &dyn Fn(&Flight) -> f64| {
             flights.iter().map(of).sum::<f64>() / flights.len() as f64
         };
         let steps = mean(&|flight| flight.0.len() as f64);

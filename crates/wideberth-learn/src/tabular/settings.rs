@@ -71,12 +71,17 @@ impl Settings {
             max_steps: 60_000,
         };
         match recipe {
+            // No settings are published for SARSA. It learns to linger far from the zones, so a
+            // million episodes of 60,000 steps would take many minutes a map.
+            Recipe::Paper if paper.on_policy => {
+                Self { max_steps: 4 * grid.layout().size().iter().sum::<usize>() as u32, ..paper }
+            }
             Recipe::Paper => paper,
             Recipe::SmallField => Self {
                 start: Start::Zero,
-                discount: 0.9,
+                update: update(0.2, 0.1),
                 first_epsilon: 0.1,
-                exploring_episodes: u64::MAX,
+                exploring_episodes: episodes.unwrap_or(1000),
                 random_ties: true,
                 episodes: episodes.unwrap_or(1000),
                 ..paper
