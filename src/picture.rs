@@ -105,9 +105,7 @@ pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
 impl<'a> Map<'a> {
     fn about(airspace: &'a Airspace, positions: &[Coord], margin_m: f64) -> Self {
         let rough = Frame::new(airspace.space(), positions[0]);
-        let first = rough.project(positions[0]);
-        let (low, high) = (positions.iter().map(|&at| rough.project(at)))
-            .fold((first, first), |(low, high), point| (low.min(point), high.max(point)));
+        let (low, high) = Point::extent(positions.iter().map(|&at| rough.project(at)));
         let centre = rough.unproject(low.lerp(high, 0.5));
         let frame = Frame::new(airspace.space(), centre);
         let least = Point::new(1.0, 1.0) * (2.0 * margin_m + 1.0);
@@ -175,7 +173,7 @@ impl<'a> Map<'a> {
 
     /// Names the largest zones whose middles are on the page, where the names do not collide.
     fn draw_names(&self, svg: &mut Svg, zones: &[(Look, PartId, Vec<Vec<Point>>)]) {
-        let mut boxes: Vec<_> = zones.iter().map(|zone| (extent(&zone.2[0]), zone.1)).collect();
+        let mut boxes: Vec<_> = zones.iter().map(|zone| (Point::extent(zone.2[0].iter().copied()), zone.1)).collect();
         boxes.sort_by(|(a, _), (b, _)| b.0.distance(b.1).total_cmp(&a.0.distance(a.1)));
         let mut placed: Vec<Point> = Vec::new();
         for ((low, high), part) in boxes {
@@ -205,12 +203,8 @@ impl<'a> Map<'a> {
     }
 }
 
-fn extent(points: &[Point]) -> (Point, Point) {
-    points.iter().fold((points[0], points[0]), |(low, high), &at| (low.min(at), high.max(at)))
-}
-
 fn touches_page(ring: &[Point], spare: f64) -> bool {
-    let (low, high) = extent(ring);
+    let (low, high) = Point::extent(ring.iter().copied());
     high.x > -spare && high.y > -spare && low.x < PAGE[0] + spare && low.y < PAGE[1] + spare
 }
 

@@ -101,6 +101,13 @@ impl Point {
         Self::new(self.x.max(other.x), self.y.max(other.y))
     }
 
+    /// The lowest and highest corner of the box that holds `points`; the origin if there are none.
+    pub fn extent(points: impl IntoIterator<Item = Self>) -> (Self, Self) {
+        let mut points = points.into_iter();
+        let first = points.next().unwrap_or_default();
+        points.fold((first, first), |(low, high), point| (low.min(point), high.max(point)))
+    }
+
     /// The point `share` of the way to `other`.
     #[inline]
     pub fn lerp(self, other: Self, share: f64) -> Self {

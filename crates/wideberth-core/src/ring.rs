@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use crate::{Ball, Coord, Space, Spot, pocket};
+use crate::{Ball, Coord, Point, Space, Spot, pocket};
 
 /// No radius of curvature of the ellipsoid is larger.
 const METRES_PER_DEGREE: f64 = 6_400_000.0 * std::f64::consts::PI / 180.0;
@@ -188,14 +188,9 @@ fn pole_laps(space: Space, mut coords: impl Iterator<Item = Coord>) -> i32 {
     }
 }
 
-fn extent(mut coords: impl Iterator<Item = Coord>) -> (Coord, Coord) {
-    let first = coords.next().unwrap_or_default();
-    coords.fold((first, first), |(low, high), at| {
-        (
-            Coord::new(low.x.min(at.x), low.y.min(at.y)),
-            Coord::new(high.x.max(at.x), high.y.max(at.y)),
-        )
-    })
+fn extent(coords: impl Iterator<Item = Coord>) -> (Coord, Coord) {
+    let (low, high) = Point::extent(coords.map(Coord::point));
+    (low.into(), high.into())
 }
 
 fn doubled_area(coords: &[Coord]) -> f64 {

@@ -4,12 +4,14 @@ mod barrier;
 mod batch;
 mod corner;
 mod graph;
+mod landmarks;
 mod mesh;
 mod router;
 mod search;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod views;
 mod waypoints;
 
 use wideberth_core::{Coord, Frame, Point, Space};

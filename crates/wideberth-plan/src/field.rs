@@ -58,6 +58,8 @@ pub struct Field<'a> {
     margin_m: f64,
     bounds: (Point, Point),
     walls: Vec<Wall>,
+    /// The parts that the walls belong to, in order.
+    parts: Vec<PartId>,
     index: BallTree<u32>,
     pub(crate) has_circles: bool,
     /// Whether no obstacle was left out.
@@ -73,10 +75,15 @@ impl<'a> Field<'a> {
         let span_m = space.distance(from, to) + 3.0 * room_m;
         let region = Ellipse { foci: [space.along(from, to, 0.5); 2], span_m };
         let mut field = Self::within(obstacles, region, span_m);
-        let room = Point::new(room_m, room_m);
-        let [a, b] = [from, to].map(|at| field.frame.project(at));
-        field.bounds = (a.min(b) - room, a.max(b) + room);
+        field.bound_by([from, to], room_m);
         field
+    }
+
+    /// Sets the bounds to the box that holds `stops` with `room_m` to spare.
+    pub(crate) fn bound_by(&mut self, stops: impl IntoIterator<Item = Coord>, room_m: f64) {
+        let (low, high) = Point::extent(stops.into_iter().map(|stop| self.frame.project(stop)));
+        let room = Point::new(room_m, room_m);
+        self.bounds = (low - room, high + room);
     }
 
     /// The field for routes within `region` whose legs are up to `scale_m` long.
@@ -129,18 +136,17 @@ impl<'a> Field<'a> {
                 }
             }
         });
+        let mut parts: Vec<PartId> = walls.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
+        parts.sort_unstable();
         // At margin 0 the airspace answers for legs, and only a barrier's search needs an index.
         let index = index_of(if margin_m > 0.0 { &walls } else { &[] });
-        let half =
-            Point::new(region.span_m, region.span_m) * (0.5 * frame.stretch_within(region.span_m));
-        let bounds = (frame.project(centre) - half, frame.project(centre) + half);
+        let bounds = Point::extent(region.foci.map(|focus| frame.project(focus)));
         Self {
             obstacles,
             frame,
             margin_m,
             bounds,
-            walls,
-            index,
+walls, parts,            index,
             has_circles,
             complete: complete.get(),
         }
@@ -188,7 +194,8 @@ impl<'a> Field<'a> {
     #[inline]
     pub fn is_clear(&self, a: Point, b: Point) -> bool {
         if self.margin_m == 0.0 {
-            return self.obstacles.admit(a.into(), b.into());
+            let loaded = |part| self.parts.binary_search(&part).is_ok();
+            return self.obstacles.airspace().spans(a.into(), b.into(), 0.0, loaded).is_empty();
         }
         !self.any_wall_within(a, b, self.margin_m - BLUR_M, |_| true)
     }

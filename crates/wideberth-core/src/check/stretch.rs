@@ -25,7 +25,7 @@ impl Stretch {
             (space == Space::Geographic).then(|| from.lat_lon().bearing_and_distance(to.lat_lon()));
         let count = course.map_or(1, |(_, length)| (length / STRAIGHT_M) as u32 + 1);
         let at = move |halves: u32| match course {
-            Some((bearing, length)) if halves % (2 * count) != 0 => {
+            Some((bearing, length)) if !halves.is_multiple_of(2 * count) => {
                 let share = f64::from(halves) / f64::from(2 * count);
                 from.lat_lon().travel(bearing, length * share).into()
             }

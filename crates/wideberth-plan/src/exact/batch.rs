@@ -56,13 +56,14 @@ pub fn batch<T: Send>(
     for (tile, places) in groups(obstacles.space(), queries) {
         let own: Vec<_> = places.iter().map(|&place| queries[place]).collect();
         let shared = tile.and_then(|_| SharedRegion::worth_making(obstacles, &own));
-        let field =
-            shared.as_ref().map(|shared| Field::within(obstacles, shared.region, shared.scale_m));
+        let field = shared.as_ref().map(|shared| {
+            let mut field = Field::within(obstacles, shared.region, shared.scale_m);
+            field.bound_by(own.iter().flat_map(|&(from, to)| [from, to]), 0.0);
+            field
+        });
         let mut router = field.as_ref().and_then(|field| Router::new(field).ok());
         if let Some(router) = &mut router {
-            let frame = *router.field().frame();
-            let (low, high) = extent(&frame, &own);
-            router.prepare(own.len(), low, high);
+            router.prepare(own.len());
         }
         let shared = router.as_ref().zip(shared.map(|shared| shared.region));
         let worker = || Worker { obstacles, shared, scratch: Scratch::default() };
@@ -94,12 +95,6 @@ fn groups(space: Space, queries: &[(Coord, Coord)]) -> BTreeMap<Option<[i64; 3]>
     groups
 }
 
-fn extent(frame: &Frame, queries: &[(Coord, Coord)]) -> (Point, Point) {
-    let first = frame.project(queries[0].0);
-    let stops = queries.iter().flat_map(|&(from, to)| [from, to]).map(|stop| frame.project(stop));
-    stops.fold((first, first), |(low, high), stop| (low.min(stop), high.max(stop)))
-}
-
 /// The disc that a group of queries would share.
 struct SharedRegion {
     region: Ellipse,
@@ -111,7 +106,8 @@ impl SharedRegion {
     fn worth_making(obstacles: &Obstacles, queries: &[(Coord, Coord)]) -> Option<Self> {
         let space = obstacles.space();
         let frame = Frame::new(space, queries[0].0);
-        let (low, high) = extent(&frame, queries);
+        let stops = queries.iter().flat_map(|&(from, to)| [from, to]);
+        let (low, high) = Point::extent(stops.map(|stop| frame.project(stop)));
         let scale_m = low.distance(high);
         let span_m = 2.0 * scale_m + 8.0 * obstacles.margin_m;
         let region = Ellipse { foci: [frame.unproject(low.lerp(high, 0.5)); 2], span_m };

@@ -68,6 +68,10 @@ impl Corner {
 pub(super) fn tangent(from: Point, to: Point, shift: f64) -> Option<(Point, f64)> {
     let apart = to - from;
     let squared = apart.length_squared();
+    if shift == 0.0 {
+        let length = squared.sqrt();
+        return (length > 0.0).then(|| (apart * (1.0 / length), length));
+    }
     let length_squared = squared - shift * shift;
     // A stop that lies on its margin may fall short of the circle by a rounding error.
     if squared == 0.0 || length_squared < -shift.abs() * 1e-6 {

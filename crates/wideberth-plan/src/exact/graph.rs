@@ -143,7 +143,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The tangent from `node` to `stop`, if its turn takes in that heading.
-    #[inline]
+    #[inline(always)]
     pub fn spur(&self, node: Node, stop: Point, known_clear: bool) -> Option<Spur> {
         let corner = self.corners.of(node);
         let (heading, length) = tangent(corner.at, stop, -self.pivot(node).radius)?;

@@ -3,7 +3,7 @@
 //! The mesh only proposes. A wall that crosses another is left out of it, which lets sight leak
 //! and costs time, but hides nothing.
 
-use spade::handles::FixedDirectedEdgeHandle;
+use spade::handles::{FixedDirectedEdgeHandle, FixedVertexHandle};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 use wideberth_core::Point;
 
@@ -105,7 +105,12 @@ impl Mesh {
             }
         });
         let triangles = triangles.collect();
-        let sealed = !crossed && cdt.num_constraints() == wall_ends.len();
+        // A wall through another's vertex is split there, and two walls on one line become one.
+        let is_edge = |ends: &[u32; 2]| {
+            let [a, b] = ends.map(|end| FixedVertexHandle::from_index(end as usize));
+            cdt.exists_constraint(a, b)
+        };
+        let sealed = !crossed && cdt.num_constraints() == wall_ends.len() && wall_ends.iter().all(is_edge);
         Ok(Self { points, wall_ends, sealed, triangles, spokes, hints: Hints::default() })
     }
 

@@ -9,6 +9,9 @@ use super::tables::Tables;
 use super::waypoints;
 use crate::{Failure, Field};
 
+/// Fewer searches than this leave most of the graph untouched.
+const FEWEST_FOR_TABLES: usize = 100;
+
 /// Memory that one thread reuses from search to search.
 #[derive(Default)]
 pub struct Scratch {
@@ -37,14 +40,12 @@ impl<'a> Router<'a> {
         Ok(Self { graph: Graph::new(field)?, tables: None })
     }
 
-    /// Prepares what `queries` searches between `low` and `high` will repay.
-    pub(super) fn prepare(&mut self, queries: usize, low: Point, high: Point) {
-        // One unprepared search works out about this many corners, so that many queries complete
-        // the graph anyway.
-        const CORNERS_PER_QUERY: usize = 150;
-        if queries >= 100 && queries * CORNERS_PER_QUERY >= self.graph.corners.all.len() {
+    /// Prepares what `queries` searches will repay.
+    pub(super) fn prepare(&mut self, queries: usize) {
+        if queries >= FEWEST_FOR_TABLES {
+            let (low, high) = self.graph.field.bounds();
             self.graph.mesh.add_hints(low, high);
-            self.tables = Tables::new(&mut self.graph);
+            self.tables = Tables::new(&mut self.graph, queries);
         }
     }
 
@@ -63,15 +64,19 @@ impl<'a> Router<'a> {
             return Some(Way { points: vec![from, to], span_m: from.distance(to) });
         }
         let Scratch { search, start, goal } = scratch;
+        let views = self.tables.as_ref().and_then(|tables| tables.views.as_ref());
         for (terminal, at, place) in
-            [(&mut *start, from, start_place), (goal, to, graph.mesh.locate(to))]
+            [(&mut *start, from, start_place), (&mut *goal, to, graph.mesh.locate(to))]
         {
             terminal.at = at;
             terminal.spurs.clear();
-            match &self.tables {
-                Some(tables) if place.1 => tables.spurs(graph, at, place.0, &mut terminal.spurs),
+            match views {
+                Some(views) if place.1 => views.spurs(graph, at, place.0, &mut terminal.spurs),
                 _ => graph.spurs(at, place, &mut search.stack, &mut terminal.spurs),
             }
+        }
+        if let Some(tables) = &self.tables {
+            tables.landmarks.keep_shared(&mut start.spurs, &mut goal.spurs);
         }
         let (nodes, cost) = self.search(search, start, goal)?;
         let points = self.waypoints(from, &nodes, to);
@@ -91,7 +96,7 @@ impl<'a> Router<'a> {
         };
         let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match &self.tables {
             Some(tables) => {
-                let by_landmarks = tables.bound(&goal.spurs);
+                let by_landmarks = tables.landmarks.bound(&goal.spurs);
                 let remaining = |corner| straight(corner, goal).max(by_landmarks(corner));
                 search.run(graph, start, goal, remaining, steps)
             }

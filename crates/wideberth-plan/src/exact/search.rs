@@ -13,6 +13,7 @@ use super::mesh::Window;
 
 /// Stages of a turn this close together count as the same.
 const SAME_STAGE: f32 = 1e-6;
+const FIRST_STRIDE: f64 = 0.004;
 const NONE: u32 = u32::MAX;
 const GOAL: Node = Node(NONE);
 
@@ -42,7 +43,13 @@ pub(super) struct Search {
     stamp: u32,
     visits: Vec<Visit>,
     settled: Vec<Settled>,
+    /// The visits whose estimate is at most `horizon`.
     open: BinaryHeap<Reverse<u128>>,
+    /// The others, with their estimates. Most are never needed, so they stay unsorted.
+    deferred: Vec<(f64, Visit)>,
+    horizon: f64,
+    /// How far past the best deferred estimate the horizon moves next, as a share of it.
+    stride: f64,
 }
 
 /// What is known of one node.
@@ -56,8 +63,6 @@ struct Mark {
     /// The stage and cost of the cheapest arrival known to be clear.
     best_stage: f32,
     best_cost: f64,
-    /// A bound on the cost that remains, or NaN before it is needed.
-    remaining: f64,
 }
 
 const UNMARKED: Mark = Mark {
@@ -66,7 +71,6 @@ const UNMARKED: Mark = Mark {
     settled: NONE,
     best_stage: 0.0,
     best_cost: f64::INFINITY,
-    remaining: f64::NAN,
 };
 
 /// One way of arriving at a node, or at the goal.
@@ -100,6 +104,9 @@ impl Search {
         remaining: impl Fn(usize) -> f64,
         mut steps: usize,
     ) -> Outcome {
+        if goal.spurs.is_empty() {
+            return Outcome::Exhausted;
+        }
         self.reset(graph.fans.len());
         for (spur, place) in goal.spurs.iter().zip(0..) {
             self.mark(spur.node).goal_spur = place;
@@ -108,12 +115,9 @@ impl Search {
         for &Spur { cost, node, leave, known_clear } in &start.spurs {
             let (node, stage) = (node.reversed(), -leave);
             let visit = Visit { cost, node, stage, parent: NONE, link: NONE, known_clear };
-            self.offer(visit, margin_m, f64::MAX, &remaining);
+            self.deferred.push((cost + remaining(node.corner()), visit));
         }
-        // The cost of the cheapest whole route known to be clear.
-        let mut ceiling = f64::MAX;
-        while let Some(Reverse(key)) = self.open.pop() {
-            let parent = key as u32;
+        while let Some(parent) = self.next(margin_m) {
             let visit = self.visits[parent as usize];
             if visit.node != GOAL && self.is_beaten(&visit, margin_m) {
                 continue;
@@ -138,13 +142,8 @@ impl Search {
                 goal_spur.filter(|spur| (first_stage..=last_stage).contains(&spur.leave))
             {
                 let (cost, known_clear) = (after_turn(spur.leave) + spur.cost, spur.known_clear);
-                self.push(
-                    cost,
-                    Visit { cost, node: GOAL, stage: 0.0, parent, link: NONE, known_clear },
-                );
-                if known_clear {
-                    ceiling = ceiling.min(cost);
-                }
+                let visit = Visit { cost, node: GOAL, stage: 0.0, parent, link: NONE, known_clear };
+                self.offer(cost, visit, margin_m);
             }
             for (next, link) in fan.links.iter().zip(0..) {
                 if next.leave < first_stage {
@@ -155,7 +154,7 @@ impl Search {
                     let cost = after_turn(next.leave) + next.cost;
                     let (node, stage, known_clear) = (next.to, next.arrive, verdict.is_some());
                     let visit = Visit { cost, node, stage, parent, link, known_clear };
-                    self.offer(visit, margin_m, ceiling, &remaining);
+                    self.offer(cost + remaining(node.corner()), visit, margin_m);
                 }
             }
         }
@@ -170,6 +169,8 @@ impl Search {
         self.visits.clear();
         self.settled.clear();
         self.open.clear();
+        self.deferred.clear();
+        self.stride = FIRST_STRIDE;
     }
 
     #[inline]
@@ -181,35 +182,53 @@ impl Search {
         mark
     }
 
-    /// Queues `visit`, unless another arrival is known to be as good.
+    /// The place of the visit with the least estimate.
     #[inline]
-    fn offer(
-        &mut self,
-        visit: Visit,
-        margin_m: f64,
-        ceiling: f64,
-        remaining: &impl Fn(usize) -> f64,
-    ) {
-        let mark = self.mark(visit.node);
-        // Only an arrival at the same stage is sure to have no pinch between it and this one.
-        let comparable = margin_m == 0.0 || mark.best_stage == visit.stage;
-        if comparable && visit.cost >= mark.best_cost {
-            return;
+    fn next(&mut self, margin_m: f64) -> Option<u32> {
+        while self.open.is_empty() {
+            let mut deferred = std::mem::take(&mut self.deferred);
+            let least = deferred.iter().map(|entry| entry.0.to_bits()).min();
+            self.horizon = f64::from_bits(least.unwrap_or(0)) * (1.0 + self.stride);
+            self.stride = (self.stride * 1.6).min(0.25);
+            let mut place = 0;
+            while let Some(&(estimate, _)) = deferred.get(place) {
+                if estimate <= self.horizon {
+                    self.queue(estimate, deferred.swap_remove(place).1, margin_m);
+                } else {
+                    place += 1;
+                }
+            }
+            self.deferred = deferred;
+            least?;
         }
-        if visit.known_clear && visit.cost < mark.best_cost {
-            (mark.best_cost, mark.best_stage) = (visit.cost, visit.stage);
-        }
-        if mark.remaining.is_nan() {
-            mark.remaining = remaining(visit.node.corner());
-        }
-        let estimate = visit.cost + mark.remaining;
-        if estimate <= ceiling && !(margin_m > 0.0 && self.is_beaten(&visit, margin_m)) {
-            self.push(estimate, visit);
-        }
+        self.open.pop().map(|Reverse(key)| key as u32)
     }
 
     #[inline]
-    fn push(&mut self, estimate: f64, visit: Visit) {
+    fn offer(&mut self, estimate: f64, visit: Visit, margin_m: f64) {
+        if estimate <= self.horizon {
+            self.queue(estimate, visit, margin_m);
+        } else {
+            self.deferred.push((estimate, visit));
+        }
+    }
+
+    /// Queues `visit`, unless another arrival is known to be as good.
+    fn queue(&mut self, estimate: f64, visit: Visit, margin_m: f64) {
+        if visit.node != GOAL {
+            let mark = self.mark(visit.node);
+            // Only an arrival at the same stage is sure to have no pinch between it and this one.
+            let comparable = margin_m == 0.0 || mark.best_stage == visit.stage;
+            if comparable && visit.cost >= mark.best_cost {
+                return;
+            }
+            if visit.known_clear && visit.cost < mark.best_cost {
+                (mark.best_cost, mark.best_stage) = (visit.cost, visit.stage);
+            }
+            if margin_m > 0.0 && self.is_beaten(&visit, margin_m) {
+                return;
+            }
+        }
         // Non-negative floats order as their bits do.
         self.open.push(Reverse(u128::from(estimate.to_bits()) << 64 | self.visits.len() as u128));
         self.visits.push(visit);

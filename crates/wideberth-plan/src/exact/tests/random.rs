@@ -64,7 +64,7 @@ fn lattice_worlds_at_margin_0_agree_with_a_visibility_graph() {
             let found = plan(&airspace, 0.0, stops[0], stops[1]).map(|route| length(Space::Planar, &route));
             match (found, expected) {
                 (Ok(found), Some(expected)) => assert!((found - expected).abs() < 1e-9, "seed {seed}"),
-                (found, expected) => assert!(found.is_err() && expected.is_none(), "seed {seed}"),
+                (found, expected) => assert!(found.is_err() && expected.is_none(), "seed {seed}: {found:?} {expected:?} {stops:?} {boxes:?}"),
             }
         }
     });
