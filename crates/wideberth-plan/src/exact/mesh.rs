@@ -84,15 +84,18 @@ impl Mesh {
         )
         .map_err(|error| Failure::GaveUp(format!("the zones cannot be triangulated: {error}")))?;
 
+        // Vertices are numbered along their rings; so ordered, near triangles are near in memory.
+        let mut faces: Vec<_> = cdt.inner_faces().collect();
+        faces.sort_by_cached_key(|face| face.vertices().map(|vertex| vertex.index() as u32).into_iter().min());
         let mut numbers = vec![OUTSIDE; cdt.num_directed_edges()];
-        for (face, triangle) in cdt.inner_faces().zip(0..) {
+        for (face, triangle) in faces.iter().zip(0..) {
             for (edge, side) in face.adjacent_edges().into_iter().zip(0..) {
                 numbers[edge.index()] = triangle * 4 + side;
             }
         }
         let number = |edge: FixedDirectedEdgeHandle| numbers[edge.index()];
         let mut spokes = vec![OUTSIDE; points.len()];
-        let triangles = cdt.inner_faces().map(|face| {
+        let triangles = faces.iter().map(|face| {
             let edges = face.adjacent_edges();
             for edge in edges {
                 spokes[edge.from().index()] = number(edge.fix());

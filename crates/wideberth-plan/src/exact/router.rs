@@ -92,7 +92,7 @@ impl<'a> Router<'a> {
         let graph = &self.graph;
         let margin_cost = graph.margin_cost();
         let straight = |corner: usize, goal: &Terminal| {
-            (graph.cost(goal.at - graph.corners.all[corner].at) - margin_cost).max(0.0)
+            graph.cost(goal.at - graph.corners.all[corner].at) - margin_cost
         };
         let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match &self.tables {
             Some(tables) => {
@@ -100,7 +100,7 @@ impl<'a> Router<'a> {
                 let remaining = |corner| straight(corner, goal).max(by_landmarks(corner));
                 search.run(graph, start, goal, remaining, steps)
             }
-            None => search.run(graph, start, goal, |corner| straight(corner, goal), steps),
+            None => search.run(graph, start, goal, |corner| straight(corner, goal).max(0.0), steps),
         };
         // A goal that is shut in shows at once from its own side, but from the start only after
         // the whole field. So the two sides take turns, the goal's with the smaller share.

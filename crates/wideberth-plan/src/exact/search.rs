@@ -133,6 +133,7 @@ impl Search {
             }
             steps -= 1;
             let fan = graph.fan(visit.node, &mut self.stack);
+            let first_new = self.deferred.len();
             let last_stage = self.settle(&visit, fan);
             let first_stage = visit.stage - SAME_STAGE;
             let after_turn =
@@ -143,20 +144,17 @@ impl Search {
             {
                 let (cost, known_clear) = (after_turn(spur.leave) + spur.cost, spur.known_clear);
                 let visit = Visit { cost, node: GOAL, stage: 0.0, parent, link: NONE, known_clear };
-                self.offer(cost, visit, margin_m);
+                self.deferred.push((cost, visit));
             }
-            for (next, link) in fan.links.iter().zip(0..) {
-                if next.leave < first_stage {
-                    break;
-                }
-                let verdict = next.known_clear();
-                if next.leave <= last_stage && verdict != Some(false) {
-                    let cost = after_turn(next.leave) + next.cost;
-                    let (node, stage, known_clear) = (next.to, next.arrive, verdict.is_some());
-                    let visit = Visit { cost, node, stage, parent, link, known_clear };
-                    self.offer(cost + remaining(node.corner()), visit, margin_m);
-                }
-            }
+            // Bounds are worked out before any is acted on, so that their cache misses overlap.
+            let onward = fan.links.iter().zip(0..).take_while(|(next, _)| next.leave >= first_stage);
+            let open = onward.filter(|(next, _)| next.leave <= last_stage && next.known_clear() != Some(false));
+            self.deferred.extend(open.map(|(next, link)| {
+                let cost = after_turn(next.leave) + next.cost;
+                let (node, stage, known_clear) = (next.to, next.arrive, next.known_clear() == Some(true));
+                (cost + remaining(node.corner()), Visit { cost, node, stage, parent, link, known_clear })
+            }));
+            self.promote(first_new, margin_m);
         }
         Outcome::Exhausted
     }
@@ -186,30 +184,24 @@ impl Search {
     #[inline]
     fn next(&mut self, margin_m: f64) -> Option<u32> {
         while self.open.is_empty() {
-            let mut deferred = std::mem::take(&mut self.deferred);
-            let least = deferred.iter().map(|entry| entry.0.to_bits()).min();
-            self.horizon = f64::from_bits(least.unwrap_or(0)) * (1.0 + self.stride);
+            let least = self.deferred.iter().map(|entry| entry.0.to_bits()).min()?;
+            self.horizon = f64::from_bits(least) * (1.0 + self.stride);
             self.stride = (self.stride * 1.6).min(0.25);
-            let mut place = 0;
-            while let Some(&(estimate, _)) = deferred.get(place) {
-                if estimate <= self.horizon {
-                    self.queue(estimate, deferred.swap_remove(place).1, margin_m);
-                } else {
-                    place += 1;
-                }
-            }
-            self.deferred = deferred;
-            least?;
+            self.promote(0, margin_m);
         }
         self.open.pop().map(|Reverse(key)| key as u32)
     }
 
+    /// Queues the deferred visits from `place` on that are within the horizon.
     #[inline]
-    fn offer(&mut self, estimate: f64, visit: Visit, margin_m: f64) {
-        if estimate <= self.horizon {
-            self.queue(estimate, visit, margin_m);
-        } else {
-            self.deferred.push((estimate, visit));
+    fn promote(&mut self, mut place: usize, margin_m: f64) {
+        while let Some(&(estimate, visit)) = self.deferred.get(place) {
+            if estimate <= self.horizon {
+                self.deferred.swap_remove(place);
+                self.queue(estimate, visit, margin_m);
+            } else {
+                place += 1;
+            }
         }
     }
 
