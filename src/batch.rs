@@ -1,5 +1,6 @@
 //! Many flights in one airspace, on all threads.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -66,14 +67,20 @@ pub fn read_queries(
 impl Problem<'_> {
     /// Plans and checks every query on rayon's threads. A bad query fails alone.
     pub fn batch(&self, queries: &[Query]) -> Vec<Answer> {
+        self.batch_part(queries, 0..queries.len())
+    }
+
+    /// Exactly what [`Self::batch`] answers for the `part` of `queries`, so that several machines
+    /// can share one table.
+    pub fn batch_part(&self, queries: &[Query], part: Range<usize>) -> Vec<Answer> {
         let shared = self.planning.obstacles();
         if self.cheapest.is_some() || !self.settings.planner.eq_ignore_ascii_case("exact") {
             let alone = |&query| {
                 self.answer(query, |obstacles, from, to| self.planner.route(obstacles, from, to))
             };
-            return queries.par_iter().map(alone).collect();
+            return queries[part].par_iter().map(alone).collect();
         }
-        exact::batch(shared, queries, |worker, place| {
+        exact::batch(shared, queries, part, |worker, place| {
             self.answer(queries[place], |obstacles, from, to| {
                 match std::ptr::addr_eq(obstacles, shared) {
                     true => worker.route(from, to),

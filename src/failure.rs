@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{Airspace, Coord, Fault, Height, PartId, Space};
+use wideberth_core::{Airspace, Coord, Fault, Height, PartId, Place, Space};
 use wideberth_draw::number;
 use wideberth_plan::NoRoute;
 
@@ -14,42 +14,6 @@ use crate::{BadInput, Problem};
 
 /// The most zones that one sentence names.
 const NAMED_ZONES: usize = 8;
-
-/// A position, as JSON gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Place {
-    /// On the earth.
-    Geographic {
-        /// Degrees north.
-        lat: f64,
-        /// Degrees east.
-        lon: f64,
-    },
-    /// In the plane.
-    Planar {
-        /// Metres east.
-        x: f64,
-        /// Metres north.
-        y: f64,
-    },
-}
-
-impl Place {
-    /// `at` as a position in `space`.
-    pub fn new(space: Space, at: Coord) -> Self {
-        match space {
-            Space::Geographic => Self::Geographic { lat: at.y, lon: at.x },
-            Space::Planar => Self::Planar { x: at.x, y: at.y },
-        }
-    }
-
-    /// The position as zones and routes store it.
-    pub fn coord(self) -> Coord {
-        let (Self::Geographic { lon: x, lat: y } | Self::Planar { x, y }) = self;
-        Coord::new(x, y)
-    }
-}
 
 /// The kinds of [`Failure`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -25,7 +25,7 @@ mod summary;
 mod verdict;
 pub mod web;
 
-pub use failure::{Failure, FailureKind, Place};
+pub use failure::{Failure, FailureKind};
 pub use output::Output;
 pub use problem::{Plan, Problem};
 pub use settings::{BadInput, RuleSettings, Settings};
@@ -33,6 +33,7 @@ pub use summary::Summary;
 pub use verdict::{Conflict, Verdict, check};
 pub use wideberth_camera as camera;
 pub use wideberth_core as model;
+pub use wideberth_core::Place;
 pub use wideberth_draw as draw;
 pub use wideberth_formats as formats;
 pub use wideberth_learn as learn;

@@ -173,7 +173,8 @@ impl<'a> Map<'a> {
 
     /// Names the largest zones whose middles are on the page, where the names do not collide.
     fn draw_names(&self, svg: &mut Svg, zones: &[(Look, PartId, Vec<Vec<Point>>)]) {
-        let mut boxes: Vec<_> = zones.iter().map(|zone| (Point::extent(zone.2[0].iter().copied()), zone.1)).collect();
+        let mut boxes: Vec<_> =
+            zones.iter().map(|zone| (Point::extent(zone.2[0].iter().copied()), zone.1)).collect();
         boxes.sort_by(|(a, _), (b, _)| b.0.distance(b.1).total_cmp(&a.0.distance(a.1)));
         let mut placed: Vec<Point> = Vec::new();
         for ((low, high), part) in boxes {

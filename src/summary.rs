@@ -128,9 +128,9 @@ impl Summary {
             duration_s: route.duration_s(),
             clearance_m: nearest.first().map(|near| near.distance_m),
             caution_m: problem.cheapest.as_ref().map(|cheapest| {
- let way: Vec<Coord> = route.waypoints.iter().map(|point| point.at).collect();
- cheapest.costly_m(problem.planning.obstacles(), &way)
-}),
+                let way: Vec<Coord> = route.waypoints.iter().map(|point| point.at).collect();
+                cheapest.costly_m(problem.planning.obstacles(), &way).abs()
+            }),
             margin_m: rules.margin_m,
             waypoints: waypoints.collect(),
             zones_passed: passed.collect(),

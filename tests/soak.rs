@@ -9,7 +9,8 @@ use wideberth::formats::zones::{self, ReadOptions};
 use wideberth::model::{Airspace, Coord, Frame, LatLon, Outline, Point, Restriction, Space, Zone};
 use wideberth::{FailureKind, Problem, Settings};
 
-const OTHERS: [&str; 7] = ["rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"];
+const OTHERS: [&str; 7] =
+    ["rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"];
 
 fn times(count: u64) -> u64 {
     count * std::env::var("SOAK").map_or(1, |times| times.parse().unwrap())
@@ -31,7 +32,10 @@ impl Lattice {
     fn new(rng: &mut Rng, seed: u64) -> Self {
         let lon = if rng.random_bool(0.3) { 179.995 } else { rng.random_range(-180.0..180.0) };
         match seed % 4 {
-            0 => Self { frame: Frame::tangent_at(LatLon::new(rng.random_range(-85.0..85.0), lon)), offset: Point::default() },
+            0 => Self {
+                frame: Frame::tangent_at(LatLon::new(rng.random_range(-85.0..85.0), lon)),
+                offset: Point::default(),
+            },
             1 => Self { frame: Frame::PLANAR, offset: Point::new(512_345.0, 5_312_345.0) },
             _ => Self { frame: Frame::PLANAR, offset: Point::default() },
         }
@@ -47,15 +51,24 @@ impl Lattice {
         let zone = |place: u32| {
             let centre = [(); 2].map(|()| rng.random_range(0..10));
             let fence = place == 0 && rng.random_bool(0.15);
-            let (kind, radius_m) = (rng.random_range(0..10), f64::from(rng.random_range(0..3)) * 100.0);
-            let mut ring = |most, reach| (0..rng.random_range(1..=most)).map(|_| self.near(rng, centre, reach)).collect::<Vec<_>>();
+            let (kind, radius_m) =
+                (rng.random_range(0..10), f64::from(rng.random_range(0..3)) * 100.0);
+            let mut ring = |most, reach| {
+                (0..rng.random_range(1..=most))
+                    .map(|_| self.near(rng, centre, reach))
+                    .collect::<Vec<_>>()
+            };
             let outline = match kind {
                 _ if fence => Outline::Polygon { shell: ring(7, 14), holes: Vec::new() },
                 0 => Outline::Circle { centre: ring(1, 0)[0], radius_m },
                 1 => Outline::Polygon { shell: ring(6, 4), holes: vec![ring(4, 1)] },
                 _ => Outline::Polygon { shell: ring(6, 2), holes: Vec::new() },
             };
-            Zone::new(place.to_string(), if fence { Restriction::Inclusion } else { Restriction::Prohibited }, outline)
+            Zone::new(
+                place.to_string(),
+                if fence { Restriction::Inclusion } else { Restriction::Prohibited },
+                outline,
+            )
         };
         Airspace::new(self.frame.space(), (0..9).map(zone).collect()).unwrap()
     }
@@ -64,13 +77,17 @@ impl Lattice {
 /// Whether any path through the lattice's points and those halfway between them is clear.
 fn lattice_path_exists(problem: &Problem, lattice: &Lattice, (from, to): (Coord, Coord)) -> bool {
     let point = |at: i32| Point::new(f64::from(at % 41 - 10), f64::from(at / 41 - 10)) * 50.0;
-    let mut unseen: Vec<Coord> = (0..41 * 41).map(|at| lattice.frame.unproject(lattice.offset + point(at))).collect();
+    let mut unseen: Vec<Coord> =
+        (0..41 * 41).map(|at| lattice.frame.unproject(lattice.offset + point(at))).collect();
     let (obstacles, mut open) = (problem.planning().obstacles(), vec![from]);
     while let Some(here) = open.pop() {
         let origin = lattice.frame.project(here);
         let clear = |next: Coord| {
             lattice.frame.project(next).distance(origin) < 120.0
-                && problem.airspace().spans(here, next, obstacles.margin_m + 0.1, |_| true).is_empty()
+                && problem
+                    .airspace()
+                    .spans(here, next, obstacles.margin_m + 0.1, |_| true)
+                    .is_empty()
         };
         if clear(to) {
             return true;
@@ -85,27 +102,40 @@ fn degenerate_worlds_give_a_checked_route_or_a_true_refusal() {
     let counts = (0..times(280)).into_par_iter().map(|seed| {
         let rng = &mut Rng::seed_from_u64(seed);
         let lattice = Lattice::new(rng, seed);
-        let (airspace, margin) = (lattice.world(rng), [0.0, 0.0, 1e-4, 7.0, 50.0][rng.random_range(0..5)]);
+        let (airspace, margin) =
+            (lattice.world(rng), [0.0, 0.0, 1e-4, 7.0, 50.0][rng.random_range(0..5)]);
         let exact = problem(&airspace, "exact", margin);
         let stops = std::iter::repeat_with(|| lattice.near(rng, [5, 5], 7)).take(100);
-        let stops: Vec<Coord> = stops.filter(|&at| exact.planning().obstacles().admit(at, at)).take(21).collect();
+        let stops: Vec<Coord> =
+            stops.filter(|&at| exact.planning().obstacles().admit(at, at)).take(21).collect();
         let queries: Vec<_> = stops.windows(2).map(|pair| (pair[0], pair[1])).collect();
         let mut counts = [0, 0, 0, 0];
         for (place, (&query, answer)) in queries.iter().zip(exact.batch(&queries)).enumerate() {
             match answer.length_m {
                 Ok(_) => counts[0] += 1,
                 Err(FailureKind::Unreachable) => {
-                    assert!(counts[1] > 0 || seed % 8 > 2 || !lattice_path_exists(&exact, &lattice, query), "seed {seed}: {query:?}");
+                    assert!(
+                        counts[1] > 0
+                            || seed % 8 > 2
+                            || !lattice_path_exists(&exact, &lattice, query),
+                        "seed {seed}: {query:?}"
+                    );
                     counts[1] += 1;
                 }
                 // A stop on an outline, in a notch narrower than the rounding of waypoints.
                 Err(FailureKind::GaveUp) if margin < 1.0 => counts[2] += 1,
-                Err(kind) => panic!("seed {seed}: {kind:?} {query:?} {:?}", exact.plan(&[query.0, query.1]).err()),
+                Err(kind) => panic!(
+                    "seed {seed}: {kind:?} {query:?} {:?}",
+                    exact.plan(&[query.0, query.1]).err()
+                ),
             }
             if place == 0 && seed % 20 == 3 {
                 let other = problem(&airspace, OTHERS[seed as usize / 20 % OTHERS.len()], margin);
                 match other.plan(&[query.0, query.1]) {
-                    Ok(plan) => assert!(answer.length_m.unwrap() <= plan.summary.length_m * 1.001, "seed {seed}"),
+                    Ok(plan) => assert!(
+                        answer.length_m.unwrap() <= plan.summary.length_m * 1.001,
+                        "seed {seed}"
+                    ),
                     Err(failure) => assert_eq!(failure.kind, FailureKind::GaveUp, "seed {seed}"),
                 }
                 counts[3] += 1;
@@ -113,8 +143,11 @@ fn degenerate_worlds_give_a_checked_route_or_a_true_refusal() {
         }
         counts
     });
-    let [routes, unreachable, gave_up, others] = counts.reduce(|| [0; 4], |a, b| std::array::from_fn(|at| a[at] + b[at]));
-    println!("{routes} routes, {unreachable} unreachable, {gave_up} gave up, {others} by other planners");
+    let [routes, unreachable, gave_up, others] =
+        counts.reduce(|| [0; 4], |a, b| std::array::from_fn(|at| a[at] + b[at]));
+    println!(
+        "{routes} routes, {unreachable} unreachable, {gave_up} gave up, {others} by other planners"
+    );
     assert!(gave_up * 100 < routes && unreachable > 0);
 }
 
@@ -134,20 +167,37 @@ fn real_worlds_give_a_checked_route_or_a_refusal() {
         let airspace = Airspace::new(Space::Geographic, file.zones).unwrap();
         let (exact, rng) = (problem(&airspace, "exact", margin), &mut Rng::seed_from_u64(1));
         let mut query = || {
-            let anchor = match &airspace.zones()[rng.random_range(0..airspace.zones().len())].volumes[0].outline {
+            let anchor = match &airspace.zones()[rng.random_range(0..airspace.zones().len())]
+                .volumes[0]
+                .outline
+            {
                 Outline::Circle { centre, .. } => *centre,
                 Outline::Polygon { shell, .. } => shell[0],
             };
-            let mut near = || Space::Geographic.travel(anchor, rng.random_range(0.0..360.0), rng.random_range(0.0..2.0 * reach_m));
+            let mut near = || {
+                Space::Geographic.travel(
+                    anchor,
+                    rng.random_range(0.0..360.0),
+                    rng.random_range(0.0..2.0 * reach_m),
+                )
+            };
             (near(), near())
         };
         let clear = |at| exact.planning().obstacles().admit(at, at);
-        let queries = std::iter::repeat_with(&mut query).filter(|&(from, to)| clear(from) && clear(to));
+        let queries =
+            std::iter::repeat_with(&mut query).filter(|&(from, to)| clear(from) && clear(to));
         let queries: Vec<_> = queries.take(times(150) as usize).collect();
         let answers = exact.batch(&queries);
         for (query, answer) in queries.iter().zip(&answers) {
-            assert!(matches!(answer.length_m, Ok(_) | Err(FailureKind::Unreachable)), "{name}: {query:?}");
+            assert!(
+                matches!(answer.length_m, Ok(_) | Err(FailureKind::Unreachable)),
+                "{name}: {query:?}"
+            );
         }
-        println!("{name}: {} routes of {}", answers.iter().filter(|answer| answer.length_m.is_ok()).count(), answers.len());
+        println!(
+            "{name}: {} routes of {}",
+            answers.iter().filter(|answer| answer.length_m.is_ok()).count(),
+            answers.len()
+        );
     }
 }

@@ -98,7 +98,7 @@ class Airspace:
         flights, encoded = _convert.flights(starts, goals), encode(options, PLAN_NAMES)
         count = 0 if threads is None else _convert.whole("threads", threads, 0, _MOST_THREADS)
         _warn(self._batch_warnings(flights, encoded))
-        return self._batch(flights, encoded, count)
+        return self._batch(flights, range(len(flights)), encoded, count)
 
     def check(self, mission: Mission, **options: Unpack[RuleOptions]) -> Verdict:
         """Checks every leg of a `.plan` or `.waypoints` file, of its bytes, or of a route.
@@ -174,8 +174,9 @@ class Airspace:
         mistakes = self._problem(encoded).warnings(flights[:1].reshape(-1, 2).tolist())
         return [self._native.validity_warning(encoded.depart), *mistakes]
 
-    def _batch(self, flights: Floats, encoded: Encoded, threads: int) -> Batch:
-        words, codes, length_m, search_s = _native.batch(self._problem(encoded), flights, threads)
+    def _batch(self, flights: Floats, rows: range, encoded: Encoded, threads: int) -> Batch:
+        problem, first, end = self._problem(encoded), rows.start, rows.stop
+        words, codes, length_m, search_s = _native.batch(problem, flights, first, end, threads)
         return Batch(np.array(words, dtype=np.str_)[codes], length_m, search_s)
 
 

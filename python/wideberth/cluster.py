@@ -47,8 +47,10 @@ def batch(
         tasks = _TASKS_A_THREAD * max(sum(client.nthreads().values()), 1)
         chunk = max(math.ceil(len(flights) / tasks), _LEAST_CHUNK)
     size = _convert.whole("chunk", chunk, 1)
-    chunks = np.split(flights, range(size, len(flights), size))
-    parts = sweep(client, _plan_chunk, chunks, airspace, encoded)
+    rows = range(len(flights))
+    chunks = [rows[first : first + size] for first in rows[::size]] or [rows]
+    # Flights near each other share a map, so equal results need the whole table in every task.
+    parts = sweep(client, _plan_chunk, chunks, flights, airspace, encoded)
     columns = zip(*(vars(part).values() for part in parts), strict=True)
     return Batch(*map(np.concatenate, columns))
 
@@ -77,5 +79,7 @@ def _call(seed: Any, function: Callable[..., Any], shared: tuple[Any, ...]) -> A
     return function(seed, *shared)
 
 
-def _plan_chunk(flights: _convert.Floats, airspace: Airspace, encoded: Encoded) -> Batch:
-    return airspace._batch(flights, encoded, 1)
+def _plan_chunk(
+    rows: range, flights: _convert.Floats, airspace: Airspace, encoded: Encoded
+) -> Batch:
+    return airspace._batch(flights, rows, encoded, 1)

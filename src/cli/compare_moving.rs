@@ -8,7 +8,8 @@ use wideberth::formats::file;
 use wideberth::learn::Pilot;
 use wideberth::sim::compare::{Entrant, PolicyMaker, compare};
 
-use super::simulate::{Name, output_kind};
+use super::options::output_kind;
+use super::simulate::Name;
 use super::train::progress_bar;
 use super::{Outcome, terminal};
 

@@ -1,5 +1,8 @@
 //! Options and value parsers that several commands share.
 
+use std::path::Path;
+
+use anyhow::ensure;
 use wideberth::model::{Coord, Space};
 
 /// Two numbers as typed: `LAT,LON`, or `X,Y` with `--planar`.
@@ -38,4 +41,18 @@ pub fn finite(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|number: &f64| number.is_finite())
         .ok_or_else(|| format!("`{text}` is not a finite number"))
+}
+
+/// The extension of `path` in lower case, if it is one of `known` and its folder exists.
+pub fn output_kind(path: &Path, known: &[&str]) -> anyhow::Result<String> {
+    let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = path.display();
+    ensure!(
+        known.contains(&kind.as_str()),
+        "cannot tell what to write to {name}\nhint: end its name in .{}",
+        known.join(", .")
+    );
+    let has_folder = std::path::absolute(path)?.parent().is_some_and(Path::is_dir);
+    ensure!(has_folder, "cannot write {name}: its folder does not exist");
+    Ok(kind)
 }

@@ -1,6 +1,6 @@
 //! `wideberth simulate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use wideberth::formats::{file, tracks};
@@ -137,20 +137,6 @@ fn seconds(text: &str) -> Result<f64, String> {
     instant.map(|it| it.as_duration().as_secs_f64()).or_else(|_| finite(text))
 }
 
-/// The extension of `path` in lower case, if it is one of `known` and its folder exists.
-pub fn output_kind(path: &Path, known: &[&str]) -> anyhow::Result<String> {
-    let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let name = path.display();
-    ensure!(
-        known.contains(&kind.as_str()),
-        "cannot tell what to write to {name}\nhint: end its name in .{}",
-        known.join(", .")
-    );
-    let has_folder = std::path::absolute(path)?.parent().is_some_and(Path::is_dir);
-    ensure!(has_folder, "cannot write {name}: its folder does not exist");
-    Ok(kind)
-}
-
 impl Args {
     fn sensor(&self) -> anyhow::Result<Sensor> {
         if self.sensor == Source::Camera {
@@ -204,7 +190,8 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let kinds = args.output.iter().map(|path| output_kind(path, &["svg", "html", "json", "csv"]));
+    let kinds =
+        args.output.iter().map(|path| options::output_kind(path, &["svg", "html", "json", "csv"]));
     let kinds = kinds.collect::<anyhow::Result<Vec<_>>>()?;
     for path in args.output.iter().filter_map(|path| path.canonicalize().ok()) {
         let is_same = |input: &PathBuf| input.canonicalize().is_ok_and(|input| input == path);

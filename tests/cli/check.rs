@@ -27,7 +27,10 @@ const EAST: (u16, u16, f64, f64) = (16, 0, 47.0, 15.02);
 fn a_leg_between_two_clear_waypoints_is_in_conflict_unless_it_passes_over() {
     let desk = desk_with(&[TAKE_OFF, EAST]);
     let json = desk.run(CHECK).exits(1).json();
-    assert_eq!((json["conflicts"][0]["leg"].as_u64(), json["conflicts"][0]["zone"].as_str()), (Some(2), Some("Z")));
+    assert_eq!(
+        (json["conflicts"][0]["leg"].as_u64(), json["conflicts"][0]["zone"].as_str()),
+        (Some(2), Some("Z"))
+    );
     desk.run(&format!("{CHECK} --ground 300")).exits(0);
     desk.run(&format!("{CHECK} --allow prohibited")).exits(0);
     let json = desk.run(&format!("{CHECK} --ground 300 --min-height 70")).exits(1).json();
@@ -37,16 +40,21 @@ fn a_leg_between_two_clear_waypoints_is_in_conflict_unless_it_passes_over() {
 #[test]
 fn covers_the_legs_that_return_and_jump_items_imply() {
     desk_with(&[TAKE_OFF, NORTH, EAST]).run(CHECK).exits(0);
-    let returning = desk_with(&[TAKE_OFF, NORTH, EAST, (20, 0, 0.0, 0.0)]).run(CHECK).exits(1).json();
+    let returning =
+        desk_with(&[TAKE_OFF, NORTH, EAST, (20, 0, 0.0, 0.0)]).run(CHECK).exits(1).json();
     assert!(returning["conflicts"][0]["message"].as_str().unwrap().contains("return"));
-    let jumping = desk_with(&[TAKE_OFF, (16, 0, 47.0, 15.001), NORTH, EAST, (177, 2, 0.0, 0.0)]).run(CHECK);
+    let jumping =
+        desk_with(&[TAKE_OFF, (16, 0, 47.0, 15.001), NORTH, EAST, (177, 2, 0.0, 0.0)]).run(CHECK);
     assert!(jumping.exits(1).json()["conflicts"][0]["message"].as_str().unwrap().contains("jump"));
 }
 
 #[test]
 fn an_item_that_cannot_be_followed_is_never_passed() {
     let json = desk_with(&[TAKE_OFF, NORTH, (31_000, 0, 47.02, 15.0)]).run(CHECK).exits(1).json();
-    assert_eq!((json["clear"].as_bool(), json["unfollowed"][0]["item"].as_u64()), (Some(false), Some(3)));
+    assert_eq!(
+        (json["clear"].as_bool(), json["unfollowed"][0]["item"].as_u64()),
+        (Some(false), Some(3))
+    );
 }
 
 #[test]

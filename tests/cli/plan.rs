@@ -14,8 +14,19 @@ fn length(desk: &Desk, line: &str) -> f64 {
 #[test]
 fn writes_every_format_and_its_missions_pass_the_check() {
     let desk = Desk::new();
-    let run = desk.run(&format!("{FLIGHT} -o r.plan -o r.waypoints -o r.geojson -o r.kml -o r.gpx -o r.SVG")).exits(0);
-    for words in ["length", "time", "detour", "clearance  30.0 m", "EX-AIRFIELD", "--ground", "--depart", "fence"] {
+    let run = desk
+        .run(&format!("{FLIGHT} -o r.plan -o r.waypoints -o r.geojson -o r.kml -o r.gpx -o r.SVG"))
+        .exits(0);
+    for words in [
+        "length",
+        "time",
+        "detour",
+        "clearance  30.0 m",
+        "EX-AIRFIELD",
+        "--ground",
+        "--depart",
+        "fence",
+    ] {
         assert!(run.stdout.contains(words), "{words} in {}", run.stdout);
     }
     assert!(desk.read("r.SVG").contains("Margin") && desk.read("r.gpx").contains("rtept"));
@@ -32,9 +43,12 @@ fn prints_waypoints_from_start_to_goal_with_heights_and_times() {
     let line = "plan --planar --zones z.json --from -6,0 --to 6,0 --margin 0 --speed 2 --height 40 --ground -5";
     let json = desk.run(&format!("{line} --json -o r.svg")).exits(0).json();
     assert_eq!((json["length_m"].as_f64(), json["duration_s"].as_f64()), (Some(14.0), Some(7.0)));
-    let second = serde_json::json!({"x": -2.0, "y": -3.0, "height_m": 40.0, "amsl_m": 35.0, "time_s": 2.5});
+    let second =
+        serde_json::json!({"x": -2.0, "y": -3.0, "height_m": 40.0, "amsl_m": 35.0, "time_s": 2.5});
     assert_eq!(json["waypoints"][1], second);
-    assert!(desk.read("r.svg").contains("&lt;b&gt;&amp;square") && !desk.read("r.svg").contains("<b>"));
+    assert!(
+        desk.read("r.svg").contains("&lt;b&gt;&amp;square") && !desk.read("r.svg").contains("<b>")
+    );
     assert_eq!(length(&desk, &format!("{line} --return")), 28.0);
     assert_eq!(length(&desk, &format!("{line} --allow sq")), 12.0);
     assert_eq!(length(&desk, &format!("{line} --via -6,-3 --via 6,-3")), 18.0);
@@ -45,18 +59,30 @@ fn a_start_equal_to_the_goal_is_a_flight_of_no_length() {
     let desk = Desk::new();
     let line = format!("{EXAMPLE} --from 47,15 --to 47,15 -o r.plan -o r.svg");
     assert_eq!(length(&desk, &line), 0.0);
-    assert_eq!(length(&desk, &format!("{line} --ground 0 --max-height 100 --turn-radius 50 --return")), 0.0);
+    assert_eq!(
+        length(&desk, &format!("{line} --ground 0 --max-height 100 --turn-radius 50 --return")),
+        0.0
+    );
 }
 
 #[test]
 fn a_blocked_stop_names_the_zone_and_a_clear_point_that_works() {
     let desk = Desk::new();
-    let run = desk.run(&format!("{EXAMPLE} --from 47.019,15.03 --to 47.045,15.13 --json -o r.plan"));
-    let json = run.exits(1).says("the start lies 1,044 m inside zone EX-AIRFIELD").says("--allow EX-AIRFIELD").json();
-    assert_eq!((json["status"].as_str(), json["zones"][0].as_str()), (Some("start_blocked"), Some("EX-AIRFIELD")));
+    let run =
+        desk.run(&format!("{EXAMPLE} --from 47.019,15.03 --to 47.045,15.13 --json -o r.plan"));
+    let json = run
+        .exits(1)
+        .says("the start lies 1,044 m inside zone EX-AIRFIELD")
+        .says("--allow EX-AIRFIELD")
+        .json();
+    assert_eq!(
+        (json["status"].as_str(), json["zones"][0].as_str()),
+        (Some("start_blocked"), Some("EX-AIRFIELD"))
+    );
     assert!(!desk.path("r.plan").exists());
     let clear = &json["nearest_clear"];
-    desk.run(&format!("{EXAMPLE} --from {},{} --to 47.045,15.13", clear["lat"], clear["lon"])).exits(0);
+    desk.run(&format!("{EXAMPLE} --from {},{} --to 47.045,15.13", clear["lat"], clear["lon"]))
+        .exits(0);
     desk.run(&format!("{EXAMPLE} --from 47,15 --to 47.04,15.066")).exits(1).says("the goal lies");
 }
 
@@ -71,14 +97,19 @@ fn swapped_latitude_and_longitude_get_a_hint() {
     let desk = Desk::new();
     desk.run(&format!("{EXAMPLE} --from 15,47 --to 15.13,47.045")).exits(0).says("may mean 47,15");
     desk.run(&format!("{EXAMPLE} --from 47,15 --to 15.13,47.045")).exits(2).says("swapped");
-    desk.run(&format!("{EXAMPLE} --from -122.4,37.8 --to -122.3,37.8")).exits(2).says("may mean 37.8,-122.4");
+    desk.run(&format!("{EXAMPLE} --from -122.4,37.8 --to -122.3,37.8"))
+        .exits(2)
+        .says("may mean 37.8,-122.4");
 }
 
 #[test]
 fn heights_and_times_count_only_when_they_are_given() {
     let desk = Desk::new();
     let under_gliders = format!("{EXAMPLE} --from 47.05,15.0 --to 47.034,15.018");
-    assert!(length(&desk, &format!("{under_gliders} --ground 300")) < length(&desk, &under_gliders) - 500.0);
+    assert!(
+        length(&desk, &format!("{under_gliders} --ground 300"))
+            < length(&desk, &under_gliders) - 500.0
+    );
     let stadium = format!("{EXAMPLE} --from 47.01,15.128 --to 47.03,15.128");
     let on = |time: &str| length(&desk, &format!("{stadium} --depart {time}"));
     assert!(on("2027-05-01T09:00Z") < 2_224.0 && on("2027-05-01T13:00Z") > 2_500.0);
@@ -91,9 +122,12 @@ fn heights_and_times_count_only_when_they_are_given() {
 #[test]
 fn a_vehicle_profile_gives_the_options_that_are_not_typed() {
     let desk = Desk::new();
-    desk.write("v.toml", "version = 1\nspeed = 20\nendurance = 700\n").write("new.toml", "version = 2\nwings = 4");
+    desk.write("v.toml", "version = 1\nspeed = 20\nendurance = 700\n")
+        .write("new.toml", "version = 2\nwings = 4");
     desk.run(&format!("{FLIGHT} --vehicle v.toml")).exits(0);
-    desk.run(&format!("{FLIGHT} --vehicle v.toml --speed 10")).exits(1).says("over the endurance of 700 s");
+    desk.run(&format!("{FLIGHT} --vehicle v.toml --speed 10"))
+        .exits(1)
+        .says("over the endurance of 700 s");
     desk.run(&format!("{FLIGHT} --vehicle v.toml --wind 270,25")).exits(1).says("25 m/s");
     desk.run(&format!("{FLIGHT} --vehicle new.toml")).exits(2).says("version 2");
 }
@@ -101,7 +135,8 @@ fn a_vehicle_profile_gives_the_options_that_are_not_typed() {
 #[test]
 fn caution_takes_a_zone_or_a_file() {
     let desk = Desk::new();
-    desk.write("z.json", SQUARE).write("far.json", SQUARE.replace("2,", "200,").replace(",9]", ",-2]").replace("SQ", "F"));
+    desk.write("z.json", SQUARE)
+        .write("far.json", SQUARE.replace("2,", "200,").replace(",9]", ",-2]").replace("SQ", "F"));
     let line = "plan --planar --zones z.json --from -6,0 --to 6,0 --margin 0";
     assert_eq!(length(&desk, &format!("{line} --caution z.json --caution-cost 1.1")), 12.0);
     assert!((length(&desk, &format!("{line} --caution SQ --caution-cost 9")) - 14.0).abs() < 0.1);
@@ -121,7 +156,10 @@ fn every_planner_gives_a_checked_route_no_shorter_than_the_exact_one() {
 #[test]
 fn bad_input_exits_2_with_its_cause_and_leaves_old_files_whole() {
     let desk = Desk::new();
-    desk.write("r.plan", "old").write("empty.json", "").write("cut.json", &SQUARE[..120]).write("z.geojson", SQUARE);
+    desk.write("r.plan", "old")
+        .write("empty.json", "")
+        .write("cut.json", &SQUARE[..120])
+        .write("z.geojson", SQUARE);
     for (options, words) in [
         ("--margin -1", "--margin"),
         ("--margin NaN", "--margin"),
@@ -165,14 +203,23 @@ fn keeps_clear_of_both_readings_of_a_141_km_edge() {
     desk.run("zones $DATA/zones/se_ed318.json -o z.geojson").exits(0);
     desk.write("z.geojson", desk.read("z.geojson").replace("NO_RESTRICTION", "PROHIBITED"));
     let file: serde_json::Value = serde_json::from_str(&desk.read("z.geojson")).unwrap();
-    let zone = file["features"].as_array().unwrap().iter().find(|zone| zone["properties"]["identifier"] == "ESU258");
-    let ring: Vec<[f64; 2]> = serde_json::from_value(zone.unwrap()["geometry"]["coordinates"][0].clone()).unwrap();
+    let zone = file["features"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|zone| zone["properties"]["identifier"] == "ESU258");
+    let ring: Vec<[f64; 2]> =
+        serde_json::from_value(zone.unwrap()["geometry"]["coordinates"][0].clone()).unwrap();
     let space = wideberth::model::Space::Geographic;
-    let edges = ring.windows(2).map(|edge| [0, 1].map(|end| wideberth::model::Coord::new(edge[end][0], edge[end][1])));
+    let edges = ring
+        .windows(2)
+        .map(|edge| [0, 1].map(|end| wideberth::model::Coord::new(edge[end][0], edge[end][1])));
     let [a, b] = edges.max_by_key(|[a, b]| space.distance(*a, *b) as u64).unwrap();
     let middles = [space.along(a, b, 0.5), a.point().lerp(b.point(), 0.5).into()];
     assert!(space.distance(a, b) > 140_000.0 && space.distance(middles[0], middles[1]) > 800.0);
     for middle in middles.map(|at| space.describe(at)) {
-        desk.run(&format!("plan --zones z.geojson --from {middle} --to {middle} --margin 1")).exits(1).says("ESU258");
+        desk.run(&format!("plan --zones z.geojson --from {middle} --to {middle} --margin 1"))
+            .exits(1)
+            .says("ESU258");
     }
 }

@@ -28,7 +28,7 @@ def client(tmp_path_factory):
 
 def assert_same(spread, local):
     np.testing.assert_array_equal(spread.status, local.status)
-    np.testing.assert_allclose(spread.length_m, local.length_m, rtol=1e-3)
+    np.testing.assert_array_equal(spread.length_m, local.length_m)
 
 
 def test_a_spread_batch_equals_the_local_one(client, example, flights):

@@ -252,7 +252,9 @@ def test_other_threads_run_during_a_batch(example, flights):
     table, order = np.tile(np.hstack(flights), (10, 1)), []
     problem = example._problem(_options.encode({}, _options.PLAN_NAMES))
     thread = threading.Thread(
-        target=lambda: order.append(wideberth._native.batch(problem, table, 1) and "batch")
+        target=lambda: order.append(
+            wideberth._native.batch(problem, table, 0, len(table), 1) and "batch"
+        )
     )
     interval = sys.getswitchinterval()
     # Now a thread loses the interpreter only by letting go of it.
@@ -308,3 +310,10 @@ def test_a_national_file_gives_the_commands_route(real, command):
     route = wideberth.load(zones).plan((47.95, 15.9), (47.7, 16.5))
     assert json.dumps(route.summary) == json.dumps(printed)
     assert len(route.waypoints) > 2
+
+
+def test_a_panic_becomes_an_ordinary_exception(example):
+    problem = example._problem(_options.encode({"planner": "rrt"}, _options.PLAN_NAMES))
+    with pytest.raises(wideberth.InternalError, match="out of range"):
+        wideberth._native.batch(problem, np.zeros((1, 4)), 0, 9, 1)
+    assert example.plan(START, GOAL).length_m > 0

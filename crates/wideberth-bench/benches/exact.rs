@@ -38,17 +38,29 @@ impl Run {
 }
 
 fn main() -> Result<()> {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let scratch = tempfile::tempdir()?;
     let real = worlds::real(Path::new(&std::env::var("WIDEBERTH_DATA")?))?;
-    println!("| World | Median µs, ours / crate | 99th percentile | Ratios | Whole run in ms: 1 query | 1,000 | 100,000 | Longer than the crate's |");
+    println!(
+        "| World | Median µs, ours / crate | 99th percentile | Ratios | Whole run in ms: 1 query | 1,000 | 100,000 | Longer than the crate's |"
+    );
     println!("|---|---|---|---|---|---|---|---|");
     for (name, worlds) in [("real", real), ("made-up", worlds::made_up(scratch.path())?)] {
         let mut ratios = Vec::new();
-        for world in worlds.iter().filter(|w| wanted.is_empty() || wanted.iter().any(|part| w.name.contains(part))) {
+        for world in worlds
+            .iter()
+            .filter(|w| wanted.is_empty() || wanted.iter().any(|part| w.name.contains(part)))
+        {
             ratios.push(compare(world, scratch.path())?);
         }
-        let mean = |column: usize| ratios.iter().map(|ratio| ratio[column]).product::<f64>().powf(1.0 / ratios.len() as f64);
+        let mean = |column: usize| {
+            ratios
+                .iter()
+                .map(|ratio| ratio[column])
+                .product::<f64>()
+                .powf(1.0 / ratios.len() as f64)
+        };
         println!("| Geometric mean, {name} | | | **{:.1}× / {:.1}×** | | | | |", mean(0), mean(1));
     }
     Ok(())
@@ -59,19 +71,32 @@ fn compare(world: &World, scratch: &Path) -> Result<[f64; 2]> {
     let mut runs = Vec::new();
     for count in [1, 1_000, 100_000] {
         let queries: Vec<Query> = world.queries.iter().copied().cycle().take(count).collect();
-        runs.push([best_of(|| ours(world, &queries, scratch))?, best_of(|| theirs(world, &queries))?]);
+        runs.push([
+            best_of(|| ours(world, &queries, scratch))?,
+            best_of(|| theirs(world, &queries))?,
+        ]);
     }
     let [us, them] = &runs[1];
     let pair = |share: f64| format!("{:.1} / {:.1}", us.quantile(share), them.quantile(share));
     let ratios = [0.5, 0.99].map(|share| them.quantile(share) / us.quantile(share));
-    let whole = |[us, them]: &[Run; 2]| format!("{:.1} / {:.1}", us.seconds * 1e3, them.seconds * 1e3);
+    let whole =
+        |[us, them]: &[Run; 2]| format!("{:.1} / {:.1}", us.seconds * 1e3, them.seconds * 1e3);
     // The crate works in f32, and its margins cut corners.
     let slack = if world.margin_m > 0.0 || world.name.contains("circles") { 1.02 } else { 1.0001 };
     let lengths = us.lengths.iter().zip(&them.lengths);
-    let longer = lengths.filter(|(us, them)| them.is_some_and(|them| us.is_none_or(|us| us > them * slack))).count();
+    let longer = lengths
+        .filter(|(us, them)| them.is_some_and(|them| us.is_none_or(|us| us > them * slack)))
+        .count();
     println!(
         "| {} | {} | {} | {:.1}× / {:.1}× | {} | {} | {} | {longer} |",
-        world.name, pair(0.5), pair(0.99), ratios[0], ratios[1], whole(&runs[0]), whole(&runs[1]), whole(&runs[2]),
+        world.name,
+        pair(0.5),
+        pair(0.99),
+        ratios[0],
+        ratios[1],
+        whole(&runs[0]),
+        whole(&runs[1]),
+        whole(&runs[2]),
     );
     Ok(ratios)
 }
@@ -89,10 +114,12 @@ fn best_of(run: impl Fn() -> Result<Run>) -> Result<Run> {
 }
 
 fn ours(world: &World, queries: &[Query], scratch: &Path) -> Result<Run> {
-    let rows = queries.iter().map(|[from, to]| format!("{},{},{},{}\n", from.x, from.y, to.x, to.y));
+    let rows =
+        queries.iter().map(|[from, to]| format!("{},{},{},{}\n", from.x, from.y, to.x, to.y));
     let table = scratch.join("queries.csv");
     std::fs::write(&table, format!("from_x,from_y,to_x,to_y\n{}", rows.collect::<String>()))?;
-    let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/release/wideberth"));
+    let mut command =
+        Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/release/wideberth"));
     command.arg("batch").arg(table).arg("--zones").arg(&world.file);
     command.args(["--planar", "--margin", &world.margin_m.to_string()]);
     let started = Instant::now();
@@ -102,7 +129,8 @@ fn ours(world: &World, queries: &[Query], scratch: &Path) -> Result<Run> {
         return Err(String::from_utf8(output.stderr)?.into());
     }
     let text = String::from_utf8(output.stdout)?;
-    let column = |index| text.lines().skip(1).map(move |row| row.split(',').nth(index)?.parse().ok());
+    let column =
+        |index| text.lines().skip(1).map(move |row| row.split(',').nth(index)?.parse().ok());
     Ok(Run { micros: column(3).flatten().collect(), lengths: column(2).collect(), seconds })
 }
 
@@ -112,7 +140,9 @@ fn theirs(world: &World, queries: &[Query]) -> Result<Run> {
     let mesh = mesh(world)?;
     let built_s = started.elapsed().as_secs_f64();
     let (mut micros, mut lengths) = (Vec::new(), Vec::new());
-    for &[from, to] in queries.iter().take_while(|_| started.elapsed().as_secs_f64() < built_s + PATIENCE_S) {
+    for &[from, to] in
+        queries.iter().take_while(|_| started.elapsed().as_secs_f64() < built_s + PATIENCE_S)
+    {
         let asked = Instant::now();
         lengths.push(mesh.path(vector(from), vector(to)).map(|path| f64::from(path.length)));
         micros.push(asked.elapsed().as_secs_f64() * 1e6);
@@ -129,15 +159,21 @@ fn mesh(world: &World) -> Result<Mesh> {
             Outline::Polygon { ref shell, .. } => shell.iter().copied().map(vector).collect(),
             // This is the coarsest polygon whose routes are within 0.1% of the shortest.
             Outline::Circle { centre, radius_m } => (0..64)
-                .map(|side| vector(Space::Planar.travel(centre, f64::from(side) * 5.625, radius_m * 1.0012)))
+                .map(|side| {
+                    vector(Space::Planar.travel(centre, f64::from(side) * 5.625, radius_m * 1.0012))
+                })
                 .collect(),
         }
     };
-    let rings: Vec<_> = file.zones.iter().flat_map(|zone| &zone.volumes).map(|v| ring(&v.outline)).collect();
-    let points = rings.iter().flatten().copied().chain(world.queries.iter().flatten().copied().map(vector));
-    let (low, high) = points.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    let rings: Vec<_> =
+        file.zones.iter().flat_map(|zone| &zone.volumes).map(|v| ring(&v.outline)).collect();
+    let points =
+        rings.iter().flatten().copied().chain(world.queries.iter().flatten().copied().map(vector));
+    let (low, high) =
+        points.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
     let (low, high) = (low - 20.0, high + 20.0);
-    let mut triangulation = Triangulation::from_outer_edges(&[low, low.with_x(high.x), high, high.with_x(low.x)]);
+    let mut triangulation =
+        Triangulation::from_outer_edges(&[low, low.with_x(high.x), high, high.with_x(low.x)]);
     triangulation.add_obstacles(rings);
     if world.margin_m > 0.0 {
         triangulation.set_agent_radius(world.margin_m as f32);

@@ -21,7 +21,7 @@ pub use ball::{Ball, BallTree, Capsule, Spot};
 pub use check::{Approach, Checker, Fault, Finding, Flight, Passage, Rejection, Span, tolerance_m};
 pub use frame::Frame;
 pub use point::Point;
-pub use position::{Coord, LatLon, Space};
+pub use position::{Coord, LatLon, Place, Space};
 pub use route::{Altitude, CheckedRoute, Fix, Leg, Route, Waypoint};
 pub use rules::{Caution, Ground, Limit, Rules, Standing};
 pub use schedule::Schedule;

@@ -165,3 +165,39 @@ impl Space {
         }
     }
 }
+
+/// A position, as JSON gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Place {
+    /// On the earth.
+    Geographic {
+        /// Degrees north.
+        lat: f64,
+        /// Degrees east.
+        lon: f64,
+    },
+    /// In the plane.
+    Planar {
+        /// Metres east.
+        x: f64,
+        /// Metres north.
+        y: f64,
+    },
+}
+
+impl Place {
+    /// `at` as a position in `space`.
+    pub fn new(space: Space, at: Coord) -> Self {
+        match space {
+            Space::Geographic => Self::Geographic { lat: at.y, lon: at.x },
+            Space::Planar => Self::Planar { x: at.x, y: at.y },
+        }
+    }
+
+    /// The position as zones and routes store it.
+    pub fn coord(self) -> Coord {
+        let (Self::Geographic { lon: x, lat: y } | Self::Planar { x, y }) = self;
+        Coord::new(x, y)
+    }
+}

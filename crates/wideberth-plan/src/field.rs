@@ -1,10 +1,12 @@
 //! The obstacles near a flight, as straight walls in a plane.
 
+mod foothold;
+
 use std::cell::Cell;
 use std::f64::consts::PI;
 
 use wideberth_core::{
-    Ball, BallTree, Capsule, Coord, Frame, Outline, PartId, Point, Space, Spot,  tolerance_m,
+    Ball, BallTree, Capsule, Coord, Frame, Outline, PartId, Point, Space, Spot, tolerance_m,
 };
 
 use crate::{Failure, Obstacles};
@@ -136,7 +138,8 @@ impl<'a> Field<'a> {
                 }
             }
         });
-        let mut parts: Vec<PartId> = walls.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
+        let mut parts: Vec<PartId> =
+            walls.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
         parts.sort_unstable();
         // At margin 0 the airspace answers for legs, and only a barrier's search needs an index.
         let index = index_of(if margin_m > 0.0 { &walls } else { &[] });
@@ -146,7 +149,9 @@ impl<'a> Field<'a> {
             frame,
             margin_m,
             bounds,
-walls, parts,            index,
+            walls,
+            parts,
+            index,
             has_circles,
             complete: complete.get(),
         }
@@ -227,7 +232,8 @@ walls, parts,            index,
         find: impl FnOnce(Point, Point) -> Result<Vec<Point>, Failure>,
     ) -> Result<Vec<Coord>, Failure> {
         let space = self.obstacles.space();
-        let ((start, start_moved), (goal, goal_moved)) = (self.foothold(from)?, self.foothold(to)?);
+        let ((start, start_moved), (goal, goal_moved)) =
+            (self.foothold(from, to)?, self.foothold(to, from)?);
         let points = find(start, goal)?;
         let mut route: Vec<Coord> =
             points.into_iter().map(|point| space.rounded(self.frame.unproject(point))).collect();
@@ -241,41 +247,6 @@ walls, parts,            index,
         }
         route.dedup();
         Ok(route)
-    }
-
-    /// Where a search can begin for a clear `stop`, and whether that is somewhere else: a stop
-    /// right on its margin can fall inside the field's, which is slightly wider.
-    fn foothold(&self, stop: Coord) -> Result<(Point, bool), Failure> {
-        let airspace = self.obstacles.airspace();
-        let blocks = |part| self.obstacles.blocks(part);
-        let gap_m = |part| match airspace.volume(part).outline {
-            Outline::Circle { radius_m, .. } if blocks(part) => circle_gap_m(radius_m),
-            _ => 0.0,
-        };
-        // The widest gap between a circle and its polygon in which `at` may lie.
-        let in_gap_m = |at: Coord, margin_m: f64| {
-            let near = airspace.approaches(at, at, margin_m + CIRCLE_GAP_M, |part| gap_m(part) > 0.0);
-            let inside = near.iter().filter(|near| near.distance_m < margin_m + gap_m(near.part));
-            inside.map(|near| gap_m(near.part)).fold(0.0, f64::max)
-        };
-        // A narrow margin does not reveal a stop between a circle and its polygon.
-        let circles_hide = self.has_circles && self.margin_m < CIRCLE_GAP_M;
-        let has_room = |at: Coord| {
-            let point = self.frame.project(at);
-            (self.margin_m == 0.0 || self.is_clear(point, point)) && (!circles_hide || in_gap_m(at, 0.0) == 0.0)
-        };
-        if has_room(stop) {
-            return Ok((self.frame.project(stop), false));
-        }
-        let padding_m = self.margin_m - self.obstacles.margin_m + 10.0 * tolerance_m(airspace.space());
-        [padding_m + in_gap_m(stop, self.margin_m), padding_m + CIRCLE_GAP_M]
-            .into_iter()
-            .filter_map(|extra_m| airspace.nearest_clear(stop, self.margin_m + extra_m, blocks))
-            .find(|&at| has_room(at))
-            .map(|at| (self.frame.project(at), true))
-            .ok_or_else(|| {
-                Failure::GaveUp(format!("{} has no room to move", airspace.space().describe(stop)))
-            })
     }
 }
 

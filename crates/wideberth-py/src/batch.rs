@@ -1,5 +1,6 @@
 //! Many flights at once.
 
+use std::ops::Range;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -17,18 +18,21 @@ const PATIENCE: Duration = Duration::from_millis(100);
 /// The statuses that occur, and for each flight its place among them, its length and its seconds.
 type Columns<'py> = (Vec<&'static str>, Vector<'py, u8>, Vector<'py, f64>, Vector<'py, f64>);
 
-/// Plans each row of `flights`, a start and a goal as users type them. 0 threads means all cores.
+/// Plans the rows of `flights` from `first` up to `end`, each a start and a goal as users type
+/// them. 0 threads means all cores.
 #[pyfunction]
 pub fn batch<'py>(
     py: Python<'py>,
     problem: &Problem,
     flights: PyReadonlyArray2<'py, f64>,
+    first: usize,
+    end: usize,
     threads: usize,
 ) -> PyResult<Columns<'py>> {
     let space = problem.space();
     let query = |[a, b, c, d]: [f64; 4]| (space.typed(a, b), space.typed(c, d));
     let queries = rows(&flights)?.into_iter().map(query).collect();
-    let answers = answer(py, problem.clone(), queries, threads)?;
+    let answers = answer(py, problem.clone(), queries, first..end, threads)?;
 
     let mut statuses = Vec::new();
     let codes = answers.iter().map(Answer::status).map(|status| {
@@ -47,6 +51,7 @@ fn answer(
     py: Python<'_>,
     problem: Problem,
     queries: Vec<Query>,
+    part: Range<usize>,
     threads: usize,
 ) -> PyResult<Vec<Answer>> {
     // Rayon's global pool would hang in a forked process, which inherits none of its threads.
@@ -54,7 +59,7 @@ fn answer(
     let pool = pool.map_err(|cause| Error::bad_input(format_args!("`threads`: {cause}")))?;
     let (sender, receiver) = mpsc::channel();
     // After Ctrl-C nobody listens.
-    pool.spawn(move || drop(sender.send(guarded(|| Ok(problem.get().batch(&queries))))));
+    pool.spawn(move || drop(sender.send(guarded(|| Ok(problem.get().batch_part(&queries, part))))));
     py.detach(move || {
         loop {
             match receiver.recv_timeout(PATIENCE) {

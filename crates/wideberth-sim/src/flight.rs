@@ -29,9 +29,10 @@ mod traffic;
 mod watch;
 
 pub use pilot::Method;
-pub use record::{Encounter, Place, Prediction, Replan, Sample, Simulation, TrafficPath};
+pub use record::{Encounter, Prediction, Replan, Sample, Simulation, TrafficPath};
 pub use run::simulate;
 pub use scenario::{FlightError, Scenario};
 pub use score::{Approach, Bubble};
 pub use sensor::Sensor;
 pub use traffic::{Fix, Track, crossing_traffic, time_span};
+pub use wideberth_core::Place;

@@ -30,7 +30,10 @@ pub fn real(data: &Path) -> Result<Vec<World>> {
         });
         Ok(World { name: name.into(), file, margin_m: 0.0, queries: queries.collect() })
     };
-    ["monaco_100", "helsinki_173", "nyc_130", "monaco_1000", "monaco_10000"].into_iter().map(world).collect()
+    ["monaco_100", "helsinki_173", "nyc_130", "monaco_1000", "monaco_10000"]
+        .into_iter()
+        .map(world)
+        .collect()
 }
 
 pub fn made_up(scratch: &Path) -> Result<Vec<World>> {
@@ -44,15 +47,18 @@ pub fn made_up(scratch: &Path) -> Result<Vec<World>> {
     ];
     let mut worlds = Vec::new();
     for (index, (name, outlines, margin_m)) in kinds.into_iter().enumerate() {
-        let zones = outlines.into_iter().map(|outline| Zone::new("zone", Restriction::Prohibited, outline));
+        let zones =
+            outlines.into_iter().map(|outline| Zone::new("zone", Restriction::Prohibited, outline));
         let content = ZoneFile { zones: zones.collect(), ..ZoneFile::default() };
         let file = scratch.join(format!("{index}.geojson"));
         std::fs::write(&file, zones::to_geojson(&content, Space::Planar))?;
         let read = zones::read(&file, &ReadOptions { space: Space::Planar, mapping: None })?;
         let airspace = Airspace::new(Space::Planar, read.zones)?;
         let obstacles = Obstacles::all(&airspace, margin_m + 0.5);
-        let mut stops = std::iter::repeat_with(|| anywhere(rng).into()).filter(|&at| obstacles.admit(at, at));
-        let queries = std::iter::from_fn(|| Some([stops.next()?, stops.next()?])).take(1_000).collect();
+        let mut stops =
+            std::iter::repeat_with(|| anywhere(rng).into()).filter(|&at| obstacles.admit(at, at));
+        let queries =
+            std::iter::from_fn(|| Some([stops.next()?, stops.next()?])).take(1_000).collect();
         worlds.push(World { name: name.into(), file, margin_m, queries });
     }
     Ok(worlds)
@@ -74,8 +80,11 @@ fn wall(a: Point, b: Point, half_width: f64) -> Outline {
 
 /// The walls form a random tree on a lattice, and overlap where they meet.
 fn maze(rng: &mut Rng, side: usize) -> Vec<Outline> {
-    let at = |post: usize| Point::new((post % side) as f64, (post / side) as f64) * (SIZE_M / (side - 1) as f64);
-    let mut pairs: Vec<_> = (0..side * side).flat_map(|post| [(post, post + 1), (post, post + side)]).collect();
+    let at = |post: usize| {
+        Point::new((post % side) as f64, (post / side) as f64) * (SIZE_M / (side - 1) as f64)
+    };
+    let mut pairs: Vec<_> =
+        (0..side * side).flat_map(|post| [(post, post + 1), (post, post + side)]).collect();
     pairs.retain(|&(a, b)| b < side * side && (b != a + 1 || b % side != 0));
     pairs.shuffle(rng);
     let mut group: Vec<usize> = (0..side * side).collect();
@@ -98,7 +107,8 @@ fn long_walls(rng: &mut Rng) -> Vec<Outline> {
             x = end + 25.0;
         }
         for column in 0..30 {
-            let at = Point::new(f64::from(column) * SIZE_M / 30.0, y + rng.random_range(25.0..75.0));
+            let at =
+                Point::new(f64::from(column) * SIZE_M / 30.0, y + rng.random_range(25.0..75.0));
             outlines.push(wall(at, at + Point::from_angle(rng.random_range(0.0..6.3)) * 10.0, 4.0));
         }
     }
@@ -127,7 +137,12 @@ fn scattered(rng: &mut Rng, count: usize, round: bool) -> Vec<Outline> {
 
 /// Adds four walls round the left half.
 fn split(mut outlines: Vec<Outline>) -> Vec<Outline> {
-    let corners = [(-40.0, -40.0), (SIZE_M / 2.0, -40.0), (SIZE_M / 2.0, SIZE_M + 40.0), (-40.0, SIZE_M + 40.0)];
+    let corners = [
+        (-40.0, -40.0),
+        (SIZE_M / 2.0, -40.0),
+        (SIZE_M / 2.0, SIZE_M + 40.0),
+        (-40.0, SIZE_M + 40.0),
+    ];
     let corner = |index: usize| Point::new(corners[index % 4].0, corners[index % 4].1);
     outlines.extend((0..4).map(|side| wall(corner(side), corner(side + 1), 2.0)));
     outlines

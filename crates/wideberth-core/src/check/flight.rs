@@ -100,13 +100,16 @@ impl Flight {
         let mut passages = Vec::with_capacity(legs.len());
         for &MissionLeg { number, kind, leg, from_item, to_item, .. } in legs {
             let time_s = |speed_mps: f64| leg_time_s(&leg, speed_mps, rules);
-            let start_s = Some(first_reached_s[from_item]).filter(|start_s| !branches && start_s.is_finite());
-            let early = [0.0, time_s(fastest.max(cruise_mps))].map(|after_s| start_s.unwrap_or(0.0) + after_s);
+            let start_s =
+                Some(first_reached_s[from_item]).filter(|start_s| !branches && start_s.is_finite());
+            let early = [0.0, time_s(fastest.max(cruise_mps))]
+                .map(|after_s| start_s.unwrap_or(0.0) + after_s);
             first_reached_s[to_item] = first_reached_s[to_item].min(early[1]);
             let late = [late_s, late_s + time_s(slowest.min(cruise_mps))];
             late_s = late[1];
             if last_counted.is_none_or(|(item, at)| item != to_item || at == leg.from.at) {
-                (last_counted, airborne_s) = (Some((to_item, leg.to.at)), airborne_s + time_s(fastest));
+                (last_counted, airborne_s) =
+                    (Some((to_item, leg.to.at)), airborne_s + time_s(fastest));
             }
             let cruising = !matches!(kind, LegKind::TakeOff | LegKind::Landing);
             passages.push(Passage { number, leg, cruising, early_s: early, late_s: late });

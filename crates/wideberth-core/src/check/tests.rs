@@ -9,7 +9,11 @@ fn ring(points: &[(f64, f64)]) -> Vec<Coord> {
 }
 
 fn zone(points: &[(f64, f64)]) -> Zone {
-    Zone::new("zone", Restriction::Prohibited, Outline::Polygon { shell: ring(points), holes: Vec::new() })
+    Zone::new(
+        "zone",
+        Restriction::Prohibited,
+        Outline::Polygon { shell: ring(points), holes: Vec::new() },
+    )
 }
 
 fn rectangle(x0: f64, y0: f64, x1: f64, y1: f64) -> Zone {
@@ -19,7 +23,11 @@ fn rectangle(x0: f64, y0: f64, x1: f64, y1: f64) -> Zone {
 fn spans(space: Space, zones: Vec<Zone>, leg: [(f64, f64); 2], margin_m: f64) -> Vec<(f64, f64)> {
     let (airspace, leg) = (Airspace::new(space, zones).unwrap(), ring(&leg));
     let tidy = |share: f64| (share * 1e4).round() / 1e4;
-    airspace.spans(leg[0], leg[1], margin_m, |_| true).iter().map(|s| (tidy(s.from), tidy(s.to))).collect()
+    airspace
+        .spans(leg[0], leg[1], margin_m, |_| true)
+        .iter()
+        .map(|s| (tidy(s.from), tidy(s.to)))
+        .collect()
 }
 
 fn is_inside(space: Space, zone: Zone, at: (f64, f64)) -> bool {
@@ -27,7 +35,12 @@ fn is_inside(space: Space, zone: Zone, at: (f64, f64)) -> bool {
 }
 
 /// The faults of a level flight at 10 m/s through planar `points`.
-fn faults(zones: Vec<Zone>, rules: &Rules, points: &[(f64, f64)], height_m: f64) -> Vec<(usize, Fault)> {
+fn faults(
+    zones: Vec<Zone>,
+    rules: &Rules,
+    points: &[(f64, f64)],
+    height_m: f64,
+) -> Vec<(usize, Fault)> {
     let airspace = Airspace::new(Space::Planar, zones).unwrap();
     let findings = Checker::new(&airspace, rules).check(&flight(rules, points, height_m)).unwrap();
     findings.iter().map(|finding| (finding.leg, finding.fault)).collect()
@@ -39,13 +52,21 @@ fn flight(rules: &Rules, points: &[(f64, f64)], height_m: f64) -> Flight {
         time_s += Space::Planar.distance(std::mem::replace(&mut last, at), at) / 10.0;
         Waypoint { at, height_m, amsl_m: None, time_s, speed_mps: None }
     });
-    Flight::of_route(&Route { space: Space::Planar, waypoints: waypoints.collect(), speed_mps: 10.0 }, rules)
+    Flight::of_route(
+        &Route { space: Space::Planar, waypoints: waypoints.collect(), speed_mps: 10.0 },
+        rules,
+    )
 }
 
 #[test]
 fn finds_a_zone_between_two_clear_waypoints_however_thin() {
     let across = |width: f64, margin_m| {
-        spans(Space::Planar, vec![rectangle(40.0, -5.0, 40.0 + width, 5.0)], [(0.0, 0.0), (100.0, 0.0)], margin_m)
+        spans(
+            Space::Planar,
+            vec![rectangle(40.0, -5.0, 40.0 + width, 5.0)],
+            [(0.0, 0.0), (100.0, 0.0)],
+            margin_m,
+        )
     };
     assert_eq!(across(20.0, 0.0), [(0.4, 0.6)]);
     assert_eq!(across(20.0, 3.0), [(0.37, 0.63)]);
@@ -69,19 +90,47 @@ fn a_ring_that_crosses_itself_blocks_all_that_it_encloses() {
     let pentagram = zone(&[(0.0, 10.0), (6.0, -8.0), (-9.0, 3.0), (9.0, 3.0), (-6.0, -8.0)]);
     assert!(is_inside(Space::Planar, pentagram, (0.0, 0.0)));
     // The inner loop runs against the outer one, so the winding number inside it is 0.
-    let pocket = [(0., 0.), (10., 0.), (10., 10.), (2., 10.), (3., 7.), (7., 7.), (7., 3.), (3., 3.), (4., 8.), (0., 10.)];
+    let pocket = [
+        (0., 0.),
+        (10., 0.),
+        (10., 10.),
+        (2., 10.),
+        (3., 7.),
+        (7., 7.),
+        (7., 3.),
+        (3., 3.),
+        (4., 8.),
+        (0., 10.),
+    ];
     assert!(is_inside(Space::Planar, zone(&pocket), (5.0, 5.0)));
-    let slit = [(0., 0.), (9., 0.), (9., 9.), (0., 9.), (0., 0.), (3., 3.), (3., 7.), (7., 7.), (7., 3.), (3., 3.)];
+    let slit = [
+        (0., 0.),
+        (9., 0.),
+        (9., 9.),
+        (0., 9.),
+        (0., 0.),
+        (3., 3.),
+        (3., 7.),
+        (7., 7.),
+        (7., 3.),
+        (3., 3.),
+    ];
     assert!(!is_inside(Space::Planar, zone(&slit), (5.0, 5.0)));
 }
 
 #[test]
 fn keeps_clear_of_both_readings_of_a_long_edge() {
     // Along 2.5° of the 60th parallel the geodesic bulges 658 m, or 0.0059°, to the north.
-    for (south, north, lat, inside) in
-        [(59., 60., 60.0058, true), (59., 60., 60.006, false), (60., 61., 60.0001, true), (60., 61., 59.9999, false)]
-    {
-        assert_eq!(is_inside(Space::Geographic, rectangle(10.0, south, 12.5, north), (11.25, lat)), inside);
+    for (south, north, lat, inside) in [
+        (59., 60., 60.0058, true),
+        (59., 60., 60.006, false),
+        (60., 61., 60.0001, true),
+        (60., 61., 59.9999, false),
+    ] {
+        assert_eq!(
+            is_inside(Space::Geographic, rectangle(10.0, south, 12.5, north), (11.25, lat)),
+            inside
+        );
     }
 }
 
@@ -104,7 +153,9 @@ fn geographic_clearance_agrees_with_dense_geodesic_distances() {
     let space = Space::Geographic;
     for _ in 0..60 {
         let centre = LatLon::new(rng.random_range(-89.0..89.0), rng.random_range(-180.0..180.0));
-        let mut near = |reach_m: f64| centre.travel(rng.random_range(0.0..360.0), rng.random_range(0.0..reach_m)).into();
+        let mut near = |reach_m: f64| {
+            centre.travel(rng.random_range(0.0..360.0), rng.random_range(0.0..reach_m)).into()
+        };
         let (from, to, radius_m): (Coord, Coord, f64) = (near(1e5), near(1e5), 900.0);
         let distance = |share: f64| space.distance(space.along(from, to, share), centre.into());
         let (mut low, mut high) = (0.0, 1.0);
@@ -113,12 +164,22 @@ fn geographic_clearance_agrees_with_dense_geodesic_distances() {
             if distance(one) < distance(other) { high = other } else { low = one }
         }
         let point = Outline::Polygon { shell: vec![centre.into()], holes: Vec::new() };
-        for (outline, radius_m) in [(Outline::Circle { centre: centre.into(), radius_m }, radius_m), (point, 0.0)] {
-            let airspace = Airspace::new(space, vec![Zone::new("", Restriction::Prohibited, outline)]).unwrap();
+        for (outline, radius_m) in
+            [(Outline::Circle { centre: centre.into(), radius_m }, radius_m), (point, 0.0)]
+        {
+            let airspace =
+                Airspace::new(space, vec![Zone::new("", Restriction::Prohibited, outline)])
+                    .unwrap();
             let clearance_m = (distance(low) - radius_m).max(0.0);
-            assert!((airspace.approaches(from, to, 2e5, |_| true)[0].distance_m - clearance_m).abs() < 0.01);
+            assert!(
+                (airspace.approaches(from, to, 2e5, |_| true)[0].distance_m - clearance_m).abs()
+                    < 0.01
+            );
             assert!(!airspace.spans(from, to, clearance_m + 0.002, |_| true).is_empty());
-            assert_eq!(airspace.spans(from, to, clearance_m * 0.999 - 0.01, |_| true).is_empty(), clearance_m > 0.0);
+            assert_eq!(
+                airspace.spans(from, to, clearance_m * 0.999 - 0.01, |_| true).is_empty(),
+                clearance_m > 0.0
+            );
         }
     }
 }
@@ -161,7 +222,8 @@ fn take_off_and_landing_pass_through_a_zone_below_the_flight() {
     let mut low = rectangle(-50.0, -50.0, 1050.0, 50.0);
     low.volumes[0].ceiling = Height::AboveGround(20.0);
     let rules = Rules { ground: Some(Ground::Level(0.0)), ..Rules::default() };
-    let legs: Vec<_> = faults(vec![low], &rules, &[(0.0, 0.0), (1e3, 0.0)], 60.0).iter().map(|f| f.0).collect();
+    let legs: Vec<_> =
+        faults(vec![low], &rules, &[(0.0, 0.0), (1e3, 0.0)], 60.0).iter().map(|f| f.0).collect();
     assert_eq!(legs, [0, 2]);
 }
 
@@ -174,25 +236,37 @@ fn a_zone_blocks_when_the_flight_could_be_there() {
     let airspace = Airspace::new(Space::Planar, vec![zone]).unwrap();
     let window = |depart: &str| {
         let rules = Rules { depart: Some(time(depart)), ..Rules::default() };
-        let (checker, flight) = (Checker::new(&airspace, &rules), flight(&rules, &[(0.0, 0.0), (2e4, 0.0)], 60.0));
-        checker.check(&flight).unwrap().is_empty().then(|| checker.departure_window(&flight).unwrap().unwrap())
+        let (checker, flight) =
+            (Checker::new(&airspace, &rules), flight(&rules, &[(0.0, 0.0), (2e4, 0.0)], 60.0));
+        checker
+            .check(&flight)
+            .unwrap()
+            .is_empty()
+            .then(|| checker.departure_window(&flight).unwrap().unwrap())
     };
     // The flight is there from 1,000 s to 1,100 s; with slack, from 600 s to 1,510 s.
     let (last, first) = (window("08:00:00").unwrap().end, window("12:00:00").unwrap().start);
     assert!(last.duration_until(time("09:34:50")).as_secs().abs() <= 1, "{last}");
     assert!(first.duration_until(time("10:50:00")).as_secs().abs() <= 1, "{first}");
-    assert!(window("09:34:48").is_some() && window("09:34:52").is_none() && window("10:49:58").is_none());
+    assert!(
+        window("09:34:48").is_some()
+            && window("09:34:52").is_none()
+            && window("10:49:58").is_none()
+    );
 }
 
 #[test]
 fn a_fixed_wing_cuts_its_corners_and_needs_room_for_them() {
     let mut rules = Rules { margin_m: 5.0, ..Rules::default() };
     // A turn of radius 100 passes 41.4 m inside the corner; the zone's corner is 49.5 m inside.
-    let (zone, corner) = (|| vec![rectangle(100.0, 35.0, 465.0, 400.0)], [(0.0, 0.0), (500.0, 0.0), (500.0, 500.0)]);
+    let (zone, corner) =
+        (|| vec![rectangle(100.0, 35.0, 465.0, 400.0)], [(0.0, 0.0), (500.0, 0.0), (500.0, 500.0)]);
     rules.vehicle.turn_radius_m = 100.0;
     assert_eq!(faults(zone(), &rules, &corner, 60.0), []);
     rules.vehicle.turn_radius_m = 110.0;
     assert!(matches!(faults(zone(), &rules, &corner, 60.0)[..], [(2, Fault::Zone(_))]));
     let hairpin = [(0.0, 0.0), (500.0, 0.0), (500.0, 200.0), (0.0, 200.0)];
-    assert!(matches!(faults(vec![], &rules, &hairpin, 60.0)[..], [(2, Fault::TooTight(m))] if (m - 220.0).abs() < 1e-9));
+    assert!(
+        matches!(faults(vec![], &rules, &hairpin, 60.0)[..], [(2, Fault::TooTight(m))] if (m - 220.0).abs() < 1e-9)
+    );
 }

@@ -1,6 +1,7 @@
 //! Many routes among the same obstacles.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use wideberth_core::{Coord, Frame, Outline, Point, Space, Spot};
@@ -37,7 +38,7 @@ impl Worker<'_> {
                     || 2.0 * from.lerp(to, 0.5).distance(centre) + way.span_m <= region.span_m;
                 Ok(way.points)
             });
-            if within_region {
+            if within_region && !matches!(route, Err(Failure::GaveUp(_))) {
                 return route;
             }
         }
@@ -45,16 +46,21 @@ impl Worker<'_> {
     }
 }
 
-/// Calls `answer` for each query, with its place, on all threads, and returns the results in
-/// order. As much is prepared beforehand as the number of queries repays.
+/// Calls `answer` for each query in `part`, with its place, on all threads, and returns the results
+/// in order. As much is prepared beforehand as all the queries repay, so `part` changes no result.
 pub fn batch<T: Send>(
     obstacles: &Obstacles,
     queries: &[(Coord, Coord)],
+    part: Range<usize>,
     answer: impl Fn(&mut Worker, usize) -> T + Sync,
 ) -> Vec<T> {
-    let mut answers = Vec::with_capacity(queries.len());
-    for (tile, places) in groups(obstacles.space(), queries) {
+    let mut answers = Vec::with_capacity(part.len());
+    for (tile, mut places) in groups(obstacles.space(), queries) {
         let own: Vec<_> = places.iter().map(|&place| queries[place]).collect();
+        places.retain(|place| part.contains(place));
+        if places.is_empty() {
+            continue;
+        }
         let shared = tile.and_then(|_| SharedRegion::worth_making(obstacles, &own));
         let field = shared.as_ref().map(|shared| {
             let mut field = Field::within(obstacles, shared.region, shared.scale_m);

@@ -38,7 +38,10 @@ impl Landmarks {
             let (low, high) = Point::extent(island.iter().map(|&corner| at(corner)));
             let size = (high - low) * 0.7;
             let rim = low.lerp(high, 0.5) + Point::new(bearing.x * size.x, bearing.y * size.y);
-            island.iter().copied().min_by_key(|&corner| (at(corner) - rim).length_squared().to_bits())
+            island
+                .iter()
+                .copied()
+                .min_by_key(|&corner| (at(corner) - rim).length_squared().to_bits())
         };
         let column = |landmark: usize| {
             let bearing = Point::from_angle(TAU * landmark as f64 / count as f64);
@@ -46,8 +49,10 @@ impl Landmarks {
         };
         let columns: Vec<Vec<f64>> = (0..count).into_par_iter().map(column).collect();
         // Were a corner ever unreached, the unit would be infinite and no bound would be given.
-        let unit = columns.iter().flatten().fold(1e-9, |most: f64, &cost| most.max(cost)) / 65_000.0;
-        let units = |landmark: usize, corner: usize| (columns[landmark % count][corner] / unit) as u16;
+        let unit =
+            columns.iter().flatten().fold(1e-9, |most: f64, &cost| most.max(cost)) / 65_000.0;
+        let units =
+            |landmark: usize, corner: usize| (columns[landmark % count][corner] / unit) as u16;
         let row = |corner: usize| Row(std::array::from_fn(|landmark| units(landmark, corner)));
         let rows: Vec<Row> = (0..graph.corners.all.len()).map(row).collect();
         let mut islands = vec![0; rows.len()];
@@ -61,7 +66,8 @@ impl Landmarks {
     #[inline]
     pub fn keep_shared(&self, start: &mut Vec<Spur>, goal: &mut Vec<Spur>) {
         let bit = |spur: &Spur| 1_u64 << self.islands[spur.node.corner()];
-        let [one, other] = [&*start, &*goal].map(|spurs| spurs.iter().fold(0, |all, spur| all | bit(spur)));
+        let [one, other] =
+            [&*start, &*goal].map(|spurs| spurs.iter().fold(0, |all, spur| all | bit(spur)));
         if one != other {
             start.retain(|spur| bit(spur) & other != 0);
             goal.retain(|spur| bit(spur) & one != 0);
@@ -137,7 +143,8 @@ impl Network {
     /// Dijkstra's algorithm. Its queue orders by `f32`, so a corner may come up twice.
     fn costs_from(&self, sources: impl Iterator<Item = u32>) -> Vec<f64> {
         let mut costs = vec![f64::INFINITY; self.first.len() - 1];
-        let key = |cost: f64, corner: u32| u64::from((cost as f32).to_bits()) << 32 | u64::from(corner);
+        let key =
+            |cost: f64, corner: u32| u64::from((cost as f32).to_bits()) << 32 | u64::from(corner);
         let mut open = BinaryHeap::new();
         for source in sources {
             costs[source as usize] = 0.0;

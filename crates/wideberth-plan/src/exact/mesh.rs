@@ -86,7 +86,9 @@ impl Mesh {
 
         // Vertices are numbered along their rings; so ordered, near triangles are near in memory.
         let mut faces: Vec<_> = cdt.inner_faces().collect();
-        faces.sort_by_cached_key(|face| face.vertices().map(|vertex| vertex.index() as u32).into_iter().min());
+        faces.sort_by_cached_key(|face| {
+            face.vertices().map(|vertex| vertex.index() as u32).into_iter().min()
+        });
         let mut numbers = vec![OUTSIDE; cdt.num_directed_edges()];
         for (face, triangle) in faces.iter().zip(0..) {
             for (edge, side) in face.adjacent_edges().into_iter().zip(0..) {
@@ -113,7 +115,8 @@ impl Mesh {
             let [a, b] = ends.map(|end| FixedVertexHandle::from_index(end as usize));
             cdt.exists_constraint(a, b)
         };
-        let sealed = !crossed && cdt.num_constraints() == wall_ends.len() && wall_ends.iter().all(is_edge);
+        let sealed =
+            !crossed && cdt.num_constraints() == wall_ends.len() && wall_ends.iter().all(is_edge);
         Ok(Self { points, wall_ends, sealed, triangles, spokes, hints: Hints::default() })
     }
 

@@ -65,13 +65,8 @@ struct Mark {
     best_cost: f64,
 }
 
-const UNMARKED: Mark = Mark {
-    stamp: 0,
-    goal_spur: NONE,
-    settled: NONE,
-    best_stage: 0.0,
-    best_cost: f64::INFINITY,
-};
+const UNMARKED: Mark =
+    Mark { stamp: 0, goal_spur: NONE, settled: NONE, best_stage: 0.0, best_cost: f64::INFINITY };
 
 /// One way of arriving at a node, or at the goal.
 #[derive(Clone, Copy)]
@@ -147,12 +142,18 @@ impl Search {
                 self.deferred.push((cost, visit));
             }
             // Bounds are worked out before any is acted on, so that their cache misses overlap.
-            let onward = fan.links.iter().zip(0..).take_while(|(next, _)| next.leave >= first_stage);
-            let open = onward.filter(|(next, _)| next.leave <= last_stage && next.known_clear() != Some(false));
+            let onward =
+                fan.links.iter().zip(0..).take_while(|(next, _)| next.leave >= first_stage);
+            let open = onward
+                .filter(|(next, _)| next.leave <= last_stage && next.known_clear() != Some(false));
             self.deferred.extend(open.map(|(next, link)| {
                 let cost = after_turn(next.leave) + next.cost;
-                let (node, stage, known_clear) = (next.to, next.arrive, next.known_clear() == Some(true));
-                (cost + remaining(node.corner()), Visit { cost, node, stage, parent, link, known_clear })
+                let (node, stage, known_clear) =
+                    (next.to, next.arrive, next.known_clear() == Some(true));
+                (
+                    cost + remaining(node.corner()),
+                    Visit { cost, node, stage, parent, link, known_clear },
+                )
             }));
             self.promote(first_new, margin_m);
         }

@@ -36,7 +36,8 @@ impl Tables {
         let stride = (nodes.len() / 256).max(30) | 1;
         let (mut steps, mut links) = (0, 0);
         for &node in nodes.iter().step_by(stride) {
-            links += stride * graph.survey(node, &mut Vec::new(), |_, _, _| steps += stride).links.len();
+            links +=
+                stride * graph.survey(node, &mut Vec::new(), |_, _, _| steps += stride).links.len();
         }
         if links > MAX_LINKS || steps > queries * STEPS_PER_QUERY {
             return None;
@@ -73,7 +74,12 @@ fn has_room(graph: &Graph, corner: usize) -> bool {
 }
 
 /// The clear links of `nodes`, and their views with the triangle of each.
-fn survey(graph: &Graph, nodes: &[Node], live: &[bool], with_views: bool) -> (Vec<Fan>, Vec<(u32, View)>) {
+fn survey(
+    graph: &Graph,
+    nodes: &[Node],
+    live: &[bool],
+    with_views: bool,
+) -> (Vec<Fan>, Vec<(u32, View)>) {
     let (mut stack, mut views) = (Vec::new(), Vec::new());
     let fans = nodes.iter().map(|&node| {
         let Fan { links, pinches } = graph.survey(node, &mut stack, |triangle, left, right| {

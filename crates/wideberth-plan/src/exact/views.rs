@@ -48,14 +48,16 @@ impl Views {
     pub fn spurs(&self, graph: &Graph, stop: Point, triangle: u32, spurs: &mut Vec<Spur>) {
         const BLOCK: usize = 64;
         let doubt = self.doubt;
-        let [first, end] = [triangle, triangle + 1].map(|place| self.first[place as usize] as usize);
+        let [first, end] =
+            [triangle, triangle + 1].map(|place| self.first[place as usize] as usize);
         for views in self.all[first..end].chunks(BLOCK) {
             // About half the views hold the stop, at random, so they are sifted without a branch.
             let mut kept = [(Node(0), false); BLOCK];
             let mut count = 0;
             for view in views {
                 let eye = graph.corners.of(view.node).at;
-                let [left, right] = [view.left, view.right].map(|vertex| graph.mesh.point(vertex) - eye);
+                let [left, right] =
+                    [view.left, view.right].map(|vertex| graph.mesh.point(vertex) - eye);
                 let sight = stop - eye;
                 let (from_left, from_right) = (sight.cross(left), right.cross(sight));
                 kept[count % BLOCK] = (view.node, (from_left > doubt) & (from_right > doubt));

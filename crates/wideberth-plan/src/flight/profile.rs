@@ -9,10 +9,12 @@ use crate::Obstacles;
 
 /// The ways of flying past a station, best first: whether to keep the band over the nearest terrain
 /// sample as well as over the interpolated ground, and how many times slower than cruise to go.
-const ROTOR_MANNERS: &[(bool, f64)] = &[(true, 1.0), (true, 2.0), (true, 4.0), (false, 4.0), (false, 20.0)];
+const ROTOR_MANNERS: &[(bool, f64)] =
+    &[(true, 1.0), (true, 2.0), (true, 4.0), (false, 4.0), (false, 20.0)];
 /// The steps between samples this far apart are not worth slowing down for.
 const COARSE_M: f64 = 100.0;
-const COARSE_MANNERS: &[(bool, f64)] = &[(true, 1.0), (false, 1.0), (false, 2.0), (false, 4.0), (false, 20.0)];
+const COARSE_MANNERS: &[(bool, f64)] =
+    &[(true, 1.0), (false, 1.0), (false, 2.0), (false, 4.0), (false, 20.0)];
 const WING_MANNERS: &[(bool, f64)] = &[(true, 1.0), (false, 1.0)];
 
 /// Why a way has no heights.
@@ -82,9 +84,12 @@ pub(super) fn heights(
     }
     loop {
         let mut corridor = way.band();
-        let mut at_fault: Vec<_> = crossings.iter().filter(|crossing| !way.pass(crossing, &mut corridor)).collect();
+        let mut at_fault: Vec<_> =
+            crossings.iter().filter(|crossing| !way.pass(crossing, &mut corridor)).collect();
         let short = match way.reachable(corridor.clone()) {
-            _ if !at_fault.is_empty() => at_fault.iter().flat_map(|crossing| crossing.stations.clone()).collect(),
+            _ if !at_fault.is_empty() => {
+                at_fault.iter().flat_map(|crossing| crossing.stations.clone()).collect()
+            }
             Ok(reachable) => return Ok(way.waypoints(&corridor, &way.ideal(reachable))),
             Err(short) => {
                 let gap = |Crossing { stations, .. }: &&Crossing| {
@@ -287,7 +292,9 @@ impl<'a> Way<'a> {
     fn relax(&mut self, stations: &[usize]) -> bool {
         let mut relaxed = false;
         for &at in stations {
-            if let [_, rest @ ..] = self.stations[at].manners && !rest.is_empty() {
+            if let [_, rest @ ..] = self.stations[at].manners
+                && !rest.is_empty()
+            {
                 (self.stations[at].manners, relaxed) = (rest, true);
             }
         }
@@ -319,7 +326,7 @@ impl<'a> Way<'a> {
             while let Some(&from) = chosen.last().filter(|&&from| from < leg_end) {
                 let (mut least, mut most, mut farthest) = (f64::MIN, f64::MAX, None);
                 for to in from + 1..=leg_end {
-            let time_s = (self.stations[to].time_s - self.stations[from].time_s).max(1e-9);
+                    let time_s = (self.stations[to].time_s - self.stations[from].time_s).max(1e-9);
                     let rate = |height_m: f64| (height_m - ideal[from]) / time_s;
                     let in_sight = (least..=most).contains(&rate(ideal[to]));
                     if !self.stations[to].in_turn && (in_sight || farthest.is_none()) {

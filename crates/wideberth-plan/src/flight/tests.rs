@@ -61,7 +61,11 @@ fn goes_over_under_or_round_as_the_band_allows() {
         let zone = disc(Coord::new(1e3, 0.0), 200.0, AboveGround(floor_m), AboveGround(ceiling_m));
         let route = planar(vec![zone], rules, &[(0.0, 0.0), (2e3, 0.0)]).unwrap();
         let heights = route.waypoints.iter().map(|point| point.height_m.round());
-        (route.length_m() < 2000.001, heights.clone().fold(60.0, f64::min), heights.fold(60.0, f64::max))
+        (
+            route.length_m() < 2000.001,
+            heights.clone().fold(60.0, f64::min),
+            heights.fold(60.0, f64::max),
+        )
     };
     assert_eq!(flown(&level, 0.0, 50.0), (true, 60.0, 60.0));
     assert_eq!(flown(&level, 0.0, 90.0), (false, 60.0, 60.0));
@@ -74,7 +78,10 @@ fn goes_over_under_or_round_as_the_band_allows() {
 fn a_zone_below_the_flight_blocks_a_take_off_but_not_a_stop() {
     let rules = Rules { ground: Some(Ground::Level(0.0)), ..Rules::default() };
     let low = || vec![disc(Coord::default(), 100.0, Height::GROUND, Height::AboveGround(20.0))];
-    assert!(matches!(planar(low(), &rules, &[(0.0, 0.0), (500.0, 0.0)]), Err(NoRoute::Blocked(0, _))));
+    assert!(matches!(
+        planar(low(), &rules, &[(0.0, 0.0), (500.0, 0.0)]),
+        Err(NoRoute::Blocked(0, _))
+    ));
     assert!(planar(low(), &rules, &[(-500.0, 0.0), (0.0, 0.0), (500.0, 0.0)]).is_ok());
 }
 
@@ -101,14 +108,22 @@ fn a_fixed_wing_flies_arcs_that_keep_the_margin_and_loops_to_turn_back() {
         let mut rng = Rng::seed_from_u64(seed);
         let mut rules = Rules::default();
         rules.vehicle.turn_radius_m = rng.random_range(20.0..150.0);
-        let mut point = || Point::new(rng.random_range(600.0..2400.0), rng.random_range(-500.0..500.0));
+        let mut point =
+            || Point::new(rng.random_range(600.0..2400.0), rng.random_range(-500.0..500.0));
         let centres: Vec<Point> = (0..8).map(|_| point()).collect();
         let square = |centre: &Point| {
-            let shell = [0.3, 1.9, 3.4, 5.0].map(|angle| (*centre + Point::from_angle(angle) * 180.0).into());
-            Zone::new("", Restriction::Prohibited, Outline::Polygon { shell: shell.to_vec(), holes: vec![] })
+            let shell = [0.3, 1.9, 3.4, 5.0]
+                .map(|angle| (*centre + Point::from_angle(angle) * 180.0).into());
+            Zone::new(
+                "",
+                Restriction::Prohibited,
+                Outline::Polygon { shell: shell.to_vec(), holes: vec![] },
+            )
         };
         let zones: Vec<Zone> = centres.iter().map(square).collect();
-        let Ok(route) = planar(zones.clone(), &rules, &[(0.0, 0.0), (3e3, 0.0), (0.0, 0.0)]) else { continue };
+        let Ok(route) = planar(zones.clone(), &rules, &[(0.0, 0.0), (3e3, 0.0), (0.0, 0.0)]) else {
+            continue;
+        };
         planned += 1;
         let airspace = Airspace::new(Space::Planar, zones).unwrap();
         let points: Vec<Point> = route.waypoints.iter().map(|point| point.at.point()).collect();
@@ -118,10 +133,14 @@ fn a_fixed_wing_flies_arcs_that_keep_the_margin_and_loops_to_turn_back() {
             let (into, out_of) = ((corner[1] - corner[0]).unit(), (corner[2] - corner[1]).unit());
             let turn = into.angle_to(out_of);
             let lead_m = radius_m * (turn.abs() / 2.0).tan();
-            assert!(std::mem::replace(&mut used_m, lead_m) + lead_m <= corner[0].distance(corner[1]) * 1.001);
+            assert!(
+                std::mem::replace(&mut used_m, lead_m) + lead_m
+                    <= corner[0].distance(corner[1]) * 1.001
+            );
             let spoke = into.left() * -radius_m.copysign(turn);
             for step in 0..=50 {
-                let at = corner[1] - into * lead_m - spoke + spoke.rotated(turn * f64::from(step) / 50.0);
+                let at = corner[1] - into * lead_m - spoke
+                    + spoke.rotated(turn * f64::from(step) / 50.0);
                 assert_eq!(airspace.spans(at.into(), at.into(), 30.0, |_| true), [], "seed {seed}");
             }
         }
@@ -140,8 +159,10 @@ fn random_zone(rng: &mut Rng, rules: &Rules) -> Zone {
     };
     let mut zone = disc(centre.into(), rng.random_range(50.0..900.0), floor, ceiling);
     if rng.random_bool(0.5) {
-        let start = rules.depart.unwrap() + std::time::Duration::from_secs(rng.random_range(0..4_000));
-        let [start, end] = [2_000, 1_100].map(|back| Some(start - std::time::Duration::from_secs(back)));
+        let start =
+            rules.depart.unwrap() + std::time::Duration::from_secs(rng.random_range(0..4_000));
+        let [start, end] =
+            [2_000, 1_100].map(|back| Some(start - std::time::Duration::from_secs(back)));
         zone.schedule.periods.push(Period { start, end, windows: Vec::new() });
     }
     zone
@@ -165,24 +186,36 @@ fn dense_sampling_accepts_every_route_among_heights_and_schedules() {
         let route = Planning::new(&airspace, &rules, 60.0).plan(&stops, &Exact).expect("a route");
         waypoints += route.route().waypoints.len();
         for leg in route.route().waypoints.windows(2) {
-            let (rise_m, time_s) = (leg[1].height_m - leg[0].height_m, leg[1].time_s - leg[0].time_s);
+            let (rise_m, time_s) =
+                (leg[1].height_m - leg[0].height_m, leg[1].time_s - leg[0].time_s);
             assert!((-2.0001..=3.0001).contains(&(rise_m / time_s)), "seed {seed}");
             let steps = (Space::Geographic.distance(leg[0].at, leg[1].at) / 8.0).ceil();
             for share in (0..=steps as u32).map(|step| f64::from(step) / steps) {
                 let at = Space::Geographic.along(leg[0].at, leg[1].at, share).lat_lon();
                 let (ground_m, amsl_m) = (ridges.at(at), leg[0].amsl_m.unwrap() + rise_m * share);
                 assert!((30.0..=120.0).contains(&(amsl_m - ground_m)), "seed {seed}");
-                let now = rules.depart.unwrap() + std::time::Duration::from_secs_f64(leg[0].time_s + time_s * share);
+                let now = rules.depart.unwrap()
+                    + std::time::Duration::from_secs_f64(leg[0].time_s + time_s * share);
                 for zone in airspace.zones() {
-                    let Outline::Circle { centre, radius_m } = zone.volumes[0].outline else { continue };
-                    let [floor_m, ceiling_m] = [zone.volumes[0].floor, zone.volumes[0].ceiling].map(|limit| match limit {
-                        Height::AboveGround(metres) => ground_m + metres,
-                        Height::AboveSea(metres) => metres,
-                        _ => f64::MAX,
-                    });
+                    let Outline::Circle { centre, radius_m } = zone.volumes[0].outline else {
+                        continue;
+                    };
+                    let [floor_m, ceiling_m] = [zone.volumes[0].floor, zone.volumes[0].ceiling]
+                        .map(|limit| match limit {
+                            Height::AboveGround(metres) => ground_m + metres,
+                            Height::AboveSea(metres) => metres,
+                            _ => f64::MAX,
+                        });
                     if at.distance(centre.lat_lon()) < radius_m + 29.999 {
-                        let active = zone.schedule.periods.iter().all(|p| (p.start..p.end).contains(&Some(now)));
-                        assert!(!active || amsl_m <= floor_m - 10.0 || amsl_m >= ceiling_m + 10.0, "seed {seed}");
+                        let active = zone
+                            .schedule
+                            .periods
+                            .iter()
+                            .all(|p| (p.start..p.end).contains(&Some(now)));
+                        assert!(
+                            !active || amsl_m <= floor_m - 10.0 || amsl_m >= ceiling_m + 10.0,
+                            "seed {seed}"
+                        );
                         crossings += 1;
                     }
                 }

@@ -1,44 +1,7 @@
 //! The outcome of a flight, in the form that is stored and played back.
 
 use serde::Serialize;
-use wideberth_core::{Coord, Space};
-
-/// A position under the keys that its space calls for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Place {
-    /// On the earth.
-    Geographic {
-        /// Degrees north.
-        lat: f64,
-        /// Degrees east.
-        lon: f64,
-    },
-    /// On a plane.
-    Planar {
-        /// Metres east.
-        x: f64,
-        /// Metres north.
-        y: f64,
-    },
-}
-
-impl Place {
-    /// `at`, read in `space`.
-    pub fn new(space: Space, at: Coord) -> Self {
-        match space {
-            Space::Geographic => Self::Geographic { lat: at.y, lon: at.x },
-            Space::Planar => Self::Planar { x: at.x, y: at.y },
-        }
-    }
-
-    /// The position without its space.
-    pub fn coord(self) -> Coord {
-        match self {
-            Self::Geographic { lat: y, lon: x } | Self::Planar { x, y } => Coord::new(x, y),
-        }
-    }
-}
+use wideberth_core::{Place, Space};
 
 /// Where something was. It moves straight and steadily from one sample to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

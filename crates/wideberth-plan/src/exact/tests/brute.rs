@@ -9,7 +9,8 @@ pub fn shortest(nodes: &[Point], sees: impl Fn(Point, Point) -> bool) -> Option<
     costs[0] = 0.0;
     loop {
         let estimate = |place: &usize| costs[open[*place]] + nodes[open[*place]].distance(nodes[1]);
-        let here = open.swap_remove((0..open.len()).min_by(|a, b| estimate(a).total_cmp(&estimate(b)))?);
+        let here =
+            open.swap_remove((0..open.len()).min_by(|a, b| estimate(a).total_cmp(&estimate(b)))?);
         if here == 1 || costs[here].is_infinite() {
             return Some(costs[1]).filter(|cost| cost.is_finite());
         }
@@ -42,18 +43,25 @@ fn point_to_segment(point: Point, a: Point, b: Point) -> f64 {
 /// The distance from a segment to a circle or to a polygon without holes; negative if it enters.
 pub fn clearance(a: Point, b: Point, outline: &Outline) -> f64 {
     let shell = match outline {
-        Outline::Circle { centre, radius_m } => return point_to_segment(centre.point(), a, b) - radius_m,
+        Outline::Circle { centre, radius_m } => {
+            return point_to_segment(centre.point(), a, b) - radius_m;
+        }
         Outline::Polygon { shell, .. } => shell,
     };
     let (mut least, mut inside, middle) = (f64::MAX, false, a.lerp(b, 0.5));
     for (index, corner) in shell.iter().enumerate() {
         let (c, d) = (corner.point(), shell[(index + 1) % shell.len()].point());
-        if (b - a).cross(c - a) * (b - a).cross(d - a) < 0.0 && (d - c).cross(a - c) * (d - c).cross(b - c) < 0.0 {
+        if (b - a).cross(c - a) * (b - a).cross(d - a) < 0.0
+            && (d - c).cross(a - c) * (d - c).cross(b - c) < 0.0
+        {
             return -1.0;
         }
-        inside ^= (c.y > middle.y) != (d.y > middle.y) && middle.x < c.x + (d.x - c.x) * (middle.y - c.y) / (d.y - c.y);
+        inside ^= (c.y > middle.y) != (d.y > middle.y)
+            && middle.x < c.x + (d.x - c.x) * (middle.y - c.y) / (d.y - c.y);
         let ends = [(a, c, d), (b, c, d), (c, a, b), (d, a, b)];
-        least = ends.iter().fold(least, |least, &(point, a, b)| least.min(point_to_segment(point, a, b)));
+        least = ends
+            .iter()
+            .fold(least, |least, &(point, a, b)| least.min(point_to_segment(point, a, b)));
     }
     if inside { -1.0 } else { least }
 }
@@ -66,7 +74,9 @@ pub fn nodes_round(outline: &Outline, margin_m: f64) -> Vec<Point> {
         (0..sides).map(move |side| centre + Point::from_angle(step * f64::from(side)) * reach)
     };
     match outline {
-        Outline::Circle { centre, radius_m } => round(centre.point(), radius_m + margin_m, 40).collect(),
+        Outline::Circle { centre, radius_m } => {
+            round(centre.point(), radius_m + margin_m, 40).collect()
+        }
         Outline::Polygon { shell, .. } => {
             let sides = if margin_m > 0.0 { 20 } else { 8 };
             shell.iter().flat_map(|corner| round(corner.point(), margin_m, sides)).collect()

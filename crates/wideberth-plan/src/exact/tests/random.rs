@@ -55,16 +55,23 @@ fn lattice_worlds_at_margin_0_agree_with_a_visibility_graph() {
         let boxes = lattice(rng, 8);
         let zones = boxes.iter().map(|&[x0, y0, x1, y1]| rectangle(x0, y0, x1, y1)).collect();
         let airspace = airspace(Space::Planar, zones, None);
-        let solid = |x: f64, y: f64| boxes.iter().any(|b| (b[0]..b[2]).contains(&x) && (b[1]..b[3]).contains(&y));
+        let solid = |x: f64, y: f64| {
+            boxes.iter().any(|b| (b[0]..b[2]).contains(&x) && (b[1]..b[3]).contains(&y))
+        };
         for _ in 0..5 {
-            let stops = [(); 2].map(|()| clear_stop(rng, &Obstacles::all(&airspace, 0.0), 8.0, true));
+            let stops =
+                [(); 2].map(|()| clear_stop(rng, &Obstacles::all(&airspace, 0.0), 8.0, true));
             let corners = boxes.iter().flat_map(|b| ring(&corners(b[0], b[1], b[2], b[3])));
             let nodes: Vec<Point> = stops.into_iter().chain(corners).map(Coord::point).collect();
-            let expected = brute::shortest(&nodes, |a, b| a == b || brute::passes_cells(a, b, solid));
-            let found = plan(&airspace, 0.0, stops[0], stops[1]).map(|route| length(Space::Planar, &route));
+            let expected =
+                brute::shortest(&nodes, |a, b| a == b || brute::passes_cells(a, b, solid));
+            let found =
+                plan(&airspace, 0.0, stops[0], stops[1]).map(|route| length(Space::Planar, &route));
             match (found, expected) {
-                (Ok(found), Some(expected)) => assert!((found - expected).abs() < 1e-9, "seed {seed}"),
-                (found, expected) => assert!(found.is_err() && expected.is_none(), "seed {seed}: {found:?} {expected:?} {stops:?} {boxes:?}"),
+                (Ok(found), Some(expected)) => {
+                    assert!((found - expected).abs() < 1e-9, "seed {seed}")
+                }
+                (found, expected) => assert!(found.is_err() && expected.is_none(), "seed {seed}"),
             }
         }
     });
@@ -72,20 +79,27 @@ fn lattice_worlds_at_margin_0_agree_with_a_visibility_graph() {
 
 /// No longer than brute force, which goes a little wide, and clear by its own measure.
 fn assert_matches_brute_force(zones: &[Outline], margin_m: f64, stops: [Coord; 2], seed: u64) {
-    let clear_by = |a, b, least: f64| zones.iter().all(|zone| brute::clearance(a, b, zone) >= least);
+    let clear_by =
+        |a, b, least: f64| zones.iter().all(|zone| brute::clearance(a, b, zone) >= least);
     let mut nodes = stops.map(Coord::point).to_vec();
     let round = zones.iter().flat_map(|zone| brute::nodes_round(zone, margin_m));
     nodes.extend(round.filter(|&node| clear_by(node, node, margin_m)));
     // A circle's polygon may close a gap of a few millimetres.
     let is_round = |zone: &Outline| matches!(zone, Outline::Circle { .. });
     let expected = brute::shortest(&nodes, |a, b| {
-        clear_by(a, b, margin_m) && zones.iter().all(|z| !is_round(z) || brute::clearance(a, b, z) >= margin_m + 0.003)
+        clear_by(a, b, margin_m)
+            && zones.iter().all(|z| !is_round(z) || brute::clearance(a, b, z) >= margin_m + 0.003)
     });
     let exact = margin_m == 0.0 && !zones.iter().any(is_round);
     match plan(&airspace(Space::Planar, zones.to_vec(), None), margin_m, stops[0], stops[1]) {
-        Ok(route) if exact => assert!((length(Space::Planar, &route) - expected.unwrap()).abs() < 1e-5, "seed {seed}"),
+        Ok(route) if exact => {
+            assert!((length(Space::Planar, &route) - expected.unwrap()).abs() < 1e-5, "seed {seed}")
+        }
         Ok(route) => {
-            assert!(length(Space::Planar, &route) <= expected.unwrap_or(f64::MAX) * 1.001, "seed {seed}");
+            assert!(
+                length(Space::Planar, &route) <= expected.unwrap_or(f64::MAX) * 1.001,
+                "seed {seed}"
+            );
             let clear = |leg: &[Coord]| clear_by(leg[0].point(), leg[1].point(), margin_m - 1e-7);
             assert!(margin_m == 0.0 || route.windows(2).all(clear), "seed {seed}");
         }
@@ -99,7 +113,8 @@ fn overlapping_polygons_and_circles_agree_with_a_visibility_graph() {
         let zones = scattered(rng, 14, 100.0, seed % 2 == 0);
         let margin_m = if seed % 3 == 0 { 0.0 } else { rng.random_range(0.01..8.0) };
         let airspace = airspace(Space::Planar, zones.clone(), None);
-        let stops = [(); 2].map(|()| clear_stop(rng, &Obstacles::all(&airspace, margin_m), 100.0, false));
+        let stops =
+            [(); 2].map(|()| clear_stop(rng, &Obstacles::all(&airspace, margin_m), 100.0, false));
         assert_matches_brute_force(&zones, margin_m, stops, seed);
     });
 }
@@ -107,10 +122,12 @@ fn overlapping_polygons_and_circles_agree_with_a_visibility_graph() {
 #[test]
 fn lattice_worlds_with_gaps_of_exactly_two_margins_agree_with_a_visibility_graph() {
     for_seeds(300, |rng, seed| {
-        let zones: Vec<_> = lattice(rng, 10).iter().map(|b| rectangle(b[0], b[1], b[2], b[3])).collect();
+        let zones: Vec<_> =
+            lattice(rng, 10).iter().map(|b| rectangle(b[0], b[1], b[2], b[3])).collect();
         let margin_m = [0.25, 0.5, 1.0, 0.5f64.sqrt()][seed as usize % 4];
         let airspace = airspace(Space::Planar, zones.clone(), None);
-        let stops = [(); 2].map(|()| clear_stop(rng, &Obstacles::all(&airspace, margin_m), 10.0, true));
+        let stops =
+            [(); 2].map(|()| clear_stop(rng, &Obstacles::all(&airspace, margin_m), 10.0, true));
         assert_matches_brute_force(&zones, margin_m, stops, seed);
     });
 }
@@ -121,22 +138,40 @@ fn a_prepared_batch_gives_what_single_plans_give() {
         let (whole, size) = (seed % 2 == 0, if seed % 2 == 0 { 14.0 } else { 250.0 });
         let zones = match seed % 8 {
             // Separate squares in rows, where sight alone decides and many corners line up.
-            0 => (0..49).map(|cell| [cell % 7, cell / 7].map(|at| f64::from(2 * at))).map(|[x, y]| rectangle(x, y, x + 1.0, y + 1.0)).collect(),
-            _ if whole => lattice(rng, 14).iter().map(|b| rectangle(b[0], b[1], b[2], b[3])).collect(),
+            0 => (0..49)
+                .map(|cell| [cell % 7, cell / 7].map(|at| f64::from(2 * at)))
+                .map(|[x, y]| rectangle(x, y, x + 1.0, y + 1.0))
+                .collect(),
+            _ if whole => {
+                lattice(rng, 14).iter().map(|b| rectangle(b[0], b[1], b[2], b[3])).collect()
+            }
             _ => scattered(rng, 60, size, seed % 8 == 3),
         };
         let airspace = airspace(Space::Planar, zones, None);
         let margin_m = if seed % 16 < 8 { 0.0 } else { 0.5 };
         let obstacles = Obstacles::all(&airspace, margin_m);
-        let queries: Vec<_> = (0..120).map(|row| [(); 2].map(|()| clear_stop(rng, &obstacles, size, whole && row < 60)).into()).collect();
-        let routes = batch(&obstacles, &queries, |worker, row| worker.route(queries[row].0, queries[row].1));
+        let queries: Vec<_> = (0..120)
+            .map(|row| {
+                [(); 2].map(|()| clear_stop(rng, &obstacles, size, whole && row < 60)).into()
+            })
+            .collect();
+        let routes = batch(&obstacles, &queries, 0..queries.len(), |worker, row| {
+            worker.route(queries[row].0, queries[row].1)
+        });
         for (&(from, to), route) in queries.iter().zip(routes) {
             match (plan(&airspace, margin_m, from, to), route) {
                 (Ok(single), Ok(route)) => {
-                    let [single_m, batch_m] = [&single, &route].map(|route| length(Space::Planar, route));
+                    let [single_m, batch_m] =
+                        [&single, &route].map(|route| length(Space::Planar, route));
                     let slack = if margin_m == 0.0 && seed % 8 != 3 { 1e-12 } else { 1e-3 };
-                    assert!((single_m - batch_m).abs() <= single_m * slack, "seed {seed}: {single:?} {route:?}");
-                    assert!(route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])), "seed {seed}");
+                    assert!(
+                        (single_m - batch_m).abs() <= single_m * slack,
+                        "seed {seed}: {single:?} {route:?}"
+                    );
+                    assert!(
+                        route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])),
+                        "seed {seed}"
+                    );
                 }
                 (single, route) => assert!(single.is_err() && route.is_err(), "seed {seed}"),
             }

@@ -1,0 +1,72 @@
+//! Where a search can begin for a stop that lies right on its margin.
+//!
+//! A field's margin is slightly wider than the true one, and its circles are polygons, so such a
+//! stop can be clear and yet have no room in the field.
+
+use wideberth_core::{Coord, Outline, Point, tolerance_m};
+
+use super::{CIRCLE_GAP_M, Field, circle_gap_m};
+use crate::Failure;
+
+/// How many headings are tried on each side of the one towards the other stop.
+const HEADINGS: i32 = 36;
+
+impl Field<'_> {
+    /// The point to search from for `stop`, and whether that is somewhere else.
+    #[inline]
+    pub(super) fn foothold(&self, stop: Coord, other: Coord) -> Result<(Point, bool), Failure> {
+        if self.has_room(stop) {
+            return Ok((self.frame.project(stop), false));
+        }
+        let (obstacles, space) = (self.obstacles, self.obstacles.space());
+        let padding_m = self.margin_m - obstacles.margin_m + 10.0 * tolerance_m(space);
+        let foothold = if obstacles.admit(stop, stop) {
+            self.step_out(stop, other, padding_m)
+        } else {
+            // The margin was widened past the stop, for the sake of a turn.
+            let margin_m = self.margin_m + padding_m + CIRCLE_GAP_M;
+            obstacles.airspace().nearest_clear(stop, margin_m, |part| obstacles.blocks(part))
+        };
+        let cramped = || Failure::GaveUp(format!("{} has no room to move", space.describe(stop)));
+        foothold.map(|at| (self.frame.project(at), true)).ok_or_else(cramped)
+    }
+
+    /// The end of the shortest clear step from `stop` to a position with room, and of those the
+    /// one that heads most towards `other`.
+    fn step_out(&self, stop: Coord, other: Coord, first_m: f64) -> Option<Coord> {
+        let space = self.obstacles.space();
+        let (bearing, farthest_m) =
+            (space.bearing(stop, other), 0.5 + space.distance(stop, other) / 200.0);
+        let distances = std::iter::successors(Some(first_m), |distance_m| Some(distance_m * 1.5));
+        let turns = (0..=HEADINGS).flat_map(|turn| [turn, -turn]).skip(1);
+        let turns = turns.map(|turn| f64::from(turn) * 180.0 / f64::from(HEADINGS));
+        distances
+            .take_while(|&distance_m| distance_m <= farthest_m)
+            .flat_map(|distance_m| {
+                turns.clone().map(move |turn| space.travel(stop, bearing + turn, distance_m))
+            })
+            .map(|at| space.rounded(at))
+            .find(|&at| self.has_room(at) && self.obstacles.admit(stop, at))
+    }
+
+    #[inline]
+    fn has_room(&self, at: Coord) -> bool {
+        let point = self.frame.project(at);
+        // A narrow margin does not reveal a position between a circle and its polygon.
+        let circles_hide = self.has_circles && self.margin_m < CIRCLE_GAP_M;
+        (self.margin_m == 0.0 || self.is_clear(point, point))
+            && !(circles_hide && self.is_in_gap(at))
+    }
+
+    fn is_in_gap(&self, at: Coord) -> bool {
+        let airspace = self.obstacles.airspace();
+        let gap_m = |part| match airspace.volume(part).outline {
+            Outline::Circle { radius_m, .. } if self.obstacles.blocks(part) => {
+                circle_gap_m(radius_m)
+            }
+            _ => 0.0,
+        };
+        let near = airspace.approaches(at, at, CIRCLE_GAP_M, |part| gap_m(part) > 0.0);
+        near.iter().any(|near| near.distance_m < gap_m(near.part))
+    }
+}
