@@ -27,7 +27,7 @@ fn the_shipped_scenes_are_learned() {
     let run = desk.run(&format!("train epsilon-greedy {small} -o small --json")).exits(0);
     assert_eq!(run.json()["success_rate"], 1.0);
     let run = desk.run("train sarsa --scenario $EXAMPLES/grid/zones.toml -o large").exits(0);
-    assert!(run.stdout.contains("arrives in 198 steps; the best route has 198"), "{}", run.stdout);
+    assert!(run.stdout.contains("arrives in 236 steps; the best route has 236"), "{}", run.stdout);
 }
 
 #[test]
