@@ -54,6 +54,7 @@ impl Airspace {
             );
             scan.join_inclusions();
             scan.seams(&wanted);
+            scan.walled_in(&wanted);
             spans.extend(scan.found.iter().map(|&(part, (low, high))| {
                 let from = if low <= 0.0 { stretch.share(-1.0) } else { stretch.share(low) };
                 Span { part, from, to: stretch.share(high) }
@@ -81,13 +82,15 @@ struct Scan<'a> {
     near: Vec<Interval>,
     /// Where it runs along an edge, at margin 0.
     along: Vec<(PartId, Interval)>,
+    /// For a stretch of no length at margin 0, the direction of each edge that it lies on.
+    underfoot: Vec<(PartId, Point)>,
 }
 
 impl<'a> Scan<'a> {
     fn new(airspace: &'a Airspace, stretch: &'a Stretch, margin_m: f64) -> Self {
         let tolerance = tolerance_m(airspace.space());
-        let (found, near, along) = Default::default();
-        Self { airspace, stretch, margin_m, tolerance, found, near, along }
+        let (found, near, along, underfoot) = Default::default();
+        Self { airspace, stretch, margin_m, tolerance, found, near, along, underfoot }
     }
 
     fn part(&mut self, part: PartId) {
@@ -133,6 +136,8 @@ impl<'a> Scan<'a> {
             self.near.push(near);
             if !may_touch {
                 self.report(part, near);
+            } else if stretch.length_m == 0.0 {
+                self.underfoot.push((part, (b - a).unit()));
             } else if a.y.abs().max(b.y.abs()) <= tolerance {
                 self.along.push((part, near));
             } else if a.y.abs().min(b.y.abs()) > tolerance
@@ -143,6 +148,7 @@ impl<'a> Scan<'a> {
                 self.report(part, near);
             }
         });
+        self.inner_edges(part);
         self.near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         self.near.push((stretch.length_m, f64::MAX));
         let (mut reached, untouched) = (0.0, self.near.len() == 1);
@@ -172,24 +178,52 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// Reports where the stretch has a forbidden side on both its left and its right.
+    /// Whether `forbids` holds just left and just right of the middle of `interval`.
+    fn is_hemmed_in(&self, interval: Interval, forbids: impl Fn(Coord) -> bool) -> bool {
+        let beside = |side: f64| Point::new(interval.0.midpoint(interval.1), side * self.tolerance);
+        interval.1 - interval.0 > 8.0 * self.tolerance
+            && [-3.0, 3.0].into_iter().all(|side| forbids(self.stretch.position(beside(side))))
+    }
+
+    /// Reports where the stretch follows an edge that has `part` on both sides, as a ring that
+    /// crosses or retraces itself can have.
+    fn inner_edges(&mut self, part: PartId) {
+        let own = || self.along.iter().rev().take_while(|along| along.0 == part);
+        if own().next().is_none() {
+            return;
+        }
+        let ends = self.near.iter().flat_map(|near| [near.0, near.1]);
+        let mut cuts: Vec<f64> = ends.map(|end| end.clamp(0.0, self.stretch.length_m)).collect();
+        cuts.sort_unstable_by(f64::total_cmp);
+        let pieces = cuts.windows(2).map(|pair| (pair[0], pair[1])).filter(|&piece| {
+            own().any(|(_, along)| along.0 <= piece.0 && piece.1 <= along.1)
+                && self.is_hemmed_in(piece, |at| self.airspace.forbids(part, at))
+        });
+        let pieces: Vec<_> = pieces.map(|piece| (part, piece)).collect();
+        self.found.extend(pieces);
+    }
+
+    /// Reports where the stretch follows a wall that two parts share.
     fn seams(&mut self, wanted: &impl Fn(PartId) -> bool) {
         for (index, &(part, one)) in self.along.iter().enumerate() {
             for &(other_part, other) in &self.along[..index] {
-                let shared =
-                    overlap(one, other).and_then(|i| overlap(i, (0.0, self.stretch.length_m)));
-                let Some(shared) = shared.filter(|i| i.1 - i.0 > 8.0 * self.tolerance) else {
-                    continue;
-                };
-                let forbidden = |side: f64| {
-                    let beside =
-                        Point::new(f64::midpoint(shared.0, shared.1), side * self.tolerance);
-                    self.airspace.forbidding(self.stretch.position(beside), wanted).is_some()
-                };
-                if forbidden(3.0) && forbidden(-3.0) {
+                let shared = overlap(one, other).and_then(|i| overlap(i, (0.0, self.stretch.length_m)));
+                let forbidden = |at| self.airspace.forbidding(at, wanted).is_some();
+                if let Some(shared) = shared.filter(|&shared| self.is_hemmed_in(shared, forbidden)) {
                     self.found.extend([(part, shared), (other_part, shared)]);
                 }
             }
+        }
+    }
+
+    /// Reports a position on edges that have a forbidden side all round it.
+    fn walled_in(&mut self, wanted: &impl Fn(PartId) -> bool) {
+        let mut beside = self.underfoot.iter().flat_map(|&(_, along)| {
+            let offsets = [(100.0, 3.0), (100.0, -3.0), (-100.0, 3.0), (-100.0, -3.0)];
+            offsets.map(|(ahead, aside)| (along * ahead + along.left() * aside) * self.tolerance)
+        });
+        if beside.all(|point| self.airspace.forbidding(self.stretch.position(point), wanted).is_some()) {
+            self.found.extend(self.underfoot.iter().map(|&(part, _)| (part, (0.0, 0.0))));
         }
     }
 }

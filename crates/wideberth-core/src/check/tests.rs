@@ -119,6 +119,17 @@ fn a_ring_that_crosses_itself_blocks_all_that_it_encloses() {
 }
 
 #[test]
+fn at_margin_0_an_edge_with_the_zone_on_both_sides_is_inside_it() {
+    let pentagram = || zone(&[(0.0, 10.0), (6.0, -8.0), (-9.0, 3.0), (9.0, 3.0), (-6.0, -8.0)]);
+    assert_eq!(spans(Space::Planar, vec![pentagram()], [(-1.0, 3.0), (1.0, 3.0)], 0.0), [(0.0, 1.0)]);
+    assert!(is_inside(Space::Planar, pentagram(), (0.0, 3.0)));
+    assert!(!is_inside(Space::Planar, pentagram(), (5.0, 3.0)));
+    let pair = || vec![rectangle(0.0, 0.0, 4.0, 4.0), rectangle(4.0, 0.0, 8.0, 4.0)];
+    assert_eq!(spans(Space::Planar, pair(), [(4.0, 2.0); 2], 0.0).len(), 2);
+    assert_eq!(spans(Space::Planar, pair(), [(4.0, 4.0); 2], 0.0), []);
+}
+
+#[test]
 fn keeps_clear_of_both_readings_of_a_long_edge() {
     // Along 2.5° of the 60th parallel the geodesic bulges 658 m, or 0.0059°, to the north.
     for (south, north, lat, inside) in [
