@@ -10,7 +10,7 @@ use wideberth_plan::NoRoute;
 
 use crate::problem::stop_name;
 use crate::verdict::describe_fault;
-use crate::{BadInput, Problem};
+use crate::{BadInput, Problem, advice};
 
 /// The most zones that one sentence names.
 const NAMED_ZONES: usize = 8;
@@ -195,7 +195,7 @@ impl Failure {
             NoRoute::Terrain(error) => (Some(error.at.into()), error.to_string()),
         };
         failure.at = at.map(|at| Place::new(space, at));
-        failure.message = message + &problem.swap_hint(stops).unwrap_or_default();
+        failure.message = message + &advice::swap_hint(airspace, stops).unwrap_or_default();
         failure
     }
 }

@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod advice;
 pub mod batch;
 mod failure;
 pub mod fence;
@@ -27,7 +28,7 @@ pub mod web;
 
 pub use failure::{Failure, FailureKind};
 pub use output::Output;
-pub use problem::{Plan, Problem};
+pub use problem::{PLANNERS, Plan, Problem};
 pub use settings::{BadInput, RuleSettings, Settings};
 pub use summary::Summary;
 pub use verdict::{Conflict, Verdict, check};

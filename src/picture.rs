@@ -20,7 +20,7 @@ const LABELS: usize = 12;
 
 /// How a zone is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Look {
+pub(crate) enum Look {
     Open,
     Costly,
     Passable,
@@ -29,6 +29,17 @@ enum Look {
 }
 
 impl Look {
+    /// What `part` means to the flights of `problem`.
+    pub(crate) fn of(problem: &Problem, part: PartId) -> Self {
+        match problem.checker().standing(part) {
+            Standing::Open => Self::Open,
+            Standing::Costly => Self::Costly,
+            Standing::Forbidden if problem.airspace().is_inclusion(part) => Self::Inclusion,
+            Standing::Forbidden if problem.planning().obstacles().blocks(part) => Self::Blocking,
+            Standing::Forbidden => Self::Passable,
+        }
+    }
+
     fn key(self) -> (&'static str, &'static str) {
         match self {
             Self::Open => (colour::GREY, "No restriction, or allowed"),
@@ -128,15 +139,7 @@ impl<'a> Map<'a> {
         airspace.each_near(
             |ball| ball.nears(spot, reach_m),
             |part| {
-                let look = match problem.checker().standing(part) {
-                    Standing::Open => Look::Open,
-                    Standing::Costly => Look::Costly,
-                    Standing::Forbidden if airspace.is_inclusion(part) => Look::Inclusion,
-                    Standing::Forbidden if problem.planning().obstacles().blocks(part) => {
-                        Look::Blocking
-                    }
-                    Standing::Forbidden => Look::Passable,
-                };
+                let look = Look::of(problem, part);
                 let rings = outline::rings(airspace, part, self.centre);
                 let rings: Vec<Vec<Point>> = rings.iter().map(|ring| self.thinned(ring)).collect();
                 if touches_page(&rings[0], self.view.length(margin_m)) {

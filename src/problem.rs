@@ -3,22 +3,24 @@
 use std::sync::Arc;
 
 use wideberth_core::terrain::Terrain;
-use wideberth_core::{Airspace, CheckedRoute, Checker, Coord, Flight, Rules, Space, Spot};
+use wideberth_core::{Airspace, CheckedRoute, Checker, Coord, Flight, Rules, Space};
+use wideberth_learn::GridPlanner;
 use wideberth_plan::caution::Cheapest;
 use wideberth_plan::rrt::Rrt;
 use wideberth_plan::{Exact, Planner, Planning};
 
 use crate::fence::{Geofence, geofence};
-use crate::{BadInput, Failure, Settings, Summary};
+use crate::{BadInput, Failure, Settings, Summary, advice};
+
+/// The names of the planners among fixed zones.
+pub const PLANNERS: [&str; 8] =
+    ["exact", "rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"];
 
 /// The most stops in one flight.
 const MAX_STOPS: usize = 1_000;
 
 /// The longest way between two geographic stops, in metres.
 const MAX_LEG_M: f64 = 1_000_000.0;
-
-/// Zone data covers a position if it has a zone this near, in metres.
-const COVERED_M: f64 = 100_000.0;
 
 /// An airspace and a way of flying in it. One problem plans any number of flights, on any threads.
 pub struct Problem<'a> {
@@ -111,7 +113,9 @@ impl<'a> Problem<'a> {
                 stops.len()
             )));
         }
-        let refuse = |cause: String| BadInput(cause + &self.swap_hint(stops).unwrap_or_default());
+        let refuse = |cause: String| {
+            BadInput(cause + &advice::swap_hint(self.airspace(), stops).unwrap_or_default())
+        };
         if let Some(place) = stops.iter().position(|&stop| !space.holds(stop)) {
             let (name, at) = (stop_name(place, stops.len()), space.describe(stops[place]));
             return Err(refuse(format!("{name}, {at}, is out of range")));
@@ -131,40 +135,7 @@ impl<'a> Problem<'a> {
 
     /// What looks like a mistake in the settings, or in a flight through `stops`.
     pub fn warnings(&self, stops: &[Coord]) -> Vec<String> {
-        let mut warnings = crate::summary::unmatched_selectors(self.checker());
-        let geographic = self.airspace().space() == Space::Geographic;
-        if geographic && !stops.is_empty() && !stops.iter().any(|&stop| self.covers(stop)) {
-            let hint = self.swap_hint(stops).unwrap_or_default();
-            warnings.push(format!("the zone data has nothing within 100 km of any stop{hint}"));
-        }
-        warnings
-    }
-
-    /// Whether the zone data has anything near `at`.
-    fn covers(&self, at: Coord) -> bool {
-        let (airspace, mut found) = (self.airspace(), false);
-        if airspace.space().holds(at) {
-            let spot = Spot::of(airspace.space(), at);
-            let near = |ball: &wideberth_core::Ball| ball.nears(spot, COVERED_M);
-            airspace.each_near(near, |part| found |= near(&airspace.ball(part)));
-        }
-        found
-    }
-
-    /// A line to append if a stop makes more sense with its latitude and longitude swapped.
-    pub(crate) fn swap_hint(&self, stops: &[Coord]) -> Option<String> {
-        let space = self.airspace().space();
-        let swapped = |at: Coord| Coord::new(at.y, at.x);
-        let likelier = |&&at: &&Coord| {
-            !space.holds(at) && space.holds(swapped(at))
-                || !self.covers(at) && self.covers(swapped(at))
-        };
-        let &stop = stops.iter().filter(|_| space == Space::Geographic).find(likelier)?;
-        Some(format!(
-            "\nhint: latitude and longitude may be swapped: latitude comes first, so {} may mean {}",
-            space.describe(stop),
-            space.describe(swapped(stop))
-        ))
+        advice::warnings(self.checker(), stops)
     }
 }
 
@@ -180,13 +151,23 @@ pub(crate) fn stop_name(place: usize, count: usize) -> String {
 /// The planner that `settings` name; `cheapest` stands in for the exact one where there are costs.
 fn planner(settings: &Settings, cheapest: Option<&Cheapest>) -> Result<Box<dyn Planner>, BadInput> {
     let name = settings.planner.to_ascii_lowercase();
+    let model = settings.model.as_deref();
+    if model.is_some() && name != "dqn-local" {
+        return Err(BadInput("--model is for --planner dqn-local".into()));
+    }
     match (name.as_str(), cheapest) {
+        (unknown, _) if !PLANNERS.contains(&unknown) => Err(BadInput(format!(
+            "there is no planner `{unknown}`\nhint: use {}",
+            PLANNERS.join(", ")
+        ))),
         ("exact", None) => Ok(Box::new(Exact)),
         ("exact", Some(cheapest)) => Ok(Box::new(cheapest.clone())),
         (_, Some(_)) => Err(BadInput(format!("--caution needs the exact planner, not {name}"))),
         ("rrt", None) => Ok(Box::new(Rrt::new(settings.seed))),
-        (_, None) => wideberth_learn::planner(&name, settings.seed).map_err(|error| {
-            BadInput(format!("--planner: {error}\nhint: there are also exact and rrt"))
-        }),
+        (_, None) => {
+            let planner =
+                name.parse().and_then(|method| GridPlanner::new(method, settings.seed, model));
+            Ok(Box::new(planner.map_err(|error| BadInput(error.to_string()))?))
+        }
     }
 }

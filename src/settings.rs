@@ -1,6 +1,7 @@
 //! The options of a flight, as the command, the map and Python all take them.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -97,6 +98,11 @@ pub struct Settings {
     /// The seed of a planner that uses chance
     #[arg(long, value_name = "N", default_value_t)]
     pub seed: u64,
+    /// A model from `train dqn-local`, in place of the shipped one
+    #[arg(long, value_name = "PATH")]
+    // No request to the map server may name a path.
+    #[serde(skip)]
+    pub model: Option<PathBuf>,
     /// Add a costly ring this wide outside the margin of every zone
     #[arg(long, value_name = "M", default_value_t, allow_hyphen_values = true)]
     pub caution_ring: f64,
@@ -144,6 +150,7 @@ impl Default for Settings {
             round_trip: false,
             planner: "exact".into(),
             seed: 0,
+            model: None,
             caution_ring: 0.0,
             caution_cost: Rules::default().caution.cost,
             fence_points: 64,

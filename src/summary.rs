@@ -8,7 +8,7 @@ use wideberth_core::terrain::TerrainError;
 use wideberth_core::{Approach, CheckedRoute, Checker, Coord, Flight, Standing};
 
 use crate::failure::{list, metres};
-use crate::{Place, Problem};
+use crate::{Place, Problem, advice};
 
 /// Clearance is measured up to this distance, in metres.
 const FARTHEST_M: f64 = 500_000.0;
@@ -136,7 +136,7 @@ impl Summary {
             zones_passed: passed.collect(),
             zones_crossed: crossed(checker, &flight),
             departure_window: Window::of(checker, &flight)?,
-            notes: assumptions(checker),
+            notes: advice::assumptions(checker),
             warnings: problem.warnings(stops),
         })
     }
@@ -185,35 +185,6 @@ fn crossed(checker: &Checker, flight: &Flight) -> Vec<Crossed> {
         }
     }
     crossed
-}
-
-/// The safe defaults that are in force.
-pub(crate) fn assumptions(checker: &Checker) -> Vec<String> {
-    let (rules, mut notes) = (checker.rules(), Vec::new());
-    if rules.ground.is_none() {
-        notes.push(
-            "without --ground or --terrain, every zone blocks whatever its height limits".into(),
-        );
-    }
-    if rules.depart.is_none()
-        && checker.airspace().zones().iter().any(|zone| !zone.schedule.is_always())
-    {
-        notes.push("without --depart, every zone counts as active".into());
-    }
-    notes
-}
-
-/// A warning for each `--allow` and `--caution` that selects nothing.
-pub(crate) fn unmatched_selectors(checker: &Checker) -> Vec<String> {
-    let (rules, zones) = (checker.rules(), checker.airspace().zones());
-    let options = [("allow", &rules.allow), ("caution", &rules.caution.zones)];
-    let selectors = options
-        .into_iter()
-        .flat_map(|(option, words)| words.iter().map(move |word| (option, word)));
-    selectors
-        .filter(|(_, word)| !zones.iter().any(|zone| zone.answers_to(word)))
-        .map(|(option, word)| format!("--{option} {word} matches no zone"))
-        .collect()
 }
 
 /// A time in hours, minutes and seconds.

@@ -9,7 +9,7 @@ use wideberth_draw::number;
 
 use crate::failure::{describe_part, metres};
 use crate::summary::{self, Window, duration};
-use crate::{BadInput, Failure, Place};
+use crate::{BadInput, Failure, Place, advice};
 
 /// What `check --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -84,6 +84,7 @@ pub fn check(mission: &Mission, airspace: &Airspace, rules: &Rules) -> Result<Ve
         let reason = format!("the wind, {wind} m/s, is not below the airspeed, {airspeed} m/s");
         unfollowed.push(Unfollowed { item: 0, reason });
     }
+    let stops: Vec<_> = legs.flown.iter().map(|flown| flown.leg.to.at).collect();
     let clear = conflicts.is_empty() && unfollowed.is_empty();
     let nearest = if clear { summary::nearest(&checker, &flight)? } else { Vec::new() };
     Ok(Verdict {
@@ -93,8 +94,8 @@ pub fn check(mission: &Mission, airspace: &Airspace, rules: &Rules) -> Result<Ve
         unfollowed,
         clearance_m: nearest.first().map(|near| near.distance_m),
         departure_window: if clear { Window::of(&checker, &flight)? } else { None },
-        notes: summary::assumptions(&checker),
-        warnings: summary::unmatched_selectors(&checker),
+        notes: advice::assumptions(&checker),
+        warnings: advice::warnings(&checker, &stops),
     })
 }
 

@@ -137,9 +137,10 @@ impl fmt::Display for Change {
                     format!("round {}", list(zones))
                 };
                 let longer = metres(added_m.max(0.0));
+                let plural = if *waypoints == 1 { "" } else { "s" };
                 write!(
                     f,
-                    "rerouted {from} to item {to_item} {cause}: {waypoints} new waypoints, {longer} longer"
+                    "rerouted {from} to item {to_item} {cause}: {waypoints} new waypoint{plural}, {longer} longer"
                 )
             }
             Self::Dropped { item, zone } => write!(f, "dropped item {item}, which {zone} forbids"),

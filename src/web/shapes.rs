@@ -4,11 +4,12 @@ use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
-use wideberth_core::{Coord, Outline, Space, Standing, Volume, Zone};
+use wideberth_core::{Coord, Outline, Space, Volume, Zone};
 
 use super::Workspace;
 use super::http::{self, Answer};
 use crate::Settings;
+use crate::picture::Look;
 
 const EARTH: Space = Space::Geographic;
 /// A geodesic this long is straight on the map to a few decimetres.
@@ -103,12 +104,12 @@ pub struct WithSettings {
 pub fn looks(workspace: &Workspace, request: WithSettings) -> Answer {
     let problem = workspace.problem(&Settings { planner: "exact".into(), ..request.settings })?;
     let airspace = problem.airspace();
-    let letter = |part| match problem.checker().standing(part) {
-        Standing::Open => 'o',
-        Standing::Costly => 'c',
-        Standing::Forbidden if airspace.is_inclusion(part) => 'i',
-        Standing::Forbidden if problem.planning().obstacles().blocks(part) => 'b',
-        Standing::Forbidden => 'p',
+    let letter = |part| match Look::of(&problem, part) {
+        Look::Open => 'o',
+        Look::Costly => 'c',
+        Look::Inclusion => 'i',
+        Look::Blocking => 'b',
+        Look::Passable => 'p',
     };
     http::json(workspace, &json!({"looks": airspace.parts().map(letter).collect::<String>()}))
 }

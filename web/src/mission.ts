@@ -20,8 +20,6 @@ import { on, openFile, settings, state } from "./state";
 
 /** The most conflicts that are listed and marked. */
 const MOST_SHOWN = 200;
-/** Zone data with nothing this near is likely to be for another region. */
-const COVERED_M = 100_000;
 
 const layer = layerFor("mission");
 const repairLayer = layerFor("mission");
@@ -66,9 +64,6 @@ function describe(name: string, checked: Verdict) {
   return [
     headline(clear, `${name.replace(/.*[\\/]/, "")}: ${clear ? "clear" : faults}`),
     clear && figures({ Legs: String(legs), Clearance: clearance(checked.clearance_m) }),
-    clear &&
-      (checked.clearance_m ?? Infinity) > COVERED_M &&
-      warning("No zone lies within 100 km: is this the right zone file?"),
     entries.length > 0 && make("ol", "conflicts", ...entries),
     ...unfollowed
       .slice(0, MOST_SHOWN)

@@ -1,4 +1,4 @@
-//! The outer outline of a ring that crosses itself.
+//! The areas that a ring which crosses itself shuts in.
 //!
 //! Loops of opposite sense can shut in a pocket whose winding number is zero. Such a ring still
 //! blocks all that it encloses. A ring that only touches itself, like a doughnut drawn with a
@@ -9,13 +9,12 @@ use i_overlay::float::simplify::SimplifyShape;
 
 use crate::{Ball, BallTree, Coord, Point};
 
-/// The outer outlines of the closed ring `coords`, or nothing if it does not cross itself.
+/// The outline of each area that the closed ring `coords` shuts in, or nothing if it does not cross itself.
 pub(crate) fn outlines_if_self_crossing(coords: &[Coord]) -> Vec<Vec<Coord>> {
     if !crosses_itself(coords) {
         return Vec::new();
     }
-    // The edges that a nonzero fill leaves can still shut in a pocket between two of its shapes,
-    // which touch at points. Widening every edge by a hair joins them into one.
+    // Widened by a hair, the edges join into one shape whose holes are those areas.
     let points = || coords.iter().map(|at| at.point());
     let hair = points().map(|point| point.distance(coords[0].point())).fold(0.0, f64::max) * 1e-8;
     let strips: Vec<Vec<[f64; 2]>> = (points().zip(points().skip(1)))
@@ -27,8 +26,8 @@ pub(crate) fn outlines_if_self_crossing(coords: &[Coord]) -> Vec<Vec<Coord>> {
         })
         .collect();
     let shapes = strips.simplify_shape(FillRule::NonZero);
-    let outer = shapes.iter().filter_map(|shape| shape.first());
-    outer.map(|contour| contour.iter().map(|&[x, y]| Coord::new(x, y)).collect()).collect()
+    let holes = shapes.iter().flat_map(|shape| shape.iter().skip(1));
+    holes.map(|contour| contour.iter().map(|&[x, y]| Coord::new(x, y)).collect()).collect()
 }
 
 fn crosses_itself(coords: &[Coord]) -> bool {

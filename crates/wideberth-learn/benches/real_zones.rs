@@ -81,7 +81,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "worst s",
     ]);
     for method in methods {
-        let planner = wideberth_learn::planner(&method, 0)?;
+        let planner = wideberth_learn::GridPlanner::new(method.parse()?, 0, None)?;
         let (mut excesses, mut seconds) = (Vec::new(), Vec::new());
         for &(obstacles, (from, to, exact)) in &cases {
             let began = Instant::now();

@@ -2,7 +2,7 @@
 //!
 //! - [`grid`] is the grid world, which a [`Learner`] masters one map at a time and a
 //!   [`LocalModel`] flies unseen. [`compare`] measures them.
-//! - [`planner`] points those methods at real zones.
+//! - [`GridPlanner`] points those methods at real zones.
 //! - [`policy`] gives the networks that fly among moving obstacles.
 //! - [`train`] trains any [`Method`]. Only training a network needs the feature `neural`.
 
@@ -26,5 +26,5 @@ pub use error::{Error, Result};
 pub use learner::{Effort, Learner, MAX_EPISODES, Round};
 pub use local::LocalModel;
 pub use method::{Method, Recipe};
-pub use planner::{GridPlanner, planner};
+pub use planner::GridPlanner;
 pub use policy::{Pilot, policy};

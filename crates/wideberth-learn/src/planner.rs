@@ -25,11 +25,6 @@ const FINE_ROOMS: usize = 3;
 /// A learner gives up on a grid after this many steps.
 const MAX_STEPS: u64 = 60_000_000;
 
-/// The planner called `name`; `dqn-local` gets its shipped weights.
-pub fn planner(name: &str, seed: u64) -> Result<Box<dyn Planner>> {
-    Ok(Box::new(GridPlanner::new(name.parse()?, seed, None)?))
-}
-
 /// A grid method as a [`Planner`]. It never says that no route exists, only that it gave up.
 #[derive(Clone, Debug)]
 pub struct GridPlanner {

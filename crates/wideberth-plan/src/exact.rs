@@ -22,6 +22,9 @@ pub use router::{Router, Scratch, Way};
 use crate::field::Ellipse;
 use crate::{Failure, Field, Obstacles, Planner};
 
+/// The number of walls from which a field counts as crowded.
+const CROWDED: usize = 20_000;
+
 /// Finds the shortest route, or proves that there is none.
 ///
 /// ```
@@ -66,7 +69,11 @@ impl Planner for Exact {
             if needed_m <= span_m || field.complete && obstacles.space() == Space::Planar {
                 return Ok(route);
             }
-            slack_m = (slack_m * 5.0).min((needed_m - direct_m) * 1.5);
+            // Among many walls a search costs more than loading them, so rounds must be few.
+            slack_m = match field.walls().len() {
+                ..CROWDED => (slack_m * 6.0).min((needed_m - direct_m) * 2.0),
+                _ => (slack_m * 30.0).min(direct_m.max(slack_m * 3.0)),
+            };
         }
     }
 }

@@ -207,9 +207,11 @@ impl<'a> Scan<'a> {
     fn seams(&mut self, wanted: &impl Fn(PartId) -> bool) {
         for (index, &(part, one)) in self.along.iter().enumerate() {
             for &(other_part, other) in &self.along[..index] {
-                let shared = overlap(one, other).and_then(|i| overlap(i, (0.0, self.stretch.length_m)));
+                let shared =
+                    overlap(one, other).and_then(|i| overlap(i, (0.0, self.stretch.length_m)));
                 let forbidden = |at| self.airspace.forbidding(at, wanted).is_some();
-                if let Some(shared) = shared.filter(|&shared| self.is_hemmed_in(shared, forbidden)) {
+                if let Some(shared) = shared.filter(|&shared| self.is_hemmed_in(shared, forbidden))
+                {
                     self.found.extend([(part, shared), (other_part, shared)]);
                 }
             }
@@ -222,7 +224,9 @@ impl<'a> Scan<'a> {
             let offsets = [(100.0, 3.0), (100.0, -3.0), (-100.0, 3.0), (-100.0, -3.0)];
             offsets.map(|(ahead, aside)| (along * ahead + along.left() * aside) * self.tolerance)
         });
-        if beside.all(|point| self.airspace.forbidding(self.stretch.position(point), wanted).is_some()) {
+        if beside
+            .all(|point| self.airspace.forbidding(self.stretch.position(point), wanted).is_some())
+        {
             self.found.extend(self.underfoot.iter().map(|&(part, _)| (part, (0.0, 0.0))));
         }
     }

@@ -121,9 +121,14 @@ fn a_ring_that_crosses_itself_blocks_all_that_it_encloses() {
 #[test]
 fn at_margin_0_an_edge_with_the_zone_on_both_sides_is_inside_it() {
     let pentagram = || zone(&[(0.0, 10.0), (6.0, -8.0), (-9.0, 3.0), (9.0, 3.0), (-6.0, -8.0)]);
-    assert_eq!(spans(Space::Planar, vec![pentagram()], [(-1.0, 3.0), (1.0, 3.0)], 0.0), [(0.0, 1.0)]);
+    assert_eq!(
+        spans(Space::Planar, vec![pentagram()], [(-1.0, 3.0), (1.0, 3.0)], 0.0),
+        [(0.0, 1.0)]
+    );
     assert!(is_inside(Space::Planar, pentagram(), (0.0, 3.0)));
     assert!(!is_inside(Space::Planar, pentagram(), (5.0, 3.0)));
+    let zigzag = zone(&[(800., 0.), (700., -200.), (1e3, -100.), (800., -200.), (1e3, 0.)]);
+    assert_eq!(spans(Space::Planar, vec![zigzag], [(1e3, -100.), (800., -200.)], 0.0), []);
     let pair = || vec![rectangle(0.0, 0.0, 4.0, 4.0), rectangle(4.0, 0.0, 8.0, 4.0)];
     assert_eq!(spans(Space::Planar, pair(), [(4.0, 2.0); 2], 0.0).len(), 2);
     assert_eq!(spans(Space::Planar, pair(), [(4.0, 4.0); 2], 0.0), []);

@@ -21,7 +21,8 @@ fn excess(
     let airspace = Airspace::new(Space::Planar, zones.collect()).unwrap();
     let obstacles = Obstacles::all(&airspace, 10.0);
     let [from, to] = [from, to].map(|(x, y)| Coord::new(x, y));
-    let route = planner(method, 0).unwrap().route(&obstacles, from, to)?;
+    let route =
+        GridPlanner::new(method.parse().unwrap(), 0, None).unwrap().route(&obstacles, from, to)?;
     assert_eq!((route[0], route[route.len() - 1]), (from, to));
     assert!(route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])));
     let length =
