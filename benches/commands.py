@@ -39,7 +39,10 @@ def plans(options: str, box: Box, count: int = 20) -> list[str]:
     lines: list[str] = []
     for a, b, c, d in flights(box, 1_000):
         line = f"plan {options} --from {a},{b} --to {c},{d} -o route.plan"
-        if subprocess.run([BINARY, *line.split()], capture_output=True).returncode == 0:
+        if (
+            subprocess.run([BINARY, *line.split()], check=False, capture_output=True).returncode
+            == 0
+        ):
             lines.append(line)
         if len(lines) == count:
             break
