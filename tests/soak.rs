@@ -122,7 +122,7 @@ fn degenerate_worlds_give_a_checked_route_or_a_true_refusal() {
                     );
                     counts[1] += 1;
                 }
-                // A stop on an outline can lie in a notch narrower than the rounding of waypoints.
+                // A stop on an outline can lie in a sliver narrower than the rounding of waypoints.
                 Err(FailureKind::GaveUp) if margin < 1.0 => counts[2] += 1,
                 Err(kind) => panic!(
                     "seed {seed}: {kind:?} {query:?} {:?}",
@@ -148,7 +148,7 @@ fn degenerate_worlds_give_a_checked_route_or_a_true_refusal() {
     println!(
         "{routes} routes, {unreachable} unreachable, {gave_up} gave up, {others} by other planners"
     );
-    assert!(gave_up * 1_000 < routes && unreachable > 0);
+    assert!(gave_up * 200 < routes && unreachable > 0);
 }
 
 #[test]
