@@ -184,6 +184,9 @@ impl RuleSettings {
     pub fn add_vehicle(&mut self, text: &str) -> Result<(), BadInput> {
         let unreadable = |error: toml::de::Error| BadInput(error.to_string().trim_end().into());
         let table: toml::Table = text.parse().map_err(unreadable)?;
+        if table.is_empty() {
+            return Err(BadInput("it is empty".into()));
+        }
         let version = table.get("version").and_then(toml::Value::as_integer);
         if let Some(version) = version.filter(|&version| version > i64::from(PROFILE_VERSION)) {
             return Err(BadInput(format!(

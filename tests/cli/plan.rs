@@ -130,6 +130,7 @@ fn a_vehicle_profile_gives_the_options_that_are_not_typed() {
         .says("over the endurance of 700 s");
     desk.run(&format!("{FLIGHT} --vehicle v.toml --wind 270,25")).exits(1).says("25 m/s");
     desk.run(&format!("{FLIGHT} --vehicle new.toml")).exits(2).says("version 2");
+    desk.write("v.toml", "").run(&format!("{FLIGHT} --vehicle v.toml")).exits(2).says("empty");
 }
 
 #[test]

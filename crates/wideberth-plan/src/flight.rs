@@ -12,8 +12,8 @@ use std::borrow::Cow;
 
 use wideberth_core::terrain::TerrainError;
 use wideberth_core::{
-    Airspace, CheckedRoute, Checker, Coord, Fault, Finding, Ground, Limit, PartId, Rejection,
-    Route, Rules, Space, Waypoint,
+    Airspace, CheckedRoute, Checker, Coord, Fault, Finding, Ground, Height, Limit, PartId,
+    Rejection, Route, Rules, Space, Waypoint,
 };
 
 use crate::{Failure, Obstacles, Planner};
@@ -153,12 +153,14 @@ impl<'a> Planning<'a> {
         let (airspace, margin_m) = (obstacles.airspace(), self.checker.rules().margin_m);
         for (place, &stop) in stops.iter().enumerate() {
             let spans = airspace.spans(stop, stop, margin_m, |part| obstacles.blocks(part));
+            let is_pad = place == 0 || place + 1 == stops.len();
+            let blocks_pad = |part| is_pad && airspace.volume(part).floor == Height::GROUND;
             // The zone that the stop is in says more than one that it is near.
             let parts = || spans.iter().map(|span| span.part);
             match parts()
                 .max_by_key(|&part| (!cramped.contains(&part), airspace.forbids(part, stop)))
             {
-                Some(part) if cramped.contains(&part) => {
+                Some(part) if cramped.contains(&part) && !blocks_pad(part) => {
                     return Err(NoRoute::Closed(place.saturating_sub(1), vec![part]));
                 }
                 Some(part) => return Err(NoRoute::Blocked(place, part)),

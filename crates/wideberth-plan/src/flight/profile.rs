@@ -64,6 +64,7 @@ struct Way<'a> {
     firsts: Vec<usize>,
     /// Kept from every limit, in metres.
     cushion_m: f64,
+    is_level: bool,
 }
 
 /// The waypoints along `marks`, each with its height above the sea.
@@ -170,8 +171,9 @@ impl<'a> Way<'a> {
                 station.sampled = station.sampled.union(piece.ground);
             }
         }
-        let cushion_m = cushion_m + if matches!(ground, Ground::Level(_)) { 0.0 } else { 0.3 };
-        Ok(Self { checker, marks, stations, firsts, cushion_m })
+        let is_level = matches!(ground, Ground::Level(_));
+        let cushion_m = cushion_m + if is_level { 0.0 } else { 0.3 };
+        Ok(Self { checker, marks, stations, firsts, cushion_m, is_level })
     }
 
     fn position(&self, station: usize) -> Coord {
@@ -304,15 +306,20 @@ impl<'a> Way<'a> {
     /// Heights in `reachable` that the rates can follow, near those asked for, and at them at both
     /// ends if they can be.
     fn ideal(&self, mut reachable: Corridor) -> Vec<f64> {
-        let nearest = |corridor: &Corridor, at: usize| {
-            self.stations[at].wanted_m.min(corridor.highs[at]).max(corridor.lows[at])
+        let nearest = |corridor: &Corridor, at: usize, inset_m: f64| {
+            let (low, high) = (corridor.lows[at], corridor.highs[at]);
+            let inset_m = inset_m.min((high - low) / 2.0);
+            self.stations[at].wanted_m.min(high - inset_m).max(low + inset_m)
         };
         for end in [0, self.stations.len() - 1] {
-            let height_m = nearest(&reachable, end);
+            let height_m = nearest(&reachable, end, 0.0);
             (reachable.lows[end], reachable.highs[end]) = (height_m, height_m);
             self.ease(&mut reachable);
         }
-        let wanted: Vec<f64> = (0..self.stations.len()).map(|at| nearest(&reachable, at)).collect();
+        // A curve right on a limit that bends with the ground would need a waypoint at every station.
+        let inset_m = if self.is_level { 0.0 } else { 8.0 };
+        let wanted: Vec<f64> =
+            (0..self.stations.len()).map(|at| nearest(&reachable, at, inset_m)).collect();
         // Eased, these are the flyable curves just above and just below; so is their mean.
         let mut sides = Corridor { lows: wanted.clone(), highs: wanted };
         self.ease(&mut sides);

@@ -76,13 +76,18 @@ fn goes_over_under_or_round_as_the_band_allows() {
 
 #[test]
 fn a_zone_below_the_flight_blocks_a_take_off_but_not_a_stop() {
-    let rules = Rules { ground: Some(Ground::Level(0.0)), ..Rules::default() };
+    let mut rules = Rules { ground: Some(Ground::Level(0.0)), ..Rules::default() };
     let low = || vec![disc(Coord::default(), 100.0, Height::GROUND, Height::AboveGround(20.0))];
     assert!(matches!(
         planar(low(), &rules, &[(0.0, 0.0), (500.0, 0.0)]),
         Err(NoRoute::Blocked(0, _))
     ));
     assert!(planar(low(), &rules, &[(-500.0, 0.0), (0.0, 0.0), (500.0, 0.0)]).is_ok());
+    rules.band_m = Some((30.0, 120.0));
+    assert!(matches!(
+        planar(low(), &rules, &[(500.0, 0.0), (0.0, 0.0)]),
+        Err(NoRoute::Blocked(1, _))
+    ));
 }
 
 #[test]
@@ -222,5 +227,5 @@ fn dense_sampling_accepts_every_route_among_heights_and_schedules() {
             }
         }
     }
-    assert!(crossings > 1_000 && waypoints < 40 * 40, "{crossings} {waypoints}");
+    assert!(crossings > 1_000 && waypoints < 40 * 30, "{crossings} {waypoints}");
 }
