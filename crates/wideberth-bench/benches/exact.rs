@@ -20,7 +20,10 @@ use wideberth_formats::zones::{self, ReadOptions};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Past this many seconds, the peer's whole run is worked out from the queries that it has done.
-const PATIENCE_S: f64 = 4.0;
+const PATIENCE_S: f64 = 5.0;
+
+/// The argument that makes this program exit at once.
+const IDLE: &str = "--idle";
 
 /// One whole run, loading included.
 struct Run {
@@ -38,6 +41,9 @@ impl Run {
 }
 
 fn main() -> Result<()> {
+    if std::env::args().any(|arg| arg == IDLE) {
+        return Ok(());
+    }
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let scratch = tempfile::tempdir()?;
@@ -134,9 +140,10 @@ fn ours(world: &World, queries: &[Query], scratch: &Path) -> Result<Run> {
     Ok(Run { micros: column(3).flatten().collect(), lengths: column(2).collect(), seconds })
 }
 
-/// The crate runs in this process, so it pays for no start-up and no table.
+/// The crate runs in this process, after starting one that does nothing. It pays for no table.
 fn theirs(world: &World, queries: &[Query]) -> Result<Run> {
     let started = Instant::now();
+    Command::new(std::env::current_exe()?).arg(IDLE).output()?;
     let mesh = mesh(world)?;
     let built_s = started.elapsed().as_secs_f64();
     let (mut micros, mut lengths) = (Vec::new(), Vec::new());

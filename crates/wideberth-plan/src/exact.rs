@@ -7,6 +7,7 @@ mod graph;
 mod landmarks;
 mod mesh;
 mod router;
+mod screens;
 mod search;
 mod tables;
 #[cfg(test)]
@@ -55,6 +56,7 @@ impl Planner for Exact {
         let direct_m = obstacles.space().distance(from, to);
         let mut slack_m = direct_m * 0.01 + obstacles.margin_m + 0.5;
         loop {
+            slack_m = widened(obstacles, [from, to], direct_m, slack_m);
             let span_m = direct_m + slack_m;
             if obstacles.space() == Space::Geographic && span_m > 2.0 * Frame::REACH_M {
                 return Err(Failure::GaveUp("any route would be over 4,000 km long".into()));
@@ -76,6 +78,19 @@ impl Planner for Exact {
             };
         }
     }
+}
+
+/// `slack_m`, or more where that brings in few more vertices and so may save a round. A geographic
+/// field is kept small, since its margin grows with it.
+fn widened(obstacles: &Obstacles, foci: [Coord; 2], direct_m: f64, slack_m: f64) -> f64 {
+    let vertices = |slack_m: f64| Ellipse { foci, span_m: direct_m + slack_m }.vertices(obstacles);
+    let most_m = if obstacles.space() == Space::Planar { direct_m } else { direct_m.min(5_000.0) };
+    let budget = vertices(slack_m) * 2 + 200;
+    let wider = std::iter::successors(Some(slack_m * 3.0), |slack_m| Some(slack_m * 3.0));
+    wider
+        .take_while(|&wider_m| wider_m <= most_m && vertices(wider_m) <= budget)
+        .last()
+        .unwrap_or(slack_m)
 }
 
 fn way(field: &Field, from: Point, to: Point) -> Result<Way, Failure> {

@@ -40,6 +40,22 @@ pub(crate) struct Ellipse {
 }
 
 impl Ellipse {
+    /// About how many vertices the ellipse's field has.
+    pub fn vertices(&self, obstacles: &Obstacles) -> usize {
+        let airspace = obstacles.airspace();
+        let mut count = 0;
+        airspace.each_near(self.test(airspace.space(), obstacles.margin_m), |part| {
+            count += match &airspace.volume(part).outline {
+                _ if !obstacles.blocks(part) => 0,
+                Outline::Circle { .. } => 300,
+                Outline::Polygon { shell, holes } => {
+                    shell.len() + holes.iter().map(Vec::len).sum::<usize>()
+                }
+            };
+        });
+        count
+    }
+
     /// A test for the balls that come within `margin_m` of the ellipse.
     pub fn test(&self, space: Space, margin_m: f64) -> impl Fn(&Ball) -> bool + use<> {
         let ([a, b], span_m) = (self.foci.map(|focus| Spot::of(space, focus)), self.span_m);

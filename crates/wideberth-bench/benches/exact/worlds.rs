@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::float::simplify::SimplifyShape;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
@@ -38,8 +40,10 @@ pub fn real(data: &Path) -> Result<Vec<World>> {
 
 pub fn made_up(scratch: &Path) -> Result<Vec<World>> {
     let rng = &mut Rng::seed_from_u64(8);
+    let walls = maze(rng, 40);
     let kinds = [
-        ("maze", maze(rng, 40), 0.0),
+        ("maze", merged(&walls), 0.0),
+        ("maze of overlapping walls", walls, 0.0),
         ("long walls", long_walls(rng), 0.0),
         ("300 circles", scattered(rng, 300, true), 0.0),
         ("1,000 blocks, margin 3", scattered(rng, 1_000, false), 3.0),
@@ -94,6 +98,20 @@ fn maze(rng: &mut Rng, side: usize) -> Vec<Outline> {
         kept != gone
     });
     pairs.into_iter().map(|(a, b)| wall(at(a), at(b), 2.0)).collect()
+}
+
+/// The outer outlines of the union of `polygons`.
+fn merged(polygons: &[Outline]) -> Vec<Outline> {
+    let ring = |outline: &Outline| match outline {
+        Outline::Polygon { shell, .. } => shell.iter().map(|at| [at.x, at.y]).collect(),
+        Outline::Circle { .. } => Vec::new(),
+    };
+    let rings: Vec<Vec<[f64; 2]>> = polygons.iter().map(ring).collect();
+    let shells = rings
+        .simplify_shape(FillRule::NonZero)
+        .into_iter()
+        .map(|shape| shape[0].iter().map(|&[x, y]| Coord::new(x, y)).collect());
+    shells.map(|shell| Outline::Polygon { shell, holes: Vec::new() }).collect()
 }
 
 /// Rows of long walls with a few doors, and crates between them.

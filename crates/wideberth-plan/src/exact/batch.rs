@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use wideberth_core::{Coord, Frame, Outline, Point, Space, Spot};
+use wideberth_core::{Coord, Frame, Point, Space, Spot};
 
 use super::{Exact, Router, Scratch};
 use crate::field::Ellipse;
@@ -119,31 +119,13 @@ impl SharedRegion {
         let region = Ellipse { foci: [frame.unproject(low.lerp(high, 0.5)); 2], span_m };
         let stride = queries.len().div_ceil(16);
         let alone = queries.iter().step_by(stride).map(|&(from, to)| {
-            vertices(
-                obstacles,
-                Ellipse { foci: [from, to], span_m: space.distance(from, to) * 1.05 },
-            )
+            Ellipse { foci: [from, to], span_m: space.distance(from, to) * 1.05 }
+                .vertices(obstacles)
         });
-        let together = vertices(obstacles, region);
+        let together = region.vertices(obstacles);
         (together <= MAX_SHARED_VERTICES
             && together < 2 * stride * alone.sum::<usize>()
             && queries.len() > 2)
             .then_some(Self { region, scale_m })
     }
-}
-
-/// About how many vertices the field for `region` has.
-fn vertices(obstacles: &Obstacles, region: Ellipse) -> usize {
-    let airspace = obstacles.airspace();
-    let mut count = 0;
-    airspace.each_near(region.test(airspace.space(), obstacles.margin_m), |part| {
-        count += match &airspace.volume(part).outline {
-            _ if !obstacles.blocks(part) => 0,
-            Outline::Circle { .. } => 300,
-            Outline::Polygon { shell, holes } => {
-                shell.len() + holes.iter().map(Vec::len).sum::<usize>()
-            }
-        };
-    });
-    count
 }

@@ -56,12 +56,13 @@ impl Link {
     }
 }
 
-/// A tangent from a node to a stop.
+/// A node in sight of a stop, which may have a tangent to it.
 #[derive(Clone, Copy)]
 pub(super) struct Spur {
-    pub cost: f64,
     pub node: Node,
-    pub leave: f32,
+    /// The tangent costs no less.
+    pub least_cost: f32,
+    /// Whether the tangent, if there is one, keeps the margin for certain.
     pub known_clear: bool,
 }
 
@@ -142,13 +143,13 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// The tangent from `node` to `stop`, if its turn takes in that heading.
-    #[inline(always)]
-    pub fn spur(&self, node: Node, stop: Point, known_clear: bool) -> Option<Spur> {
+    /// The cost of the tangent from `node` to `stop` and the stage at which it leaves, if the
+    /// node's turn takes in its heading.
+    #[inline]
+    pub fn tangent_to(&self, node: Node, stop: Point) -> Option<(f64, f32)> {
         let corner = self.corners.of(node);
         let (heading, length) = tangent(corner.at, stop, -self.pivot(node).radius)?;
-        let leave = self.stage(corner.progress(node, heading)?);
-        Some(Spur { cost: self.leg_cost(heading, length), node, leave, known_clear })
+        Some((self.leg_cost(heading, length), self.stage(corner.progress(node, heading)?)))
     }
 
     /// Adds the tangents from every corner in sight of `stop`, which `place` locates.
@@ -162,7 +163,10 @@ impl<'a> Graph<'a> {
         let known_clear = self.corners.exact_sight && place.1;
         let mut observer = |vertex: u32| {
             let nodes = self.corners.at(vertex).flat_map(Node::both);
-            spurs.extend(nodes.filter_map(|node| self.spur(node, stop, known_clear)));
+            spurs.extend(nodes.filter_map(|node| {
+                let least_cost = (self.tangent_to(node, stop)?.0 as f32).next_down();
+                Some(Spur { node, least_cost, known_clear })
+            }));
         };
         self.mesh.sweep_from_point(stop, place.0, stack, &mut observer);
     }

@@ -30,7 +30,7 @@ impl Landmarks {
     /// Each island of a complete `graph` gets the corners nearest to points spread round its rim.
     pub fn new(graph: &Graph, queries: usize) -> Self {
         // A search among few corners is short anyway, so more landmarks take long to pay.
-        let count = (graph.corners.all.len() * queries / 300_000).clamp(8, COUNT);
+        let count = (graph.corners.all.len() * queries / 70_000).clamp(8, COUNT);
         let network = Network::new(graph);
         let members = network.islands();
         let at = |corner: u32| graph.corners.all[corner as usize].at;
@@ -81,7 +81,8 @@ impl Landmarks {
         let (mut nearest, mut farthest) = ([u16::MAX; COUNT], [0_u16; COUNT]);
         let per_unit = 1.0 / self.unit;
         for spur in spurs {
-            let (row, cost) = (&self.rows[spur.node.corner()].0, (spur.cost * per_unit) as u16);
+            let (row, cost) =
+                (&self.rows[spur.node.corner()].0, (f64::from(spur.least_cost) * per_unit) as u16);
             for landmark in 0..COUNT {
                 nearest[landmark] = nearest[landmark].min(row[landmark].saturating_add(cost));
                 farthest[landmark] = farthest[landmark].max(row[landmark].saturating_sub(cost));

@@ -5,8 +5,9 @@
 
 use spade::handles::{FixedDirectedEdgeHandle, FixedVertexHandle};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
-use wideberth_core::Point;
+use wideberth_core::{Point, Space};
 
+use super::screens;
 use crate::{Failure, Field};
 
 /// Side `edge % 4` of triangle `edge / 4`, going anticlockwise.
@@ -76,13 +77,28 @@ impl Mesh {
         let (low, high) = (low - room, high + room);
         points.extend([low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)]);
 
-        let mut crossed = false;
-        let cdt = ConstrainedDelaunayTriangulation::<Point2<f64>>::try_bulk_load_cdt(
+        let mut missing = Vec::new();
+        let mut cdt = ConstrainedDelaunayTriangulation::<Point2<f64>>::try_bulk_load_cdt(
             points.iter().map(|point| Point2::new(point.x, point.y)).collect(),
             wall_ends.iter().map(|ends| ends.map(|end| end as usize)).collect(),
-            |_| crossed = true,
+            |ends| missing.push(ends.map(|end| end as u32)),
         )
         .map_err(|error| Failure::GaveUp(format!("the zones cannot be triangulated: {error}")))?;
+
+        if !missing.is_empty() && field.obstacles().space() == Space::Planar {
+            // The triangulation reports a wall by its ends in either order.
+            let lost: foldhash::HashSet<[u32; 2]> =
+                missing.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
+            let lost = wall_ends.iter().filter(|ends| lost.contains(*ends));
+            let lost: Vec<_> = lost.map(|ends| ends.map(|end| points[end as usize])).collect();
+            for screen in screens::behind(field, &lost) {
+                if let [Ok(a), Ok(b)] = screen.map(|end| cdt.insert(Point2::new(end.x, end.y))) {
+                    cdt.try_add_constraint(a, b);
+                }
+            }
+            points =
+                cdt.vertices().map(|vertex| Point::new(vertex.data().x, vertex.data().y)).collect();
+        }
 
         // Vertices are numbered along their rings; so ordered, near triangles are near in memory.
         let mut faces: Vec<_> = cdt.inner_faces().collect();
@@ -115,8 +131,9 @@ impl Mesh {
             let [a, b] = ends.map(|end| FixedVertexHandle::from_index(end as usize));
             cdt.exists_constraint(a, b)
         };
-        let sealed =
-            !crossed && cdt.num_constraints() == wall_ends.len() && wall_ends.iter().all(is_edge);
+        let sealed = missing.is_empty()
+            && cdt.num_constraints() == wall_ends.len()
+            && wall_ends.iter().all(is_edge);
         Ok(Self { points, wall_ends, sealed, triangles, spokes, hints: Hints::default() })
     }
 

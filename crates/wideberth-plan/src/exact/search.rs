@@ -13,7 +13,8 @@ use super::mesh::Window;
 
 /// Stages of a turn this close together count as the same.
 const SAME_STAGE: f32 = 1e-6;
-const FIRST_STRIDE: f64 = 0.004;
+/// The first [`Search::stride`].
+const FIRST_STRIDE: f64 = 0.003;
 const NONE: u32 = u32::MAX;
 const GOAL: Node = Node(NONE);
 
@@ -107,13 +108,20 @@ impl Search {
             self.mark(spur.node).goal_spur = place;
         }
         let margin_m = graph.field.margin_m();
-        for &Spur { cost, node, leave, known_clear } in &start.spurs {
-            let (node, stage) = (node.reversed(), -leave);
-            let visit = Visit { cost, node, stage, parent: NONE, link: NONE, known_clear };
-            self.deferred.push((cost + remaining(node.corner()), visit));
-        }
+        self.deferred.extend(start.spurs.iter().map(|&Spur { node, least_cost, known_clear }| {
+            let (node, cost) = (node.reversed(), f64::from(least_cost.max(0.0)));
+            let visit = Visit { cost, node, stage: 0.0, parent: NONE, link: NONE, known_clear };
+            (cost + remaining(node.corner()), visit)
+        }));
         while let Some(parent) = self.next(margin_m) {
-            let visit = self.visits[parent as usize];
+            let mut visit = self.visits[parent as usize];
+            // Few of the start's spurs ever come up, so their tangents are worked out only now.
+            if visit.parent == NONE {
+                let Some((cost, leave)) = graph.tangent_to(visit.node.reversed(), start.at) else {
+                    continue;
+                };
+                (visit.cost, visit.stage) = (cost, -leave);
+            }
             if visit.node != GOAL && self.is_beaten(&visit, margin_m) {
                 continue;
             }
@@ -134,10 +142,11 @@ impl Search {
             let after_turn =
                 |leave: f32| visit.cost + margin_m * f64::from(leave - visit.stage).max(0.0);
             let goal_spur = goal.spurs.get(self.marks[visit.node.index()].goal_spur as usize);
-            if let Some(spur) =
-                goal_spur.filter(|spur| (first_stage..=last_stage).contains(&spur.leave))
+            if let Some(&Spur { known_clear, .. }) = goal_spur
+                && let Some((cost, leave)) = graph.tangent_to(visit.node, goal.at)
+                && (first_stage..=last_stage).contains(&leave)
             {
-                let (cost, known_clear) = (after_turn(spur.leave) + spur.cost, spur.known_clear);
+                let cost = after_turn(leave) + cost;
                 let visit = Visit { cost, node: GOAL, stage: 0.0, parent, link: NONE, known_clear };
                 self.deferred.push((cost, visit));
             }
@@ -211,14 +220,15 @@ impl Search {
         if visit.node != GOAL {
             let mark = self.mark(visit.node);
             // Only an arrival at the same stage is sure to have no pinch between it and this one.
-            let comparable = margin_m == 0.0 || mark.best_stage == visit.stage;
+            let estimated = visit.parent == NONE;
+            let comparable = margin_m == 0.0 || !estimated && mark.best_stage == visit.stage;
             if comparable && visit.cost >= mark.best_cost {
                 return;
             }
-            if visit.known_clear && visit.cost < mark.best_cost {
+            if visit.known_clear && !estimated && visit.cost < mark.best_cost {
                 (mark.best_cost, mark.best_stage) = (visit.cost, visit.stage);
             }
-            if margin_m > 0.0 && self.is_beaten(&visit, margin_m) {
+            if margin_m > 0.0 && !estimated && self.is_beaten(&visit, margin_m) {
                 return;
             }
         }

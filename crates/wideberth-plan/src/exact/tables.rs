@@ -9,8 +9,8 @@ use super::graph::{Fan, Graph};
 use super::landmarks::Landmarks;
 use super::views::{View, Views};
 
-/// The most views to keep: 12 bytes each, and 16 more while they are sorted.
-const MAX_VIEWS: usize = 16_000_000;
+/// The most views to keep: 28 bytes each, and 16 more while they are sorted.
+const MAX_VIEWS: usize = 10_000_000;
 
 /// The views that one query repays: sorting this many takes as long as the two sweeps that it saves.
 const VIEWS_PER_QUERY: usize = 4_000;
@@ -50,7 +50,7 @@ impl Tables {
         }
         let (landmarks, views) = rayon::join(
             || Landmarks::new(graph, queries),
-            || with_views.then(|| Views::new(&graph.mesh, views)),
+            || with_views.then(|| Views::new(graph, views)),
         );
         Some(Self { landmarks, views })
     }

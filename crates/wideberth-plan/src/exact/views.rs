@@ -4,7 +4,9 @@ use wideberth_core::Point;
 
 use super::corner::Node;
 use super::graph::{Graph, Spur};
-use super::mesh::Mesh;
+
+/// Views are tested this many at a time, by vector instructions.
+const LANES: usize = 8;
 
 /// Part of a triangle in sight of a node: what lies between the rays to two vertices.
 #[derive(Clone, Copy)]
@@ -14,58 +16,112 @@ pub(super) struct View {
     pub right: u32,
 }
 
+/// Views as their eyes and the directions of their two rays, a coordinate to a row.
+#[derive(Clone, Copy)]
+struct Block {
+    nodes: [Node; LANES],
+    rows: [[f32; LANES]; 6],
+}
+
+/// Every comparison with NaN fails, so an unused lane holds no stop.
+const UNUSED: Block = Block { nodes: [Node(0); LANES], rows: [[f32::NAN; LANES]; 6] };
+
 pub(super) struct Views {
-    all: Vec<View>,
-    /// Where each triangle's views begin.
+    blocks: Vec<Block>,
+    /// Where each triangle's blocks begin.
     first: Vec<u32>,
-    /// More than rounding can move a cross product in the mesh. Within it, the leg gets tested.
-    doubt: f64,
+    /// The point from which eyes are measured.
+    origin: Point,
+    /// More than `f32` can misplace a point by, in metres. That near a ray, the leg gets tested.
+    doubt_m: f32,
 }
 
 impl Views {
     /// Sorts `batches` of views by the triangle that each comes with.
-    pub fn new(mesh: &Mesh, batches: Vec<Vec<(u32, View)>>) -> Self {
-        let mut first = vec![0; mesh.triangle_count() + 1];
+    pub fn new(graph: &Graph, batches: Vec<Vec<(u32, View)>>) -> Self {
+        let mut ends = vec![0; graph.mesh.triangle_count()];
         for &(triangle, _) in batches.iter().flatten() {
-            first[triangle as usize] += 1;
+            ends[triangle as usize] += 1;
         }
-        let mut total = 0;
-        for end in &mut first {
-            total += *end;
-            *end = total;
+        let (mut first, mut total) = (vec![0], 0);
+        for end in &mut ends {
+            let count = std::mem::replace(end, total * LANES);
+            total += usize::div_ceil(count, LANES);
+            first.push(total as u32);
         }
-        let mut all = vec![View { node: Node(0), left: 0, right: 0 }; total as usize];
+        let (low, high) = Point::extent(graph.mesh.points.iter().copied());
+        let (origin, mut blocks) = (low.lerp(high, 0.5), vec![UNUSED; total]);
         for (triangle, view) in batches.into_iter().flatten() {
-            first[triangle as usize] -= 1;
-            all[first[triangle as usize] as usize] = view;
+            let place = &mut ends[triangle as usize];
+            let (block, lane) = (&mut blocks[*place / LANES], *place % LANES);
+            let (eye, [left, right]) = (graph.corners.of(view.node).at - origin, rays(graph, view));
+            for (row, value) in
+                block.rows.iter_mut().zip([eye.x, eye.y, left.x, left.y, right.x, right.y])
+            {
+                row[lane] = value as f32;
+            }
+            block.nodes[lane] = view.node;
+            *place += 1;
         }
-        let (low, high) = Point::extent(mesh.points.iter().copied());
-        Self { all, first, doubt: 1e-14 * (high - low).length_squared() }
+        Self { blocks, first, origin, doubt_m: 5e-7 * low.distance(high) as f32 }
     }
 
-    /// Adds the tangents to `stop`, which lies inside `triangle` and off its edges.
+    /// Adds the nodes that see `stop`, which lies inside `triangle` and off its edges.
     #[inline]
     pub fn spurs(&self, graph: &Graph, stop: Point, triangle: u32, spurs: &mut Vec<Spur>) {
-        const BLOCK: usize = 64;
-        let doubt = self.doubt;
         let [first, end] =
             [triangle, triangle + 1].map(|place| self.first[place as usize] as usize);
-        for views in self.all[first..end].chunks(BLOCK) {
-            // About half the views hold the stop, at random, so they are sifted without a branch.
-            let mut kept = [(Node(0), false); BLOCK];
+        let (x, y) = ((stop.x - self.origin.x) as f32, (stop.y - self.origin.y) as f32);
+        let certain_m = if graph.corners.exact_sight { self.doubt_m } else { f32::MAX };
+        let shortening_m = self.doubt_m + graph.field.margin_m() as f32;
+        let mut kept = [Spur { node: Node(0), least_cost: 0.0, known_clear: false }; 4 * LANES];
+        for blocks in self.blocks[first..end].chunks(kept.len() / LANES) {
             let mut count = 0;
-            for view in views {
-                let eye = graph.corners.of(view.node).at;
-                let [left, right] =
-                    [view.left, view.right].map(|vertex| graph.mesh.point(vertex) - eye);
-                let sight = stop - eye;
-                let (from_left, from_right) = (sight.cross(left), right.cross(sight));
-                kept[count % BLOCK] = (view.node, (from_left > doubt) & (from_right > doubt));
-                count += usize::from((from_left >= -doubt) & (from_right >= -doubt));
+            for block in blocks {
+                let (depths, lengths) = block.measure(x, y);
+                // Views hold the stop at random, so they are sifted without a branch.
+                for lane in 0..LANES {
+                    kept[count % (4 * LANES)] = Spur {
+                        node: block.nodes[lane],
+                        least_cost: lengths[lane] - shortening_m,
+                        known_clear: depths[lane] > certain_m,
+                    };
+                    count += usize::from(depths[lane] >= -self.doubt_m);
+                }
             }
-            for &(node, certain) in &kept[..count] {
-                spurs.extend(graph.spur(node, stop, certain & graph.corners.exact_sight));
-            }
+            spurs.extend_from_slice(&kept[..count]);
         }
     }
+}
+
+impl Block {
+    /// How far inside each view the point lies, and how far from its eye.
+    // Inlined among scalar code, this would not be vectorised.
+    #[inline(never)]
+    fn measure(&self, x: f32, y: f32) -> ([f32; LANES], [f32; LANES]) {
+        let [eye_x, eye_y, left_x, left_y, right_x, right_y] = &self.rows;
+        let (mut depths, mut lengths) = ([0.0; LANES], [0.0; LANES]);
+        for lane in 0..LANES {
+            let (x, y) = (x - eye_x[lane], y - eye_y[lane]);
+            let from_left = x * left_y[lane] - y * left_x[lane];
+            let from_right = y * right_x[lane] - x * right_y[lane];
+            depths[lane] = if from_left < from_right { from_left } else { from_right };
+            lengths[lane] = (x * x + y * y).sqrt();
+        }
+        (depths, lengths)
+    }
+}
+
+/// The unit vectors along a view's rays. At margin 0 they are narrowed to its node's turn.
+#[inline]
+fn rays(graph: &Graph, view: View) -> [Point; 2] {
+    let eye = graph.corners.of(view.node).at;
+    let [left, right] = [view.left, view.right].map(|vertex| graph.mesh.point(vertex) - eye);
+    let limits = graph.corners.walls[view.node.corner()];
+    let ray = |own: Point, limit: Point| {
+        let within =
+            graph.field.margin_m() == 0.0 && limit.cross(left) > 0.0 && right.cross(limit) > 0.0;
+        if within { limit } else { own * own.length().recip() }
+    };
+    [ray(left, limits[0] * view.node.turn()), ray(right, limits[1] * -view.node.turn())]
 }

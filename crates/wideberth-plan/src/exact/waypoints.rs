@@ -60,7 +60,9 @@ pub(super) fn drop_straight(field: &Field, points: &mut Vec<Point>) {
     while index + 1 < points.len() {
         let [before, at, after] = [index - 1, index, index + 1].map(|place| points[place]);
         let (into, out_of) = (at - before, after - at);
-        if into.cross(out_of).abs() <= NO_TURN * into.dot(out_of) && field.is_clear(before, after) {
+        if into.cross(out_of).abs() <= NO_TURN * into.dot(out_of)
+            && (at.side_of(before, after) == 0.0 || field.is_clear(before, after))
+        {
             points.remove(index);
         } else {
             index += 1;
