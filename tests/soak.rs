@@ -129,8 +129,8 @@ fn degenerate_worlds_give_a_checked_route_or_a_true_refusal() {
                     exact.plan(&[query.0, query.1]).err()
                 ),
             }
-            if place == 0 && seed % 20 == 3 {
-                let other = problem(&airspace, OTHERS[seed as usize / 20 % OTHERS.len()], margin);
+            if place == 0 && seed % 19 == 3 {
+                let other = problem(&airspace, OTHERS[seed as usize / 19 % OTHERS.len()], margin);
                 match other.plan(&[query.0, query.1]) {
                     Ok(plan) => assert!(
                         answer.length_m.unwrap() <= plan.summary.length_m * 1.001,

@@ -136,6 +136,8 @@ impl<'a> Scan<'a> {
             self.near.push(near);
             if !may_touch {
                 self.report(part, near);
+            } else if self.ends_on_hairline(part, a, b) {
+                self.report(part, near);
             } else if stretch.length_m == 0.0 {
                 self.underfoot.push((part, (b - a).unit()));
             } else if a.y.abs().max(b.y.abs()) <= tolerance {
@@ -176,6 +178,19 @@ impl<'a> Scan<'a> {
             }
             self.found.extend(common.into_iter().map(|interval| (parts[0], interval)));
         }
+    }
+
+    /// Whether the stretch ends in the middle of an edge that has `part` on neither side. Two legs
+    /// that met there could cross a zone of no width.
+    fn ends_on_hairline(&self, part: PartId, a: Point, b: Point) -> bool {
+        let aside = (b - a).unit().left() * (3.0 * self.tolerance);
+        [0.0, self.stretch.length_m].into_iter().map(|along| Point::new(along, 0.0)).any(|end| {
+            end.distance(a).min(end.distance(b)) > 100.0 * self.tolerance
+                && end.distance(end.nearest_on(a, b)) <= self.tolerance
+                && [aside, -aside]
+                    .iter()
+                    .all(|&side| !self.airspace.forbids(part, self.stretch.position(end + side)))
+        })
     }
 
     /// Whether `forbids` holds just left and just right of the middle of `interval`.

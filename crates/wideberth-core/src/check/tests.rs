@@ -72,6 +72,8 @@ fn finds_a_zone_between_two_clear_waypoints_however_thin() {
     assert_eq!(across(20.0, 3.0), [(0.37, 0.63)]);
     assert_eq!(across(1e-6, 0.0), [(0.4, 0.4)]);
     assert_eq!(across(0.0, 0.0), [(0.4, 0.4)]);
+    let line = vec![rectangle(40.0, -5.0, 40.0, 5.0)];
+    assert_eq!(spans(Space::Planar, line, [(0.0, 0.0), (40.0, 1.0)], 0.0), [(1.0, 1.0)]);
 }
 
 #[test]
