@@ -12,6 +12,7 @@ mod search;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod triangulate;
 mod views;
 mod waypoints;
 

@@ -136,12 +136,12 @@ impl<'a> Scan<'a> {
             self.near.push(near);
             if !may_touch {
                 self.report(part, near);
+            } else if stretch.length_m > 0.0 && a.y.abs().max(b.y.abs()) <= tolerance {
+                self.along.push((part, near));
             } else if self.ends_on_hairline(part, a, b) {
                 self.report(part, near);
             } else if stretch.length_m == 0.0 {
                 self.underfoot.push((part, (b - a).unit()));
-            } else if a.y.abs().max(b.y.abs()) <= tolerance {
-                self.along.push((part, near));
             } else if a.y.abs().min(b.y.abs()) > tolerance
                 && near.0 > 0.0
                 && near.1 < stretch.length_m

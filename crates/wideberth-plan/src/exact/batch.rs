@@ -27,6 +27,12 @@ impl Worker<'_> {
     /// Gives what [`Exact`] would between two clear stops of one of the batch's queries, except
     /// that an unreachable goal may come without its barrier.
     pub fn route(&mut self, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
+        // A geographic field keeps centimetres to spare, which a line that grazes zones has not.
+        let may_graze =
+            self.obstacles.space() == Space::Geographic && self.obstacles.margin_m < 0.01;
+        if may_graze && self.obstacles.admit(from, to) {
+            return Ok(vec![from, to]);
+        }
         if let Some((router, region)) = self.shared {
             let field = router.field();
             let centre = field.frame().project(region.foci[0]);

@@ -3,11 +3,11 @@
 //! The mesh only proposes. A wall that crosses another is left out of it, which lets sight leak
 //! and costs time, but hides nothing.
 
-use spade::handles::{FixedDirectedEdgeHandle, FixedVertexHandle};
-use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
-use wideberth_core::{Point, Space};
+use spade::Triangulation;
+use spade::handles::FixedDirectedEdgeHandle;
+use wideberth_core::Point;
 
-use super::screens;
+use super::triangulate::triangulate;
 use crate::{Failure, Field};
 
 /// Side `edge % 4` of triangle `edge / 4`, going anticlockwise.
@@ -70,35 +70,9 @@ pub(super) trait Observer {
 
 impl Mesh {
     pub fn new(field: &Field) -> Result<Self, Failure> {
-        let (mut points, wall_ends) = number_vertices(field);
-        let (low, high) = (points.iter())
-            .fold(field.bounds(), |(low, high), &point| (low.min(point), high.max(point)));
-        let room = Point::new(1.0, 1.0) * (low.distance(high) * 0.01 + field.margin_m() + 1.0);
-        let (low, high) = (low - room, high + room);
-        points.extend([low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)]);
-
-        let mut missing = Vec::new();
-        let mut cdt = ConstrainedDelaunayTriangulation::<Point2<f64>>::try_bulk_load_cdt(
-            points.iter().map(|point| Point2::new(point.x, point.y)).collect(),
-            wall_ends.iter().map(|ends| ends.map(|end| end as usize)).collect(),
-            |ends| missing.push(ends.map(|end| end as u32)),
-        )
-        .map_err(|error| Failure::GaveUp(format!("the zones cannot be triangulated: {error}")))?;
-
-        if !missing.is_empty() && field.obstacles().space() == Space::Planar {
-            // The triangulation reports a wall by its ends in either order.
-            let lost: foldhash::HashSet<[u32; 2]> =
-                missing.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
-            let lost = wall_ends.iter().filter(|ends| lost.contains(*ends));
-            let lost: Vec<_> = lost.map(|ends| ends.map(|end| points[end as usize])).collect();
-            for screen in screens::behind(field, &lost) {
-                if let [Ok(a), Ok(b)] = screen.map(|end| cdt.insert(Point2::new(end.x, end.y))) {
-                    cdt.try_add_constraint(a, b);
-                }
-            }
-            points =
-                cdt.vertices().map(|vertex| Point::new(vertex.data().x, vertex.data().y)).collect();
-        }
+        let (cdt, wall_ends, sealed) = triangulate(field)?;
+        let points: Vec<Point> =
+            cdt.vertices().map(|at| Point::new(at.data().x, at.data().y)).collect();
 
         // Vertices are numbered along their rings; so ordered, near triangles are near in memory.
         let mut faces: Vec<_> = cdt.inner_faces().collect();
@@ -126,14 +100,6 @@ impl Mesh {
             }
         });
         let triangles = triangles.collect();
-        // A wall through another's vertex is split there, and two walls on one line become one.
-        let is_edge = |ends: &[u32; 2]| {
-            let [a, b] = ends.map(|end| FixedVertexHandle::from_index(end as usize));
-            cdt.exists_constraint(a, b)
-        };
-        let sealed = missing.is_empty()
-            && cdt.num_constraints() == wall_ends.len()
-            && wall_ends.iter().all(is_edge);
         Ok(Self { points, wall_ends, sealed, triangles, spokes, hints: Hints::default() })
     }
 
@@ -320,22 +286,4 @@ impl Mesh {
             }
         }
     }
-}
-
-/// The distinct ends of the walls, and each wall's two among them.
-fn number_vertices(field: &Field) -> (Vec<Point>, Vec<[u32; 2]>) {
-    let walls = field.walls();
-    let mut points = Vec::with_capacity(walls.len() + 4);
-    let mut numbers = foldhash::HashMap::with_capacity_and_hasher(walls.len(), Default::default());
-    let mut number = |point: Point| {
-        // The triangulation takes no subnormal coordinate, and -0 is the same place as 0.
-        let [x, y] = [point.x, point.y].map(|value| if value.abs() < 1e-30 { 0.0 } else { value });
-        *numbers.entry([x, y].map(f64::to_bits)).or_insert_with(|| {
-            points.push(Point::new(x, y));
-            points.len() as u32 - 1
-        })
-    };
-    let ends = walls.iter().map(|wall| [number(wall.a), number(wall.b)]);
-    let ends = ends.filter(|ends| ends[0] != ends[1]).collect();
-    (points, ends)
 }
