@@ -12,7 +12,7 @@ use wideberth::track::design::{self, Conditions, Gains};
 use wideberth::track::replay::{Filtered, Fix, Replay, Report, Step};
 use wideberth::track::{Method, Settings, Verdict};
 
-use super::options::finite;
+use super::options::{finite, protect_inputs};
 use super::{Outcome, terminal};
 
 /// Predict where other traffic will be: design a motion filter, or run one on recorded tracks
@@ -153,6 +153,7 @@ fn design(args: &DesignArgs) -> anyhow::Result<()> {
 }
 
 fn replay(args: &RunArgs) -> anyhow::Result<()> {
+    protect_inputs(&args.output, [&args.tracks])?;
     let formats = args.output.iter().map(|path| format_of(path, &["csv", "svg", "html"]));
     let formats = formats.collect::<anyhow::Result<Vec<_>>>()?;
     let settings =

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use wideberth::RuleSettings;
 use wideberth::formats::file;
 use wideberth::formats::terrain::Tiles;
@@ -62,16 +62,8 @@ impl Inputs {
         Ok(Surroundings { airspace: Airspace::new(space, zones.zones)?, terrain })
     }
 
-    /// Refuses to write `output` over a file that is being read.
-    pub fn protect(&self, output: &Path) -> anyhow::Result<()> {
-        let target = output.canonicalize().ok();
-        let mut inputs = self.zones.iter().chain(&self.terrain).chain(&self.vehicle);
-        if target.is_some() && inputs.any(|input| input.canonicalize().ok() == target) {
-            bail!(
-                "{} is one of the files being read\nhint: give the output another name",
-                output.display()
-            );
-        }
-        Ok(())
+    /// The files that these options name.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.zones.iter().chain(&self.terrain).chain(&self.vehicle).map(PathBuf::as_path)
     }
 }

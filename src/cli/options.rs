@@ -1,6 +1,6 @@
 //! Options and value parsers that several commands share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use wideberth::model::{Coord, Space};
@@ -55,4 +55,21 @@ pub fn output_kind(path: &Path, known: &[&str]) -> anyhow::Result<String> {
     let has_folder = std::path::absolute(path)?.parent().is_some_and(Path::is_dir);
     ensure!(has_folder, "cannot write {name}: its folder does not exist");
     Ok(kind)
+}
+
+/// Refuses to write any of `outputs` over one of `inputs`.
+pub fn protect_inputs(
+    outputs: &[PathBuf],
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> anyhow::Result<()> {
+    let inputs: Vec<PathBuf> =
+        inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()).collect();
+    for output in outputs {
+        ensure!(
+            !output.canonicalize().is_ok_and(|target| inputs.contains(&target)),
+            "{} is one of the files being read, and would be overwritten\nhint: give the output another name",
+            output.display()
+        );
+    }
+    Ok(())
 }

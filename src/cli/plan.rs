@@ -1,6 +1,6 @@
 //! `wideberth plan`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use wideberth::formats::file;
 use wideberth::formats::route::Format;
@@ -48,11 +48,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let space = options::space(args.planar);
-    let mut outputs = Vec::new();
-    for path in &args.output {
-        args.inputs.protect(path)?;
-        outputs.push(Output::for_path(path, space)?);
-    }
+    let caution = args.settings.rules.caution.iter().map(Path::new);
+    options::protect_inputs(
+        &args.output,
+        args.inputs.paths().chain(caution).chain(args.mission.as_deref()),
+    )?;
+    let outputs = args.output.iter().map(|path| Output::for_path(path, space));
+    let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
     let mut settings = args.settings.clone();
     let surroundings = args.inputs.load(space, &mut settings.rules)?;
     let problem = Problem::new(&surroundings.airspace, &settings, surroundings.terrain)?;

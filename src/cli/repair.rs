@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use wideberth::Problem;
 use wideberth::formats::file;
 use wideberth::formats::mission::Document;
@@ -20,7 +20,7 @@ pub fn run(
     json: bool,
 ) -> anyhow::Result<Outcome> {
     let document = Document::read(mission)?;
-    let formats = outputs.iter().map(|output| format_of(output, mission));
+    let formats = outputs.iter().map(|output| format_of(output));
     let formats = formats.collect::<anyhow::Result<Vec<_>>>()?;
     let result = wideberth::repair::repair(problem, &document, *args).and_then(|repaired| {
         let texts = formats.iter().map(|format| repaired.render(*format));
@@ -42,11 +42,8 @@ pub fn run(
     Ok(Outcome::Done)
 }
 
-fn format_of(output: &Path, mission: &Path) -> anyhow::Result<Format> {
+fn format_of(output: &Path) -> anyhow::Result<Format> {
     let name = output.display();
-    let is_input =
-        output.canonicalize().is_ok_and(|it| mission.canonicalize().is_ok_and(|m| m == it));
-    ensure!(!is_input, "{name} is the mission being read\nhint: give the output another name");
     Format::from_path(output)
         .filter(|format| matches!(format, Format::Plan | Format::Waypoints))
         .with_context(|| {

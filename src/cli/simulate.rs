@@ -193,14 +193,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let kinds =
         args.output.iter().map(|path| options::output_kind(path, &["svg", "html", "json", "csv"]));
     let kinds = kinds.collect::<anyhow::Result<Vec<_>>>()?;
-    for path in args.output.iter().filter_map(|path| path.canonicalize().ok()) {
-        let is_same = |input: &PathBuf| input.canonicalize().is_ok_and(|input| input == path);
-        ensure!(
-            !args.traffic.iter().chain(&args.zones).any(is_same),
-            "{} is an input, and would be overwritten",
-            path.display()
-        );
-    }
+    options::protect_inputs(&args.output, args.traffic.iter().chain(&args.zones))?;
     ensure!(
         (0.0..=1e5).contains(&args.margin),
         "the margin must lie between 0 and 100000, not {}",

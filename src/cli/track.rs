@@ -8,7 +8,7 @@ use anyhow::Context;
 use wideberth::camera::clip::{Clip, ClipWriter};
 use wideberth::camera::{Rect, Sighting, State, Tracker};
 
-use super::options::finite;
+use super::options::{finite, protect_inputs};
 use super::{Outcome, terminal};
 
 /// Follow one object through a video, to learn where other traffic is; print a CSV row a frame
@@ -38,6 +38,7 @@ fn rect(text: &str) -> Result<Rect, String> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    protect_inputs(&args.output, [&args.clip])?;
     let mut clip = Clip::open(&args.clip)?;
     let first = clip.next().with_context(|| format!("{} has no frames", args.clip.display()))??;
     let mut tracker = Tracker::new(&first, args.object, args.max_misses)?;

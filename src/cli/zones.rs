@@ -59,6 +59,7 @@ type Writer = fn(&ZoneFile, Space) -> String;
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let space = options::space(args.planar);
+    options::protect_inputs(&args.output, &args.files)?;
     let writers: Vec<Writer> =
         args.output.iter().map(|path| writer(path, args)).collect::<Result<_, _>>()?;
     let zones = args.reading.read(&args.files, space)?;
@@ -81,10 +82,6 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
 
 fn writer(path: &Path, args: &Args) -> anyhow::Result<Writer> {
     let shown = path.display();
-    let target = path.canonicalize().ok();
-    if target.is_some() && args.files.iter().any(|input| input.canonicalize().ok() == target) {
-        bail!("{shown} is one of the files being read\nhint: give the output another name");
-    }
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("geojson" | "json") => Ok(zones::to_geojson),
         Some("kml") if args.planar => bail!("cannot write {shown}: KML has no planar coordinates"),

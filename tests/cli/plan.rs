@@ -224,3 +224,19 @@ fn keeps_clear_of_both_readings_of_a_141_km_edge() {
             .says("ESU258");
     }
 }
+
+#[test]
+fn no_command_writes_over_a_file_that_it_reads() {
+    let (desk, tracks) = (Desk::new(), "id,time,x,y\na,0,0,0\na,1,1,0\n");
+    for (line, name, content) in [
+        (&*format!("{FLIGHT} --caution"), "quiet.geojson", SQUARE),
+        ("filter run", "tracks.csv", tracks),
+        ("track --box 1,1,9,9", "clip.mp4", "a clip"),
+    ] {
+        desk.write(name, content)
+            .run(&format!("{line} {name} -o ./{name}"))
+            .exits(2)
+            .says("being read");
+        assert_eq!(desk.read(name), content);
+    }
+}
