@@ -103,12 +103,6 @@ impl Airspace {
         self.parts[part.index()].ball
     }
 
-    /// A ball that holds every zone, if there are any.
-    pub fn extent(&self) -> Option<Ball> {
-        let balls = self.inclusions.iter().map(|&part| self.ball(part)).chain(self.index.ball());
-        (!self.parts.is_empty()).then(|| Ball::around(balls))
-    }
-
     /// Calls `visit` on each part whose ball `near` accepts, and on every inclusion part.
     #[inline]
     pub fn each_near(&self, near: impl Fn(&Ball) -> bool, mut visit: impl FnMut(PartId)) {

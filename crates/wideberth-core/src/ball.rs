@@ -172,11 +172,6 @@ impl<T> BallTree<T> {
         Self { items, nodes }
     }
 
-    /// A ball that holds every item, if there are any.
-    pub fn ball(&self) -> Option<Ball> {
-        self.nodes.first().map(|root| root.ball)
-    }
-
     /// Whether `test` holds for an item whose ball `near` accepts. `near` must also accept every
     /// ball that holds an accepted one.
     #[inline]
