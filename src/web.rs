@@ -27,8 +27,8 @@ use wideberth_formats::file;
 
 pub use workspace::{Kind, Workspace};
 
-use crate::{BadInput, Settings};
 use http::{Answer, Refusal};
+use wideberth::{BadInput, Settings};
 
 /// The most bytes in a request that is not a file.
 pub const MAX_JSON_BYTES: usize = 1 << 20;
@@ -183,7 +183,7 @@ fn router(shared: Arc<Shared>) -> Router {
         .route("/api/repair", call(flights::repair))
         .route("/api/simulate", call(simulation::simulate))
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
-        .layer(middleware::from_fn_with_state(shared.policy.clone(), guard::admit))
+        .layer(middleware::from_fn_with_state(shared.policy.clone(), guard::is_clear))
         .with_state(shared)
 }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 use rayon::prelude::*;
-use wideberth::formats::zones::{self, ReadOptions};
-use wideberth::model::{Airspace, Coord, Frame, LatLon, Outline, Point, Restriction, Space, Zone};
 use wideberth::{FailureKind, Problem, Settings};
+use wideberth_core::{Airspace, Coord, Gnomonic, LatLon, Outline, Point, Restriction, Space, Zone};
+use wideberth_formats::zones::{self, ReadOptions};
 
 const OTHERS: [&str; 7] =
     ["rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"];
@@ -24,7 +24,7 @@ fn problem<'a>(airspace: &'a Airspace, planner: &str, margin: f64) -> Problem<'a
 
 /// A lattice of 100 m, in the plane near or far from its origin, or anywhere on earth.
 struct Lattice {
-    frame: Frame,
+    frame: Gnomonic,
     offset: Point,
 }
 
@@ -33,11 +33,11 @@ impl Lattice {
         let lon = if rng.random_bool(0.3) { 179.995 } else { rng.random_range(-180.0..180.0) };
         match seed % 4 {
             0 => Self {
-                frame: Frame::tangent_at(LatLon::new(rng.random_range(-85.0..85.0), lon)),
+                frame: Gnomonic::tangent_at(LatLon::new(rng.random_range(-85.0..85.0), lon)),
                 offset: Point::default(),
             },
-            1 => Self { frame: Frame::PLANAR, offset: Point::new(512_345.0, 5_312_345.0) },
-            _ => Self { frame: Frame::PLANAR, offset: Point::default() },
+            1 => Self { frame: Gnomonic::PLANAR, offset: Point::new(512_345.0, 5_312_345.0) },
+            _ => Self { frame: Gnomonic::PLANAR, offset: Point::default() },
         }
     }
 
@@ -107,7 +107,7 @@ fn degenerate_worlds_give_a_checked_route_or_a_true_refusal() {
         let exact = problem(&airspace, "exact", margin);
         let stops = std::iter::repeat_with(|| lattice.near(rng, [5, 5], 7)).take(100);
         let stops: Vec<Coord> =
-            stops.filter(|&at| exact.planning().obstacles().admit(at, at)).take(21).collect();
+            stops.filter(|&at| exact.planning().obstacles().is_clear(at, at)).take(21).collect();
         let queries: Vec<_> = stops.windows(2).map(|pair| (pair[0], pair[1])).collect();
         let mut counts = [0, 0, 0, 0];
         for (place, (&query, answer)) in queries.iter().zip(exact.batch(&queries)).enumerate() {
@@ -187,7 +187,7 @@ fn real_worlds_give_a_checked_route_or_a_refusal() {
             };
             (near(), near())
         };
-        let clear = |at| exact.planning().obstacles().admit(at, at);
+        let clear = |at| exact.planning().obstacles().is_clear(at, at);
         let queries =
             std::iter::repeat_with(&mut query).filter(|&(from, to)| clear(from) && clear(to));
         let queries: Vec<_> = queries.take(times(150) as usize).collect();

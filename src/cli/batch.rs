@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use wideberth::batch::{self, Query};
-use wideberth::formats::file;
 use wideberth::{Problem, Settings};
+use wideberth_formats::file;
 
 use super::inputs::Inputs;
 use super::{Outcome, options, terminal};

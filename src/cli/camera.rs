@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use wideberth::camera::clip::ClipWriter;
-use wideberth::camera::simulated::{FRAME_RATE, FRAME_SIZE, Scenario, Watch};
+use wideberth_camera::clip::ClipWriter;
+use wideberth_camera::simulated::{FRAME_RATE, FRAME_SIZE, Scenario, Watch};
 
 use super::options::finite;
 use super::{Outcome, terminal};

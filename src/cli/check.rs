@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use wideberth::RuleSettings;
-use wideberth::formats::mission;
-use wideberth::model::Space;
+use wideberth_core::Space;
+use wideberth_formats::mission;
 
 use super::inputs::Inputs;
 use super::{Outcome, terminal};

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use wideberth::formats::file;
-use wideberth::learn::Pilot;
-use wideberth::sim::compare::{Entrant, PolicyMaker, compare};
+use wideberth_formats::file;
+use wideberth_learn::Pilot;
+use wideberth_sim::compare::{Entrant, PolicyMaker, compare};
 
 use super::options::output_kind;
 use super::simulate::Name;

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use rayon::prelude::*;
-use wideberth::formats::tracks::{self, Recording, Traffic};
-use wideberth::formats::{file, table};
-use wideberth::model::Space;
-use wideberth::track::design::{self, Conditions, Gains};
-use wideberth::track::replay::{Filtered, Fix, Replay, Report, Step};
-use wideberth::track::{Method, Settings, Verdict};
+use wideberth_core::Space;
+use wideberth_formats::tracks::{self, Recording, Traffic};
+use wideberth_formats::{file, table};
+use wideberth_track::design::{self, Conditions, Gains};
+use wideberth_track::replay::{Filtered, Fix, Replay, Report, Step};
+use wideberth_track::{Method, Settings, Verdict};
 
 use super::options::{finite, protect_inputs};
 use super::{Outcome, terminal};

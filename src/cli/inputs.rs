@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use wideberth::RuleSettings;
-use wideberth::formats::file;
-use wideberth::formats::terrain::Tiles;
-use wideberth::model::schedule::parse_time;
-use wideberth::model::terrain::Terrain;
-use wideberth::model::{Airspace, Space};
+use wideberth_core::schedule::parse_time;
+use wideberth_core::terrain::Terrain;
+use wideberth_core::{Airspace, Space};
+use wideberth_formats::file;
+use wideberth_formats::terrain::Tiles;
 
 use super::terminal;
 use super::zones::ReadArgs;

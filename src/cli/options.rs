@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use wideberth::model::{Coord, Space};
+use wideberth_core::{Coord, Space};
 
 /// Two numbers as typed: `LAT,LON`, or `X,Y` with `--planar`.
 #[derive(Clone, Copy, Debug)]

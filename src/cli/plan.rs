@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use wideberth::formats::file;
-use wideberth::formats::route::Format;
 use wideberth::{Failure, FailureKind, Output, Problem, Settings};
+use wideberth_formats::file;
+use wideberth_formats::route::Format;
 
 use super::inputs::Inputs;
 use super::options::{self, Position};

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use wideberth::Problem;
-use wideberth::formats::file;
-use wideberth::formats::mission::Document;
-use wideberth::formats::route::Format;
 pub use wideberth::repair::Options as Args;
+use wideberth_formats::file;
+use wideberth_formats::mission::Document;
+use wideberth_formats::route::Format;
 
 use super::plan::refuse;
 use super::{Outcome, terminal};

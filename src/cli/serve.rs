@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::web::{DEFAULT_TILES, Kind, Listener, Map, Workspace};
 use wideberth::Settings;
-use wideberth::web::{DEFAULT_TILES, Kind, Listener, Map, Workspace};
 
 use super::{Outcome, terminal};
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use wideberth::formats::{file, tracks};
-use wideberth::model::{Airspace, Checker, Rules};
-use wideberth::planners::moving::Vehicle;
-use wideberth::sim::flight::{self, Method, Scenario, Sensor};
+use wideberth_core::{Airspace, Checker, Rules};
+use wideberth_formats::{file, tracks};
+use wideberth_plan::moving::Vehicle;
+use wideberth_sim::flight::{self, Method, Scenario, Sensor};
 
 use super::options::{self, Position, finite};
 use super::zones::ReadArgs;
@@ -157,7 +157,7 @@ impl Args {
 
     fn method(&self) -> anyhow::Result<Method> {
         if let Some(name) = self.planner.policy() {
-            let policy = wideberth::learn::policy(name, self.model.as_deref())?;
+            let policy = wideberth_learn::policy(name, self.model.as_deref())?;
             return Ok(Method::Policy { name: name.to_owned(), policy, guarded: !self.bare });
         }
         ensure!(

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use wideberth::camera::clip::{Clip, ClipWriter};
-use wideberth::camera::{Rect, Sighting, State, Tracker};
+use wideberth_camera::clip::{Clip, ClipWriter};
+use wideberth_camera::{Rect, Sighting, State, Tracker};
 
 use super::options::{finite, protect_inputs};
 use super::{Outcome, terminal};

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use wideberth::RuleSettings;
-use wideberth::formats::mission;
-use wideberth::link::{self, Address, Settings};
-use wideberth::model::Space;
+use wideberth_core::Space;
+use wideberth_formats::mission;
+use wideberth_link::{Address, Settings};
 
 use super::inputs::Inputs;
 use super::{Outcome, terminal};
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let mission = link::as_sent(&mission::read(&args.mission)?);
+    let mission = wideberth_link::as_sent(&mission::read(&args.mission)?);
     let mut settings = args.settings.clone();
     let surroundings = args.inputs.load(Space::Geographic, &mut settings)?;
     let rules = settings.rules(surroundings.terrain)?;
@@ -54,6 +54,6 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     terminal::tell(format_args!("{verdict}\nsending over {}", args.connect));
     let (system, wait) = (args.system, Duration::from_secs(args.wait));
     let link = Settings { system, wait, ..Settings::new(args.connect.clone()) };
-    terminal::report(&link::upload(&mission, &link)?, args.json)?;
+    terminal::report(&wideberth_link::upload(&mission, &link)?, args.json)?;
     Ok(Outcome::Done)
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use wideberth::formats::file;
-use wideberth::formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
-use wideberth::model::Space;
+use wideberth_core::Space;
+use wideberth_formats::file;
+use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
 
 use super::{Outcome, options, terminal};
 

@@ -13,7 +13,7 @@ use super::Workspace;
 use super::command::CommandLine;
 use super::http::{self, Answer, Refusal};
 use super::shapes::{Line, Shape, WithSettings};
-use crate::{Failure, FailureKind, Output, Settings, picture, repair};
+use wideberth::{Failure, FailureKind, Output, Settings, picture, repair};
 
 /// `result` with the keys of `more` beside its own.
 pub fn answer(workspace: &Workspace, result: impl Serialize, more: Value) -> Answer {
@@ -83,7 +83,7 @@ pub fn check(workspace: &Workspace, request: WithSettings) -> Answer {
     let (name, document) = workspace.mission()?;
     let (mission, settings) = (document.mission(), request.settings.rules);
     let rules = settings.rules(workspace.terrain())?;
-    let mut verdict = crate::check(mission, workspace.airspace(), &rules)?;
+    let mut verdict = wideberth::check(mission, workspace.airspace(), &rules)?;
     verdict.warnings.extend(workspace.data_warnings(rules.depart));
     let command = CommandLine::new("check", workspace).terrain(workspace).changed(&settings);
     let fences: Vec<_> = mission.fences.iter().map(Shape::of).collect();

@@ -10,12 +10,12 @@ use axum::middleware::Next;
 use axum::response::Response;
 
 use super::http::Refusal;
-use crate::BadInput;
+use wideberth::BadInput;
 
 const OWN_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
 /// Passes on the requests that come from the map's own page, or from a program on this machine.
-pub async fn admit(
+pub async fn is_clear(
     State(policy): State<HeaderValue>,
     request: Request,
     next: Next,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Workspace;
-use crate::{BadInput, Failure, FailureKind};
+use wideberth::{BadInput, Failure, FailureKind};
 
 /// The header that says which state of the files an answer was worked out from.
 const REVISION: &str = "wideberth-revision";

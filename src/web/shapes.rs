@@ -8,8 +8,8 @@ use wideberth_core::{Coord, Outline, Space, Volume, Zone};
 
 use super::Workspace;
 use super::http::{self, Answer};
-use crate::Settings;
-use crate::picture::Look;
+use wideberth::Settings;
+use wideberth::picture::Look;
 
 const EARTH: Space = Space::Geographic;
 /// A geodesic this long is straight on the map to a few decimetres.

@@ -9,7 +9,7 @@ use super::Workspace;
 use super::command::CommandLine;
 use super::flights::answer;
 use super::http::{self, Answer, Refusal};
-use crate::Settings;
+use wideberth::Settings;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -16,7 +16,10 @@ use wideberth_formats::tracks::{self, Traffic};
 use wideberth_formats::zones::{self, Mapping, ReadOptions, ZoneFile};
 
 use super::http::Refusal;
-use crate::{BadInput, EXAMPLE_ZONES, Problem, Settings};
+use wideberth::{BadInput, Problem, Settings};
+
+/// Made-up zones in ED-318, for trying things out.
+const EXAMPLE_ZONES: &str = include_str!("../../examples/zones.json");
 
 /// The most files that are open at once.
 const MAX_FILES: usize = 256;

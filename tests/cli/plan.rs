@@ -211,10 +211,10 @@ fn keeps_clear_of_both_readings_of_a_141_km_edge() {
         .find(|zone| zone["properties"]["identifier"] == "ESU258");
     let ring: Vec<[f64; 2]> =
         serde_json::from_value(zone.unwrap()["geometry"]["coordinates"][0].clone()).unwrap();
-    let space = wideberth::model::Space::Geographic;
+    let space = wideberth_core::Space::Geographic;
     let edges = ring
         .windows(2)
-        .map(|edge| [0, 1].map(|end| wideberth::model::Coord::new(edge[end][0], edge[end][1])));
+        .map(|edge| [0, 1].map(|end| wideberth_core::Coord::new(edge[end][0], edge[end][1])));
     let [a, b] = edges.max_by_key(|[a, b]| space.distance(*a, *b) as u64).unwrap();
     let middles = [space.along(a, b, 0.5), a.point().lerp(b.point(), 0.5).into()];
     assert!(space.distance(a, b) > 140_000.0 && space.distance(middles[0], middles[1]) > 800.0);

@@ -1,8 +1,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
-use wideberth::formats::mission;
-use wideberth::model::mission::{Item, command};
+use wideberth_core::mission::{Item, command};
+use wideberth_formats::mission;
 
 use crate::support::{Desk, Run};
 

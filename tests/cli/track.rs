@@ -110,7 +110,7 @@ fn damage_is_named_after_the_good_rows_and_spares_the_old_output() {
 #[test]
 #[ignore = "needs WIDEBERTH_DATA"]
 fn holds_the_objects_of_the_real_clips() {
-    use wideberth::camera::Rect;
+    use wideberth_camera::Rect;
     let boxes = |csv: &str, shift: f64| -> Vec<Rect> {
         let row = |row: &str| {
             let n: Vec<f64> = row.split(',').filter_map(|cell| cell.trim().parse().ok()).collect();

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::ring::{Reading, Ring};
-use crate::{Ball, BallTree, Coord, Outline, Restriction, Space, Spot, Volume, Zone};
+use crate::{Ball, BallTree, Coord, Ecef, Outline, Restriction, Space, Volume, Zone};
 
 /// The largest circle, in metres.
 const MAX_RADIUS_M: f64 = 5_000_000.0;
@@ -129,7 +129,7 @@ impl Airspace {
         part: PartId,
         near: &impl Fn(&Ball) -> bool,
         flat_m: f64,
-        mut emit: impl FnMut(Spot, Spot),
+        mut emit: impl FnMut(Ecef, Ecef),
     ) {
         for ring in self.rings(part) {
             ring.edges(near, flat_m, &mut emit);
@@ -158,7 +158,7 @@ impl Airspace {
 
     /// A `wanted` part that forbids `at`, if there is one.
     pub fn forbidding(&self, at: Coord, wanted: impl Fn(PartId) -> bool) -> Option<PartId> {
-        let spot = Spot::of(self.space, at);
+        let spot = Ecef::of(self.space, at);
         let forbids = |&part: &PartId| wanted(part) && self.forbids(part, at);
         let mut found =
             self.inclusion_zones().find(|parts| parts.iter().all(forbids)).map(|p| p[0]);
@@ -190,7 +190,7 @@ fn bound(space: Space, outline: &Outline) -> Result<Ball, &'static str> {
         Outline::Circle { centre, .. } if !space.holds(*centre) => Err(OUT_OF_RANGE),
         Outline::Circle { centre, radius_m } => (0.0..=MAX_RADIUS_M)
             .contains(radius_m)
-            .then(|| Ball { centre: Spot::of(space, *centre), radius: *radius_m })
+            .then(|| Ball { centre: Ecef::of(space, *centre), radius: *radius_m })
             .ok_or("a circle's radius is not between 0 and 5,000 km"),
         Outline::Polygon { shell, holes } => {
             let rings = || std::iter::once(shell).chain(holes);

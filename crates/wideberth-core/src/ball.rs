@@ -6,18 +6,18 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use crate::{Coord, Point, Space, frame};
+use crate::{Coord, Point, Space, gnomonic};
 
 /// A place in space, in metres: earth-centred for geographic positions, `z = 0` for planar ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Spot(pub(crate) [f64; 3]);
+pub struct Ecef(pub(crate) [f64; 3]);
 
-impl Spot {
+impl Ecef {
     /// Where `at` lies.
     #[inline]
     pub fn of(space: Space, at: Coord) -> Self {
         match space {
-            Space::Geographic => frame::earth_centred(at.lat_lon()),
+            Space::Geographic => gnomonic::earth_centred(at.lat_lon()),
             Space::Planar => at.point().into(),
         }
     }
@@ -39,14 +39,14 @@ impl Spot {
     }
 }
 
-impl From<Point> for Spot {
+impl From<Point> for Ecef {
     #[inline]
     fn from(point: Point) -> Self {
         Self([point.x, point.y, 0.0])
     }
 }
 
-impl Add for Spot {
+impl Add for Ecef {
     type Output = Self;
     #[inline]
     fn add(self, other: Self) -> Self {
@@ -54,7 +54,7 @@ impl Add for Spot {
     }
 }
 
-impl Sub for Spot {
+impl Sub for Ecef {
     type Output = Self;
     #[inline]
     fn sub(self, other: Self) -> Self {
@@ -62,7 +62,7 @@ impl Sub for Spot {
     }
 }
 
-impl Mul<f64> for Spot {
+impl Mul<f64> for Ecef {
     type Output = Self;
     #[inline]
     fn mul(self, factor: f64) -> Self {
@@ -74,7 +74,7 @@ impl Mul<f64> for Spot {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ball {
     /// Its centre.
-    pub centre: Spot,
+    pub centre: Ecef,
     /// Its radius, in metres.
     pub radius: f64,
 }
@@ -82,7 +82,7 @@ pub struct Ball {
 impl Ball {
     /// The ball that holds any curve of at most `length` from `a` to `b`.
     #[inline]
-    pub fn between(a: Spot, b: Spot, length: f64) -> Self {
+    pub fn between(a: Ecef, b: Ecef, length: f64) -> Self {
         Self { centre: (a + b) * 0.5, radius: length * 0.5 }
     }
 
@@ -96,14 +96,14 @@ impl Ball {
 
     /// Whether this ball comes within `reach` of `spot`.
     #[inline]
-    pub fn nears(&self, spot: Spot, reach: f64) -> bool {
+    pub fn nears(&self, spot: Ecef, reach: f64) -> bool {
         let apart = self.centre - spot;
         apart.dot(apart) <= (self.radius + reach).powi(2)
     }
 }
 
 /// The corners of the box that holds `balls`.
-fn extent(balls: impl Iterator<Item = Ball>) -> (Spot, Spot) {
+fn extent(balls: impl Iterator<Item = Ball>) -> (Ecef, Ecef) {
     let (mut low, mut high) = ([f64::MAX; 3], [f64::MIN; 3]);
     for ball in balls {
         for axis in 0..3 {
@@ -111,23 +111,23 @@ fn extent(balls: impl Iterator<Item = Ball>) -> (Spot, Spot) {
             high[axis] = high[axis].max(ball.centre.0[axis] + ball.radius);
         }
     }
-    (Spot(low), Spot(high))
+    (Ecef(low), Ecef(high))
 }
 
 /// All that lies within a distance of a segment.
 #[derive(Clone, Copy, Debug)]
 pub struct Capsule {
-    from: Spot,
-    along: Spot,
+    from: Ecef,
+    along: Ecef,
     /// `along` over its squared length, so that a dot product gives a share of the segment.
-    gauge: Spot,
+    gauge: Ecef,
     reach: f64,
 }
 
 impl Capsule {
     /// All within `reach` of the segment from `a` to `b`.
     #[inline]
-    pub fn new(a: Spot, b: Spot, reach: f64) -> Self {
+    pub fn new(a: Ecef, b: Ecef, reach: f64) -> Self {
         let along = b - a;
         let gauge = along * (1.0 / along.dot(along).max(1e-300));
         Self { from: a, along, gauge, reach }
@@ -206,7 +206,7 @@ impl<T> BallTree<T> {
 }
 
 /// Appends the subtree of `items`, whose centres lie within `bounds`.
-fn split<T>(items: &mut [(Ball, T)], first: usize, bounds: (Spot, Spot), nodes: &mut Vec<Node>) {
+fn split<T>(items: &mut [(Ball, T)], first: usize, bounds: (Ecef, Ecef), nodes: &mut Vec<Node>) {
     let own = nodes.len();
     let ball = Ball::around(items.iter().map(|item| item.0));
     let count = if items.len() <= LEAF_ITEMS { items.len() as u32 } else { 0 };
@@ -242,7 +242,7 @@ mod tests {
     #[test]
     fn the_tree_finds_what_a_scan_finds() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut spot = || Spot([(); 3].map(|()| rng.random_range(0.0..100.0)));
+        let mut spot = || Ecef([(); 3].map(|()| rng.random_range(0.0..100.0)));
         let balls: Vec<_> =
             (0..500).map(|id| (Ball { centre: spot(), radius: f64::from(id % 9) }, id)).collect();
         let tree = BallTree::new(balls.clone());

@@ -3,7 +3,7 @@
 mod airspace;
 mod ball;
 mod check;
-mod frame;
+mod gnomonic;
 pub mod mission;
 mod pocket;
 mod point;
@@ -17,13 +17,13 @@ mod vehicle;
 mod zone;
 
 pub use airspace::{Airspace, OutlineError, PartId};
-pub use ball::{Ball, BallTree, Capsule, Spot};
+pub use ball::{Ball, BallTree, Capsule, Ecef};
 pub use check::{Approach, Checker, Fault, Finding, Flight, Passage, Rejection, Span, tolerance_m};
-pub use frame::Frame;
+pub use gnomonic::Gnomonic;
 pub use point::Point;
 pub use position::{Coord, LatLon, Place, Space};
 pub use route::{Altitude, CheckedRoute, Fix, Leg, Route, Waypoint};
 pub use rules::{Caution, Ground, Limit, Rules, Standing};
 pub use schedule::Schedule;
-pub use vehicle::{Vehicle, Wind};
+pub use vehicle::{Airframe, Vehicle, Wind};
 pub use zone::{Height, Outline, Restriction, Volume, Zone};

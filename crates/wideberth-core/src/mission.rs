@@ -9,7 +9,7 @@ mod tests;
 pub use fence::{FenceError, fence_zone};
 pub use legs::{LegKind, Legs, MissionLeg, Unfollowed};
 
-use crate::{Altitude, Coord, Fix, Route, Space, Zone};
+use crate::{Airframe, Altitude, Coord, Fix, Route, Space, Zone};
 
 /// The most items in a mission: MAVLink counts them in 16 bits, and home takes one.
 pub const MAX_ITEMS: usize = u16::MAX as usize - 1;
@@ -30,7 +30,7 @@ pub struct Mission {
     /// The points that may stand in for home on a return.
     pub rally: Vec<Fix>,
     /// The kind of vehicle that the file was made for.
-    pub airframe: Airframe,
+    pub airframe: Option<Airframe>,
     /// Whether the file was made for PX4, which always flies to a take-off item's position.
     pub for_px4: bool,
 }
@@ -42,16 +42,6 @@ pub struct Home {
     pub at: Coord,
     /// The ground's height above mean sea level, if the file gives it.
     pub amsl_m: Option<f64>,
-}
-
-/// How a vehicle takes off, waits and lands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Airframe {
-    /// It climbs and lands vertically, and hovers.
-    Rotor,
-    /// It may climb and land on a slope, and circle. Holds for wings and for unknown vehicles.
-    #[default]
-    Any,
 }
 
 /// One MAVLink mission item.
@@ -144,7 +134,7 @@ impl Mission {
         items.push(Item::fly(command::LAND, above_home(last.at, last.height_m.min(0.0))));
         let amsl_m = first.amsl_m.map(|amsl_m| amsl_m - first.height_m);
         let home = Some(Home { at: first.at, amsl_m });
-        Self { home, items, airframe: Airframe::Rotor, ..Self::default() }
+        Self { home, items, airframe: Some(Airframe::Rotor), ..Self::default() }
     }
 
     /// The slowest and the fastest speed that the items set, in metres a second.

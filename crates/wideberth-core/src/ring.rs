@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use crate::{Ball, Coord, Point, Space, Spot, pocket};
+use crate::{Ball, Coord, Ecef, Point, Space, pocket};
 
 /// No radius of curvature of the ellipsoid is larger.
 const METRES_PER_DEGREE: f64 = 6_400_000.0 * std::f64::consts::PI / 180.0;
@@ -29,7 +29,7 @@ pub(crate) struct Ring {
     space: Space,
     /// Closed, without repeats, and with longitudes that do not jump at the antimeridian.
     coords: Vec<Coord>,
-    spots: Vec<Spot>,
+    spots: Vec<Ecef>,
     runs: Vec<Run>,
     /// The least and greatest `x` of `coords`.
     across: (f64, f64),
@@ -44,7 +44,7 @@ struct Run {
     across: (f64, f64),
 }
 
-type End = (Coord, Spot);
+type End = (Coord, Ecef);
 
 impl Ring {
     /// The ring through `points`. A planar ring is turned so that its inside lies on the left of
@@ -58,7 +58,7 @@ impl Ring {
         if space == Space::Planar && (doubled_area(&coords) > 0.0) != inside_left {
             coords.reverse();
         }
-        let mut spots: Vec<Spot> = coords.iter().map(|&at| Spot::of(space, at)).collect();
+        let mut spots: Vec<Ecef> = coords.iter().map(|&at| Ecef::of(space, at)).collect();
         if let [first, .., last] = &mut spots[..] {
             *last = *first;
         }
@@ -85,7 +85,7 @@ impl Ring {
         }
         let pole = Coord::new(0.0, 90f64.copysign(low.y + high.y));
         let degrees = (pole.y - low.y).abs().max((pole.y - high.y).abs());
-        Ball { centre: Spot::of(space, pole), radius: degrees * METRES_PER_DEGREE }
+        Ball { centre: Ecef::of(space, pole), radius: degrees * METRES_PER_DEGREE }
     }
 
     /// Gives `emit` straight pieces that follow both readings to within `flat_m`, wherever `near`
@@ -95,7 +95,7 @@ impl Ring {
         &self,
         near: &impl Fn(&Ball) -> bool,
         flat_m: f64,
-        emit: &mut impl FnMut(Spot, Spot),
+        emit: &mut impl FnMut(Ecef, Ecef),
     ) {
         for (index, run) in self.runs.iter().enumerate() {
             if !near(&run.ball) {
@@ -200,7 +200,7 @@ fn doubled_area(coords: &[Coord]) -> f64 {
 
 /// A ball that holds a box of coordinates, and every geodesic between two points of the box.
 fn box_ball(space: Space, low: Coord, high: Coord) -> Ball {
-    let centre = Spot::of(space, low.point().lerp(high.point(), 0.5).into());
+    let centre = Ecef::of(space, low.point().lerp(high.point(), 0.5).into());
     let radius = match space {
         Space::Planar => low.point().distance(high.point()) / 2.0,
         Space::Geographic => longest_m(low, high) / 2.0,
@@ -232,7 +232,7 @@ fn follow(
     b: End,
     near: &impl Fn(&Ball) -> bool,
     flat_m: f64,
-    emit: &mut impl FnMut(Spot, Spot),
+    emit: &mut impl FnMut(Ecef, Ecef),
 ) {
     let length = match reading {
         Reading::Straight => longest_m(a.0, b.0),
@@ -248,7 +248,7 @@ fn follow(
         Reading::Straight => Space::Planar.along(a.0, b.0, 0.5),
         Reading::Geodesic => Space::Geographic.along(a.0, b.0, 0.5),
     };
-    let middle = (middle, Spot::of(Space::Geographic, middle));
+    let middle = (middle, Ecef::of(Space::Geographic, middle));
     follow(reading, a, middle, near, flat_m, emit);
     follow(reading, middle, b, near, flat_m, emit);
 }

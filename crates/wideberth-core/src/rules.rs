@@ -40,7 +40,7 @@ impl Ground {
                 let (end_m, ground) = (space.distance(from, to), Span::at(*amsl_m));
                 Ok(vec![Piece { start_m: 0.0, end_m, ground, interpolated: ground }])
             }
-            Self::Terrain(terrain) => terrain.profile(from.lat_lon(), to.lat_lon()),
+            Self::Terrain(terrain) => terrain.profile(from.lat_lon(), to.lat_lon(), 0.0),
         }
     }
 }

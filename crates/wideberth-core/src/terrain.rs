@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use crate::{LatLon, Space};
 
-/// The longest piece that [`profile_from`] makes, in metres.
+/// The longest piece of a narrow profile, in metres. Those of a wide one are as long as it reaches aside.
 pub const PIECE_M: f64 = 10.0;
 
 /// A model of the ground. Heights are metres above mean sea level, and what is missing is an error.
@@ -15,10 +15,10 @@ pub trait Terrain: Send + Sync + Debug {
     /// The distance between samples in metres: the largest, where it varies.
     fn spacing_m(&self) -> f64;
 
-    /// Bounds on the ground under every point of the geodesic from `from` to `to`.
+    /// Bounds on the ground within `aside_m` of the geodesic from `from` to `to`.
     ///
     /// The pieces are in order, of equal length, and leave no gap. There is at least one.
-    fn profile(&self, from: LatLon, to: LatLon) -> Result<Vec<Piece>, TerrainError>;
+    fn profile(&self, from: LatLon, to: LatLon, aside_m: f64) -> Result<Vec<Piece>, TerrainError>;
 }
 
 /// A stretch of a leg, and the ground under it.
@@ -104,10 +104,11 @@ pub enum Gap {
 pub fn profile_from(
     from: LatLon,
     to: LatLon,
+    aside_m: f64,
     mut bounds: impl FnMut(LatLon, LatLon) -> Result<(Span, Span), TerrainError>,
 ) -> Result<Vec<Piece>, TerrainError> {
     let (bearing, length_m) = from.bearing_and_distance(to);
-    let count = ((length_m / PIECE_M).ceil() as usize).max(1);
+    let count = ((length_m / PIECE_M.max(aside_m)).ceil() as usize).max(1);
     let mut pieces = Vec::new();
     let (mut start, mut start_m) = (from, 0.0);
     for index in 1..=count {

@@ -4,6 +4,30 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Coord, Point, Space};
 
+/// How an aircraft stays up, which decides how it takes off, turns, waits and lands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Airframe {
+    /// A multirotor or helicopter: it climbs and lands vertically, and hovers.
+    Rotor,
+    /// A fixed wing: it climbs out and lands on slopes, and circles to wait.
+    Wing,
+    /// It takes off and lands as a rotor, and cruises as a wing.
+    Vtol,
+}
+
+impl Airframe {
+    /// The airframe of a MAVLink `MAV_TYPE`, unless that is generic or does not fly a mission.
+    pub const fn from_mav_type(kind: u8) -> Option<Self> {
+        match kind {
+            1 => Some(Self::Wing),
+            2..=4 | 13..=15 | 29 | 35 | 43 => Some(Self::Rotor),
+            19..=25 => Some(Self::Vtol),
+            _ => None,
+        }
+    }
+}
+
 /// An aircraft's limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vehicle {

@@ -42,7 +42,7 @@ fn flights(obstacles: &Obstacles, count: usize) -> Vec<(Coord, Coord, f64)> {
         };
         let from = hop(near, 35.0, 3000.0);
         let to = hop(from, 1000.0, 60_000.0);
-        let are_clear = obstacles.admit(from, from) && obstacles.admit(to, to);
+        let are_clear = obstacles.is_clear(from, from) && obstacles.is_clear(to, to);
         let exact = length(&are_clear.then(|| Exact.route(obstacles, from, to).ok())??);
         (exact > 1.02 * SPACE.distance(from, to)).then_some((from, to, exact))
     };
@@ -88,7 +88,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let route = planner.route(obstacles, from, to);
             seconds.push(began.elapsed().as_secs_f64());
             if let Ok(route) = route {
-                assert!(route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])));
+                assert!(route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])));
                 excesses.push(100.0 * (length(&route) / exact - 1.0));
             }
         }

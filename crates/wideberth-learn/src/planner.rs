@@ -8,7 +8,7 @@ mod taut;
 use std::path::Path;
 
 use wideberth_core::{Coord, Point};
-use wideberth_plan::{Failure, Field, Obstacles, Planner};
+use wideberth_plan::{Failure, ObstacleMap, Obstacles, Planner};
 
 pub(crate) use self::taut::farthest;
 use crate::error::require;
@@ -59,7 +59,13 @@ impl GridPlanner {
         Failure::GaveUp(format!("{} did not reach the goal on any of its grids", self.method))
     }
 
-    fn learn(&self, field: &Field, lattice: Lattice, from: Point, to: Point) -> Outcome<Point> {
+    fn learn(
+        &self,
+        field: &ObstacleMap,
+        lattice: Lattice,
+        from: Point,
+        to: Point,
+    ) -> Outcome<Point> {
         let moves = if self.network.is_some() { Moves::Four } else { Moves::Sixteen };
         let (grid, points) = lattice.grid(field, from, to, moves).map_err(|_| self.gave_up())?;
         let path = match &self.network {
@@ -90,7 +96,7 @@ impl GridPlanner {
     /// Learns on a grid of `side` over all that a route of `length` can reach.
     fn refine(
         &self,
-        field: &Field,
+        field: &ObstacleMap,
         [from, to]: [Point; 2],
         length: f64,
         side: usize,
@@ -130,7 +136,7 @@ fn half_width(distance: f64, length: f64) -> f64 {
 }
 
 impl Planner for GridPlanner {
-    fn find(&self, field: &Field, from: Point, to: Point) -> Outcome<Point> {
+    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Outcome<Point> {
         if field.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
@@ -142,17 +148,17 @@ impl Planner for GridPlanner {
     }
 
     fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Outcome<Coord> {
-        if obstacles.admit(from, to) {
+        if obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
         let space = obstacles.space();
         let distance = space.distance(from, to);
         let [coarse, fine] = self.sides();
-        let within = |room_m: f64, find: &dyn Fn(&Field, [Point; 2]) -> Outcome<Point>| {
-            let field = Field::around(obstacles, from, to, room_m);
+        let within = |room_m: f64, find: &dyn Fn(&ObstacleMap, [Point; 2]) -> Outcome<Point>| {
+            let field = ObstacleMap::around(obstacles, from, to, room_m);
             let route = field.route(from, to, |from, to| find(&field, [from, to]))?;
             // The legs that join the stops to a wide field have not been tested yet.
-            let is_clear = route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1]));
+            let is_clear = route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1]));
             if is_clear { Ok(route) } else { Err(self.gave_up()) }
         };
         let attempt = |(room, side): (f64, usize)| {

@@ -12,11 +12,11 @@ mod tests;
 mod thin;
 
 use wideberth_core::{
-    Ball, BallTree, Checker, Coord, Frame, PartId, Point, Space, Span, Standing, tolerance_m,
+    Ball, BallTree, Checker, Coord, Gnomonic, PartId, Point, Space, Span, Standing, tolerance_m,
 };
 
 use crate::field::Ellipse;
-use crate::{Exact, Failure, Field, Obstacles, Planner};
+use crate::{Exact, Failure, ObstacleMap, Obstacles, Planner};
 use chart::Chart;
 
 /// The first search takes this many samples of a border as long as its ellipse.
@@ -75,7 +75,7 @@ impl Cheapest {
         air_m(wind, step) * (1.0 + (self.cost - 1.0) * share)
     }
 
-    fn priced(&self, obstacles: &Obstacles, frame: &Frame, route: Vec<Coord>) -> Priced {
+    fn priced(&self, obstacles: &Obstacles, frame: &Gnomonic, route: Vec<Coord>) -> Priced {
         let price = |leg: &[Coord]| {
             let heading = (frame.project(leg[1]) - frame.project(leg[0])).unit();
             let step = heading * obstacles.space().distance(leg[0], leg[1]);
@@ -97,11 +97,11 @@ impl Cheapest {
         }
         let detour = |margin_m| {
             all.margin_m = margin_m;
-            if !all.admit(from, from) || !all.admit(to, to) {
+            if !all.is_clear(from, from) || !all.is_clear(to, to) {
                 return None;
             }
             // Left to itself, the exact planner would load a whole city for a route of no use.
-            let field = Field::within(&all, region, region.span_m);
+            let field = ObstacleMap::within(&all, region, region.span_m);
             let trial = field.route(from, to, |from, to| Exact.find(&field, from, to)).ok()?;
             (length_m(space, &trial) <= region.span_m).then(|| Exact.route(&all, from, to).ok())?
         };
@@ -115,7 +115,7 @@ impl Cheapest {
         region: Ellipse,
         known: &[Priced],
     ) -> Option<Vec<Coord>> {
-        let field = Field::within(obstacles, region, region.span_m);
+        let field = ObstacleMap::within(obstacles, region, region.span_m);
         let chart = Chart::new(self, &field, region)?;
         let route = field.route(region.foci[0], region.foci[1], |from, to| {
             let seed = |known: &Priced| {
@@ -148,7 +148,7 @@ impl Cheapest {
 
 impl Planner for Cheapest {
     /// A field holds no costly zones, so this is the shortest way.
-    fn find(&self, field: &Field, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
+    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
         Exact.find(field, from, to)
     }
 
@@ -157,11 +157,11 @@ impl Planner for Cheapest {
         if self.cost <= 1.0 || self.costly_m(obstacles, &plain) <= 10.0 * tolerance_m(space) {
             return Ok(plain);
         }
-        let frame = Frame::new(space, space.along(from, to, 0.5));
+        let frame = Gnomonic::new(space, space.along(from, to, 0.5));
         let plain_m = length_m(space, &plain);
         let mut known = vec![self.priced(obstacles, &frame, plain)];
         let step = frame.project(to) - frame.project(from);
-        let limit_m = if space == Space::Planar { f64::MAX } else { Frame::REACH_M };
+        let limit_m = if space == Space::Planar { f64::MAX } else { Gnomonic::REACH_M };
         let needed_m = |known: &[Priced]| {
             let cost = known.iter().map(|known| known.cost).fold(f64::MAX, f64::min);
             longest_m(obstacles.wind, step, cost).min(limit_m)
@@ -187,7 +187,7 @@ fn length_m(space: Space, route: &[Coord]) -> f64 {
 }
 
 fn admits(obstacles: &Obstacles, route: &[Coord]) -> bool {
-    route.len() > 1 && route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1]))
+    route.len() > 1 && route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1]))
 }
 
 /// The metres flown through the air for `step` over the ground.

@@ -16,13 +16,13 @@ mod triangulate;
 mod views;
 mod waypoints;
 
-use wideberth_core::{Coord, Frame, Point, Space};
+use wideberth_core::{Coord, Gnomonic, Point, Space};
 
 pub use batch::{Worker, batch};
 pub use router::{Router, Scratch, Way};
 
 use crate::field::Ellipse;
-use crate::{Failure, Field, Obstacles, Planner};
+use crate::{Failure, ObstacleMap, Obstacles, Planner};
 
 /// The number of walls from which a field counts as crowded.
 const CROWDED: usize = 20_000;
@@ -44,14 +44,14 @@ const CROWDED: usize = 20_000;
 pub struct Exact;
 
 impl Planner for Exact {
-    fn find(&self, field: &Field, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
+    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
         Ok(way(field, from, to)?.points)
     }
 
     /// Loads only the zones within an ellipse about the stops. Leaving zones out cannot lengthen
     /// a route, so one that fits in the ellipse is the shortest of all; otherwise the ellipse grows.
     fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
-        if obstacles.admit(from, to) {
+        if obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
         let direct_m = obstacles.space().distance(from, to);
@@ -59,10 +59,11 @@ impl Planner for Exact {
         loop {
             slack_m = widened(obstacles, [from, to], direct_m, slack_m);
             let span_m = direct_m + slack_m;
-            if obstacles.space() == Space::Geographic && span_m > 2.0 * Frame::REACH_M {
+            if obstacles.space() == Space::Geographic && span_m > 2.0 * Gnomonic::REACH_M {
                 return Err(Failure::GaveUp("any route would be over 4,000 km long".into()));
             }
-            let field = Field::within(obstacles, Ellipse { foci: [from, to], span_m }, span_m);
+            let field =
+                ObstacleMap::within(obstacles, Ellipse { foci: [from, to], span_m }, span_m);
             let mut needed_m = 0.0;
             let route = field.route(from, to, |from, to| {
                 let way = way(&field, from, to)?;
@@ -94,7 +95,7 @@ fn widened(obstacles: &Obstacles, foci: [Coord; 2], direct_m: f64, slack_m: f64)
         .unwrap_or(slack_m)
 }
 
-fn way(field: &Field, from: Point, to: Point) -> Result<Way, Failure> {
+fn way(field: &ObstacleMap, from: Point, to: Point) -> Result<Way, Failure> {
     let way = Router::new(field)?.way(from, to, &mut Scratch::default());
     way.ok_or_else(|| Failure::Unreachable(barrier::between(field, from, to)))
 }

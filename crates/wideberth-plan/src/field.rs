@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::f64::consts::PI;
 
 use wideberth_core::{
-    Ball, BallTree, Capsule, Coord, Frame, Outline, PartId, Point, Space, Spot, tolerance_m,
+    Ball, BallTree, Capsule, Coord, Ecef, Gnomonic, Outline, PartId, Point, Space, tolerance_m,
 };
 
 use crate::{Failure, Obstacles};
@@ -22,7 +22,7 @@ const CIRCLE_GAP_M: f64 = 0.1;
 
 /// One straight piece of an outline.
 #[derive(Clone, Copy, Debug)]
-pub struct Wall {
+pub struct Segment {
     /// Its first end. In planar space the forbidden side is on the left, going from `a` to `b`.
     pub a: Point,
     /// Its second end.
@@ -58,7 +58,7 @@ impl Ellipse {
 
     /// A test for the balls that come within `margin_m` of the ellipse.
     pub fn test(&self, space: Space, margin_m: f64) -> impl Fn(&Ball) -> bool + use<> {
-        let ([a, b], span_m) = (self.foci.map(|focus| Spot::of(space, focus)), self.span_m);
+        let ([a, b], span_m) = (self.foci.map(|focus| Ecef::of(space, focus)), self.span_m);
         move |ball| {
             ball.centre.distance(a) + ball.centre.distance(b)
                 <= span_m + 2.0 * (ball.radius + margin_m)
@@ -70,12 +70,12 @@ impl Ellipse {
 ///
 /// A geographic field's margin is a centimetre or so wider than asked. That covers the map's
 /// distortion and the rounding of waypoints, so what is clear here is clear on the ellipsoid.
-pub struct Field<'a> {
+pub struct ObstacleMap<'a> {
     obstacles: &'a Obstacles<'a>,
-    frame: Frame,
+    frame: Gnomonic,
     margin_m: f64,
     bounds: (Point, Point),
-    walls: Vec<Wall>,
+    walls: Vec<Segment>,
     /// The parts that the walls belong to, in order.
     parts: Vec<PartId>,
     index: BallTree<u32>,
@@ -84,12 +84,12 @@ pub struct Field<'a> {
     pub(crate) complete: bool,
 }
 
-impl<'a> Field<'a> {
+impl<'a> ObstacleMap<'a> {
     /// The field for the box that holds `from` and `to` with `room_m` to spare on every side.
     pub fn around(obstacles: &'a Obstacles<'a>, from: Coord, to: Coord, room_m: f64) -> Self {
         let space = obstacles.space();
         let room_m =
-            room_m.min(if space == Space::Planar { f64::MAX } else { Frame::REACH_M / 2.0 });
+            room_m.min(if space == Space::Planar { f64::MAX } else { Gnomonic::REACH_M / 2.0 });
         let span_m = space.distance(from, to) + 3.0 * room_m;
         let region = Ellipse { foci: [space.along(from, to, 0.5); 2], span_m };
         let mut field = Self::within(obstacles, region, span_m);
@@ -108,7 +108,7 @@ impl<'a> Field<'a> {
     pub(crate) fn within(obstacles: &'a Obstacles<'a>, region: Ellipse, scale_m: f64) -> Self {
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
         let centre = space.along(region.foci[0], region.foci[1], 0.5);
-        let frame = Frame::new(space, centre);
+        let frame = Gnomonic::new(space, centre);
         let flat_m = (scale_m * 2e-6).clamp(1e-3, 0.05);
         let margin_m = match space {
             Space::Planar if obstacles.margin_m > 0.0 => obstacles.margin_m.max(1e-6),
@@ -131,13 +131,13 @@ impl<'a> Field<'a> {
         let edge_near = |ball: &Ball| space == Space::Planar || near(ball);
         let (mut walls, mut has_circles) = (Vec::new(), false);
         airspace.each_near(near, |part| {
-            let mut add = |a: Spot, b: Spot| {
+            let mut add = |a: Ecef, b: Ecef| {
                 let (a, b) = (frame.flatten(a), frame.flatten(b));
                 if a != b {
-                    walls.push(Wall { a, b, part });
+                    walls.push(Segment { a, b, part });
                 } else if margin_m > 0.0 {
                     // A zone of one point has a margin all the same.
-                    walls.push(Wall { a, b: a + Point::new(1e-6, 0.0), part });
+                    walls.push(Segment { a, b: a + Point::new(1e-6, 0.0), part });
                 }
             };
             match airspace.volume(part).outline {
@@ -179,7 +179,7 @@ impl<'a> Field<'a> {
     }
 
     /// The frame of the field's points.
-    pub fn frame(&self) -> &Frame {
+    pub fn frame(&self) -> &Gnomonic {
         &self.frame
     }
 
@@ -195,7 +195,7 @@ impl<'a> Field<'a> {
     }
 
     /// The walls. They may reach past the bounds, and need not form closed rings.
-    pub fn walls(&self) -> &[Wall] {
+    pub fn walls(&self) -> &[Segment] {
         &self.walls
     }
 
@@ -228,7 +228,7 @@ impl<'a> Field<'a> {
         a: Point,
         b: Point,
         reach_m: f64,
-        mut test: impl FnMut(&Wall) -> bool,
+        mut test: impl FnMut(&Segment) -> bool,
     ) -> bool {
         let capsule = Capsule::new(a.into(), b.into(), reach_m);
         self.index.any(
@@ -255,7 +255,7 @@ impl<'a> Field<'a> {
             points.into_iter().map(|point| space.rounded(self.frame.unproject(point))).collect();
         for (stop, moved) in [(to, goal_moved), (from, start_moved)] {
             // A foothold stays only if the leg from the stop itself would cut the margin.
-            if !moved || route.len() > 1 && self.obstacles.admit(stop, route[route.len() - 2]) {
+            if !moved || route.len() > 1 && self.obstacles.is_clear(stop, route[route.len() - 2]) {
                 route.pop();
             }
             route.push(stop);
@@ -271,7 +271,7 @@ fn circle_gap_m(radius_m: f64) -> f64 {
     CIRCLE_GAP_M.min(2e-4 * radius_m)
 }
 
-impl Wall {
+impl Segment {
     /// Whether the wall comes closer than `reach_m` to the segment from `a` to `b`.
     #[inline]
     pub(crate) fn is_within(&self, a: Point, b: Point, reach_m: f64) -> bool {
@@ -287,13 +287,14 @@ impl Wall {
 }
 
 /// An index of the places of `walls`.
-pub(crate) fn index_of(walls: &[Wall]) -> BallTree<u32> {
-    let ball = |wall: &Wall| Ball::between(wall.a.into(), wall.b.into(), wall.a.distance(wall.b));
+pub(crate) fn index_of(walls: &[Segment]) -> BallTree<u32> {
+    let ball =
+        |wall: &Segment| Ball::between(wall.a.into(), wall.b.into(), wall.a.distance(wall.b));
     BallTree::new(walls.iter().map(ball).zip(0..).collect())
 }
 
 /// A polygon on the allowed side of a circle, with the forbidden side on its left.
-fn circle_ring(space: Space, centre: Coord, radius_m: f64, keeps_in: bool) -> Vec<Spot> {
+fn circle_ring(space: Space, centre: Coord, radius_m: f64, keeps_in: bool) -> Vec<Ecef> {
     let gap = if radius_m > 0.0 { circle_gap_m(radius_m) / radius_m } else { 1.0 };
     let sides = (PI / (2.0 * gap).sqrt() / 4.0).ceil() * 4.0 + 4.0;
     let (reach_m, step_deg) = match keeps_in {
@@ -302,5 +303,5 @@ fn circle_ring(space: Space, centre: Coord, radius_m: f64, keeps_in: bool) -> Ve
     };
     // Half a step puts sides, which touch the circle, due north, east, south and west.
     let corner = |side: u32| space.travel(centre, (f64::from(side) + 0.5) * step_deg, reach_m);
-    (0..sides as u32).map(|side| Spot::of(space, corner(side))).collect()
+    (0..sides as u32).map(|side| Ecef::of(space, corner(side))).collect()
 }

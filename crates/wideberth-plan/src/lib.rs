@@ -10,7 +10,7 @@ mod planner;
 pub mod rrt;
 
 pub use exact::Exact;
-pub use field::{Field, Wall};
+pub use field::{ObstacleMap, Segment};
 pub use flight::{NoRoute, Planning};
 pub use obstacles::Obstacles;
 pub use planner::{Failure, Planner};

@@ -48,7 +48,7 @@ impl<'a> Obstacles<'a> {
     }
 
     /// Whether the leg from `from` to `to` keeps the margin, measured on the ground.
-    pub fn admit(&self, from: Coord, to: Coord) -> bool {
+    pub fn is_clear(&self, from: Coord, to: Coord) -> bool {
         self.airspace.spans(from, to, self.margin_m, |part| self.blocks(part)).is_empty()
     }
 }

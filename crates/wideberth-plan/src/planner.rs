@@ -2,7 +2,7 @@
 
 use wideberth_core::{Coord, PartId, Point};
 
-use crate::{Field, Obstacles};
+use crate::{ObstacleMap, Obstacles};
 
 /// Why a planner has no route.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,18 +19,18 @@ pub enum Failure {
 pub trait Planner: Send + Sync {
     /// A polyline from `from` to `to`, both included, that is clear in `field` and stays within
     /// its bounds.
-    fn find(&self, field: &Field, from: Point, to: Point) -> Result<Vec<Point>, Failure>;
+    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure>;
 
     /// The waypoints from `from` to `to`, rounded as an autopilot stores them.
     ///
     /// This calls [`Self::find`] in ever wider fields until it succeeds.
     fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
-        if obstacles.admit(from, to) {
+        if obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
         let size_m = obstacles.space().distance(from, to).max(4.0 * obstacles.margin_m);
         let attempt = |room: f64| {
-            let field = Field::around(obstacles, from, to, size_m * room);
+            let field = ObstacleMap::around(obstacles, from, to, size_m * room);
             field.route(from, to, |from, to| self.find(&field, from, to))
         };
         attempt(0.5).or_else(|_| attempt(1.5)).or_else(|_| attempt(6.0))

@@ -11,7 +11,7 @@ pub use replan::RrtReplan;
 use tree::Tree;
 use wideberth_core::Point;
 
-use crate::{Failure, Field, Planner};
+use crate::{Failure, ObstacleMap, Planner};
 
 /// The steps that are tried, as shares of the field's longer side, each with its samples. The
 /// first is the published recipe; the shorter ones get through streets.
@@ -36,7 +36,7 @@ impl Rrt {
 }
 
 impl Planner for Rrt {
-    fn find(&self, field: &Field, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
+    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
         let (low, high) = field.bounds();
         let side = (high.x - low.x).max(high.y - low.y);
         let mut sampler = Sampler::new(self.seed);

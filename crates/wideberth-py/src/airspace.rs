@@ -7,11 +7,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use wideberth::formats::file;
-use wideberth::formats::mission::Document;
-use wideberth::formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
-use wideberth::model::schedule::parse_time;
-use wideberth::model::{self, Outline, Space, Zone};
+use wideberth_core::schedule::parse_time;
+use wideberth_core::{Outline, Space, Zone};
+use wideberth_formats::file;
+use wideberth_formats::mission::Document;
+use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
 
 use crate::error::{Error, Result, detached, guarded, to_json};
 use crate::options::{self, Terrain};
@@ -51,7 +51,7 @@ impl Source {
 /// Zones with their index.
 #[pyclass(frozen, module = "wideberth._native")]
 pub struct Airspace {
-    pub indexed: Arc<model::Airspace>,
+    pub indexed: Arc<wideberth_core::Airspace>,
     /// All that the files held but the zones.
     remarks: ZoneFile,
 }
@@ -171,7 +171,7 @@ impl Airspace {
 
 impl Airspace {
     fn new(space: Space, mut file: ZoneFile) -> Result<Self> {
-        let indexed = model::Airspace::new(space, std::mem::take(&mut file.zones))?;
+        let indexed = wideberth_core::Airspace::new(space, std::mem::take(&mut file.zones))?;
         Ok(Self { indexed: Arc::new(indexed), remarks: file })
     }
 

@@ -6,13 +6,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
-use wideberth::formats::file::FileError;
-use wideberth::formats::mission::MissionError;
-use wideberth::formats::terrain::TerrainFileError;
-use wideberth::formats::zones::ZoneError;
-use wideberth::model::OutlineError;
-use wideberth::track::FilterError;
-use wideberth::{BadInput, Failure, learn};
+use wideberth::{BadInput, Failure};
+use wideberth_core::OutlineError;
+use wideberth_formats::file::FileError;
+use wideberth_formats::mission::MissionError;
+use wideberth_formats::terrain::TerrainFileError;
+use wideberth_formats::zones::ZoneError;
+use wideberth_learn as learn;
+use wideberth_track::FilterError;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -2,10 +2,10 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use wideberth::model::{Coord, Space};
-use wideberth::track::design::{Conditions, Gains};
-use wideberth::track::replay::{Fix, Replay, Step};
-use wideberth::track::{self, Method, Settings, Verdict};
+use wideberth_core::{Coord, Space};
+use wideberth_track::design::{Conditions, Gains};
+use wideberth_track::replay::{Fix, Replay, Step};
+use wideberth_track::{Method, Settings, Verdict};
 
 use crate::airspace::space;
 use crate::arrays::{Matrix, matrix, rows};
@@ -107,7 +107,7 @@ trait Follows: Send + Sync {
     fn expect(&self, time: Option<f64>) -> Estimate;
 }
 
-impl<const N: usize> Follows for track::Filter<N> {
+impl<const N: usize> Follows for wideberth_track::Filter<N> {
     fn take(&mut self, time: f64, position: &[f64]) -> Result<Verdict> {
         let position = position.try_into().map_err(|_| {
             let given = position.len();
@@ -132,9 +132,9 @@ impl Filter {
     fn new(tuning: &Tuning, time: f64, position: Vec<f64>) -> Result<Self> {
         guarded(|| {
             Ok(Self(match position[..] {
-                [x] => Box::new(track::Filter::new(tuning.0, time, [x])?),
-                [x, y] => Box::new(track::Filter::new(tuning.0, time, [x, y])?),
-                [x, y, z] => Box::new(track::Filter::new(tuning.0, time, [x, y, z])?),
+                [x] => Box::new(wideberth_track::Filter::new(tuning.0, time, [x])?),
+                [x, y] => Box::new(wideberth_track::Filter::new(tuning.0, time, [x, y])?),
+                [x, y, z] => Box::new(wideberth_track::Filter::new(tuning.0, time, [x, y, z])?),
                 _ => return Err(Error::bad_input("a position has 1, 2 or 3 numbers")),
             }))
         })

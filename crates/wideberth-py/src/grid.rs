@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use wideberth::learn::grid::{self, Cell, Env, Layout, Place, Rewards, State, VectorEnv};
+use wideberth_learn::grid::{self, Cell, Env, Layout, Place, Rewards, State, VectorEnv};
 
 use crate::arrays::{Vector, vector};
 use crate::error::{Error, Result, detached, guarded};

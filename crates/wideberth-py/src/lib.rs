@@ -16,7 +16,7 @@ mod problem;
 #[pyo3::pymodule]
 mod _native {
     use pyo3::prelude::*;
-    use wideberth::draw::colour;
+    use wideberth_draw::colour;
 
     #[pymodule_export]
     use crate::{
@@ -32,11 +32,11 @@ mod _native {
     #[pymodule_init]
     fn constants(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-        module.add("EXAMPLE_ZONES", wideberth::EXAMPLE_ZONES)?;
-        module.add("GATE", wideberth::track::Settings::GATE)?;
-        module.add("RAYS", wideberth::sim::RAYS)?;
-        module.add("STEP_S", wideberth::sim::square::STEP_S)?;
-        module.add("GOAL_RADIUS", wideberth::sim::square::GOAL_RADIUS)?;
+        module.add("EXAMPLE_ZONES", include_str!("../../../examples/zones.json"))?;
+        module.add("GATE", wideberth_track::Settings::GATE)?;
+        module.add("RAYS", wideberth_sim::RAYS)?;
+        module.add("STEP_S", wideberth_sim::square::STEP_S)?;
+        module.add("GOAL_RADIUS", wideberth_sim::square::GOAL_RADIUS)?;
         let colours = [
             ("free", colour::PAPER),
             ("caution", colour::ORANGE),

@@ -2,8 +2,8 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use wideberth::sim::square::{Ending, Environment, Expert, Scene, Step};
-use wideberth::sim::{Action, Observation, RAYS};
+use wideberth_sim::square::{Ending, Environment, Expert, Scene, Step};
+use wideberth_sim::{Action, Observation, RAYS};
 
 use crate::arrays::{Matrix, Vector, matrix, rows, vector};
 use crate::error::{Error, Result, detached, guarded};

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use wideberth::formats::file;
-use wideberth::formats::terrain::Tiles;
-use wideberth::model::terrain;
 use wideberth::{RuleSettings, Settings};
+use wideberth_core::terrain;
+use wideberth_formats::file;
+use wideberth_formats::terrain::Tiles;
 
 use crate::error::{Error, Result, detached, to_json};
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use wideberth::formats::route::Format;
-use wideberth::{Output, model, repair};
+use wideberth::{Output, repair};
+use wideberth_formats::route::Format;
 
 use crate::airspace::{Airspace, Source};
 use crate::error::{Error, Result, detached, to_json};
@@ -17,7 +17,7 @@ type Borrowed<'a> = wideberth::Problem<'a>;
 self_cell::self_cell!(
     /// A problem together with the airspace that it borrows.
     struct Owned {
-        owner: Arc<model::Airspace>,
+        owner: Arc<wideberth_core::Airspace>,
         #[covariant]
         dependent: Borrowed,
     }
@@ -92,11 +92,11 @@ impl Problem {
         self.0.borrow_dependent()
     }
 
-    pub fn space(&self) -> model::Space {
+    pub fn space(&self) -> wideberth_core::Space {
         self.0.borrow_owner().space()
     }
 
-    fn positions(&self, typed: &[[f64; 2]]) -> Vec<model::Coord> {
+    fn positions(&self, typed: &[[f64; 2]]) -> Vec<wideberth_core::Coord> {
         typed.iter().map(|&[first, second]| self.space().typed(first, second)).collect()
     }
 }

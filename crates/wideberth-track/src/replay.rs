@@ -3,7 +3,7 @@
 mod report;
 
 use serde::Serialize;
-use wideberth_core::{Coord, Frame, Point, Space};
+use wideberth_core::{Coord, Gnomonic, Point, Space};
 
 pub use report::Report;
 
@@ -97,14 +97,14 @@ pub struct Score {
 
 /// A filter in a plane near the object.
 struct Level {
-    frame: Frame,
+    frame: Gnomonic,
     filter: Filter<2>,
 }
 
 impl Level {
     /// The filter after all of `fixes`, in the plane at the last of them.
     fn after(replay: &Replay, fixes: &[Fix]) -> Result<Self, FilterError> {
-        let frame = Frame::new(replay.space, fixes[fixes.len() - 1].at);
+        let frame = Gnomonic::new(replay.space, fixes[fixes.len() - 1].at);
         let Point { x, y } = frame.project(fixes[0].at);
         let mut level =
             Self { frame, filter: Filter::new(replay.settings, fixes[0].time_s, [x, y])? };

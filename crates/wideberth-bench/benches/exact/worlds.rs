@@ -59,8 +59,8 @@ pub fn made_up(scratch: &Path) -> Result<Vec<World>> {
         let read = zones::read(&file, &ReadOptions { space: Space::Planar, mapping: None })?;
         let airspace = Airspace::new(Space::Planar, read.zones)?;
         let obstacles = Obstacles::all(&airspace, margin_m + 0.5);
-        let mut stops =
-            std::iter::repeat_with(|| anywhere(rng).into()).filter(|&at| obstacles.admit(at, at));
+        let mut stops = std::iter::repeat_with(|| anywhere(rng).into())
+            .filter(|&at| obstacles.is_clear(at, at));
         let queries =
             std::iter::from_fn(|| Some([stops.next()?, stops.next()?])).take(1_000).collect();
         worlds.push(World { name: name.into(), file, margin_m, queries });

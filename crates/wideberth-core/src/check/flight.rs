@@ -1,7 +1,7 @@
 //! A route or a mission as the checker follows it: legs with their times, and the turns between.
 
 use crate::mission::{LegKind, Mission, MissionLeg, command};
-use crate::{Altitude, Coord, Fix, Frame, Leg, Point, Route, Rules, Space, Waypoint};
+use crate::{Altitude, Coord, Fix, Gnomonic, Leg, Point, Route, Rules, Space, Waypoint};
 
 /// How long a mission with loops or waits is taken to last when no endurance is given, in seconds.
 const OPEN_ENDED_S: f64 = 86_400.0;
@@ -165,7 +165,7 @@ fn mission_turns(legs: &[MissionLeg], rules: &Rules) -> Vec<(usize, usize)> {
 pub(super) struct Turn {
     /// How far before and after the corner it leaves the legs, in metres.
     pub lead_m: f64,
-    frame: Frame,
+    frame: Gnomonic,
     corner: Point,
     /// The heading into the corner.
     into: Point,
@@ -176,7 +176,7 @@ pub(super) struct Turn {
 
 impl Turn {
     pub fn between(space: Space, one: &Leg, next: &Leg, radius_m: f64) -> Self {
-        let frame = Frame::new(space, one.to.at);
+        let frame = Gnomonic::new(space, one.to.at);
         let [before, corner, after] = [one.from, one.to, next.to].map(|fix| frame.project(fix.at));
         let into = (corner - before).unit();
         let angle = into.angle_to(after - corner);

@@ -1,7 +1,7 @@
 //! A piece of a leg that is short enough to be straight in a plane of its own.
 
 use crate::ring::STRAIGHT_M;
-use crate::{Capsule, Coord, Frame, Point, Space, Spot};
+use crate::{Capsule, Coord, Ecef, Gnomonic, Point, Space};
 
 /// How far a stretch's chord can lie below the ground: `STRAIGHT_M² / 8R`, rounded up.
 const SAG_M: f64 = 0.6;
@@ -10,8 +10,8 @@ pub(super) struct Stretch {
     pub space: Space,
     pub ends: [Coord; 2],
     pub length_m: f64,
-    spots: [Spot; 2],
-    frame: Frame,
+    spots: [Ecef; 2],
+    frame: Gnomonic,
     origin: Point,
     heading: Point,
     index: u32,
@@ -34,8 +34,8 @@ impl Stretch {
         };
         (0..count).map(move |index| {
             let ends = [at(2 * index), at(2 * index + 2)];
-            let frame = Frame::new(space, at(2 * index + 1));
-            let spots = ends.map(|end| Spot::of(space, end));
+            let frame = Gnomonic::new(space, at(2 * index + 1));
+            let spots = ends.map(|end| Ecef::of(space, end));
             let [origin, end] = spots.map(|spot| frame.flatten(spot));
             let length_m = origin.distance(end);
             let heading =
@@ -52,7 +52,7 @@ impl Stretch {
 
     /// `spot` in metres along the stretch (x) and to its left (y).
     #[inline]
-    pub fn local(&self, spot: Spot) -> Point {
+    pub fn local(&self, spot: Ecef) -> Point {
         let offset = self.frame.flatten(spot) - self.origin;
         Point::new(self.heading.dot(offset), self.heading.cross(offset))
     }

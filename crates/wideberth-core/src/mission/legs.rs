@@ -9,8 +9,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::command::*;
-use super::{Airframe, Item, Mission};
-use crate::{Altitude, Coord, Fix, Leg, Space};
+use super::{Item, Mission};
+use crate::{Airframe, Altitude, Coord, Fix, Leg, Space};
 
 /// The radius of a wing's loiter that leaves it to the autopilot: PX4's default, the larger one.
 const WING_LOITER_M: f64 = 80.0;
@@ -272,7 +272,7 @@ impl<'a> Walk<'a> {
         if !from.airborne {
             let above = Fix { at: from.fix.at, ..to };
             self.record(LegKind::TakeOff, from, number, above);
-            if self.mission.airframe == Airframe::Any {
+            if self.mission.airframe != Some(Airframe::Rotor) {
                 self.record(LegKind::TakeOff, from, number, to);
             }
             from.fix = above;
@@ -295,9 +295,9 @@ impl<'a> Walk<'a> {
             _ if given > MAX_METRES => return Err("its radius is out of range".into()),
             // A radius of 1 only gives the direction of turn.
             _ if given > 1.0 => given,
-            Airframe::Any => WING_LOITER_M,
-            Airframe::Rotor if item.command == LOITER_TURNS => ROTOR_CIRCLE_M,
-            Airframe::Rotor => 0.0,
+            None | Some(Airframe::Wing | Airframe::Vtol) => WING_LOITER_M,
+            Some(Airframe::Rotor) if item.command == LOITER_TURNS => ROTOR_CIRCLE_M,
+            Some(Airframe::Rotor) => 0.0,
         };
         let mut arrival = to;
         if let Some(from) = vehicle.filter(|v| v.airborne && item.command == LOITER_TO_ALTITUDE) {
@@ -314,7 +314,7 @@ impl<'a> Walk<'a> {
         let landed = Vehicle::landed(number, at, Altitude::AboveGround(0.0));
         let from = vehicle.unwrap_or(landed);
         let above = self.fly(Some(from), number, Fix { at, ..from.fix });
-        if self.mission.airframe == Airframe::Any {
+        if self.mission.airframe != Some(Airframe::Rotor) {
             self.record(LegKind::Landing, from, number, landed.fix);
         }
         self.record(LegKind::Landing, above, number, landed.fix);

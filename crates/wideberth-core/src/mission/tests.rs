@@ -18,7 +18,7 @@ fn take_off_here() -> Item {
 
 fn rotor(items: Vec<Item>) -> Mission {
     let home = Some(Home { at: HOME, amsl_m: None });
-    Mission { home, items, airframe: Airframe::Rotor, ..Mission::default() }
+    Mission { home, items, airframe: Some(Airframe::Rotor), ..Mission::default() }
 }
 
 fn labels(mission: &Mission) -> Vec<String> {
@@ -88,15 +88,15 @@ fn a_loiter_spreads_its_circle_and_the_way_out() {
         let legs = Mission { airframe, ..rotor(items) }.legs();
         legs.flown.iter().map(|flown| flown.leg.spread_m).collect::<Vec<_>>()
     };
-    assert_eq!(spreads(-120.0, Airframe::Rotor), [0.0, 0.0, 120.0, 120.0, 0.0]);
-    assert_eq!(spreads(0.0, Airframe::Any), [0.0, 0.0, 80.0, 80.0, 0.0]);
-    assert_eq!(spreads(0.0, Airframe::Rotor), [0.0; 5]);
+    assert_eq!(spreads(-120.0, Some(Airframe::Rotor)), [0.0, 0.0, 120.0, 120.0, 0.0]);
+    assert_eq!(spreads(0.0, None), [0.0, 0.0, 80.0, 80.0, 0.0]);
+    assert_eq!(spreads(0.0, Some(Airframe::Rotor)), [0.0; 5]);
 }
 
 #[test]
 fn a_wing_may_land_on_a_slope() {
     let items = vec![take_off_here(), waypoint(1.0), Item::fly(LAND, east(2.0))];
-    let legs = Mission { airframe: Airframe::Any, ..rotor(items) }.legs();
+    let legs = Mission { airframe: None, ..rotor(items) }.legs();
     let ground = Fix { altitude: Altitude::AboveGround(0.0), ..east(2.0) };
     let starts = legs.flown.iter().filter(|flown| flown.leg.to == ground);
     assert_eq!(starts.map(|flown| flown.leg.from).collect::<Vec<_>>(), [east(1.0), east(2.0)]);

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use wideberth_core::mission::{Airframe, Home, Item, Mission, command, fence_zone};
-use wideberth_core::{Altitude, Coord, Fix, Outline, Space};
+use wideberth_core::mission::{Home, Item, Mission, command, fence_zone};
+use wideberth_core::{Airframe, Altitude, Coord, Fix, Outline, Space};
 
 /// The key under which surveys and corridor scans hold their items.
 pub(super) const TRANSECTS: &str = "TransectStyleComplexItem";
@@ -41,10 +41,11 @@ pub(super) fn parse(text: &str) -> Result<(Mission, Source), String> {
             return Err(format!("{name} version {version} is not known; {newest} is the newest"));
         }
     }
-    let is_rotor = matches!(body["vehicleType"].as_u64(), Some(2..=4 | 13..=15 | 29 | 35 | 43));
     let mut mission = Mission {
         home: home(&body["plannedHomePosition"])?,
-        airframe: if is_rotor { Airframe::Rotor } else { Airframe::Any },
+        airframe: body["vehicleType"]
+            .as_u64()
+            .and_then(|kind| Airframe::from_mav_type(u8::try_from(kind).ok()?)),
         for_px4: body["firmwareType"] == 12,
         ..Mission::default()
     };

@@ -1,8 +1,8 @@
 //! Writes QGroundControl's `.plan`.
 
 use serde_json::{Value, json};
-use wideberth_core::mission::{Airframe, Item, Mission, command};
-use wideberth_core::{Altitude, Coord, Fix, Frame, Outline, Restriction, Zone};
+use wideberth_core::mission::{Item, Mission, command};
+use wideberth_core::{Airframe, Altitude, Coord, Fix, Gnomonic, Outline, Restriction, Zone};
 
 /// `mission` as a new plan.
 pub(crate) fn render_plan(mission: &Mission) -> String {
@@ -16,7 +16,7 @@ pub(crate) fn render_plan(mission: &Mission) -> String {
             "version": 2,
             // Generic, unless the mission was made for PX4.
             "firmwareType": if mission.for_px4 { 12 } else { 0 },
-            "vehicleType": if mission.airframe == Airframe::Rotor { 2 } else { 0 },
+            "vehicleType": if mission.airframe == Some(Airframe::Rotor) { 2 } else { 0 },
             "globalPlanAltitudeMode": u8::from(mission.items.iter().all(is_relative)),
             "plannedHomePosition": home[4..],
             "items": items,
@@ -87,7 +87,7 @@ fn clockwise(ring: &[Coord]) -> Vec<[f64; 2]> {
         [first, .., last] if first == last => &ring[1..],
         _ => ring,
     };
-    let frame = Frame::tangent_at(ring[0].lat_lon());
+    let frame = Gnomonic::tangent_at(ring[0].lat_lon());
     let area: f64 =
         ring.windows(2).map(|ends| frame.project(ends[0]).cross(frame.project(ends[1]))).sum();
     let mut corners: Vec<_> = ring.iter().map(|at| [at.y, at.x]).collect();

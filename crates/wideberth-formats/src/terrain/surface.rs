@@ -26,14 +26,18 @@ impl Terrain for Tiles {
         self.grids.last().map_or(f64::INFINITY, Grid::spacing_m)
     }
 
-    fn profile(&self, from: LatLon, to: LatLon) -> Result<Vec<Piece>, TerrainError> {
+    fn profile(&self, from: LatLon, to: LatLon, aside_m: f64) -> Result<Vec<Piece>, TerrainError> {
         let (mut near, mut done) = (Vec::new(), 0);
-        profile_from(from, to, |start, end| {
+        profile_from(from, to, aside_m, |start, end| {
             if done % PIECES_A_LIST == 0 {
-                near = self.near(start, (PIECES_A_LIST + 1) as f64 * PIECE_M);
+                near = self.near(start, (PIECES_A_LIST + 2) as f64 * PIECE_M.max(aside_m));
             }
             done += 1;
-            Ground { tiles: self, near: &near, blocks: &mut self.cache.lock() }.bounds(start, end)
+            Ground { tiles: self, near: &near, blocks: &mut self.cache.lock() }.bounds(
+                start,
+                end,
+                PAD_M + aside_m,
+            )
         })
     }
 }
@@ -85,10 +89,15 @@ impl Ground<'_> {
     }
 
     /// Takes in each tile that [`Self::height`] may use between `start` and `end`.
-    fn bounds(&mut self, start: LatLon, end: LatLon) -> Result<(Span, Span), TerrainError> {
+    fn bounds(
+        &mut self,
+        start: LatLon,
+        end: LatLon,
+        pad_m: f64,
+    ) -> Result<(Span, Span), TerrainError> {
         let (mut ground, mut interpolated, mut void) = (Span::EMPTY, Span::EMPTY, None);
         for &id in self.near {
-            let Some((window, whole)) = self.window(id, start, end, PAD_M) else { continue };
+            let Some((window, whole)) = self.window(id, start, end, pad_m) else { continue };
             let found = self.scan(id, window).map_err(|gap| TerrainError { at: start, gap })?;
             (ground, interpolated) =
                 (ground.union(found.ground), interpolated.union(found.interpolated));

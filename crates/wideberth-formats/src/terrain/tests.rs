@@ -66,7 +66,7 @@ fn assert_bounds(tiles: &Tiles, centre: LatLon, cell_of: impl Fn(LatLon) -> Poin
             centre.travel(random.random_range(0.0..360.0), random.random_range(0.0..600.0))
         });
         let (bearing, length_m) = from.bearing_and_distance(to);
-        let pieces = tiles.profile(from, to).unwrap();
+        let pieces = tiles.profile(from, to, 0.0).unwrap();
         assert_eq!((pieces[0].start_m, pieces[pieces.len() - 1].end_m), (0.0, length_m));
         for piece in pieces {
             for _ in 0..8 {
@@ -128,7 +128,7 @@ fn utm_agrees_with_proj() {
 fn a_ridge_one_sample_wide_is_seen_between_low_ends() {
     let tiles = Tiles::from_bytes([hgt("N47E015.hgt", |x, _| if x == 100 { 900 } else { 5 })]);
     let pieces =
-        tiles.unwrap().profile(LatLon::new(47.5, 15.48), LatLon::new(47.51, 15.53)).unwrap();
+        tiles.unwrap().profile(LatLon::new(47.5, 15.48), LatLon::new(47.51, 15.53), 0.0).unwrap();
     let all = pieces.iter().fold(Span::EMPTY, |all, piece| all.union(piece.interpolated));
     assert_eq!((all.lowest_m.round(), all.highest_m.round()), (5.0, 900.0));
 }
@@ -138,16 +138,16 @@ fn a_void_or_a_missing_tile_is_an_error_that_names_the_place() {
     let holed = || hgt("N47E015.hgt", |x, y| if (x, y) == (100, 100) { i16::MIN } else { 5 });
     let tiles = Tiles::from_bytes([holed()]).unwrap();
     let (west, east) = (LatLon::new(47.5, 15.4), LatLon::new(47.5, 15.6));
-    let error = tiles.profile(west, east).unwrap_err();
+    let error = tiles.profile(west, east, 0.0).unwrap_err();
     assert!(matches!(error.gap, Gap::Void { .. }) && (error.at.lon - 15.495).abs() < 2e-4);
-    let error = tiles.profile(LatLon::new(47.9, 15.9), LatLon::new(47.9, 16.1)).unwrap_err();
+    let error = tiles.profile(LatLon::new(47.9, 15.9), LatLon::new(47.9, 16.1), 0.0).unwrap_err();
     assert!(error.to_string().contains("N47E016.hgt") && error.to_string().contains(",16.002"));
 
     let coarse = geotiff(&GEOGRAPHIC, Point::new(15.0, 48.0), 0.05, |_, _| 40);
     let filled = Tiles::from_bytes([coarse, holed()]).unwrap();
     assert_eq!(filled.height(west).unwrap().round(), 5.0);
     assert_eq!(filled.height(LatLon::new(47.5, 15.5)).unwrap().round(), 40.0);
-    assert!(filled.profile(west, east).is_ok());
+    assert!(filled.profile(west, east, 0.0).is_ok());
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn damaged_files_give_an_error_or_a_height_on_earth() {
         let Ok(tiles) = Tiles::from_bytes([(name.clone(), mutate(bytes, &mut random))]) else {
             continue;
         };
-        let pieces = tiles.profile(LatLon::new(47.9, 15.1), LatLon::new(47.9001, 15.1001));
+        let pieces = tiles.profile(LatLon::new(47.9, 15.1), LatLon::new(47.9001, 15.1001), 0.0);
         for piece in pieces.unwrap_or_default() {
             assert!(piece.ground.lowest_m > -501.0 && piece.ground.highest_m < 9001.0);
         }

@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use wideberth_core::{Coord, Point};
-use wideberth_plan::{Field, Obstacles};
+use wideberth_plan::{ObstacleMap, Obstacles};
 
 use super::{Cell, Grid, Layout, MAX_SIDE, Moves, Place, State};
 use crate::error::require;
@@ -42,7 +42,7 @@ impl Lattice {
     }
 
     /// The whole of `field`, with north up.
-    pub fn of(field: &Field, side: usize) -> Self {
+    pub fn of(field: &ObstacleMap, side: usize) -> Self {
         let (low, high) = field.bounds();
         Self::over(
             low.lerp(high, 0.5),
@@ -65,7 +65,7 @@ impl Lattice {
     /// that each of its states stands for.
     pub fn grid(
         &self,
-        field: &Field,
+        field: &ObstacleMap,
         from: Point,
         to: Point,
         moves: Moves,
@@ -107,7 +107,7 @@ impl Lattice {
 
     /// Better points for the cells in and at gaps between walls, each with a rank. A blocked cell
     /// takes the middle of its widest gap.
-    fn gaps(&self, field: &Field, layout: &Layout) -> BTreeMap<State, (f64, Point)> {
+    fn gaps(&self, field: &ObstacleMap, layout: &Layout) -> BTreeMap<State, (f64, Point)> {
         let cell = self.across.length();
         let (spacing, offset) = (cell / SOUNDINGS_PER_CELL, field.margin_m() + cell / 500.0);
         let mut gaps: BTreeMap<State, (f64, Point)> = BTreeMap::new();
@@ -160,7 +160,7 @@ impl Lattice {
     }
 }
 
-fn is_open(field: &Field, point: Point) -> bool {
+fn is_open(field: &ObstacleMap, point: Point) -> bool {
     let (low, high) = field.bounds();
     point == point.max(low).min(high) && field.is_free(point)
 }
@@ -184,7 +184,7 @@ impl Grid {
         require((1.0..=1e6).contains(&length_m), || {
             "the start and the goal must be 1 m to 1,000 km apart".into()
         })?;
-        let field = Field::around(obstacles, from, to, length_m / 2.0);
+        let field = ObstacleMap::around(obstacles, from, to, length_m / 2.0);
         let [start, goal] = [from, to].map(|at| field.frame().project(at));
         for (name, point) in [("start", start), ("goal", goal)] {
             require(field.is_free(point), || format!("the {name} lies in a zone or its margin"))?;

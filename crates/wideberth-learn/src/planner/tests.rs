@@ -24,7 +24,7 @@ fn excess(
     let route =
         GridPlanner::new(method.parse().unwrap(), 0, None).unwrap().route(&obstacles, from, to)?;
     assert_eq!((route[0], route[route.len() - 1]), (from, to));
-    assert!(route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])));
+    assert!(route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])));
     let length =
         |route: Vec<Coord>| taut::length(&route.iter().map(|at| at.point()).collect::<Vec<_>>());
     Ok(length(route) / length(Exact.route(&obstacles, from, to).unwrap()))

@@ -1,17 +1,17 @@
 //! The zones near a flight, copied into its plane, where legs are quick to price.
 
 use wideberth_core::{
-    Airspace, Coord, Frame, Outline, PartId, Point, Restriction, Space, Span, Volume, Zone,
+    Airspace, Coord, Gnomonic, Outline, PartId, Point, Restriction, Space, Span, Volume, Zone,
 };
 
 use super::{Cheapest, air_m, covered, merged};
-use crate::Field;
+use crate::ObstacleMap;
 use crate::field::Ellipse;
 
 /// Prices legs in the plane of a field.
 pub(super) struct Chart<'a> {
     planner: &'a Cheapest,
-    pub field: &'a Field<'a>,
+    pub field: &'a ObstacleMap<'a>,
     /// The costly zones.
     pub costly: Airspace,
     /// The blocking zones.
@@ -24,7 +24,7 @@ pub(super) struct Chart<'a> {
 
 impl<'a> Chart<'a> {
     /// The chart for `region`, unless a zone reaches too far round the earth to be copied.
-    pub fn new(planner: &'a Cheapest, field: &'a Field<'a>, region: Ellipse) -> Option<Self> {
+    pub fn new(planner: &'a Cheapest, field: &'a ObstacleMap<'a>, region: Ellipse) -> Option<Self> {
         let (obstacles, frame) = (field.obstacles(), field.frame());
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
         let flat_m = (region.span_m * 2e-6).clamp(5e-3, 0.05);
@@ -97,7 +97,7 @@ impl<'a> Chart<'a> {
 }
 
 /// The `parts` of one zone in `frame`.
-fn flat_zone(airspace: &Airspace, parts: &[PartId], frame: &Frame, flat_m: f64) -> Zone {
+fn flat_zone(airspace: &Airspace, parts: &[PartId], frame: &Gnomonic, flat_m: f64) -> Zone {
     let keeps_in = airspace.is_inclusion(parts[0]);
     let outline = |&part: &PartId| match &airspace.volume(part).outline {
         &Outline::Circle { centre, radius_m } => {
@@ -117,7 +117,7 @@ fn flat_zone(airspace: &Airspace, parts: &[PartId], frame: &Frame, flat_m: f64) 
 }
 
 /// A ring in `frame`, whose edges follow straight lines in longitude and latitude within `flat_m`.
-fn flat_ring(ring: &[Coord], frame: &Frame, flat_m: f64) -> Vec<Coord> {
+fn flat_ring(ring: &[Coord], frame: &Gnomonic, flat_m: f64) -> Vec<Coord> {
     let corners: Vec<Point> = ring.iter().map(|&at| frame.project(at)).collect();
     let mut points = Vec::with_capacity(ring.len());
     for (index, (&from, &a)) in ring.iter().zip(&corners).enumerate() {

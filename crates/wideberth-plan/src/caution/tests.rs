@@ -48,8 +48,8 @@ impl Scene {
     }
 
     /// Runs `test` on the scene, laid out in `space`.
-    fn with<T>(&self, space: Space, test: impl Fn(&Cheapest, &Obstacles, &Frame) -> T) -> T {
-        let frame = Frame::new(space, LatLon::new(47.0, 180.0).into());
+    fn with<T>(&self, space: Space, test: impl Fn(&Cheapest, &Obstacles, &Gnomonic) -> T) -> T {
+        let frame = Gnomonic::new(space, LatLon::new(47.0, 180.0).into());
         let mut zones = self.zones.clone();
         for volume in zones.iter_mut().flat_map(|zone| &mut zone.volumes) {
             let lay = |at: &mut Coord| *at = frame.unproject(at.point());
@@ -232,8 +232,8 @@ fn no_route_of_the_exact_planner_is_cheaper() {
             let mut all = Obstacles::all(obstacles.airspace(), scene.margin_m + scene.ring_m);
             all.wind = scene.wind;
             for rival in [obstacles, &all] {
-                if rival.admit(from, from)
-                    && rival.admit(to, to)
+                if rival.is_clear(from, from)
+                    && rival.is_clear(to, to)
                     && let Ok(route) = Exact.route(rival, from, to)
                 {
                     let cost = |route| planner.priced(obstacles, frame, route).cost;
@@ -299,13 +299,13 @@ fn dense_graph_cost(scene: &Scene, apart_m: f64) -> f64 {
             let border = border_m.into_iter().flat_map(about);
             points.extend(border.filter(|&at| share(at, at) == 0.0));
         }
-        points.retain(|&at| obstacles.admit(at.into(), at.into()));
+        points.retain(|&at| obstacles.is_clear(at.into(), at.into()));
         let mut open: Vec<_> = points.into_iter().map(|at| (at, f64::INFINITY)).collect();
         let ((mut at, mut cost), goal) = ((open.swap_remove(0).0, 0.0), scene.stops[1]);
         while at != goal {
             for (next, known) in &mut open {
                 if cost + air_m(scene.wind, *next - at) < *known
-                    && obstacles.admit(at.into(), (*next).into())
+                    && obstacles.is_clear(at.into(), (*next).into())
                 {
                     *known =
                         known.min(cost + planner.price(scene.wind, *next - at, share(at, *next)));
@@ -326,8 +326,8 @@ fn random_scenes_are_within_one_percent_of_a_dense_graph() {
     let is_open = |scene: &Scene| {
         scene.with(Space::Planar, |_, obstacles, _| {
             let [from, to] = scene.stops.map(Coord::from);
-            obstacles.admit(from, from)
-                && obstacles.admit(to, to)
+            obstacles.is_clear(from, from)
+                && obstacles.is_clear(to, to)
                 && Exact.route(obstacles, from, to).is_ok()
         })
     };

@@ -8,12 +8,12 @@ use std::collections::VecDeque;
 use wideberth_core::{Capsule, PartId, Point};
 
 use crate::field::index_of;
-use crate::{Field, Wall};
+use crate::{ObstacleMap, Segment};
 
 /// The parts that make up a barrier between `from` and `to`, or failing that, those on the line.
-pub(super) fn between(field: &Field, from: Point, to: Point) -> Vec<PartId> {
+pub(super) fn between(field: &ObstacleMap, from: Point, to: Point) -> Vec<PartId> {
     let reach_m = 2.0 * field.margin_m() + 1e-6;
-    let on_line = |wall: &Wall| wall.is_within(from, to, reach_m / 2.0);
+    let on_line = |wall: &Segment| wall.is_within(from, to, reach_m / 2.0);
     let walls = field.walls();
     let mut parts: Vec<PartId> = match odd_loop(walls, reach_m, (from, to), on_line) {
         Some(chain) => chain.into_iter().map(|wall| walls[wall].part).collect(),
@@ -27,10 +27,10 @@ pub(super) fn between(field: &Field, from: Point, to: Point) -> Vec<PartId> {
 /// Spreads from the walls on the line, along each zone before stepping to the next, until two
 /// ways to one wall disagree on their crossings.
 fn odd_loop(
-    walls: &[Wall],
+    walls: &[Segment],
     reach_m: f64,
     line: (Point, Point),
-    on_line: impl Fn(&Wall) -> bool,
+    on_line: impl Fn(&Segment) -> bool,
 ) -> Option<Vec<usize>> {
     let index = index_of(walls);
     // For each wall reached: the one that it was reached from, and the parity at its first end.
@@ -73,7 +73,7 @@ fn odd_loop(
 
 /// Whether the way from the first end of `one` to that of `other` crosses `line` an odd number of
 /// times, going by the points where they are nearest.
-fn crosses_between(one: Wall, other: Wall, (from, to): (Point, Point)) -> bool {
+fn crosses_between(one: Segment, other: Segment, (from, to): (Point, Point)) -> bool {
     let (here, there) = if Point::cut((one.a, one.b), (other.a, other.b)) {
         let (a, b) = (one.a.side_of(other.a, other.b), one.b.side_of(other.a, other.b));
         let crossing = one.a.lerp(one.b, a / (a - b));

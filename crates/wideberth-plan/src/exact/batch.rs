@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use wideberth_core::{Coord, Frame, Point, Space, Spot};
+use wideberth_core::{Coord, Ecef, Gnomonic, Point, Space};
 
 use super::{Exact, Router, Scratch};
 use crate::field::Ellipse;
-use crate::{Failure, Field, Obstacles, Planner};
+use crate::{Failure, ObstacleMap, Obstacles, Planner};
 
 /// Geographic queries share a field only within tiles of this size, to keep its map true.
 const TILE_M: f64 = 120_000.0;
@@ -30,7 +30,7 @@ impl Worker<'_> {
         // A geographic field keeps centimetres to spare, which a line that grazes zones has not.
         let may_graze =
             self.obstacles.space() == Space::Geographic && self.obstacles.margin_m < 0.01;
-        if may_graze && self.obstacles.admit(from, to) {
+        if may_graze && self.obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
         if let Some((router, region)) = self.shared {
@@ -69,7 +69,7 @@ pub fn batch<T: Send>(
         }
         let shared = tile.and_then(|_| SharedRegion::worth_making(obstacles, &own));
         let field = shared.as_ref().map(|shared| {
-            let mut field = Field::within(obstacles, shared.region, shared.scale_m);
+            let mut field = ObstacleMap::within(obstacles, shared.region, shared.scale_m);
             field.bound_by(own.iter().flat_map(|&(from, to)| [from, to]), 0.0);
             field
         });
@@ -93,13 +93,13 @@ fn groups(space: Space, queries: &[(Coord, Coord)]) -> BTreeMap<Option<[i64; 3]>
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     let valid = |&(from, to): &(Coord, Coord)| space.holds(from) && space.holds(to);
     // Tiles are laid from the first query, so that a batch in one town is never split.
-    let origin = Spot::of(space, queries.iter().copied().find(valid).unwrap_or_default().0);
+    let origin = Ecef::of(space, queries.iter().copied().find(valid).unwrap_or_default().0);
     for (place, &(from, to)) in queries.iter().enumerate() {
         if space == Space::Planar || !valid(&(from, to)) {
             groups.entry(valid(&(from, to)).then_some([0; 3])).or_default().push(place);
             continue;
         }
-        let (from, to) = (Spot::of(space, from), Spot::of(space, to));
+        let (from, to) = (Ecef::of(space, from), Ecef::of(space, to));
         let tile =
             ((from + to) * 0.5 - origin).parts().map(|metres| (metres / TILE_M).round() as i64);
         groups.entry((from.distance(to) <= 200_000.0).then_some(tile)).or_default().push(place);
@@ -117,7 +117,7 @@ impl SharedRegion {
     /// The disc, unless it has more vertices than the queries would load one by one.
     fn worth_making(obstacles: &Obstacles, queries: &[(Coord, Coord)]) -> Option<Self> {
         let space = obstacles.space();
-        let frame = Frame::new(space, queries[0].0);
+        let frame = Gnomonic::new(space, queries[0].0);
         let stops = queries.iter().flat_map(|&(from, to)| [from, to]);
         let (low, high) = Point::extent(stops.map(|stop| frame.project(stop)));
         let scale_m = low.distance(high);

@@ -12,10 +12,10 @@ use wideberth_core::Point;
 use super::corner::{Corners, Node, tangent};
 use super::mesh::{Mesh, Observer, Window};
 use crate::field::BLUR_M;
-use crate::{Failure, Field};
+use crate::{Failure, ObstacleMap};
 
 pub(super) struct Graph<'a> {
-    pub field: &'a Field<'a>,
+    pub field: &'a ObstacleMap<'a>,
     pub mesh: Mesh,
     pub corners: Corners,
     /// The time of a leg in a steady wind is a term that only its ends fix, plus its length in a
@@ -92,7 +92,7 @@ impl Pivot {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(field: &'a Field<'a>) -> Result<Self, Failure> {
+    pub fn new(field: &'a ObstacleMap<'a>) -> Result<Self, Failure> {
         let mesh = Mesh::new(field)?;
         let corners = Corners::new(&mesh, field.margin_m());
         let wind = field.obstacles().wind;

@@ -8,7 +8,7 @@ use spade::handles::FixedDirectedEdgeHandle;
 use wideberth_core::Point;
 
 use super::triangulate::triangulate;
-use crate::{Failure, Field};
+use crate::{Failure, ObstacleMap};
 
 /// Side `edge % 4` of triangle `edge / 4`, going anticlockwise.
 pub(super) type Edge = u32;
@@ -69,7 +69,7 @@ pub(super) trait Observer {
 }
 
 impl Mesh {
-    pub fn new(field: &Field) -> Result<Self, Failure> {
+    pub fn new(field: &ObstacleMap) -> Result<Self, Failure> {
         let (cdt, wall_ends, sealed) = triangulate(field)?;
         let points: Vec<Point> =
             cdt.vertices().map(|at| Point::new(at.data().x, at.data().y)).collect();

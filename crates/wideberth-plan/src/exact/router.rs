@@ -7,7 +7,7 @@ use super::graph::{Graph, Pivot};
 use super::search::{Outcome, Search, Terminal};
 use super::tables::Tables;
 use super::waypoints;
-use crate::{Failure, Field};
+use crate::{Failure, ObstacleMap};
 
 /// Fewer searches than this leave most of the graph untouched.
 const FEWEST_FOR_TABLES: usize = 100;
@@ -36,7 +36,7 @@ pub struct Way {
 
 impl<'a> Router<'a> {
     /// A router that works out the graph as searches need it.
-    pub fn new(field: &'a Field<'a>) -> Result<Self, Failure> {
+    pub fn new(field: &'a ObstacleMap<'a>) -> Result<Self, Failure> {
         Ok(Self { graph: Graph::new(field)?, tables: None })
     }
 
@@ -49,7 +49,7 @@ impl<'a> Router<'a> {
         }
     }
 
-    pub(super) fn field(&self) -> &'a Field<'a> {
+    pub(super) fn field(&self) -> &'a ObstacleMap<'a> {
         self.graph.field
     }
 

@@ -5,7 +5,7 @@
 
 use wideberth_core::{Capsule, Point};
 
-use crate::Field;
+use crate::ObstacleMap;
 use crate::field::index_of;
 
 /// How far inside its wall a screen runs, in metres.
@@ -15,7 +15,7 @@ const DEPTH_M: f64 = 1e-5;
 const GAP_M: f64 = 1e-3;
 
 /// The screens for the `missing` walls of a planar field, whose zones lie on their left.
-pub(super) fn behind(field: &Field, missing: &[[Point; 2]]) -> Vec<[Point; 2]> {
+pub(super) fn behind(field: &ObstacleMap, missing: &[[Point; 2]]) -> Vec<[Point; 2]> {
     let (walls, obstacles) = (field.walls(), field.obstacles());
     let index = index_of(walls);
     let mut screens = Vec::new();

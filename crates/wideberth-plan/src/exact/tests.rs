@@ -47,7 +47,7 @@ fn plan(
     match Exact.route(&obstacles, from, to) {
         Ok(route) => {
             assert_eq!((route[0], route[route.len() - 1]), (from, to));
-            assert!(route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])), "{route:?}");
+            assert!(route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])), "{route:?}");
             Ok(route)
         }
         Err(Failure::Unreachable(parts)) => {

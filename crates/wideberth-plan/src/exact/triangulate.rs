@@ -5,7 +5,7 @@ use spade::{ConstrainedDelaunayTriangulation, Point2};
 use wideberth_core::{Point, Space};
 
 use super::screens;
-use crate::{Failure, Field};
+use crate::{Failure, ObstacleMap};
 
 type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 type Ends = [u32; 2];
@@ -50,7 +50,7 @@ impl Vertices {
 
 /// The triangulation of a box round the walls and bounds of `field`, the two vertices of each wall,
 /// and whether every wall is an edge of its own.
-pub(super) fn triangulate(field: &Field) -> Result<(Cdt, Vec<Ends>, bool), Failure> {
+pub(super) fn triangulate(field: &ObstacleMap) -> Result<(Cdt, Vec<Ends>, bool), Failure> {
     let count = field.walls().len() + 4;
     let numbers = foldhash::HashMap::with_capacity_and_hasher(count, Default::default());
     let mut vertices = Vertices { points: Vec::with_capacity(count), numbers };

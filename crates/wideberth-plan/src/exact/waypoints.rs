@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use wideberth_core::Point;
 
 use super::graph::Pivot;
-use crate::Field;
+use crate::ObstacleMap;
 
 /// The share of its length that a route may grow by for fewer waypoints. The rest of the promised
 /// 0.1% is left to the polygons that stand for circles and to the map's distortion.
@@ -25,7 +25,7 @@ struct Bend {
 }
 
 /// The waypoints of the way through `pivots`, which has stops at its ends.
-pub(super) fn round(field: &Field, pivots: &[Pivot]) -> Vec<Point> {
+pub(super) fn round(field: &ObstacleMap, pivots: &[Pivot]) -> Vec<Point> {
     let headings: Vec<Point> = pivots.windows(2).map(|pair| pair[0].heading(pair[1])).collect();
     let turning: f64 = headings.windows(2).map(|pair| pair[0].angle_to(pair[1]).abs()).sum();
     let tangents = pivots.windows(2).zip(&headings);
@@ -55,7 +55,7 @@ pub(super) fn round(field: &Field, pivots: &[Pivot]) -> Vec<Point> {
 }
 
 /// Drops the waypoints at which the route does not turn.
-pub(super) fn drop_straight(field: &Field, points: &mut Vec<Point>) {
+pub(super) fn drop_straight(field: &ObstacleMap, points: &mut Vec<Point>) {
     let mut index = 1;
     while index + 1 < points.len() {
         let [before, at, after] = [index - 1, index, index + 1].map(|place| points[place]);
@@ -71,7 +71,7 @@ pub(super) fn drop_straight(field: &Field, points: &mut Vec<Point>) {
 }
 
 /// Turns about `pivot` to `onward`, in one bend if that clears the neighbouring walls.
-fn arc(field: &Field, pivot: Pivot, onward: Point, bends: &mut Vec<Bend>) {
+fn arc(field: &ObstacleMap, pivot: Pivot, onward: Point, bends: &mut Vec<Bend>) {
     if pivot.radius == 0.0 {
         return bends.push(Bend { at: pivot.centre, onward });
     }
@@ -89,7 +89,7 @@ fn arc(field: &Field, pivot: Pivot, onward: Point, bends: &mut Vec<Bend>) {
 
 /// Replaces pairs of bends in the same direction by the point where their outer legs meet,
 /// cheapest first, until `allowance_m` is spent.
-fn merge(field: &Field, mut bends: Vec<Bend>, mut allowance_m: f64) -> Vec<Point> {
+fn merge(field: &ObstacleMap, mut bends: Vec<Bend>, mut allowance_m: f64) -> Vec<Point> {
     let last = bends.len() - 1;
     let mut before: Vec<usize> = (0..=last).map(|index| index.saturating_sub(1)).collect();
     let mut after: Vec<usize> = (1..=last + 1).collect();

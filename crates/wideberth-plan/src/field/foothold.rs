@@ -5,13 +5,13 @@
 
 use wideberth_core::{Coord, Outline, Point, tolerance_m};
 
-use super::{CIRCLE_GAP_M, Field, circle_gap_m};
+use super::{CIRCLE_GAP_M, ObstacleMap, circle_gap_m};
 use crate::Failure;
 
 /// How many headings are tried on each side of the one towards the other stop.
 const HEADINGS: i32 = 36;
 
-impl Field<'_> {
+impl ObstacleMap<'_> {
     /// The point to search from for `stop`, and whether that is somewhere else.
     #[inline]
     pub(super) fn foothold(&self, stop: Coord, other: Coord) -> Result<(Point, bool), Failure> {
@@ -20,7 +20,7 @@ impl Field<'_> {
         }
         let (obstacles, space) = (self.obstacles, self.obstacles.space());
         let padding_m = self.margin_m - obstacles.margin_m + 10.0 * tolerance_m(space);
-        let foothold = if obstacles.admit(stop, stop) {
+        let foothold = if obstacles.is_clear(stop, stop) {
             self.step_out(stop, other, padding_m)
         } else {
             // The margin was widened past the stop, for the sake of a turn.
@@ -46,7 +46,7 @@ impl Field<'_> {
                 turns.clone().map(move |turn| space.travel(stop, bearing + turn, distance_m))
             })
             .map(|at| space.rounded(at))
-            .find(|&at| self.has_room(at) && self.obstacles.admit(stop, at))
+            .find(|&at| self.has_room(at) && self.obstacles.is_clear(stop, at))
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 //! crosses, and within the rates of climb and descent, with few waypoints.
 
 use wideberth_core::terrain::{PIECE_M, Span, TerrainError};
-use wideberth_core::{Checker, Coord, Frame, Ground, PartId};
+use wideberth_core::{Checker, Coord, Gnomonic, Ground, PartId};
 
 use super::{Mark, turns};
 use crate::Obstacles;
@@ -120,7 +120,7 @@ impl<'a> Way<'a> {
         let ground = rules.ground.as_ref().unwrap_or(&Ground::Level(0.0));
         let lead_m = |mark: usize| match marks.get(mark.wrapping_sub(1)..=mark + 1) {
             Some([before, at, after]) if rules.vehicle.is_fixed_wing() => {
-                let frame = Frame::new(space, at.at);
+                let frame = Gnomonic::new(space, at.at);
                 let [before, at, after] = [before, at, after].map(|mark| frame.project(mark.at));
                 turns::lead_m((at - before).angle_to(after - at), rules.turn_radius_m()) + PIECE_M
             }

@@ -31,8 +31,8 @@ impl Terrain for Ridges {
         10.0
     }
 
-    fn profile(&self, from: LatLon, to: LatLon) -> Result<Vec<Piece>, TerrainError> {
-        profile_from(from, to, |a, b| {
+    fn profile(&self, from: LatLon, to: LatLon, aside_m: f64) -> Result<Vec<Piece>, TerrainError> {
+        profile_from(from, to, aside_m, |a, b| {
             let ends = Span::at(self.at(a)).union(Span::at(self.at(b)));
             let span = Span { lowest_m: ends.lowest_m - 0.1, highest_m: ends.highest_m + 0.1 };
             Ok((span, span))

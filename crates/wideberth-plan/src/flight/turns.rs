@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use wideberth_core::{Coord, Frame, Point};
+use wideberth_core::{Coord, Gnomonic, Point};
 
 use super::Mark;
 use crate::Obstacles;
@@ -22,7 +22,7 @@ pub(super) fn fit(
     let space = obstacles.space();
     let mut index = 1;
     while index + 2 < marks.len() {
-        let frame = Frame::new(space, marks[index].at);
+        let frame = Gnomonic::new(space, marks[index].at);
         let points = [0, 1, 2, 3].map(|step| frame.project(marks[index - 1 + step].at));
         let movable = !marks[index].is_stop && !marks[index + 1].is_stop;
         match merged(points, radius_m).filter(|_| movable) {
@@ -36,7 +36,7 @@ pub(super) fn fit(
     }
     for index in (1..marks.len() - 1).rev() {
         let [before, stop, after] = [0, 1, 2].map(|step| marks[index - 1 + step]);
-        let frame = Frame::new(space, stop.at);
+        let frame = Gnomonic::new(space, stop.at);
         let [from, at, to] = [before, stop, after].map(|mark| frame.project(mark.at));
         let turn = (at - from).angle_to(to - at);
         let room_m = from.distance(at).min(at.distance(to)) / 2.0;
@@ -48,7 +48,7 @@ pub(super) fn fit(
             let bends: Vec<Coord> =
                 bends.map(|bend| space.rounded(frame.unproject(bend))).collect();
             let way = [&[stop.at], &bends[..], &[after.at]].concat();
-            way.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])).then_some(bends)
+            way.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])).then_some(bends)
         });
         let bends = clear_loop.ok_or(stop.at)?.into_iter().map(|at| Mark { at, is_stop: false });
         marks.splice(index + 1..index + 1, bends);

@@ -29,7 +29,7 @@ fn routes_clear_thin_walls_and_come_near_the_shortest() {
         for seed in 0..20 {
             let route = Rrt::new(seed).route(&obstacles, from, to).unwrap();
             assert_eq!([route[0], route[route.len() - 1]], [from, to]);
-            assert!(route.array_windows().all(|[a, b]| obstacles.admit(*a, *b)));
+            assert!(route.array_windows().all(|[a, b]| obstacles.is_clear(*a, *b)));
             assert!((0.9999..1.1).contains(&(length(&route) / shortest)), "{route:?}");
             assert_eq!(Rrt::new(seed).route(&obstacles, from, to).unwrap(), route);
         }

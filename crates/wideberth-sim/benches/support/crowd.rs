@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use dodgy_2d::{Agent, AvoidanceOptions, Vec2};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use wideberth_core::{Coord, Frame, Point, Space};
+use wideberth_core::{Coord, Gnomonic, Point, Space};
 use wideberth_formats::tracks::{self, Recording, Traffic};
 use wideberth_plan::moving::Trajectory;
 use wideberth_sim::flight::{Bubble, Method, Scenario, Track, simulate};
@@ -136,12 +136,12 @@ impl std::fmt::Display for Score {
 }
 
 fn tracks_from(traffic: &Traffic, depart_s: f64) -> Vec<Track> {
-    traffic.recordings.iter().map(|one| Track::new(one, &Frame::PLANAR, depart_s)).collect()
+    traffic.recordings.iter().map(|one| Track::new(one, &Gnomonic::PLANAR, depart_s)).collect()
 }
 
 pub fn space_time(scenario: &Scenario, traffic: &Traffic) -> Option<Trajectory> {
     let simulation = simulate(scenario, traffic, None, Method::SpaceTime).unwrap();
-    simulation.arrived.then(|| simulation.trajectory(&Frame::PLANAR))
+    simulation.arrived.then(|| simulation.trajectory(&Gnomonic::PLANAR))
 }
 
 /// ORCA, taking all the responsibility and keeping `extra_m` more than it must. It is told

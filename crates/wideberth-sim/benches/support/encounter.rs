@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use wideberth_core::{Frame, Point, Space};
+use wideberth_core::{Gnomonic, Point, Space};
 use wideberth_formats::tracks::{self, Recording, Report, Traffic};
 use wideberth_plan::moving::{Hazard, earliest_arrival};
 use wideberth_sim::flight::{Bubble, Fix, Method, Scenario, Track, simulate};
@@ -41,7 +41,7 @@ pub fn encounters(count: usize, seed: u64) -> Vec<Encounter> {
         let meeting = flight.reports[rng.random_range(30..flight.reports.len() - 30)];
         let (speed, lead_s) = (rng.random_range(10.0..20.0), rng.random_range(60.0..180.0));
         let half = Point::from_angle(rng.random_range(0.0..TAU)) * (speed * lead_s);
-        let frame = Frame::tangent_at(meeting.at.lat_lon());
+        let frame = Gnomonic::tangent_at(meeting.at.lat_lon());
         let scenario = Scenario {
             depart_s: meeting.time_s - lead_s,
             altitude_m: meeting.alt_m,
@@ -53,7 +53,7 @@ pub fn encounters(count: usize, seed: u64) -> Vec<Encounter> {
             id: flight.id.clone(),
             reports: flight.reports.iter().map(flatten).collect(),
         };
-        let track = Track::new(&recording, &Frame::PLANAR, scenario.depart_s);
+        let track = Track::new(&recording, &Gnomonic::PLANAR, scenario.depart_s);
         let traffic =
             Traffic { space: Space::Planar, recordings: vec![recording], warnings: Vec::new() };
         Encounter { scenario, traffic, track }

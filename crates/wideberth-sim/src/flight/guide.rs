@@ -1,8 +1,8 @@
 //! The shortest way to the goal round the static zones, kept up as the drone strays from it.
 
-use wideberth_core::{Coord, Frame, PartId, Point, Space};
+use wideberth_core::{Coord, Gnomonic, PartId, Point, Space};
 use wideberth_plan::exact::{Router, Scratch};
-use wideberth_plan::{Exact, Failure, Field, Obstacles, Planner};
+use wideberth_plan::{Exact, Failure, ObstacleMap, Obstacles, Planner};
 
 use super::Scenario;
 
@@ -11,13 +11,13 @@ pub(super) fn field<'a>(
     obstacles: &'a Obstacles<'a>,
     scenario: &Scenario,
     spare_m: f64,
-) -> Result<Field<'a>, String> {
+) -> Result<ObstacleMap<'a>, String> {
     let Scenario { space, from, to, .. } = *scenario;
     let airspace = obstacles.airspace();
     let name = |part: PartId| airspace.zone(part).id.as_str();
     for (stop, at) in [("start", from), ("goal", to)] {
         // The field's margin is a little wider than the one asked for.
-        let near = Field::around(obstacles, at, at, obstacles.margin_m + 1.0);
+        let near = ObstacleMap::around(obstacles, at, at, obstacles.margin_m + 1.0);
         if !near.is_free(near.frame().project(at)) {
             let spans =
                 airspace.spans(at, at, near.margin_m() + 0.2, |part| obstacles.blocks(part));
@@ -35,7 +35,7 @@ pub(super) fn field<'a>(
         }
         Failure::GaveUp(reason) => reason,
     })?;
-    Ok(Field::around(obstacles, from, to, length(space, &route) / 2.0 + spare_m))
+    Ok(ObstacleMap::around(obstacles, from, to, length(space, &route) / 2.0 + spare_m))
 }
 
 fn length(space: Space, route: &[Coord]) -> f64 {
@@ -44,7 +44,7 @@ fn length(space: Space, route: &[Coord]) -> f64 {
 
 /// The static zones, if there are any, and the corners that lead round them.
 pub(super) struct Guide<'a> {
-    zones: Option<(&'a Field<'a>, Router<'a>)>,
+    zones: Option<(&'a ObstacleMap<'a>, Router<'a>)>,
     scratch: Scratch,
     /// The last is the goal.
     corners: Vec<Point>,
@@ -54,7 +54,11 @@ pub(super) struct Guide<'a> {
 
 impl<'a> Guide<'a> {
     /// The guide from `start` to `goal`, or why there is none.
-    pub fn new(field: Option<&'a Field<'a>>, start: Point, goal: Point) -> Result<Self, String> {
+    pub fn new(
+        field: Option<&'a ObstacleMap<'a>>,
+        start: Point,
+        goal: Point,
+    ) -> Result<Self, String> {
         let routed = |field| Router::new(field).map(|router| (field, router));
         let zones = field.map(routed).transpose().map_err(|failure| failure.to_string())?;
         let mut guide =
@@ -66,9 +70,9 @@ impl<'a> Guide<'a> {
     }
 
     /// The frame of a flight's points.
-    pub fn frame(field: Option<&Field>, scenario: &Scenario) -> Frame {
+    pub fn frame(field: Option<&ObstacleMap>, scenario: &Scenario) -> Gnomonic {
         let middle = scenario.space.along(scenario.from, scenario.to, 0.5);
-        field.map_or_else(|| Frame::new(scenario.space, middle), |field| *field.frame())
+        field.map_or_else(|| Gnomonic::new(scenario.space, middle), |field| *field.frame())
     }
 
     /// Whether a leg from a free point keeps the margin. Outside the field nothing is known to.

@@ -1,6 +1,6 @@
 //! Notes taken during a flight, and their scoring into a [`Simulation`].
 
-use wideberth_core::{Frame, Point};
+use wideberth_core::{Gnomonic, Point};
 use wideberth_plan::moving::{Mover, Trajectory};
 
 use super::watch::HORIZON;
@@ -20,7 +20,7 @@ type Moment = (f64, Trajectory, Vec<Mover>);
 
 pub(super) struct Log<'a> {
     scenario: &'a Scenario,
-    frame: Frame,
+    frame: Gnomonic,
     pub record: Simulation,
     last: Option<Moment>,
     was_safe: bool,
@@ -28,7 +28,7 @@ pub(super) struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
-    pub fn new(scenario: &'a Scenario, frame: Frame, method: &str) -> Self {
+    pub fn new(scenario: &'a Scenario, frame: Gnomonic, method: &str) -> Self {
         let record = Simulation {
             method: method.to_owned(),
             space: scenario.space,

@@ -1,6 +1,6 @@
 //! The animation of a flight, and the picture of a replan.
 
-use wideberth_core::{Checker, Frame, Outline, Point};
+use wideberth_core::{Checker, Gnomonic, Outline, Point};
 use wideberth_draw::{Anchor, Shape, Svg, Viewport, colour, number};
 use wideberth_plan::moving::Trajectory;
 
@@ -21,7 +21,7 @@ const KEY_FRAMES: usize = 300;
 struct Map {
     svg: Svg,
     view: Viewport,
-    frame: Frame,
+    frame: Gnomonic,
     size: [f64; 2],
 }
 
@@ -29,7 +29,7 @@ impl Map {
     fn new(
         size: [f64; 2],
         title: &str,
-        frame: Frame,
+        frame: Gnomonic,
         shown: &[Point],
         room_m: f64,
         zones: Option<&Checker>,
@@ -49,7 +49,7 @@ impl Map {
         let (airspace, size) = (checker.airspace(), self.size);
         let middle = self.frame.unproject(self.view.world(Point::new(size[0], size[1]) / 2.0));
         let sight_m = size[0].hypot(size[1]) / self.view.length(2.0);
-        let centre = wideberth_core::Spot::of(airspace.space(), middle);
+        let centre = wideberth_core::Ecef::of(airspace.space(), middle);
         let on_page = |at: &_| self.view.point(self.frame.project(*at));
         let mut shapes = Vec::new();
         airspace.each_near(
@@ -106,7 +106,7 @@ fn drone(at: Point) -> Shape {
 
 impl Simulation {
     /// The path in the plane of `frame`, timed from departure.
-    pub fn trajectory(&self, frame: &Frame) -> Trajectory {
+    pub fn trajectory(&self, frame: &Gnomonic) -> Trajectory {
         let at = |sample: &Sample| frame.project(sample.place.coord());
         let mut trajectory = Trajectory::starting_at(self.path.first().map(at).unwrap_or_default());
         for sample in &self.path {
@@ -115,8 +115,8 @@ impl Simulation {
         trajectory
     }
 
-    pub(super) fn frame(&self) -> Frame {
-        Frame::new(
+    pub(super) fn frame(&self) -> Gnomonic {
+        Gnomonic::new(
             self.space,
             self.path.first().map(|first| first.place.coord()).unwrap_or_default(),
         )

@@ -1,7 +1,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{
-    Airspace, Checker, Coord, Frame, Outline, Point, Restriction, Rules, Space, Zone,
+    Airspace, Checker, Coord, Gnomonic, Outline, Point, Restriction, Rules, Space, Zone,
 };
 use wideberth_formats::tracks::{Recording, Report, Traffic};
 use wideberth_plan::moving::Trajectory;
@@ -158,7 +158,7 @@ fn limits_and_zones_hold_among_traffic() {
             flight.summary()
         );
 
-        let flown = flight.trajectory(&Frame::PLANAR);
+        let flown = flight.trajectory(&Gnomonic::PLANAR);
         let mut last = Point::default();
         for [a, b] in flown.stamps().array_windows() {
             let velocity = (b.at - a.at) / (b.time - a.time);

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use wideberth_core::{Frame, Point};
+use wideberth_core::{Gnomonic, Point};
 use wideberth_formats::tracks::{Recording, Report, Traffic};
 
 use super::Scenario;
@@ -44,7 +44,7 @@ pub struct Track {
 
 impl Track {
     /// `recording` in the plane of `frame`, on a clock that reads 0 at `depart_s`.
-    pub fn new(recording: &Recording, frame: &Frame, depart_s: f64) -> Self {
+    pub fn new(recording: &Recording, frame: &Gnomonic, depart_s: f64) -> Self {
         let fix = |report: &Report| Fix {
             time: report.time_s - depart_s,
             at: frame.project(report.at),
@@ -122,7 +122,7 @@ pub fn crossing_traffic(scenario: &Scenario, count: usize) -> Result<Traffic, su
         return Err(super::FlightError::OutOfRange { name, value, least: 0.0, most: MOST });
     }
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(scenario.seed);
-    let frame = Frame::new(scenario.space, scenario.from);
+    let frame = Gnomonic::new(scenario.space, scenario.from);
     let (from, to, speed) =
         (frame.project(scenario.from), frame.project(scenario.to), scenario.vehicle.speed);
     let trip_s = (from.distance(to) / speed).max(10.0 * scenario.time_scale());

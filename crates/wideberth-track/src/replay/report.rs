@@ -1,7 +1,7 @@
 //! The summary, plot and page of a replay.
 
 use serde::Serialize;
-use wideberth_core::{Frame, Point};
+use wideberth_core::{Gnomonic, Point};
 use wideberth_draw::{Chart, Page, Series, Shape, Svg, Table, Viewport, colour, number};
 
 use super::{Filtered, Replay, Score, Step};
@@ -92,7 +92,7 @@ impl<'a> Report<'a> {
     fn map(&self) -> Svg {
         let steps = || self.filtered.iter().flat_map(|object| &object.steps);
         let origin = steps().nth(self.fixes / 2).map(|step| step.now.at).unwrap_or_default();
-        let frame = Frame::new(self.replay.space, origin);
+        let frame = Gnomonic::new(self.replay.space, origin);
         let view = Viewport::fit(steps().map(|step| frame.project(step.now.at)), MAP, 44.0);
         let every = self.fixes.div_ceil(MAX_DRAWN).max(1);
         let dot =

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use wideberth_core::{Coord, Frame, LatLon, Outline, Point};
+use wideberth_core::{Coord, Gnomonic, LatLon, Outline, Point};
 
 use crate::zones::collector::Collector;
 use crate::zones::limits::NAUTICAL_MILE_M;
@@ -45,7 +45,7 @@ impl Arc {
 /// An arc in the plane that touches the earth at its centre.
 struct FlatArc {
     arc: Arc,
-    frame: Frame,
+    frame: Gnomonic,
     /// The least and the greatest radius that the arc can be read to have.
     radii: (f64, f64),
     start: f64,
@@ -55,7 +55,7 @@ struct FlatArc {
 
 impl FlatArc {
     fn new(arc: Arc) -> Self {
-        let frame = Frame::tangent_at(arc.centre);
+        let frame = Gnomonic::tangent_at(arc.centre);
         let [from, to] = [arc.from, arc.to].map(|end| frame.project(end.into()));
         let (least, most) = (from.length().min(to.length()), from.length().max(to.length()));
         // On the ellipsoid a circle projects very slightly oval.

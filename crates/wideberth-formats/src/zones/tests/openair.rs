@@ -1,6 +1,6 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use wideberth_core::Frame;
+use wideberth_core::Gnomonic;
 
 use super::*;
 
@@ -95,7 +95,7 @@ fn arcs_never_cut_into_the_area_and_stay_close() {
             _ => format!("DA {inner},{from},{to}\nV D=-\nDA {outer},{to},{from}"),
         };
         let zones = load(format!("AC R\nV X={}N {}E\n{arcs}", centre.lat, centre.lon)).zones;
-        let frame = Frame::tangent_at(centre);
+        let frame = Gnomonic::tangent_at(centre);
         let ring: Vec<_> = shell(&zones[0]).iter().map(|at| frame.project(*at)).collect();
         let covers = |bearing: f64, metres: f64| {
             let at = frame.project(centre.travel(bearing, metres).into());

@@ -43,7 +43,7 @@ fn clear_stop(rng: &mut Rng, obstacles: &Obstacles, size: f64, whole: bool) -> C
     loop {
         let [x, y] = [(); 2].map(|()| rng.random_range(-0.3 * size..1.3 * size));
         let stop = if whole { Coord::new(x.round(), y.round()) } else { Coord::new(x, y) };
-        if obstacles.admit(stop, stop) {
+        if obstacles.is_clear(stop, stop) {
             return stop;
         }
     }
@@ -169,7 +169,7 @@ fn a_prepared_batch_gives_what_single_plans_give() {
                         "seed {seed}: {single:?} {route:?}"
                     );
                     assert!(
-                        route.windows(2).all(|leg| obstacles.admit(leg[0], leg[1])),
+                        route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])),
                         "seed {seed}"
                     );
                 }

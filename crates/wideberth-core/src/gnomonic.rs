@@ -1,6 +1,6 @@
 //! The local plane in which geometry is done.
 
-use crate::{Coord, LatLon, Point, Space, Spot};
+use crate::{Coord, Ecef, LatLon, Point, Space};
 
 const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_141_316e-3;
@@ -12,19 +12,19 @@ const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_141_316e-3;
 /// Lengths grow by at most `1 + (r / R)²` at distance `r` from the origin. Poles and the
 /// antimeridian need no special care. Planar positions map to themselves.
 #[derive(Clone, Copy, Debug)]
-pub struct Frame(Option<Tangent>);
+pub struct Gnomonic(Option<Tangent>);
 
 #[derive(Clone, Copy, Debug)]
 struct Tangent {
     /// The centre of projection: `depth` below the origin, along its normal.
-    eye: Spot,
+    eye: Ecef,
     depth: f64,
-    east: Spot,
-    north: Spot,
-    up: Spot,
+    east: Ecef,
+    north: Ecef,
+    up: Ecef,
 }
 
-impl Frame {
+impl Gnomonic {
     /// The frame in which planar positions are their own points.
     pub const PLANAR: Self = Self(None);
 
@@ -43,15 +43,15 @@ impl Frame {
     pub fn tangent_at(origin: LatLon) -> Self {
         let (sin_lat, cos_lat) = origin.lat.to_radians().sin_cos();
         let (sin_lon, cos_lon) = origin.lon.to_radians().sin_cos();
-        let up = Spot([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat]);
+        let up = Ecef([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat]);
         // The Gaussian radius shares the bending of geodesics evenly between the axes.
         let depth = EQUATOR_RADIUS_M * (1.0 - ECCENTRICITY_SQUARED).sqrt()
             / (1.0 - ECCENTRICITY_SQUARED * sin_lat * sin_lat);
         Self(Some(Tangent {
             eye: earth_centred(origin) - up * depth,
             depth,
-            east: Spot([-sin_lon, cos_lon, 0.0]),
-            north: Spot([-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat]),
+            east: Ecef([-sin_lon, cos_lon, 0.0]),
+            north: Ecef([-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat]),
             up,
         }))
     }
@@ -67,12 +67,12 @@ impl Frame {
     /// `at` in the plane. Positions on the far side of the earth come out very far away.
     #[inline]
     pub fn project(&self, at: Coord) -> Point {
-        self.flatten(Spot::of(self.space(), at))
+        self.flatten(Ecef::of(self.space(), at))
     }
 
     /// `spot` in the plane.
     #[inline]
-    pub fn flatten(&self, spot: Spot) -> Point {
+    pub fn flatten(&self, spot: Ecef) -> Point {
         let Some(tangent) = &self.0 else {
             return Point::new(spot.0[0], spot.0[1]);
         };
@@ -94,11 +94,11 @@ impl Frame {
         };
         let ray = tangent.up * tangent.depth + tangent.east * point.x + tangent.north * point.y;
         // Stretching z turns the ellipsoid into a sphere, which the ray meets at a quadratic's root.
-        let round = |Spot([x, y, z]): Spot| Spot([x, y, z / (1.0 - ECCENTRICITY_SQUARED).sqrt()]);
+        let round = |Ecef([x, y, z]): Ecef| Ecef([x, y, z / (1.0 - ECCENTRICITY_SQUARED).sqrt()]);
         let (from, along) = (round(tangent.eye), round(ray));
         let (a, b) = (along.dot(along), from.dot(along));
         let c = from.dot(from) - EQUATOR_RADIUS_M * EQUATOR_RADIUS_M;
-        let Spot([x, y, z]) = tangent.eye + ray * (((b * b - a * c).sqrt() - b) / a);
+        let Ecef([x, y, z]) = tangent.eye + ray * (((b * b - a * c).sqrt() - b) / a);
         let lat = z.atan2((1.0 - ECCENTRICITY_SQUARED) * x.hypot(y));
         LatLon::new(lat.to_degrees(), y.atan2(x).to_degrees()).into()
     }
@@ -109,11 +109,11 @@ impl Frame {
     }
 }
 
-pub(crate) fn earth_centred(at: LatLon) -> Spot {
+pub(crate) fn earth_centred(at: LatLon) -> Ecef {
     let (sin_lat, cos_lat) = at.lat.to_radians().sin_cos();
     let (sin_lon, cos_lon) = at.lon.to_radians().sin_cos();
     let normal = EQUATOR_RADIUS_M / (1.0 - ECCENTRICITY_SQUARED * sin_lat * sin_lat).sqrt();
-    Spot([
+    Ecef([
         normal * cos_lat * cos_lon,
         normal * cos_lat * sin_lon,
         normal * (1.0 - ECCENTRICITY_SQUARED) * sin_lat,
@@ -134,7 +134,7 @@ mod tests {
     #[test]
     fn projecting_and_back_returns_the_position_and_keeps_lengths() {
         for origin in ORIGINS {
-            let frame = Frame::tangent_at(origin);
+            let frame = Gnomonic::tangent_at(origin);
             for bearing in (0..360).step_by(25) {
                 let at = origin.travel(f64::from(bearing), 100_000.0);
                 let point = frame.project(at.into());
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn geodesics_of_200_km_come_out_straight() {
         for origin in ORIGINS {
-            let frame = Frame::tangent_at(origin);
+            let frame = Gnomonic::tangent_at(origin);
             for bearing in (0..360).step_by(25) {
                 let [a, b] =
                     [0, 150].map(|turn| origin.travel(f64::from(bearing + turn), 1e5).into());

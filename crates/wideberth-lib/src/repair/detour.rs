@@ -226,7 +226,7 @@ fn alone(flight: &Flight, passages: Vec<Passage>) -> Flight {
 
 /// `at`, or the nearest position with the margin all round: an item may be close to a fence.
 fn way_out(obstacles: &Obstacles, at: Coord) -> Option<Coord> {
-    if obstacles.admit(at, at) {
+    if obstacles.is_clear(at, at) {
         return Some(at);
     }
     let margin_m = obstacles.margin_m + 0.25;

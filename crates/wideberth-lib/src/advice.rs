@@ -1,6 +1,6 @@
 //! What a result assumed, and what in its input looks like a mistake.
 
-use wideberth_core::{Airspace, Ball, Checker, Coord, Space, Spot};
+use wideberth_core::{Airspace, Ball, Checker, Coord, Ecef, Space};
 
 /// Zone data covers a position if it has a zone this near, in metres.
 const COVERED_M: f64 = 100_000.0;
@@ -47,7 +47,7 @@ pub(crate) fn warnings(checker: &Checker, stops: &[Coord]) -> Vec<String> {
 
 /// Whether `airspace` has anything near `at`.
 fn covers(airspace: &Airspace, at: Coord) -> bool {
-    let (spot, mut found) = (Spot::of(airspace.space(), at), false);
+    let (spot, mut found) = (Ecef::of(airspace.space(), at), false);
     let near = |ball: &Ball| ball.nears(spot, COVERED_M);
     airspace.each_near(near, |part| found |= near(&airspace.ball(part)));
     found && airspace.space().holds(at)

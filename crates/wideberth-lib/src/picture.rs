@@ -3,7 +3,7 @@
 mod outline;
 mod profile;
 
-use wideberth_core::{Airspace, Coord, Frame, PartId, Point, Spot, Standing};
+use wideberth_core::{Airspace, Coord, Ecef, Gnomonic, PartId, Point, Standing};
 use wideberth_draw::{Anchor, Shape, Svg, Viewport, colour};
 
 pub use profile::{Sample, profile};
@@ -20,17 +20,22 @@ const LABELS: usize = 12;
 
 /// How a zone is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Look {
+pub enum Look {
+    /// It has no restriction, or is allowed.
     Open,
+    /// It may be crossed at a cost.
     Costly,
+    /// It forbids only some heights or times.
     Passable,
+    /// The flight stays inside it.
     Inclusion,
+    /// It is in the way of every flight.
     Blocking,
 }
 
 impl Look {
     /// What `part` means to the flights of `problem`.
-    pub(crate) fn of(problem: &Problem, part: PartId) -> Self {
+    pub fn of(problem: &Problem, part: PartId) -> Self {
         match problem.checker().standing(part) {
             Standing::Open => Self::Open,
             Standing::Costly => Self::Costly,
@@ -55,7 +60,7 @@ impl Look {
 struct Map<'a> {
     airspace: &'a Airspace,
     centre: Coord,
-    frame: Frame,
+    frame: Gnomonic,
     view: Viewport,
 }
 
@@ -115,10 +120,10 @@ pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
 
 impl<'a> Map<'a> {
     fn about(airspace: &'a Airspace, positions: &[Coord], margin_m: f64) -> Self {
-        let rough = Frame::new(airspace.space(), positions[0]);
+        let rough = Gnomonic::new(airspace.space(), positions[0]);
         let (low, high) = Point::extent(positions.iter().map(|&at| rough.project(at)));
         let centre = rough.unproject(low.lerp(high, 0.5));
-        let frame = Frame::new(airspace.space(), centre);
+        let frame = Gnomonic::new(airspace.space(), centre);
         let least = Point::new(1.0, 1.0) * (2.0 * margin_m + 1.0);
         let surroundings = [least, -least].map(|offset| frame.project(centre) + offset);
         let points = positions.iter().map(|&at| frame.project(at)).chain(surroundings);
@@ -134,7 +139,7 @@ impl<'a> Map<'a> {
         let (airspace, margin_m) = (self.airspace, problem.rules().margin_m);
         let reach_m =
             self.view.world(Point::default()).distance(self.frame.project(self.centre)) + margin_m;
-        let spot = Spot::of(airspace.space(), self.centre);
+        let spot = Ecef::of(airspace.space(), self.centre);
         let mut zones: Vec<(Look, PartId, Vec<Vec<Point>>)> = Vec::new();
         airspace.each_near(
             |ball| ball.nears(spot, reach_m),
