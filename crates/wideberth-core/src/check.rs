@@ -1,32 +1,27 @@
-//! The checker: it follows a flight leg by leg, and shares no search with any planner.
+//! The checker: it tests a plan's envelope against zones, the ground and the aircraft's limits, in
+//! closed form. It shares no search with any planner.
 
 mod approach;
-mod flight;
 mod heights;
+mod hours;
 mod spans;
 mod stretch;
 #[cfg(test)]
 mod tests;
 
-use jiff::{SignedDuration, Timestamp};
-
 pub use approach::Approach;
-pub use flight::{Flight, Passage};
 pub use spans::{Span, tolerance_m};
 
-use crate::schedule::Interval;
+use crate::airspace::OutlineError;
+use crate::envelope::{Clearance, Sweep};
 use crate::terrain::TerrainError;
-use crate::{Airspace, CheckedRoute, Coord, Height, Limit, PartId, Route, Rules, Standing};
-use flight::Turn;
+use crate::{Airspace, Coord, Envelope, FlightPlan, Height, Limit, PartId, Rules, Standing};
 use heights::{Heights, Slice};
-
-/// How far before and after the departure [`Checker::departure_window`] looks, in seconds.
-const WINDOW_HORIZON_S: f64 = 7.0 * 86_400.0;
 
 /// Something that a flight does wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Finding {
-    /// The number of the leg.
+    /// The index of the leg in the envelope.
     pub leg: usize,
     /// Where it happens.
     pub at: Coord,
@@ -39,40 +34,109 @@ pub struct Finding {
 pub enum Fault {
     /// The leg comes within the margin of this volume, or leaves this inclusion volume.
     Zone(PartId),
-    /// It sinks to this many metres above the ground, below the band.
-    TooLow(f64),
-    /// It rises to this many metres above the ground, over the band.
-    TooHigh(f64),
-    /// A fixed wing would have to climb at this many metres a second; negative for a descent.
+    /// It is in this inclusion volume outside its hours, or at a time that is not known.
+    OutOfHours(PartId),
+    /// It breaches the plan's own fence that has this index.
+    Fence(usize),
+    /// It sinks to the first of these heights above the ground, below the second, in metres.
+    TooLow(f64, f64),
+    /// It rises to the first of these heights above the ground, over the second, in metres.
+    TooHigh(f64, f64),
+    /// A wing would have to climb at this many metres a second; negative for a descent.
     TooSteep(f64),
-    /// The turns at its ends need a leg of this many metres.
-    TooTight(f64),
-    /// The flight takes this many seconds, more than the vehicle's endurance.
+    /// The flight can take this many seconds, more than the aircraft's endurance.
     TooLong(f64),
 }
 
-/// Why a route did not pass.
-#[derive(Clone, Debug, PartialEq)]
+/// A plan that the checker has passed. Nothing else makes one.
+#[derive(Clone, Debug)]
+pub struct CheckedPlan {
+    plan: FlightPlan,
+    envelope: Envelope,
+}
+
+impl CheckedPlan {
+    /// The plan.
+    pub fn plan(&self) -> &FlightPlan {
+        &self.plan
+    }
+
+    /// Where and when the aircraft can be.
+    pub fn envelope(&self) -> &Envelope {
+        &self.envelope
+    }
+}
+
+/// Why a plan did not pass.
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Rejection {
-    /// It breaks the rules.
-    Findings(Vec<Finding>),
+    /// It breaks the rules, or has steps that cannot be followed.
+    #[error("the flight is not clear")]
+    NotClear(Box<Envelope>, Vec<Finding>),
     /// The ground under it is not known.
-    Terrain(TerrainError),
+    #[error(transparent)]
+    Terrain(#[from] TerrainError),
+    /// One of its own fences cannot be used.
+    #[error("the mission's fence: {0}")]
+    Fence(String),
+    /// Its positions and the zones' are not of one kind.
+    #[error("missions hold latitudes and longitudes, and these zones are planar")]
+    OtherSpace,
 }
 
 /// Checks flights against one airspace under one set of rules.
+///
+/// ```
+/// use wideberth_core::*;
+///
+/// let mast = Outline::Circle { centre: Coord::new(500.0, 20.0), radius_m: 5.0 };
+/// let airspace = Airspace::new(Space::Planar, vec![Zone::new("mast", Restriction::Prohibited, mast)])?;
+/// let plan = FlightPlan {
+///     space: Space::Planar,
+///     home: Some(Home { at: Coord::new(0.0, 0.0), amsl_m: None }),
+///     airframe: Some(Airframe::Rotor),
+///     steps: vec![Action::go_to(Fix::above_home(Coord::new(1000.0, 0.0), 60.0)).into()],
+///     ..FlightPlan::default()
+/// };
+/// let passes = |margin_m| Checker::new(&airspace, &Rules { margin_m, ..Rules::default() }).pass(plan.clone()).is_ok();
+/// assert!(passes(15.0) && !passes(15.1));
+/// # Ok::<(), OutlineError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Checker<'a> {
     airspace: &'a Airspace,
     rules: Rules,
     standings: Vec<Standing>,
+    /// The volumes of inclusion zones that limit the height or the time.
+    limiting: Vec<PartId>,
+}
+
+/// A part of a sweep that a zone forbids, at some times or at all.
+struct Encounter {
+    span: Span,
+    when: When,
+}
+
+/// When a zone forbids what it does.
+#[derive(Clone, Copy, PartialEq)]
+enum When {
+    Always,
+    Active,
+    /// An inclusion area allows flight only while it is active.
+    Inactive,
 }
 
 impl<'a> Checker<'a> {
     /// A checker for `airspace` under `rules`.
     pub fn new(airspace: &'a Airspace, rules: &Rules) -> Self {
         let standings = airspace.zones().iter().map(|zone| rules.standing(zone)).collect();
-        Self { airspace, rules: rules.clone(), standings }
+        let mut checker = Self { airspace, rules: rules.clone(), standings, limiting: Vec::new() };
+        let limits = |&part: &PartId| {
+            checker.forbids(part)
+                && (has_height_limits(airspace, part) || !airspace.zone(part).schedule.is_always())
+        };
+        checker.limiting = airspace.inclusion_zones().flatten().copied().filter(limits).collect();
+        checker
     }
 
     /// The airspace.
@@ -97,97 +161,99 @@ impl<'a> Checker<'a> {
         self.standing(part) == Standing::Forbidden
     }
 
-    /// Passes `route`, take-off and landing included, or says why not.
-    pub fn pass(&self, route: Route) -> Result<CheckedRoute, Rejection> {
-        let findings =
-            self.check(&Flight::of_route(&route, &self.rules)).map_err(Rejection::Terrain)?;
-        if findings.is_empty() {
-            Ok(CheckedRoute { route })
+    /// Passes `plan`, or says why not.
+    pub fn pass(&self, plan: FlightPlan) -> Result<CheckedPlan, Rejection> {
+        let (envelope, findings) = self.examine(&plan)?;
+        if findings.is_empty() && envelope.unfollowed.is_empty() {
+            Ok(CheckedPlan { plan, envelope })
         } else {
-            Err(Rejection::Findings(findings))
+            Err(Rejection::NotClear(Box::new(envelope), findings))
         }
     }
 
-    /// All that `flight` does wrong, by leg, with one finding for each zone that a leg meets.
-    pub fn check(&self, flight: &Flight) -> Result<Vec<Finding>, TerrainError> {
+    /// The envelope of `plan`, and all that it does wrong, its own fences included.
+    pub fn examine(&self, plan: &FlightPlan) -> Result<(Envelope, Vec<Finding>), Rejection> {
+        if plan.space != self.airspace.space() {
+            return Err(Rejection::OtherSpace);
+        }
+        let envelope = Envelope::of(plan, &self.rules)?;
+        let mut findings = self.check(&envelope)?;
+        if !plan.fences.is_empty() {
+            let fences = Airspace::new(plan.space, plan.fences.clone());
+            let fences =
+                fences.map_err(|error: OutlineError| Rejection::Fence(error.to_string()))?;
+            findings.extend(breaches(&fences, &envelope, 0.0));
+            findings.sort_by_key(|finding| finding.leg);
+        }
+        Ok((envelope, findings))
+    }
+
+    /// All that `envelope` does wrong, by leg, with one finding for each zone that a leg meets.
+    pub fn check(&self, envelope: &Envelope) -> Result<Vec<Finding>, TerrainError> {
         let mut findings = Vec::new();
-        let arcs = self.turns(flight, &mut findings);
-        for passage in flight.passages.iter().chain(&arcs) {
-            let heights = self.heights(passage, flight)?;
-            for span in self.spans(passage, heights.as_ref()) {
-                if self.is_active(passage, &span) {
-                    let fault = Fault::Zone(span.part);
-                    findings.push(self.finding(passage, f64::midpoint(span.from, span.to), fault));
+        for sweep in &envelope.sweeps {
+            let mut heights = None;
+            for encounter in self.encounters(envelope, sweep, &mut heights)? {
+                if self.is_closed(envelope, sweep, &encounter) {
+                    let Encounter { span, when } = encounter;
+                    let fault =
+                        if when == When::Inactive { Fault::OutOfHours } else { Fault::Zone };
+                    findings.push(self.finding(
+                        sweep,
+                        span.from.midpoint(span.to),
+                        fault(span.part),
+                    ));
                 }
             }
-            if let Some(heights) = heights.filter(|_| passage.cruising) {
-                self.check_heights(passage, &heights, &mut findings);
+            if self.rules.ground.is_some() && sweep.clearance != Clearance::Touches {
+                self.check_heights(
+                    sweep,
+                    self.heights(envelope, sweep, &mut heights)?,
+                    &mut findings,
+                );
             }
         }
-        if let Some(last) = flight.passages.last()
-            && self.rules.vehicle.endurance_s.is_some_and(|limit_s| flight.airborne_s > limit_s)
-        {
-            findings.push(self.finding(last, 1.0, Fault::TooLong(flight.airborne_s)));
-        }
-        let subject = |finding: &Finding| match finding.fault {
-            Fault::Zone(part) => (finding.leg, 0, self.airspace.zone_index(part)),
-            Fault::TooLow(_) => (finding.leg, 1, 0),
-            Fault::TooHigh(_) => (finding.leg, 2, 0),
-            Fault::TooSteep(_) => (finding.leg, 3, 0),
-            Fault::TooTight(_) => (finding.leg, 4, 0),
-            Fault::TooLong(_) => (finding.leg, 5, 0),
+        self.check_vehicle(envelope, &mut findings);
+        // The worst of a kind comes first, and stays.
+        let rank = |finding: &Finding| match finding.fault {
+            Fault::Zone(part) | Fault::OutOfHours(part) => {
+                ((0, self.airspace.zone_index(part)), 0.0)
+            }
+            Fault::Fence(index) => ((1, index), 0.0),
+            Fault::TooLow(height_m, _) => ((2, 0), height_m),
+            Fault::TooHigh(height_m, _) => ((3, 0), -height_m),
+            Fault::TooSteep(_) => ((4, 0), 0.0),
+            Fault::TooLong(_) => ((5, 0), 0.0),
         };
-        findings.sort_by_key(subject);
-        findings.dedup_by_key(|finding| subject(finding));
+        findings.sort_by(|a, b| {
+            (a.leg, rank(a).0).cmp(&(b.leg, rank(b).0)).then(rank(a).1.total_cmp(&rank(b).1))
+        });
+        findings.dedup_by_key(|finding| (finding.leg, rank(finding).0));
         Ok(findings)
-    }
-
-    /// The departures about the planned one, up to a week each way, for which a clear `flight`
-    /// stays clear. There is none without a planned departure.
-    pub fn departure_window(&self, flight: &Flight) -> Result<Option<Interval>, TerrainError> {
-        let Some(depart) = self.rules.depart else { return Ok(None) };
-        let (mut earliest_s, mut latest_s) = (-WINDOW_HORIZON_S, WINDOW_HORIZON_S);
-        for passage in flight.passages.iter().chain(&self.turns(flight, &mut Vec::new())) {
-            for span in self.spans(passage, self.heights(passage, flight)?.as_ref()) {
-                let (early_s, late_s) = self.times_s(passage, &span);
-                for active in self.activity(passage, &span, early_s + earliest_s, late_s + latest_s)
-                {
-                    let [opens_s, closes_s] = [active.start, active.end]
-                        .map(|time| time.duration_since(depart).as_secs_f64());
-                    if closes_s < early_s {
-                        earliest_s = earliest_s.max((closes_s - early_s).floor() + 1.0).min(0.0);
-                    } else {
-                        latest_s = latest_s.min((opens_s - late_s).ceil() - 1.0).max(0.0);
-                    }
-                }
-            }
-        }
-        Ok(Some(Interval { start: after(depart, earliest_s), end: after(depart, latest_s) }))
-    }
-
-    /// Whether `part`'s zone can be active between two times after departure.
-    pub fn is_active_between(&self, part: PartId, at: Coord, early_s: f64, late_s: f64) -> bool {
-        let schedule = &self.airspace.zone(part).schedule;
-        self.rules.depart.is_none_or(|depart| {
-            let (from, to) = (after(depart, early_s), after(depart, late_s));
-            schedule.is_always() || !schedule.active_within(from, to, at.lat_lon()).is_empty()
-        })
     }
 
     /// The closest approach to each forbidden zone within `reach_m`, counting only where the
     /// flight is at the zone's heights and times. The nearest comes first.
-    pub fn approaches(&self, flight: &Flight, reach_m: f64) -> Result<Vec<Approach>, TerrainError> {
+    pub fn approaches(
+        &self,
+        envelope: &Envelope,
+        reach_m: f64,
+    ) -> Result<Vec<Approach>, TerrainError> {
         let mut found = Vec::new();
-        for passage in flight.passages.iter().chain(&self.turns(flight, &mut Vec::new())) {
-            let (from, to) = (passage.leg.from.at, passage.leg.to.at);
-            let heights = self.heights(passage, flight)?;
-            for approach in self.airspace.approaches(from, to, reach_m, |part| self.forbids(part)) {
-                let (part, share) = (approach.part, approach.share);
-                let span = Span { part, from: share, to: share };
-                if (self.airspace.is_inclusion(part) || self.meets_heights(&span, heights.as_ref()))
-                    && self.is_active(passage, &span)
+        for sweep in &envelope.sweeps {
+            let (within_m, mut heights) = (reach_m + sweep.spread_m, None);
+            for approach in
+                self.airspace.approaches(sweep.from, sweep.to, within_m, |part| self.forbids(part))
+            {
+                let Approach { part, share, distance_m } = approach;
+                let encounter = self.encounter(Span { part, from: share, to: share });
+                if self.meets_heights(envelope, sweep, &encounter.span, &mut heights)?
+                    && self.is_closed(envelope, sweep, &encounter)
                 {
-                    found.push(approach);
+                    found.push(Approach {
+                        distance_m: (distance_m - sweep.spread_m).max(0.0),
+                        ..approach
+                    });
                 }
             }
         }
@@ -198,148 +264,169 @@ impl<'a> Checker<'a> {
         Ok(found)
     }
 
-    fn heights(&self, passage: &Passage, flight: &Flight) -> Result<Option<Heights>, TerrainError> {
-        let of = |ground| Heights::of(passage, self.airspace.space(), ground, flight.home);
-        self.rules.ground.as_ref().map(of).transpose()
+    /// The greatest height above the ground that `envelope` reaches in cruise, in metres.
+    pub fn greatest_height_m(&self, envelope: &Envelope) -> Result<f64, TerrainError> {
+        let mut greatest_m = 0.0;
+        for sweep in envelope.sweeps.iter().filter(|sweep| sweep.clearance == Clearance::Band) {
+            let heights = Heights::of(sweep, envelope.space, &envelope.ground)?;
+            greatest_m = heights
+                .slices(0.0, 1.0)
+                .map(|slice| slice.above_ground.highest_m)
+                .fold(greatest_m, f64::max);
+        }
+        Ok(greatest_m)
     }
 
-    /// Where `passage` is too close to a forbidden zone, whatever the time.
-    fn spans(&self, passage: &Passage, heights: Option<&Heights>) -> Vec<Span> {
-        let (leg, margin_m) = (&passage.leg, self.rules.margin_m + passage.leg.spread_m);
-        let mut spans =
-            self.airspace.spans(leg.from.at, leg.to.at, margin_m, |part| self.forbids(part));
-        spans.retain(|span| {
-            self.airspace.is_inclusion(span.part) || self.meets_heights(span, heights)
-        });
-        let Some(heights) = heights else { return spans };
-        // Every volume of an inclusion zone limits the height, wherever the flight is in it.
-        for &part in self.airspace.inclusion_zones().flatten().filter(|&&part| self.forbids(part)) {
-            let volume = self.airspace.volume(part);
-            let (floor, ceiling) = self.rules.inner_limits(volume);
+    /// The heights of `sweep`, which are worked out once and kept in `known`.
+    fn heights<'s, 'k>(
+        &self,
+        envelope: &Envelope,
+        sweep: &'s Sweep,
+        known: &'k mut Option<Heights<'s>>,
+    ) -> Result<&'k Heights<'s>, TerrainError> {
+        let heights = match known.take() {
+            Some(heights) => heights,
+            None => Heights::of(sweep, envelope.space, &envelope.ground)?,
+        };
+        Ok(known.insert(heights))
+    }
+
+    fn encounter(&self, span: Span) -> Encounter {
+        let is_timed = !self.airspace.is_inclusion(span.part)
+            && !self.airspace.zone(span.part).schedule.is_always();
+        Encounter { span, when: if is_timed { When::Active } else { When::Always } }
+    }
+
+    /// Where a zone forbids `sweep` at its heights, whatever the time.
+    fn encounters<'s>(
+        &self,
+        envelope: &Envelope,
+        sweep: &'s Sweep,
+        heights: &mut Option<Heights<'s>>,
+    ) -> Result<Vec<Encounter>, TerrainError> {
+        let margin_m = self.rules.margin_m + sweep.spread_m;
+        let mut found = Vec::new();
+        for span in self.airspace.spans(sweep.from, sweep.to, margin_m, |part| self.forbids(part)) {
+            if self.meets_heights(envelope, sweep, &span, heights)? {
+                found.push(self.encounter(span));
+            }
+        }
+        // Every volume of an inclusion zone limits the flight, wherever that is in it.
+        for &part in &self.limiting {
+            if !self.airspace.zone(part).schedule.is_always() {
+                found.push(Encounter {
+                    span: Span { part, from: 0.0, to: 1.0 },
+                    when: When::Inactive,
+                });
+            }
+            let (floor, ceiling) = self.rules.inner_limits(self.airspace.volume(part));
+            let is_unknown =
+                |limit| matches!(limit, Limit::AboveSea(_)) && !envelope.knows_altitudes;
             let strays = |slice: &Slice| {
-                slice.rises_above(ceiling) || passage.cruising && slice.sinks_below(floor)
+                let sinks = slice.sinks_below(floor) || is_unknown(floor);
+                slice.rises_above(ceiling)
+                    || is_unknown(ceiling)
+                    || sinks && sweep.clearance == Clearance::Band
             };
-            if (volume.floor, volume.ceiling) != (Height::GROUND, Height::Unlimited) {
-                let stray = heights.slices(0.0, 1.0).find(strays);
-                spans.extend(stray.map(|slice| Span {
-                    part,
-                    from: slice.shares.0,
-                    to: slice.shares.1,
+            if has_height_limits(self.airspace, part) {
+                let stray = self.heights(envelope, sweep, heights)?.slices(0.0, 1.0).find(strays);
+                let span = stray.map(|Slice { shares: (from, to), .. }| Span { part, from, to });
+                found.extend(span.map(|span| Encounter { span, when: When::Always }));
+            }
+        }
+        Ok(found)
+    }
+
+    /// Whether `span` of `sweep` can be at the heights of its zone. Without the ground it can.
+    fn meets_heights<'s>(
+        &self,
+        envelope: &Envelope,
+        sweep: &'s Sweep,
+        span: &Span,
+        heights: &mut Option<Heights<'s>>,
+    ) -> Result<bool, TerrainError> {
+        if self.rules.ground.is_none() || self.airspace.is_inclusion(span.part) {
+            return Ok(true);
+        }
+        let (floor, ceiling) = self.rules.outer_limits(self.airspace.volume(span.part));
+        let inside = |slice: Slice| slice.rises_above(floor) && slice.sinks_below(ceiling);
+        // Straight up or down, a sweep is everywhere on its axis at once.
+        let (from, to) = if sweep.from == sweep.to { (0.0, 1.0) } else { (span.from, span.to) };
+        Ok(self.heights(envelope, sweep, heights)?.slices(from, to).any(inside))
+    }
+
+    fn check_heights(&self, sweep: &Sweep, heights: &Heights, findings: &mut Vec<Finding>) {
+        let band_m = self.rules.band_m.filter(|_| sweep.clearance == Clearance::Band);
+        let (least_m, most_m) = band_m.unwrap_or((0.0, f64::INFINITY));
+        let slices = || heights.slices(0.0, 1.0);
+        let lowest =
+            slices().min_by(|a, b| a.above_ground.lowest_m.total_cmp(&b.above_ground.lowest_m));
+        if let Some(slice) = lowest.filter(|slice| slice.sinks_below(Limit::AboveGround(least_m))) {
+            let fault = Fault::TooLow(slice.above_ground.lowest_m, least_m);
+            findings.push(self.finding(sweep, slice.shares.0, fault));
+        }
+        let highest =
+            slices().max_by(|a, b| a.above_ground.highest_m.total_cmp(&b.above_ground.highest_m));
+        if let Some(slice) = highest.filter(|slice| slice.rises_above(Limit::AboveGround(most_m))) {
+            let fault = Fault::TooHigh(slice.above_ground.highest_m, most_m);
+            findings.push(self.finding(sweep, slice.shares.0, fault));
+        }
+    }
+
+    fn check_vehicle(&self, envelope: &Envelope, findings: &mut Vec<Finding>) {
+        let vehicle = &self.rules.vehicle;
+        // The default rates are a rotor's, so they only widen the envelope of a wing that the
+        // user has not described.
+        if vehicle.has_wings() {
+            for (leg, flown) in envelope.legs.iter().enumerate() {
+                let at = || envelope.space.along(flown.from.at, flown.to.at, 0.5);
+                findings.extend(flown.excess_climb_mps.map(|mps| Finding {
+                    leg,
+                    at: at(),
+                    fault: Fault::TooSteep(mps),
                 }));
             }
         }
-        spans
-    }
-
-    fn meets_heights(&self, span: &Span, heights: Option<&Heights>) -> bool {
-        let (floor, ceiling) = self.rules.outer_limits(self.airspace.volume(span.part));
-        let inside = |slice: Slice| slice.rises_above(floor) && slice.sinks_below(ceiling);
-        heights.is_none_or(|heights| heights.slices(span.from, span.to).any(inside))
-    }
-
-    fn times_s(&self, passage: &Passage, span: &Span) -> (f64, f64) {
-        let at = |[start, end]: [f64; 2], share: f64| start + (end - start) * share;
-        self.rules.with_slack(at(passage.early_s, span.from), at(passage.late_s, span.to))
-    }
-
-    /// An inclusion zone holds at all times, since its lapse would allow nothing.
-    fn is_active(&self, passage: &Passage, span: &Span) -> bool {
-        let (early_s, late_s) = self.times_s(passage, span);
-        self.airspace.is_inclusion(span.part)
-            || self.is_active_between(span.part, self.place(passage, span.from), early_s, late_s)
-    }
-
-    fn activity(&self, passage: &Passage, span: &Span, from_s: f64, to_s: f64) -> Vec<Interval> {
-        let schedule = &self.airspace.zone(span.part).schedule;
-        let place = self.place(passage, span.from).lat_lon();
-        let within =
-            |depart| schedule.active_within(after(depart, from_s), after(depart, to_s), place);
-        self.rules.depart.map(within).unwrap_or_default()
-    }
-
-    fn check_heights(&self, passage: &Passage, heights: &Heights, findings: &mut Vec<Finding>) {
-        if let Some((least_m, most_m)) = self.rules.band_m {
-            let slices = || heights.slices(0.0, 1.0);
-            let lowest =
-                slices().min_by(|a, b| a.above_ground.lowest_m.total_cmp(&b.above_ground.lowest_m));
-            if let Some(slice) =
-                lowest.filter(|slice| slice.sinks_below(Limit::AboveGround(least_m)))
-            {
-                let fault = Fault::TooLow(slice.above_ground.lowest_m);
-                findings.push(self.finding(passage, slice.shares.0, fault));
-            }
-            let highest = slices()
-                .max_by(|a, b| a.above_ground.highest_m.total_cmp(&b.above_ground.highest_m));
-            if let Some(slice) =
-                highest.filter(|slice| slice.rises_above(Limit::AboveGround(most_m)))
-            {
-                let fault = Fault::TooHigh(slice.above_ground.highest_m);
-                findings.push(self.finding(passage, slice.shares.0, fault));
-            }
-        }
-        // A rotorcraft slows down for a steep leg.
-        let Rules { vehicle, wind, .. } = &self.rules;
-        let (space, from, to) = (self.airspace.space(), passage.leg.from.at, passage.leg.to.at);
-        if vehicle.is_fixed_wing() && passage.leg.spread_m == 0.0 && from != to {
-            let time_s = space.distance(from, to)
-                / wind.ground_speed_mps(vehicle.speed_mps, space, from, to);
-            if vehicle.climb_time_s(heights.rise_m()) > time_s * 1.001 {
-                findings.push(self.finding(
-                    passage,
-                    0.5,
-                    Fault::TooSteep(heights.rise_m() / time_s),
-                ));
-            }
+        if let Some(limit_s) = vehicle.endurance_s.filter(|&limit_s| envelope.longest_s > limit_s) {
+            let runs_out =
+                envelope.legs.iter().position(|leg| leg.end.is_open || leg.end.latest_s > limit_s);
+            let last = envelope.legs.len().checked_sub(1);
+            let fault = Fault::TooLong(envelope.longest_s);
+            findings.extend(runs_out.or(last).map(|leg| Finding {
+                leg,
+                at: envelope.legs[leg].to.at,
+                fault,
+            }));
         }
     }
 
-    /// The arcs of the flight's turns. A leg that is too short for its two adds a finding.
-    fn turns(&self, flight: &Flight, findings: &mut Vec<Finding>) -> Vec<Passage> {
-        if flight.turns.is_empty() {
-            return Vec::new();
-        }
-        let (space, passages) = (self.airspace.space(), &flight.passages);
-        let length_m =
-            |place: usize| space.distance(passages[place].leg.from.at, passages[place].leg.to.at);
-        let mut leads_m = vec![[0.0_f64; 2]; passages.len()];
-        let mut arcs = Vec::new();
-        for &(one, next) in &flight.turns {
-            let turn = Turn::between(
-                space,
-                &passages[one].leg,
-                &passages[next].leg,
-                self.rules.turn_radius_m(),
-            );
-            leads_m[one][1] = leads_m[one][1].max(turn.lead_m);
-            leads_m[next][0] = leads_m[next][0].max(turn.lead_m);
-            if turn.lead_m <= length_m(one).min(length_m(next)) * 1.01 {
-                arcs.extend(turn.passages(&passages[one], &passages[next]));
-            }
-        }
-        for (place, [at_start, at_end]) in leads_m.into_iter().enumerate() {
-            if at_start + at_end > length_m(place) * 1.001 {
-                findings.push(self.finding(
-                    &passages[place],
-                    0.5,
-                    Fault::TooTight(at_start + at_end),
-                ));
-            }
-        }
-        arcs
+    fn place(&self, sweep: &Sweep, share: f64) -> Coord {
+        self.airspace.space().along(sweep.from, sweep.to, share)
     }
 
-    fn place(&self, passage: &Passage, share: f64) -> Coord {
-        self.airspace.space().along(passage.leg.from.at, passage.leg.to.at, share)
-    }
-
-    fn finding(&self, passage: &Passage, share: f64, fault: Fault) -> Finding {
-        Finding { leg: passage.number, at: self.place(passage, share), fault }
+    fn finding(&self, sweep: &Sweep, share: f64, fault: Fault) -> Finding {
+        Finding { leg: sweep.leg, at: self.place(sweep, share), fault }
     }
 }
 
-/// `seconds` after `time`, within the years that a timestamp can hold.
-fn after(time: Timestamp, seconds: f64) -> Timestamp {
-    let end = if seconds < 0.0 { Timestamp::MIN } else { Timestamp::MAX };
-    let duration = SignedDuration::try_from_secs_f64(seconds).ok();
-    duration.and_then(|duration| time.checked_add(duration).ok()).unwrap_or(end)
+/// Where `envelope` comes within `margin_m` of `fences`, which have neither heights nor times: one
+/// finding for each fence that a leg meets.
+pub fn breaches(fences: &Airspace, envelope: &Envelope, margin_m: f64) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for Sweep { leg, from, to, spread_m, .. } in envelope.sweeps.iter().copied() {
+        for span in fences.spans(from, to, margin_m + spread_m, |_| true) {
+            let fault = Fault::Fence(fences.zone_index(span.part));
+            let mut same_leg = findings.iter().rev().take_while(|it: &&Finding| it.leg == leg);
+            if !same_leg.any(|finding| finding.fault == fault) {
+                let at = envelope.space.along(from, to, span.from.midpoint(span.to));
+                findings.push(Finding { leg, at, fault });
+            }
+        }
+    }
+    findings
+}
+
+fn has_height_limits(airspace: &Airspace, part: PartId) -> bool {
+    let volume = airspace.volume(part);
+    (volume.floor, volume.ceiling) != (Height::GROUND, Height::Unlimited)
 }

@@ -83,6 +83,8 @@ pub struct Rules {
     pub vehicle: Vehicle,
     /// The wind.
     pub wind: Wind,
+    /// The heading on which a wing is launched, in degrees clockwise from north. Without it, any.
+    pub launch_heading_deg: Option<f64>,
 }
 
 impl Default for Rules {
@@ -100,6 +102,7 @@ impl Default for Rules {
             slack_s: 300.0,
             vehicle: Vehicle::default(),
             wind: Wind::default(),
+            launch_heading_deg: None,
         }
     }
 }
@@ -194,12 +197,18 @@ impl Rules {
 
     /// The earliest and latest that a flight planned to be somewhere from `early_s` to `late_s`
     /// can be there, in seconds after departure.
-    pub fn with_slack(&self, early_s: f64, late_s: f64) -> (f64, f64) {
+    pub fn with_slack(&self, (early_s, late_s): (f64, f64)) -> (f64, f64) {
         (early_s * 0.9 - self.slack_s, late_s * 1.1 + self.slack_s)
     }
 
-    /// The widest turn over the ground, which is the one flown downwind, in metres.
+    /// The seconds that the leg from `from` to `to` takes at the vehicle's airspeed, in the wind.
+    pub fn cruise_s(&self, space: Space, from: Coord, to: Coord) -> f64 {
+        space.distance(from, to)
+            / self.wind.ground_speed_mps(self.vehicle.speed_mps, space, from, to)
+    }
+
+    /// A wing's widest turn over the ground, which is the one flown downwind, in metres.
     pub fn turn_radius_m(&self) -> f64 {
-        self.vehicle.turn_radius_m * (1.0 + self.wind.speed_mps / self.vehicle.speed_mps).powi(2)
+        self.vehicle.turn_radius_at(self.vehicle.speed_mps + self.wind.speed_mps)
     }
 }

@@ -1,12 +1,18 @@
 //! What the aircraft can do, and the wind that it flies in.
 
+use std::fmt;
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Coord, Point, Space};
 
+/// The sideways acceleration of a turn banked at 30°, in m/s².
+const USUAL_TURN_MPS2: f64 = 5.66;
+
 /// How an aircraft stays up, which decides how it takes off, turns, waits and lands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", try_from = "String")]
 pub enum Airframe {
     /// A multirotor or helicopter: it climbs and lands vertically, and hovers.
     Rotor,
@@ -26,12 +32,61 @@ impl Airframe {
             _ => None,
         }
     }
+
+    /// Whether it cruises on wings, so that it cannot slow down for a corner or a climb.
+    pub const fn has_wings(self) -> bool {
+        !matches!(self, Self::Rotor)
+    }
+}
+
+/// A word that names no airframe.
+#[derive(Debug, thiserror::Error)]
+#[error("expected rotor, wing or vtol")]
+pub struct UnknownAirframe;
+
+impl FromStr for Airframe {
+    type Err = UnknownAirframe;
+
+    fn from_str(word: &str) -> Result<Self, UnknownAirframe> {
+        let mut all = [Self::Rotor, Self::Wing, Self::Vtol].into_iter();
+        all.find(|airframe| airframe.to_string().eq_ignore_ascii_case(word.trim()))
+            .ok_or(UnknownAirframe)
+    }
+}
+
+impl TryFrom<String> for Airframe {
+    type Error = UnknownAirframe;
+
+    fn try_from(word: String) -> Result<Self, UnknownAirframe> {
+        word.parse()
+    }
+}
+
+impl fmt::Display for Airframe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rotor => "rotor",
+            Self::Wing => "wing",
+            Self::Vtol => "VTOL",
+        })
+    }
+}
+
+/// A family of autopilots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Autopilot {
+    /// ArduCopter and ArduPlane.
+    ArduPilot,
+    /// PX4.
+    Px4,
 }
 
 /// An aircraft's limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vehicle {
-    /// Cruise airspeed, in metres a second.
+    /// Its kind, if the user has said.
+    pub airframe: Option<Airframe>,
+    /// The airspeed that it can hold, in metres a second.
     pub speed_mps: f64,
     /// The fastest climb, in metres a second.
     pub climb_mps: f64,
@@ -39,26 +94,42 @@ pub struct Vehicle {
     pub descent_mps: f64,
     /// The longest flight, in seconds.
     pub endurance_s: Option<f64>,
-    /// The tightest turn in still air, in metres. 0 means that it can stop and hover.
-    pub turn_radius_m: f64,
+    /// The tightest turn on wings at that airspeed, in metres. It implies wings.
+    pub turn_radius_m: Option<f64>,
 }
 
 impl Default for Vehicle {
+    /// ArduCopter's speed and rates.
     fn default() -> Self {
         Self {
+            airframe: None,
             speed_mps: 10.0,
-            climb_mps: 3.0,
-            descent_mps: 2.0,
+            climb_mps: 2.5,
+            descent_mps: 1.5,
             endurance_s: None,
-            turn_radius_m: 0.0,
+            turn_radius_m: None,
         }
     }
 }
 
 impl Vehicle {
-    /// Whether it must keep flying forward, so that it cannot slow down for a climb.
-    pub fn is_fixed_wing(&self) -> bool {
-        self.turn_radius_m > 0.0
+    /// The airframe that flies a plan which was made for `planned`, if anything tells.
+    pub fn airframe_for(&self, planned: Option<Airframe>) -> Option<Airframe> {
+        match (self.airframe, self.turn_radius_m) {
+            (None, Some(_)) if planned != Some(Airframe::Vtol) => Some(Airframe::Wing),
+            (stated, _) => stated.or(planned),
+        }
+    }
+
+    /// Whether the user has said that it cruises on wings.
+    pub fn has_wings(&self) -> bool {
+        self.airframe_for(None).is_some_and(Airframe::has_wings)
+    }
+
+    /// The radius of its turns on wings at `speed_mps`, in metres.
+    pub fn turn_radius_at(&self, speed_mps: f64) -> f64 {
+        let stated = |radius_m: f64| radius_m * (speed_mps / self.speed_mps).powi(2);
+        self.turn_radius_m.map_or(speed_mps * speed_mps / USUAL_TURN_MPS2, stated)
     }
 
     /// The least time in which it can rise by `rise_m`, or sink if that is negative.
@@ -67,13 +138,26 @@ impl Vehicle {
     }
 }
 
-/// A steady wind.
+/// A steady wind. JSON gives it as its direction and its speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[f64; 2]", into = "[f64; 2]")]
 pub struct Wind {
     /// Where it blows from, in degrees clockwise from north.
     pub from_deg: f64,
     /// In metres a second.
     pub speed_mps: f64,
+}
+
+impl From<[f64; 2]> for Wind {
+    fn from([from_deg, speed_mps]: [f64; 2]) -> Self {
+        Self { from_deg, speed_mps }
+    }
+}
+
+impl From<Wind> for [f64; 2] {
+    fn from(wind: Wind) -> Self {
+        [wind.from_deg, wind.speed_mps]
+    }
 }
 
 impl Wind {
@@ -85,7 +169,7 @@ impl Wind {
     /// The speed over the ground along the leg from `from` to `to`, by its heading halfway.
     /// It is not above 0 if `airspeed_mps` cannot hold that course.
     pub fn ground_speed_mps(self, airspeed_mps: f64, space: Space, from: Coord, to: Coord) -> f64 {
-        if self.speed_mps == 0.0 {
+        if self.speed_mps == 0.0 || from == to {
             return airspeed_mps;
         }
         let course = Point::from_bearing(space.bearing(space.along(from, to, 0.5), to));

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempPath};
 
 /// The most bytes that are read from one file, or unpacked from one archive.
 pub const MAX_BYTES: u64 = 512 << 20;
@@ -26,28 +28,109 @@ pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
 
 /// Replaces the file at `path` with `bytes`. A kill or a full disk leaves the old file whole.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), FileError> {
-    replace(path, |draft| File::create(draft)?.write_all(bytes.as_ref()))
+    write_all([(path, bytes)])
 }
 
 /// Like [`write`], for a writer that needs a path: `fill` gets a draft with the same extension.
 pub fn replace(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), FileError> {
-    let attempt = || -> io::Result<()> {
-        // Writing through a link keeps the link.
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let mut builder = tempfile::Builder::new();
-        let suffix = format!(".{}", path.extension().unwrap_or_default().display());
-        let draft = builder
-            .suffix(&suffix)
-            .make_in(target.parent().unwrap_or(&target), |draft| File::create_new(draft))?;
-        if let Ok(old) = target.metadata() {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        fill(draft.path())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&target)?;
+    let mut drafts = Drafts::default();
+    drafts.add(path, fill)?;
+    drafts.commit()
+}
+
+/// Like [`write`] for several files, which change together or not at all.
+pub fn write_all(
+    files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+) -> Result<(), FileError> {
+    let mut drafts = Drafts::default();
+    for (path, bytes) in files {
+        drafts.add(path.as_ref(), |draft| std::fs::write(draft, bytes))?;
+    }
+    drafts.commit()
+}
+
+/// Files that are written beside their targets, and take their places together. Dropping them
+/// leaves every target as it was.
+#[derive(Default)]
+pub struct Drafts(Vec<Draft>);
+
+struct Draft {
+    /// As the user named it.
+    path: PathBuf,
+    target: PathBuf,
+    content: TempPath,
+}
+
+impl Drafts {
+    /// Has `fill` write the draft for `path`, which has the same extension.
+    pub fn add(
+        &mut self,
+        path: &Path,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Result<(), FileError> {
+        let attempt = || -> io::Result<Draft> {
+            // Writing through a link keeps the link.
+            let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let draft =
+                beside(&target.with_extension(path.extension().unwrap_or_default()), |draft| {
+                    File::create_new(draft)
+                })?;
+            match target.metadata() {
+                Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+                Ok(old) => draft.as_file().set_permissions(old.permissions())?,
+                Err(_) => {}
+            }
+            fill(draft.path())?;
+            draft.as_file().sync_all()?;
+            Ok(Draft { path: path.to_owned(), target, content: draft.into_temp_path() })
+        };
+        self.0.push(attempt().map_err(|cause| unwritable(path, cause))?);
         Ok(())
-    };
-    attempt().map_err(|cause| FileError { action: "write", path: path.to_owned(), cause })
+    }
+
+    /// Puts every draft in its place. If one cannot go there, those before it are taken back.
+    pub fn commit(self) -> Result<(), FileError> {
+        let (last, mut replaced) = (self.0.len().saturating_sub(1), Vec::new());
+        for (index, Draft { path, target, content }) in self.0.into_iter().enumerate() {
+            let attempt = || -> io::Result<_> {
+                let needs_backup = index < last && target.exists();
+                let backup = needs_backup
+                    .then(|| beside(&target, |copy| std::fs::copy(&target, copy)))
+                    .transpose()?;
+                content.persist(&target)?;
+                Ok(backup)
+            };
+            match attempt() {
+                Ok(backup) => replaced.push((target, backup)),
+                Err(cause) => {
+                    for (target, backup) in replaced.into_iter().rev() {
+                        // The first cause is the one to tell.
+                        let _ = match backup {
+                            Some(backup) => {
+                                backup.into_temp_path().persist(target).map_err(io::Error::from)
+                            }
+                            None => std::fs::remove_file(target),
+                        };
+                    }
+                    return Err(unwritable(&path, cause));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A temporary file in the folder of `target` and with its extension, which `make` creates.
+fn beside<T>(
+    target: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    let suffix = format!(".{}", target.extension().unwrap_or_default().display());
+    tempfile::Builder::new().suffix(&suffix).make_in(target.parent().unwrap_or(target), make)
+}
+
+fn unwritable(path: &Path, cause: io::Error) -> FileError {
+    FileError { action: "write", path: path.to_owned(), cause }
 }
 
 /// `bytes` as text: UTF-8, or what a byte-order mark says.
@@ -90,4 +173,33 @@ fn read_within(source: impl Read, declared: u64, limit: u64) -> io::Result<Vec<u
         return Err(too_large());
     }
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_change_together_or_not_at_all() {
+        let folder = tempfile::tempdir().unwrap();
+        let [old, new, last] = ["old", "new", "last"].map(|name| folder.path().join(name));
+        write(&old, "old").unwrap();
+        let is_untouched = || std::fs::read(&old).unwrap() == b"old" && !new.exists();
+        assert!(
+            write_all([(&old, "a"), (&new, "b"), (&last.join("missing"), "c")]).is_err()
+                && is_untouched()
+        );
+
+        // The last target turns into a folder after its draft is written.
+        let mut drafts = Drafts::default();
+        for path in [&old, &new, &last] {
+            drafts.add(path, |draft| std::fs::write(draft, "changed")).unwrap();
+        }
+        std::fs::create_dir(&last).unwrap();
+        assert!(drafts.commit().is_err() && is_untouched());
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+
+        write_all([(&old, "a"), (&new, "b")]).unwrap();
+        assert_eq!([&old, &new].map(|path| std::fs::read(path).unwrap()), [b"a", b"b"]);
+    }
 }

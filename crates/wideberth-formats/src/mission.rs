@@ -1,21 +1,22 @@
 //! Mission files: QGroundControl's `.plan` and the `QGC WPL` text of Mission Planner.
 
+mod gate;
 mod plan;
 mod plan_writer;
 mod rewrite;
+mod scan;
 #[cfg(test)]
 pub(crate) mod tests;
-pub(crate) mod waypoints;
+mod waypoints;
 
 use std::ops::Range;
 use std::path::Path;
 
-use wideberth_core::mission::{MAX_ITEMS, Mission};
-
-pub(crate) use plan_writer::render_plan;
+pub use gate::{CheckedFile, GateError, MissionFormat};
+use wideberth_core::FlightPlan;
 
 use crate::file::{self, FileError};
-use crate::route::{self, Format, RouteError};
+use crate::mavlink::{MAX_ITEMS, Mission};
 
 /// The most bytes in a mission file: several times what the most items need.
 const MAX_BYTES: usize = 128 << 20;
@@ -36,25 +37,16 @@ pub enum MissionError {
     },
 }
 
-/// Reads the mission in the file at `path`, whose format is told by its content.
-pub fn read(path: &Path) -> Result<Mission, MissionError> {
-    Ok(Document::read(path)?.mission)
-}
-
-/// Reads the mission in `bytes`. Errors call the file `name`.
-pub fn parse(name: &str, bytes: &[u8]) -> Result<Mission, MissionError> {
-    Ok(Document::parse(name, bytes)?.mission)
-}
-
 /// A mission together with all else that its file holds, so that it can be written back.
 #[derive(Clone, Debug)]
 pub struct Document {
     mission: Mission,
-    plan: Option<plan::Source>,
+    plan: FlightPlan,
+    source: Option<plan::PlanSource>,
 }
 
 impl Document {
-    /// Reads the file at `path`.
+    /// Reads the file at `path`, whose format is told by its content.
     pub fn read(path: &Path) -> Result<Self, MissionError> {
         Self::parse(&path.display().to_string(), &file::read(path)?)
     }
@@ -64,35 +56,18 @@ impl Document {
         Self::from_bytes(bytes).map_err(|cause| MissionError::Content { name: name.into(), cause })
     }
 
-    /// The mission.
-    pub fn mission(&self) -> &Mission {
-        &self.mission
+    /// What it tells the aircraft. Each step's origin is its own index.
+    pub fn plan(&self) -> &FlightPlan {
+        &self.plan
     }
 
     /// The name of the survey or other pattern that the item at `index` is part of, and the
     /// indices of all its items.
     pub fn pattern_at(&self, index: usize) -> Option<(&str, Range<usize>)> {
-        let source = self.plan.as_ref()?;
-        let place = source.places.get(index)?;
-        let name = source.json["mission"]["items"][place.entry]["complexItemType"].as_str()?;
-        Some((name, index - place.part..index - place.part + place.parts))
-    }
-
-    /// The text of this file with `changed` in place of its mission, and all else kept that
-    /// `format` can hold. `origins` gives each item's index before the change, if it had one.
-    /// The result is not checked here.
-    pub fn rewrite(
-        &self,
-        changed: &Mission,
-        origins: &[Option<usize>],
-        format: Format,
-    ) -> Result<String, RouteError> {
-        match &self.plan {
-            Some(source) if format == Format::Plan && changed.items.len() <= MAX_ITEMS => {
-                Ok(rewrite::render(source, changed, origins))
-            }
-            _ => route::render_mission(changed, format),
-        }
+        let source = self.source.as_ref()?;
+        let slot = source.slots.get(index)?;
+        let name = source.json["mission"]["items"][slot.entry]["complexItemType"].as_str()?;
+        Some((name, index - slot.part..index - slot.part + slot.parts))
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
@@ -100,19 +75,15 @@ impl Document {
             return Err(format!("a mission file may hold {} MiB at most", MAX_BYTES >> 20));
         }
         let text = file::text(bytes);
-        let document = if text.trim_start().starts_with('{') {
-            let (mission, source) = plan::parse(&text)?;
-            Self { mission, plan: Some(source) }
-        } else if let Some(mission) = waypoints::parse(&text)? {
-            Self { mission, plan: None }
+        let (mission, source) = if text.trim_start().starts_with('{') {
+            plan::parse(&text).map(|(mission, source)| (mission, Some(source)))?
         } else {
-            return Err(what_else(&text));
+            (waypoints::parse(&text)?.ok_or_else(|| what_else(&text))?, None)
         };
-        let mission = &document.mission;
         if mission.items.len().max(mission.rally.len()) > MAX_ITEMS {
             return Err(too_many_items());
         }
-        Ok(document)
+        Ok(Self { plan: mission.decode(), mission, source })
     }
 }
 
@@ -122,8 +93,7 @@ fn too_many_items() -> String {
 
 /// Says what a file that is no mission seems to be.
 fn what_else(text: &str) -> String {
-    const HINT: &str =
-        "hint: a mission is a QGroundControl .plan, or text that begins `QGC WPL 110`";
+    const EXPECTED: &str = "a mission is a QGroundControl .plan, or text that begins `QGC WPL 110`";
     let is_pair = |line: &str| {
         let numbers: Vec<_> = line.split_whitespace().map(str::parse::<f64>).collect();
         matches!(numbers[..], [Ok(_), Ok(_)])
@@ -132,11 +102,11 @@ fn what_else(text: &str) -> String {
     match first {
         None => "the file is empty".into(),
         Some(line) if is_pair(line) => {
-            "this list of points is a fence, not a mission\nhint: pass it with --zones".into()
+            "this list of points is a fence, not a mission: read it as a zone file".into()
         }
         Some(line) if line.starts_with('<') => {
-            format!("GPX and KML hold lines, not the commands that a vehicle flies\n{HINT}")
+            format!("GPX and KML hold lines, not the commands that a vehicle flies: {EXPECTED}")
         }
-        Some(_) => format!("this is not a mission\n{HINT}"),
+        Some(_) => format!("this is not a mission: {EXPECTED}"),
     }
 }

@@ -4,12 +4,11 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use wideberth_core::Space;
-use wideberth_core::{CheckedRoute, Coord};
+use wideberth_core::{Coord, Space};
 use wideberth_formats::table::{Names, Table, TableError};
 use wideberth_plan::{Obstacles, exact};
 
-use crate::{FailureKind, Problem};
+use crate::{Error, Problem, Status};
 
 const GEOGRAPHIC: &[Names] = &[
     &["from_lat", "from_latitude", "start_lat"],
@@ -31,7 +30,7 @@ pub type Query = (Coord, Coord);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Answer {
     /// The checked route's length in metres, or why there is none.
-    pub length_m: Result<f64, FailureKind>,
+    pub length_m: Result<f64, Status>,
     /// The time spent searching, without the shared preparation and the checker.
     pub search: Duration,
 }
@@ -66,28 +65,29 @@ pub fn read_queries(
 
 impl Problem<'_> {
     /// Plans and checks every query on rayon's threads. A bad query fails alone.
-    pub fn batch(&self, queries: &[Query]) -> Vec<Answer> {
+    pub fn batch(&self, queries: &[Query]) -> Result<Vec<Answer>, Error> {
         self.batch_part(queries, 0..queries.len())
     }
 
     /// Exactly what [`Self::batch`] answers for the `part` of `queries`, so that several machines
     /// can share one table.
-    pub fn batch_part(&self, queries: &[Query], part: Range<usize>) -> Vec<Answer> {
+    pub fn batch_part(&self, queries: &[Query], part: Range<usize>) -> Result<Vec<Answer>, Error> {
+        self.require_height_in_band()?;
         let shared = self.planning.obstacles();
-        if self.cheapest.is_some() || !self.settings.planner.eq_ignore_ascii_case("exact") {
+        if self.weighted.is_some() || self.plugged.is_some() {
             let alone = |&query| {
-                self.answer(query, |obstacles, from, to| self.planner.route(obstacles, from, to))
+                self.answer(query, |obstacles, from, to| self.planner().route(obstacles, from, to))
             };
-            return queries[part].par_iter().map(alone).collect();
+            return Ok(queries[part].par_iter().map(alone).collect());
         }
-        exact::batch(shared, queries, part, |worker, place| {
+        Ok(exact::batch(shared, queries, part, |worker, place| {
             self.answer(queries[place], |obstacles, from, to| {
                 match std::ptr::addr_eq(obstacles, shared) {
                     true => worker.route(from, to),
-                    false => self.planner.route(obstacles, from, to),
+                    false => self.planner().route(obstacles, from, to),
                 }
             })
-        })
+        }))
     }
 
     fn answer(
@@ -102,10 +102,9 @@ impl Problem<'_> {
             search += started.elapsed();
             found
         };
-        let route =
-            (self.itinerary(&[from, to]).map_err(|_| FailureKind::BadInput)).and_then(|stops| {
-                self.planning.plan_with(&stops, timed).map_err(|cause| FailureKind::of(&cause, 2))
-            });
-        Answer { length_m: route.map(|route: CheckedRoute| route.route().length_m()), search }
+        let route = (self.itinerary(&[from, to]).map_err(|_| Status::BadInput)).and_then(|stops| {
+            self.planning.plan_with(&stops, timed).map_err(|cause| Status::of(&cause, 2))
+        });
+        Answer { length_m: route.map(|flight| flight.envelope().length_m()), search }
     }
 }

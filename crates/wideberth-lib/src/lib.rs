@@ -1,21 +1,56 @@
-//! Plans the shortest drone route that stays clear of no-fly zones, checked leg by leg.
+//! Plans, checks and repairs drone flights that stay clear of no-fly zones.
+//!
+//! A [`Problem`] is an [`Airspace`] with [`Settings`]. It plans flights, checks and repairs
+//! missions, and renders files. A mission's file is read back and checked before you get it.
+//!
+//! ```
+//! use wideberth::{Airspace, Document, LatLon, MissionFormat, Output, Problem, Settings, Space, zones};
+//!
+//! let geojson = br#"{"type": "Feature", "properties": {"name": "Mast", "radius": 200},
+//!                    "geometry": {"type": "Point", "coordinates": [15.01, 47.0]}}"#;
+//! let file = zones::parse("mast.geojson", geojson, &zones::ReadOptions::default())?;
+//! let airspace = Airspace::new(Space::Geographic, file.zones)?;
+//!
+//! let settings = Settings { margin: 50.0, ground: Some(350.0), ..Settings::default() };
+//! let problem = Problem::new(&airspace, &settings, None)?;
+//! let plan = problem.plan(&[LatLon::new(47.0, 15.0).into(), LatLon::new(47.0, 15.02).into()])?;
+//! assert!(plan.summary.remarks.clearance_m >= Some(50.0));
+//!
+//! let file = problem.render(&plan, Output::Mission(MissionFormat::Plan))?;
+//! let mission = Document::parse("route.plan", file.text().as_bytes())?;
+//! assert!(problem.check(mission.plan())?.clear);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-mod advice;
 pub mod batch;
-mod failure;
+mod error;
 pub mod fence;
 mod output;
 pub mod picture;
 mod problem;
+mod refusal;
+mod remarks;
 pub mod repair;
 mod settings;
 mod summary;
+mod vehicle_profile;
 mod verdict;
+mod wording;
+mod words;
 
-pub use failure::{Failure, FailureKind};
-pub use output::Output;
-pub use problem::{PLANNERS, Plan, Problem};
-pub use settings::{BadInput, RuleSettings, Settings};
-pub use summary::Summary;
-pub use verdict::{Conflict, Verdict, check};
-pub use wideberth_core::Place;
+pub use error::{Error, Failure, Status};
+pub use output::{Output, Rendered};
+pub use problem::{Plan, Problem};
+pub use refusal::Refusal;
+pub use remarks::{Crossed, DepartureWindow, Remarks, Unchecked};
+pub use settings::Settings;
+pub use summary::{Passed, RouteWaypoint, Summary};
+pub use verdict::{Conflict, ConflictKind, Verdict};
+pub use wideberth_core::terrain::Terrain;
+pub use wideberth_core::{Airframe, Airspace, Coord, FlightPlan, LatLon, Place, Space, Wind, Zone};
+pub use wideberth_formats::line::LineFormat;
+pub use wideberth_formats::mission::{CheckedFile, Document, MissionFormat};
+pub use wideberth_formats::terrain::Tiles;
+pub use wideberth_formats::zones;
+pub use wideberth_plan::Planner;
+pub use wording::{Hint, Plain, Setting, Wording};

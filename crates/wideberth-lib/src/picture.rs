@@ -8,8 +8,7 @@ use wideberth_draw::{Anchor, Shape, Svg, Viewport, colour};
 
 pub use profile::{Sample, profile};
 
-use crate::failure::{describe_part, metres};
-use crate::summary::duration;
+use crate::words::{describe_part, duration, metres};
 use crate::{Plan, Problem};
 
 const PAGE: [f64; 2] = [960.0, 620.0];
@@ -40,7 +39,7 @@ impl Look {
             Standing::Open => Self::Open,
             Standing::Costly => Self::Costly,
             Standing::Forbidden if problem.airspace().is_inclusion(part) => Self::Inclusion,
-            Standing::Forbidden if problem.planning().obstacles().blocks(part) => Self::Blocking,
+            Standing::Forbidden if problem.obstacles().blocks(part) => Self::Blocking,
             Standing::Forbidden => Self::Passable,
         }
     }
@@ -66,8 +65,8 @@ struct Map<'a> {
 
 /// The SVG picture of `plan`, which `problem` made.
 pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
-    let (route, summary) = (plan.route.route(), &plan.summary);
-    let stops: Vec<Coord> = route.waypoints.iter().map(|point| point.at).collect();
+    let (route, summary) = (plan.flight.envelope(), &plan.summary);
+    let stops: Vec<Coord> = route.route_points().iter().map(|point| point.at).collect();
     let map = Map::about(problem.airspace(), &stops, problem.rules().margin_m);
     let heights = profile::chart(problem, route).map(|chart| chart.size(PAGE[0], PROFILE_HEIGHT));
     let page_height = PAGE[1] + if heights.is_some() { PROFILE_HEIGHT } else { 0.0 };

@@ -1,62 +1,69 @@
-//! An airspace with validated settings, ready to plan in.
+//! An airspace with validated settings, ready to plan and check in.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use wideberth_core::terrain::Terrain;
-use wideberth_core::{Airspace, CheckedRoute, Checker, Coord, Flight, Rules, Space};
-use wideberth_learn::GridPlanner;
+use wideberth_core::{Airspace, CheckedPlan, Checker, Coord, Rules, Space};
 use wideberth_plan::caution::Cheapest;
-use wideberth_plan::rrt::Rrt;
-use wideberth_plan::{Exact, Planner, Planning};
+use wideberth_plan::{Exact, Obstacles, Planner, Planning};
 
-use crate::fence::{Geofence, geofence};
-use crate::{BadInput, Failure, Settings, Summary, advice};
-
-/// The names of the planners among fixed zones.
-pub const PLANNERS: [&str; 8] =
-    ["exact", "rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"];
+use crate::fence::{FenceBudget, Geofence, geofence};
+use crate::{Error, Plain, Refusal, Settings, Summary, Wording, remarks};
 
 /// The most stops in one flight.
-const MAX_STOPS: usize = 1_000;
+pub(crate) const MAX_STOPS: usize = 1_000;
 
 /// The longest way between two geographic stops, in metres.
-const MAX_LEG_M: f64 = 1_000_000.0;
+pub(crate) const MAX_LEG_M: f64 = 1_000_000.0;
 
-/// An airspace and a way of flying in it. One problem plans any number of flights, on any threads.
+/// An airspace and a way of flying in it. One problem serves any number of flights, on any threads.
 pub struct Problem<'a> {
     pub(crate) planning: Planning<'a>,
-    pub(crate) planner: Box<dyn Planner>,
+    /// A planner in place of the exact one, with its name.
+    pub(crate) plugged: Option<(String, Box<dyn Planner>)>,
     /// Present if anything is costly.
-    pub(crate) cheapest: Option<Cheapest>,
+    pub(crate) weighted: Option<Cheapest>,
     pub(crate) settings: Settings,
+    pub(crate) wording: &'static dyn Wording,
 }
 
-/// A checked route and what there is to say about it.
+/// A planned flight that the checker has passed, and what there is to say about it.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// The route.
-    pub route: CheckedRoute,
+    /// The flight.
+    pub flight: CheckedPlan,
     /// Its figures, waypoints and notes.
     pub summary: Summary,
+    fence: OnceLock<Geofence>,
 }
 
 impl<'a> Problem<'a> {
-    /// Validates `settings` for `airspace`.
+    /// Validates `settings` for `airspace`. It plans with the exact planner.
     pub fn new(
         airspace: &'a Airspace,
         settings: &Settings,
         terrain: Option<Arc<dyn Terrain>>,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, Error> {
         if terrain.is_some() && airspace.space() == Space::Planar {
-            return Err(BadInput(
-                "--terrain needs latitudes and longitudes, so not --planar".into(),
-            ));
+            return Err(Error::TerrainInPlane);
         }
-        let rules = settings.rules(terrain)?;
-        let planning = Planning::new(airspace, &rules, settings.height);
-        let cheapest = Cheapest::new(planning.checker());
-        let planner = planner(settings, cheapest.as_ref())?;
-        Ok(Self { planning, planner, cheapest, settings: settings.clone() })
+        let planning = Planning::new(airspace, &settings.rules(terrain)?, settings.cruise()?);
+        let weighted = Cheapest::new(planning.checker());
+        Ok(Self { planning, plugged: None, weighted, settings: settings.clone(), wording: &Plain })
+    }
+
+    /// This problem with another `planner`, which results call `name`. Its routes go through the
+    /// same checker.
+    pub fn with_planner(self, name: &str, planner: Box<dyn Planner>) -> Result<Self, Error> {
+        match self.weighted {
+            Some(_) => Err(Error::CostsNeedExact(name.into())),
+            None => Ok(Self { plugged: Some((name.into(), planner)), ..self }),
+        }
+    }
+
+    /// This problem with notes and warnings in the terms of `wording`.
+    pub fn with_wording(self, wording: &'static dyn Wording) -> Self {
+        Self { wording, ..self }
     }
 
     /// The airspace.
@@ -69,73 +76,85 @@ impl<'a> Problem<'a> {
         self.checker().rules()
     }
 
-    /// The checker that every route goes through.
+    /// The checker that every flight goes through.
     pub fn checker(&self) -> &Checker<'a> {
         self.planning.checker()
     }
 
-    /// The planning underneath, with what blocks at the flight's height.
-    pub fn planning(&self) -> &Planning<'a> {
-        &self.planning
-    }
-
-    /// The planner that the settings name.
-    pub fn planner(&self) -> &dyn Planner {
-        &*self.planner
-    }
-
-    /// The settings.
-    pub fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
     /// Plans the flight from the first of `stops` through the others to the last.
-    pub fn plan(&self, stops: &[Coord]) -> Result<Plan, Failure> {
+    pub fn plan(&self, stops: &[Coord]) -> Result<Plan, Error> {
+        self.require_height_in_band()?;
         let flown = self.itinerary(stops)?;
-        let route = (self.planning.plan(&flown, &*self.planner))
-            .map_err(|cause| Failure::explain(self, stops, cause))?;
-        let summary = Summary::of(self, &flown, &route)?;
-        Ok(Plan { route, summary })
+        let flight = self.planning.plan(&flown, self.planner());
+        let flight = flight.map_err(|cause| Refusal::explain(self, stops, cause))?;
+        let summary = Summary::of(self, &flown, &flight)?;
+        Ok(Plan { flight, summary, fence: OnceLock::new() })
     }
 
-    /// The geofence that a `.plan` file of `plan` holds.
-    pub fn geofence(&self, plan: &Plan) -> Geofence {
-        let flight = Flight::of_route(plan.route.route(), self.rules());
-        geofence(self.checker(), &flight, self.settings.fence_points)
+    /// The geofence that goes with `plan`, which this problem made.
+    pub fn geofence<'p>(&self, plan: &'p Plan) -> &'p Geofence {
+        plan.fence
+            .get_or_init(|| geofence(self.checker(), plan.flight.envelope(), self.fence_budget()))
+    }
+
+    /// What looks like a mistake in the settings, or in a flight through `stops`.
+    pub fn warnings(&self, stops: &[Coord]) -> Vec<String> {
+        remarks::input_warnings(self, stops)
+    }
+
+    /// What blocks every flight.
+    pub(crate) fn obstacles(&self) -> &Obstacles<'a> {
+        self.planning.obstacles()
+    }
+
+    pub(crate) fn planner(&self) -> &dyn Planner {
+        match (&self.plugged, &self.weighted) {
+            (Some((_, planner)), _) => &**planner,
+            (None, Some(weighted)) => weighted,
+            (None, None) => &Exact,
+        }
+    }
+
+    pub(crate) fn planner_name(&self) -> &str {
+        self.plugged.as_ref().map_or("exact", |(name, _)| name)
+    }
+
+    pub(crate) fn fence_budget(&self) -> FenceBudget {
+        FenceBudget::new(self.settings.fence_points, self.settings.fence_bytes)
+    }
+
+    pub(crate) fn require_height_in_band(&self) -> Result<(), Error> {
+        let height_m = self.settings.height;
+        match self.rules().band_m {
+            Some(band_m) if !(band_m.0..=band_m.1).contains(&height_m) => {
+                Err(Error::HeightOutsideBand(height_m, band_m))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// `stops`, validated, and then the start again for a round trip.
-    pub(crate) fn itinerary(&self, stops: &[Coord]) -> Result<Vec<Coord>, BadInput> {
+    pub(crate) fn itinerary(&self, stops: &[Coord]) -> Result<Vec<Coord>, Error> {
         let space = self.airspace().space();
         if !(2..=MAX_STOPS).contains(&stops.len()) {
-            return Err(BadInput(format!(
-                "a flight has from 2 to {MAX_STOPS} stops, not {}",
-                stops.len()
-            )));
+            return Err(Error::StopCount(stops.len()));
         }
-        let refuse = |cause: String| {
-            BadInput(cause + &advice::swap_hint(self.airspace(), stops).unwrap_or_default())
-        };
+        let swapped = || remarks::swapped(self.airspace(), stops);
         if let Some(place) = stops.iter().position(|&stop| !space.holds(stop)) {
-            let (name, at) = (stop_name(place, stops.len()), space.describe(stops[place]));
-            return Err(refuse(format!("{name}, {at}, is out of range")));
+            return Err(Error::StopOutOfRange(
+                stop_name(place, stops.len()),
+                space,
+                stops[place],
+                swapped(),
+            ));
         }
         let mut flown = Vec::with_capacity(stops.len() + 1);
         flown.extend(stops.iter().chain(stops.first().filter(|_| self.settings.round_trip)));
         let mut legs_m = flown.windows(2).map(|pair: &[Coord]| space.distance(pair[0], pair[1]));
         match legs_m.find(|&length_m| space == Space::Geographic && length_m > MAX_LEG_M) {
-            Some(length_m) => Err(refuse(format!(
-                "two stops are {:.0} km apart, and the limit is {} km",
-                length_m / 1e3,
-                MAX_LEG_M / 1e3
-            ))),
+            Some(length_m) => Err(Error::StopsTooFar(length_m, swapped())),
             None => Ok(flown),
         }
-    }
-
-    /// What looks like a mistake in the settings, or in a flight through `stops`.
-    pub fn warnings(&self, stops: &[Coord]) -> Vec<String> {
-        advice::warnings(self.checker(), stops)
     }
 }
 
@@ -145,29 +164,5 @@ pub(crate) fn stop_name(place: usize, count: usize) -> String {
         0 => "the start".into(),
         last if last + 1 == count => "the goal".into(),
         via => format!("stop {via}"),
-    }
-}
-
-/// The planner that `settings` name; `cheapest` stands in for the exact one where there are costs.
-fn planner(settings: &Settings, cheapest: Option<&Cheapest>) -> Result<Box<dyn Planner>, BadInput> {
-    let name = settings.planner.to_ascii_lowercase();
-    let model = settings.model.as_deref();
-    if model.is_some() && name != "dqn-local" {
-        return Err(BadInput("--model is for --planner dqn-local".into()));
-    }
-    match (name.as_str(), cheapest) {
-        (unknown, _) if !PLANNERS.contains(&unknown) => Err(BadInput(format!(
-            "there is no planner `{unknown}`\nhint: use {}",
-            PLANNERS.join(", ")
-        ))),
-        ("exact", None) => Ok(Box::new(Exact)),
-        ("exact", Some(cheapest)) => Ok(Box::new(cheapest.clone())),
-        (_, Some(_)) => Err(BadInput(format!("--caution needs the exact planner, not {name}"))),
-        ("rrt", None) => Ok(Box::new(Rrt::new(settings.seed))),
-        (_, None) => {
-            let planner =
-                name.parse().and_then(|method| GridPlanner::new(method, settings.seed, model));
-            Ok(Box::new(planner.map_err(|error| BadInput(error.to_string()))?))
-        }
     }
 }

@@ -6,231 +6,228 @@ mod report;
 
 use std::collections::BTreeMap;
 
-use wideberth_core::mission::{Item, LegKind, Mission, MissionLeg, command};
-use wideberth_core::{Flight, Space};
-use wideberth_formats::mission::{self, Document};
-use wideberth_formats::route::Format;
+use serde::Deserialize;
+use wideberth_core::envelope::{Leg, LegKind};
+use wideberth_core::{Action, Envelope, Fault, Finding, Fix, FlightPlan};
+use wideberth_formats::mission::{CheckedFile, Document, MissionFormat};
 
-pub use report::{Change, Report, Stop};
+pub use report::{Change, RepairReport};
 
 use crate::fence::geofence;
-use crate::{BadInput, Conflict, Failure, FailureKind, Place, Problem, Verdict};
+use crate::refusal::distinct;
+use crate::{Conflict, Error, Hint, Place, Problem, Refusal, Status, output};
 use detour::Detours;
-use draft::Draft;
+use draft::{Draft, Edit};
 
 /// A detour moves the legs that share its ends, and delays those after it, so they may need one
 /// too. This bounds how often.
 const ROUNDS: usize = 12;
 
 /// What a repair may do beyond adding waypoints.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args, serde::Deserialize)]
-#[group(id = "repair")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
-pub struct Options {
-    /// Drop the waypoints that lie in a zone or its margin, or breach the mission's fence
-    #[arg(long, requires = "mission", help_heading = "Repair")]
+pub struct RepairOptions {
+    /// Drop the waypoints that lie in a zone or its margin, or breach the mission's fence.
     pub drop_blocked: bool,
-    /// Add the nearest zones to the mission's fence, up to --fence-points in all
-    #[arg(long, requires = "mission", help_heading = "Repair")]
+    /// Add the nearest zones to the mission's fence.
     pub add_fence: bool,
 }
 
-/// A mission that the checker has passed.
+/// A repaired mission that the checker has passed.
 pub struct Repaired<'a> {
     problem: &'a Problem<'a>,
     document: &'a Document,
-    draft: Draft,
+    plan: FlightPlan,
     /// What was changed.
-    pub report: Report,
+    pub report: RepairReport,
 }
 
 impl Repaired<'_> {
     /// The mission.
-    pub fn mission(&self) -> &Mission {
-        &self.draft.mission
+    pub fn plan(&self) -> &FlightPlan {
+        &self.plan
     }
 
-    /// The text of a `.plan` or `.waypoints` file. It is read back and checked once more, since a
-    /// format that does not name the vehicle leaves more ways to fly it.
-    pub fn render(&self, format: Format) -> Result<String, Failure> {
-        let bad = |error: &dyn ToString| BadInput(error.to_string());
-        let text = self.document.rewrite(self.mission(), &self.draft.origins, format);
-        let text = text.map_err(|error| bad(&error))?;
-        let written = mission::parse("the repaired mission", text.as_bytes());
-        let verdict = check(self.problem, &written.map_err(|error| bad(&error))?)?;
-        if verdict.clear {
-            return Ok(text);
+    /// The mission as a file. That is checked once more, since a format that does not name the
+    /// aircraft leaves more ways to fly it.
+    pub fn render(&self, format: MissionFormat) -> Result<CheckedFile, Error> {
+        self.problem.gate(&self.plan, Some(self.document), format)
+    }
+
+    /// What `files` together leave out of the mission, as warnings.
+    pub fn omissions(&self, files: &[CheckedFile]) -> Vec<String> {
+        let formats: Vec<_> = files.iter().map(CheckedFile::format).collect();
+        let lost_fence =
+            !self.plan.fences.is_empty() && files.iter().all(|it| it.mission().fences.is_empty());
+        let lost_rally =
+            !self.plan.rally.is_empty() && files.iter().all(|it| it.mission().rally.is_empty());
+        output::omissions(&formats, || lost_fence, lost_rally)
+    }
+}
+
+impl<'a> Problem<'a> {
+    /// Makes the mission in `document` clear of the zones and of its own fences.
+    pub fn repair(
+        &'a self,
+        document: &'a Document,
+        options: RepairOptions,
+    ) -> Result<Repaired<'a>, Error> {
+        let mut draft = Draft(document.plan().clone());
+        let (mut envelope, mut findings) = self.checker().examine(&draft.0)?;
+        let original_length_m = envelope.length_m();
+        let detours = Detours::new(self, &document.plan().fences)?;
+        let mut changes = Vec::new();
+        for _ in 0..ROUNDS {
+            if findings.is_empty() || !envelope.unfollowed.is_empty() {
+                break;
+            }
+            let round =
+                Round { problem: self, detours: &detours, draft: &draft, envelope: &envelope };
+            let mut edits = round.drops(&findings, options)?;
+            if edits.is_empty() {
+                edits = round.reroutes(&findings)?;
+            }
+            if edits.is_empty() {
+                break;
+            }
+            changes.extend(edits.values().map(|(_, change)| change.clone()));
+            draft.apply(edits.into_iter().map(|(number, (edit, _))| (number, edit)).collect());
+            (envelope, findings) = self.checker().examine(&draft.0)?;
         }
-        Err(give_up(&format!("as .{} the mission is not clear", format.extension()), &verdict))
-    }
-}
-
-/// Makes the mission in `document` clear of `problem`'s zones and of its own fences.
-pub fn repair<'a>(
-    problem: &'a Problem<'a>,
-    document: &'a Document,
-    options: Options,
-) -> Result<Repaired<'a>, Failure> {
-    let mut draft = Draft::new(document.mission());
-    let mut verdict = check(problem, &draft.mission)?;
-    let detours = Detours::new(problem, &draft.mission.fences)?;
-    let mut changes = Vec::new();
-    for _ in 0..ROUNDS {
-        if verdict.clear || !verdict.unfollowed.is_empty() {
-            break;
+        if !findings.is_empty() || !envelope.unfollowed.is_empty() {
+            return Err(Refusal::not_clear(
+                self,
+                "cannot repair the mission",
+                &draft.0,
+                &envelope,
+                &findings,
+            )
+            .into());
         }
-        let legs = draft.mission.legs().flown;
-        let flight = Flight::of_mission(&draft.mission, &legs, problem.rules());
-        let round = Round { detours: &detours, draft: &draft, legs: &legs, flight: &flight };
-        let mut edits = round.drops(&verdict.conflicts, options)?;
-        if edits.is_empty() {
-            edits = round.reroutes(&verdict.conflicts)?;
+        changes.extend(draft.unfolded(document));
+        let Draft(mut plan) = draft;
+        if options.add_fence {
+            let fence = geofence(self.checker(), &envelope, self.fence_budget().beside(&plan));
+            plan.fences.extend(fence.zones.iter().cloned());
+            changes.push(Change::Fenced(fence));
         }
-        if edits.is_empty() {
-            break;
-        }
-        changes.extend(edits.values().map(|(_, change)| change.clone()));
-        draft.apply(edits.into_iter().map(|(number, (edit, _))| (number, edit)).collect());
-        verdict = check(problem, &draft.mission)?;
-    }
-    if !verdict.clear {
-        return Err(give_up("cannot repair the mission", &verdict));
-    }
-    changes.extend(draft.unfolded(document));
-    if options.add_fence {
-        let flight =
-            Flight::of_mission(&draft.mission, &draft.mission.legs().flown, problem.rules());
-        let points =
-            problem.settings().fence_points.saturating_sub(draft.mission.fence_items().len());
-        let fence = geofence(problem.checker(), &flight, points);
-        draft.mission.fences.extend(fence.zones.iter().cloned());
-        changes.push(Change::Fenced(fence));
-    }
-    let report = Report::new(document.mission(), &draft.mission, problem.rules(), changes, verdict);
-    Ok(Repaired { problem, document, draft, report })
-}
-
-fn check(problem: &Problem, mission: &Mission) -> Result<Verdict, Failure> {
-    crate::check(mission, problem.airspace(), problem.rules())
-}
-
-fn give_up(what: &str, verdict: &Verdict) -> Failure {
-    let unfollowed = verdict.unfollowed.iter().map(ToString::to_string);
-    let causes = unfollowed.chain(verdict.conflicts.iter().map(|it| it.message.clone()));
-    let message = format!("{what}: {}", causes.take(3).collect::<Vec<_>>().join("; "));
-    Failure {
-        at: verdict.conflicts.first().map(|conflict| conflict.at),
-        zones: zones_of(&verdict.conflicts),
-        ..Failure::new(FailureKind::GaveUp, message)
+        let report = RepairReport::new(self, &plan, &envelope, original_length_m, changes)?;
+        Ok(Repaired { problem: self, document, plan, report })
     }
 }
 
-fn zones_of(conflicts: &[Conflict]) -> Vec<String> {
-    let mut zones: Vec<_> = conflicts.iter().filter_map(|it| it.zone.clone()).collect();
-    zones.sort();
-    zones.dedup();
-    zones
-}
-
-/// By the number of the item that each is made at.
-type Edits = BTreeMap<usize, (draft::Edit, Change)>;
+/// By the number of the step that each is made at.
+type Edits = BTreeMap<usize, (Edit, Change)>;
 
 /// One look at the mission as it stands.
 struct Round<'a> {
+    problem: &'a Problem<'a>,
     detours: &'a Detours<'a>,
     draft: &'a Draft,
-    legs: &'a [MissionLeg],
-    flight: &'a Flight,
+    envelope: &'a Envelope,
 }
 
 impl Round<'_> {
     /// Drops the waypoints that no detour can reach, if `options` allow it.
-    fn drops(&self, conflicts: &[Conflict], options: Options) -> Result<Edits, Failure> {
+    fn drops(&self, findings: &[Finding], options: RepairOptions) -> Result<Edits, Error> {
         let mut edits = Edits::new();
-        for conflicts in conflicts.chunk_by(|a, b| a.leg == b.leg) {
-            let index = conflicts[0].leg - 1;
-            let flown = &self.legs[index];
-            let Some(blocked) = self.detours.blocks_end(self.flight, index)? else { continue };
-            let (item, at) = (self.draft.original(flown.to_item), flown.leg.to.at);
-            let is_waypoint = self.draft.item(flown.to_item).command == command::WAYPOINT;
-            let (kind, name) = match flown.kind {
-                _ if at == self.flight.home => (FailureKind::StartBlocked, "home".into()),
-                LegKind::Rally => (FailureKind::StopBlocked, "a rally point".into()),
-                _ => (FailureKind::StopBlocked, format!("item {item}")),
-            };
-            let can_drop = is_waypoint && flown.kind == LegKind::Cruise && at != self.flight.home;
-            if !(can_drop && options.drop_blocked) {
-                let hint =
-                    if can_drop { ", or drop such waypoints with --drop-blocked" } else { "" };
-                let place = Space::Geographic.describe(at);
-                let message = format!("{name}, at {place}, {}\nhint: move it{hint}", blocked.words);
-                let at = Some(Place::new(Space::Geographic, at));
-                return Err(Failure {
-                    at,
-                    zones: vec![blocked.zone],
-                    ..Failure::new(kind, message)
-                });
+        for findings in findings.chunk_by(|a, b| a.leg == b.leg) {
+            let leg = &self.envelope.legs[findings[0].leg];
+            let Some(blocked) = self.detours.blocks(&self.envelope.end_of(leg))? else { continue };
+            let (item, at) = (self.draft.original(leg.to_step), leg.to.at);
+            let is_home = Some(at) == self.envelope.home;
+            let is_waypoint = matches!(self.draft.action(leg.to_step), Action::GoTo(_));
+            let can_drop =
+                is_waypoint && matches!(leg.kind, LegKind::Cruise | LegKind::Loiter) && !is_home;
+            if can_drop && options.drop_blocked {
+                edits.insert(
+                    leg.to_step,
+                    (Edit::Drop, Change::Dropped { item, zone: blocked.zone }),
+                );
+                continue;
             }
-            let change = Change::Dropped { item, zone: blocked.zone };
-            edits.insert(flown.to_item, (draft::Edit::Drop, change));
+            let (status, name) = match leg.kind {
+                _ if is_home => (Status::StartBlocked, "home".into()),
+                LegKind::Rally => (Status::StopBlocked, "a rally point".into()),
+                _ => (Status::StopBlocked, format!("item {item}")),
+            };
+            let cause =
+                format!("{name}, at {}, {}", self.envelope.space.describe(at), blocked.words);
+            return Err(Error::from(Refusal {
+                hints: vec![Hint::MoveItem { can_drop }],
+                at: Some(Place::new(self.envelope.space, at)),
+                zones: vec![blocked.zone],
+                ..Refusal::new(status, cause)
+            }));
         }
         Ok(edits)
     }
 
     /// One detour at each place in the list. Legs that share the place wait for the next round.
-    fn reroutes(&self, conflicts: &[Conflict]) -> Result<Edits, Failure> {
-        let mut edits = Edits::new();
-        for conflicts in conflicts.chunk_by(|a, b| a.leg == b.leg) {
-            let index = conflicts[0].leg - 1;
-            let flown = &self.legs[index];
-            let Some(place) = self.place_for(flown) else { continue };
-            let (place, fixes) = match self.skipped_take_off(flown) {
+    fn reroutes(&self, findings: &[Finding]) -> Result<Edits, Error> {
+        let (plan, mut edits) = (&self.draft.0, Edits::new());
+        for findings in findings.chunk_by(|a, b| a.leg == b.leg) {
+            let leg = &self.envelope.legs[findings[0].leg];
+            let Some(place) = self.place_for(leg) else { continue };
+            let (place, fixes) = match self.skipped_take_off(leg) {
                 Some((number, fix)) => (number + 1, Some(vec![fix])),
                 None => (place, None),
             };
-            if edits.contains_key(&place) || conflicts.iter().all(|it| it.kind == "too_long") {
+            if edits.contains_key(&place)
+                || findings.iter().all(|it| matches!(it.fault, Fault::TooLong(_)))
+            {
                 continue;
             }
             let (from_item, to_item) =
-                (self.draft.original_before(flown.from_item), self.draft.original(flown.to_item));
-            let fixes = fixes.map_or_else(|| self.detours.find(self.flight, index), Ok);
-            let fixes = fixes.map_err(|failure| {
-                let leg = MissionLeg { from_item, to_item, jump: None, ..*flown }.label();
-                Failure { message: format!("cannot reroute {leg}: {failure}"), ..failure }
+                (self.draft.original_before(leg.from_step), self.draft.original(leg.to_step));
+            let fixes = fixes.map_or_else(|| self.detours.find(plan, self.envelope, leg), Ok);
+            let fixes = fixes.map_err(|mut error| {
+                if let Error::Refused(refusal) = &mut error {
+                    let label =
+                        Leg { from_step: from_item, to_step: to_item, jump: None, ..*leg }.label();
+                    refusal.cause = format!("cannot reroute {label}: {}", refusal.cause);
+                }
+                error
             })?;
+            let conflicts = findings
+                .iter()
+                .map(|it| Conflict::of(self.problem.checker(), plan, self.envelope, it));
             let change = Change::Rerouted {
                 from_item,
                 to_item,
-                zones: zones_of(conflicts),
+                zones: distinct(conflicts.filter_map(|conflict| conflict.zone)),
                 waypoints: fixes.len(),
-                added_m: detour::added_m(&flown.leg, &fixes),
+                added_m: detour::lengths_m(leg, &fixes).sum::<f64>() - leg.length_m,
             };
-            let items = fixes.into_iter().map(|fix| Item::fly(command::WAYPOINT, fix)).collect();
-            edits.insert(place, (draft::Edit::InsertBefore(items), change));
+            edits.insert(place, (Edit::InsertBefore(fixes), change));
         }
         Ok(edits)
     }
 
-    /// The item before which waypoints change `flown`, if any can. It is as late as can be, so that
-    /// the commands after the leg's first item still run there, but ahead of where a jump joins.
-    fn place_for(&self, flown: &MissionLeg) -> Option<usize> {
-        let place = flown.jump.unwrap_or(flown.to_item);
-        let is_fixed = match self.draft.item(place).command {
-            command::TAKE_OFF | command::VTOL_TAKE_OFF => true,
-            command::RETURN => flown.kind != LegKind::Return,
-            _ => !matches!(flown.kind, LegKind::Cruise | LegKind::Return),
+    /// The step before which waypoints change `leg`, if any can. It is as late as can be, so that
+    /// the commands after the leg's first step still run there, but ahead of where a jump joins.
+    fn place_for(&self, leg: &Leg) -> Option<usize> {
+        let place = leg.jump.unwrap_or(leg.to_step);
+        let action = self.draft.action(place);
+        if leg.kind == LegKind::Return && *action != Action::Return {
+            // The return after the last step.
+            return Some(self.draft.0.steps.len() + 1).filter(|_| leg.length_m > 0.0);
+        }
+        let is_fixed = match action {
+            Action::TakeOff { .. } => true,
+            Action::Return => leg.kind != LegKind::Return,
+            _ => leg.kind != LegKind::Cruise,
         };
-        let joined = (flown.from_item + 1..place).find(|&number| self.draft.is_jumped_to(number));
-        (!is_fixed && flown.leg.from.at != flown.leg.to.at).then_some(joined.unwrap_or(place))
+        let joined = (leg.from_step + 1..place).find(|&number| self.draft.is_jumped_to(number));
+        (!is_fixed && leg.length_m > 0.0).then_some(joined.unwrap_or(place))
     }
 
-    /// The take-off item whose position some autopilots skip by flying `flown`. A waypoint there
+    /// The take-off step whose position some autopilots skip by flying `leg`. A waypoint there
     /// makes them all visit it.
-    fn skipped_take_off(&self, flown: &MissionLeg) -> Option<(usize, wideberth_core::Fix)> {
-        (flown.from_item + 1..flown.jump.unwrap_or(flown.to_item)).find_map(|number| {
-            let item = self.draft.item(number);
-            let takes_off = matches!(item.command, command::TAKE_OFF | command::VTOL_TAKE_OFF);
-            Some((number, item.fix().filter(|fix| takes_off && fix.at != flown.leg.from.at)?))
+    fn skipped_take_off(&self, leg: &Leg) -> Option<(usize, Fix)> {
+        (leg.from_step + 1..leg.jump.unwrap_or(leg.to_step)).find_map(|number| {
+            let Action::TakeOff { to, .. } = self.draft.action(number) else { return None };
+            Some((number, to.fix().filter(|fix| fix.at != leg.from.at)?))
         })
     }
 }

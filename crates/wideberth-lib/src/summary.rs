@@ -1,198 +1,135 @@
-//! The figures of a planned route, for programs and for people.
+//! The figures of a planned flight, for programs and for people.
 
 use std::fmt;
 
-use jiff::Timestamp;
 use serde::Serialize;
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{Approach, CheckedRoute, Checker, Coord, Flight, Standing};
+use wideberth_core::{Action, Airframe, CheckedPlan, Coord, SpeedKind};
 
-use crate::failure::{list, metres};
-use crate::{Place, Problem, advice};
-
-/// Clearance is measured up to this distance, in metres.
-const FARTHEST_M: f64 = 500_000.0;
+use crate::remarks::{Remarks, close_m};
+use crate::words::{duration, label, list, metres};
+use crate::{Place, Problem};
 
 /// The most zones that are listed as passed.
 const MOST_PASSED: usize = 100;
 
-/// What `plan --json` prints.
+/// The figures of a planned flight.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "status", rename = "ok")]
 pub struct Summary {
     /// The planner's name.
     pub planner: String,
+    /// The kind of aircraft that it was planned for.
+    pub airframe: Airframe,
     /// The length over the ground, in metres.
     pub length_m: f64,
     /// The length of the straight lines between the stops.
     pub direct_m: f64,
-    /// Seconds from the first waypoint to the last.
+    /// Seconds from the first waypoint to the last, at steady speeds.
     pub duration_s: f64,
-    /// The least distance from a zone that blocks; none if there is no such zone within 500 km.
-    pub clearance_m: Option<f64>,
+    /// The seconds to expect from take-off to landing.
+    pub flight_time_s: f64,
     /// The metres flown in costly areas, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caution_m: Option<f64>,
     /// The margin that was asked for.
     pub margin_m: f64,
-    /// Start to goal, at flight height.
-    pub waypoints: Vec<Point>,
-    /// The blocking zones that the route passes close to, nearest first.
+    /// The heading on which a wing lands, in degrees clockwise from north.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landing_heading_deg: Option<f64>,
+    /// Start to goal. They are at flight height, but for a wing's last, where it touches down.
+    pub waypoints: Vec<RouteWaypoint>,
+    /// The blocking zones that it passes close to, nearest first.
     pub zones_passed: Vec<Passed>,
-    /// The zones that it crosses on the map, each with the reason that it may.
-    pub zones_crossed: Vec<Crossed>,
-    /// The departures for which the route holds, up to a week each way, if one was given.
-    pub departure_window: Option<Window>,
-    /// What was assumed.
-    pub notes: Vec<String>,
-    /// What looks like a mistake.
-    pub warnings: Vec<String>,
+    /// Its clearance, and what it assumed.
+    #[serde(flatten)]
+    pub remarks: Remarks,
 }
 
-/// A waypoint.
+/// A corner of a flight.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Point {
+pub struct RouteWaypoint {
+    /// Where.
     #[serde(flatten)]
     pub at: Place,
-    pub height_m: f64,
+    /// Metres above the take-off point.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height_m: Option<f64>,
+    /// Metres above mean sea level.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub amsl_m: Option<f64>,
+    /// Metres above the ground.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agl_m: Option<f64>,
+    /// Seconds from the first waypoint, at steady speeds.
     pub time_s: f64,
+    /// A rotor's speed over the ground on the way here, where that is not the cruise speed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub speed_mps: Option<f64>,
 }
 
-/// A zone near the route.
+/// A zone near a flight.
 #[derive(Clone, Debug, Serialize)]
 pub struct Passed {
+    /// Its identifier.
     pub zone: String,
+    /// Its name.
     pub name: String,
+    /// How near, in metres.
     pub distance_m: f64,
-}
-
-/// A zone under or over the route.
-#[derive(Clone, Debug, Serialize)]
-pub struct Crossed {
-    pub zone: String,
-    pub name: String,
-    pub reason: &'static str,
-}
-
-/// A range of departures.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Window {
-    pub earliest: Timestamp,
-    pub latest: Timestamp,
-}
-
-impl Window {
-    /// The departures for which a clear `flight` stays clear.
-    pub(crate) fn of(checker: &Checker, flight: &Flight) -> Result<Option<Self>, TerrainError> {
-        let window = checker.departure_window(flight)?;
-        Ok(window.map(|window| Self { earliest: window.start, latest: window.end }))
-    }
-}
-
-impl fmt::Display for Window {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "holds for departures from {:.0} to {:.0}", self.earliest, self.latest)
-    }
 }
 
 impl Summary {
     pub(crate) fn of(
         problem: &Problem,
         stops: &[Coord],
-        checked: &CheckedRoute,
+        flight: &CheckedPlan,
     ) -> Result<Self, TerrainError> {
-        let (checker, route) = (problem.checker(), checked.route());
-        let (airspace, rules, space) = (checker.airspace(), checker.rules(), route.space);
-        let flight = Flight::of_route(route, rules);
-        let nearest = nearest(checker, &flight)?;
-        let passed = nearest.iter().take_while(|near| near.distance_m <= close_m(checker));
+        let (plan, envelope) = (flight.plan(), flight.envelope());
+        let (airspace, rules, space) = (problem.airspace(), problem.rules(), plan.space);
+        let (remarks, nearest) = Remarks::of(problem, plan, envelope, stops, true)?;
+        let passed =
+            nearest.iter().take_while(|near| near.distance_m <= close_m(problem.checker()));
         let passed = passed.take(MOST_PASSED).map(|near| {
             let zone = airspace.zone(near.part);
             Passed { zone: zone.id.clone(), name: zone.name.clone(), distance_m: near.distance_m }
         });
-        let waypoints = route.waypoints.iter().map(|point| Point {
+        let speed_before = |step: usize| {
+            plan.steps[..step].iter().rev().find_map(|step| match step.action {
+                Action::SetSpeed { kind, mps } => Some(mps.filter(|_| kind == SpeedKind::Ground)),
+                _ => None,
+            })?
+        };
+        let points = envelope.route_points();
+        let way: Vec<Coord> = points.iter().map(|point| point.at).collect();
+        let waypoints = points.iter().map(|point| RouteWaypoint {
             at: Place::new(space, point.at),
-            height_m: point.height_m,
+            height_m: Some(point.height_m),
             amsl_m: point.amsl_m,
+            agl_m: None,
             time_s: point.time_s,
-            speed_mps: point.speed_mps,
+            speed_mps: speed_before(point.step).filter(|&mps| mps != rules.vehicle.speed_mps),
         });
+        let airframe = envelope.airframe.unwrap_or(Airframe::Rotor);
+        let landing = way.last_chunk().filter(|_| airframe == Airframe::Wing);
         Ok(Self {
-            planner: problem.settings.planner.clone(),
-            length_m: route.length_m(),
+            planner: problem.planner_name().into(),
+            airframe,
+            length_m: envelope.length_m(),
             direct_m: stops.windows(2).map(|pair| space.distance(pair[0], pair[1])).sum(),
-            duration_s: route.duration_s(),
-            clearance_m: nearest.first().map(|near| near.distance_m),
-            caution_m: problem.cheapest.as_ref().map(|cheapest| {
-                let way: Vec<Coord> = route.waypoints.iter().map(|point| point.at).collect();
-                cheapest.costly_m(problem.planning.obstacles(), &way).abs()
-            }),
+            duration_s: points.last().map_or(0.0, |last| last.time_s),
+            flight_time_s: envelope.duration_s.unwrap_or(envelope.longest_s),
+            caution_m: problem
+                .weighted
+                .as_ref()
+                .map(|it| it.costly_m(problem.obstacles(), &way).abs()),
             margin_m: rules.margin_m,
+            landing_heading_deg: landing
+                .map(|&[top, site]| (space.bearing(site, top) + 180.0).round() % 360.0),
             waypoints: waypoints.collect(),
             zones_passed: passed.collect(),
-            zones_crossed: crossed(checker, &flight),
-            departure_window: Window::of(checker, &flight)?,
-            notes: advice::assumptions(checker),
-            warnings: problem.warnings(stops),
+            remarks,
         })
-    }
-}
-
-/// How near a zone must be to count as passed.
-fn close_m(checker: &Checker) -> f64 {
-    checker.rules().margin_m * 2.0 + 1.0
-}
-
-/// The approaches to the zones that `flight` passes, or to the nearest if it passes none.
-pub(crate) fn nearest(checker: &Checker, flight: &Flight) -> Result<Vec<Approach>, TerrainError> {
-    let mut reach_m = close_m(checker);
-    loop {
-        let approaches = checker.approaches(flight, reach_m)?;
-        if !approaches.is_empty() || reach_m >= FARTHEST_M {
-            return Ok(approaches);
-        }
-        reach_m = (reach_m * 8.0).min(FARTHEST_M);
-    }
-}
-
-fn crossed(checker: &Checker, flight: &Flight) -> Vec<Crossed> {
-    let airspace = checker.airspace();
-    let mut seen = std::collections::HashSet::new();
-    let mut crossed = Vec::new();
-    for passage in &flight.passages {
-        let (from, to) = (passage.leg.from.at, passage.leg.to.at);
-        let (early_s, late_s) = checker.rules().with_slack(passage.early_s[0], passage.late_s[1]);
-        for span in airspace.spans(from, to, 0.0, |part| !airspace.is_inclusion(part)) {
-            let zone = airspace.zone(span.part);
-            let reason = match checker.standing(span.part) {
-                Standing::Costly => "caution",
-                Standing::Open if zone.restriction.blocks() => "allowed",
-                Standing::Open => "no restriction",
-                Standing::Forbidden => match checker.rules().ground {
-                    Some(_) if checker.is_active_between(span.part, from, early_s, late_s) => {
-                        "over or under"
-                    }
-                    _ => "not active",
-                },
-            };
-            if seen.insert(airspace.zone_index(span.part)) {
-                crossed.push(Crossed { zone: zone.id.clone(), name: zone.name.clone(), reason });
-            }
-        }
-    }
-    crossed
-}
-
-/// A time in hours, minutes and seconds.
-pub(crate) fn duration(seconds: f64) -> String {
-    match seconds.round() as u64 {
-        short @ ..60 => format!("{short} s"),
-        medium @ ..3_600 => format!("{} min {} s", medium / 60, medium % 60),
-        long => format!("{} h {} min", long / 3_600, long / 60 % 60),
     }
 }
 
@@ -200,31 +137,34 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let detour_m = (self.length_m - self.direct_m).max(0.0);
         let percent = if self.direct_m > 0.0 { 100.0 * detour_m / self.direct_m } else { 0.0 };
-        writeln!(f, "length     {} in {} waypoints", metres(self.length_m), self.waypoints.len())?;
-        writeln!(f, "time       {}", duration(self.duration_s))?;
-        writeln!(f, "detour     {} ({percent:.1}%)", metres(detour_m))?;
-        let clearance = self.clearance_m.map_or("no zone nearby".into(), metres);
-        write!(f, "clearance  {clearance} (margin {} m)", self.margin_m)?;
-        let label = |id: &String, name: &String| match name.is_empty() || name == id {
-            true => id.clone(),
-            false => format!("{id} {}", name.replace('\n', " ")),
-        };
-        let passed: Vec<_> =
-            self.zones_passed.iter().map(|zone| label(&zone.zone, &zone.name)).collect();
-        let crossed = self.zones_crossed.iter();
-        let crossed =
-            crossed.map(|zone| format!("{} ({})", label(&zone.zone, &zone.name), zone.reason));
-        for (heading, zones) in [("passes ", passed), ("crosses", crossed.collect())] {
-            if !zones.is_empty() {
-                write!(f, "\n{heading}    {}", list(&zones))?;
-            }
-        }
-        if let Some(caution_m) = self.caution_m {
-            write!(f, "\ncaution    {} in costly areas", metres(caution_m))?;
-        }
-        if let Some(window) = self.departure_window {
-            write!(f, "\nwindow     {window}")?;
-        }
-        self.notes.iter().try_for_each(|note| write!(f, "\nnote       {note}"))
+        let passed: Vec<_> = self.zones_passed.iter().map(|it| label(&it.zone, &it.name)).collect();
+        let (between, whole) = (duration(self.duration_s), duration(self.flight_time_s));
+        let lines = [
+            ("length", format!("{} in {} waypoints", metres(self.length_m), self.waypoints.len())),
+            ("time", format!("{between}, and {whole} from take-off to landing")),
+            ("detour", format!("{} ({percent:.1}%)", metres(detour_m))),
+            ("clearance", format!("{} (margin {} m)", self.remarks.clearance(), self.margin_m)),
+            (
+                "landing",
+                self.landing_heading_deg
+                    .map(|it| format!("on a heading of {it}°"))
+                    .unwrap_or_default(),
+            ),
+            ("passes", list(&passed)),
+            (
+                "caution",
+                self.caution_m
+                    .map(|it| format!("{} in costly areas", metres(it)))
+                    .unwrap_or_default(),
+            ),
+        ];
+        let lines =
+            lines.into_iter().filter(|(_, text)| !text.is_empty()).chain(self.remarks.lines());
+        f.write_str(
+            &lines
+                .map(|(heading, text)| format!("{heading:<11}{text}"))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }

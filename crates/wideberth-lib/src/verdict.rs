@@ -3,15 +3,15 @@
 use std::fmt;
 
 use serde::Serialize;
-use wideberth_core::mission::{Mission, MissionLeg, Unfollowed};
-use wideberth_core::{Airspace, Checker, Fault, Finding, Flight, Rules, Space};
+use wideberth_core::envelope::Unfollowed;
+use wideberth_core::{Checker, Envelope, Fault, Finding, FlightPlan, Rejection};
 use wideberth_draw::number;
+use wideberth_formats::mission::{CheckedFile, Document, GateError};
 
-use crate::failure::{describe_part, metres};
-use crate::summary::{self, Window, duration};
-use crate::{BadInput, Failure, Place, advice};
+use crate::words::{describe_part, duration};
+use crate::{Error, Place, Problem, Remarks};
 
-/// What `check --json` prints.
+/// The result of a check.
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
     /// Whether there is no conflict. Items that cannot be followed count as conflicts.
@@ -22,14 +22,14 @@ pub struct Verdict {
     pub conflicts: Vec<Conflict>,
     /// The items whose path cannot be known.
     pub unfollowed: Vec<Unfollowed>,
-    /// For a clear mission, the least distance from a zone that blocks, in metres.
-    pub clearance_m: Option<f64>,
-    /// For a clear mission with a departure, the departures for which it stays clear.
-    pub departure_window: Option<Window>,
-    /// What was assumed.
-    pub notes: Vec<String>,
-    /// What looks like a mistake.
-    pub warnings: Vec<String>,
+    /// The seconds to expect from take-off to landing, unless the flight has no end.
+    pub duration_s: Option<f64>,
+    /// Its clearance, and what it assumed.
+    #[serde(flatten)]
+    pub remarks: Remarks,
+    /// Where each leg begins and ends.
+    #[serde(skip)]
+    pub leg_ends: Vec<[wideberth_core::Coord; 2]>,
 }
 
 /// One thing wrong with one leg.
@@ -37,10 +37,10 @@ pub struct Verdict {
 pub struct Conflict {
     /// The leg's number, from 1.
     pub leg: usize,
-    /// The zone's identifier, if a zone is at fault.
+    /// The identifier of the zone or fence, if one is at fault.
     pub zone: Option<String>,
-    /// `zone`, `fence`, `too_low`, `too_high`, `too_steep`, `too_tight` or `too_long`.
-    pub kind: &'static str,
+    /// What is wrong.
+    pub kind: ConflictKind,
     /// The item that the leg begins at; 0 is home.
     pub from_item: usize,
     /// The item that makes the vehicle fly it.
@@ -51,88 +51,114 @@ pub struct Conflict {
     pub message: String,
 }
 
-/// Checks every leg of `mission` against `airspace`, and against the mission's own fences, which
-/// it may touch.
-pub fn check(mission: &Mission, airspace: &Airspace, rules: &Rules) -> Result<Verdict, Failure> {
-    if airspace.space() != Space::Geographic {
-        return Err(BadInput(
-            "missions hold latitudes and longitudes, and these zones are planar".into(),
-        )
-        .into());
-    }
-    let legs = mission.legs();
-    let flight = Flight::of_mission(mission, &legs.flown, rules);
-    let checker = Checker::new(airspace, rules);
-    let mut conflicts = conflicts(&checker, &flight, &legs.flown, "zone")?;
-
-    let fences = Airspace::new(Space::Geographic, mission.fences.clone());
-    let fences = fences.map_err(|error| BadInput(format!("the mission's fence: {error}")))?;
-    let mut fence_rules =
-        Rules { margin_m: 0.0, vehicle: rules.vehicle, wind: rules.wind, ..Rules::default() };
-    fence_rules.vehicle.endurance_s = None;
-    let breaches =
-        self::conflicts(&Checker::new(&fences, &fence_rules), &flight, &legs.flown, "fence")?;
-    conflicts.extend(breaches.into_iter().filter(|conflict| conflict.zone.is_some()));
-    conflicts.sort_by_key(|conflict| conflict.leg);
-
-    let mut unfollowed = legs.unfollowed;
-    let (wind, airspeed) = (
-        rules.wind.speed_mps,
-        mission.speed_range_mps().map_or(rules.vehicle.speed_mps, |range| range.0),
-    );
-    if wind > 0.0 && wind >= airspeed {
-        let reason = format!("the wind, {wind} m/s, is not below the airspeed, {airspeed} m/s");
-        unfollowed.push(Unfollowed { item: 0, reason });
-    }
-    let stops: Vec<_> = legs.flown.iter().map(|flown| flown.leg.to.at).collect();
-    let clear = conflicts.is_empty() && unfollowed.is_empty();
-    let nearest = if clear { summary::nearest(&checker, &flight)? } else { Vec::new() };
-    Ok(Verdict {
-        clear,
-        legs: legs.flown.len(),
-        conflicts,
-        unfollowed,
-        clearance_m: nearest.first().map(|near| near.distance_m),
-        departure_window: if clear { Window::of(&checker, &flight)? } else { None },
-        notes: advice::assumptions(&checker),
-        warnings: advice::warnings(&checker, &stops),
-    })
+/// The kinds of [`Conflict`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ConflictKind {
+    /// It meets a zone, or leaves an inclusion area.
+    Zone,
+    /// It breaches the mission's own fence.
+    Fence,
+    /// It is below the band of heights, or the ground.
+    TooLow,
+    /// It is above the band.
+    TooHigh,
+    /// A wing cannot climb or descend so fast.
+    TooSteep,
+    /// It takes longer than the endurance.
+    TooLong,
 }
 
-fn conflicts(
-    checker: &Checker,
-    flight: &Flight,
-    legs: &[MissionLeg],
-    zone_kind: &'static str,
-) -> Result<Vec<Conflict>, Failure> {
-    let conflict = |Finding { leg, at, fault }| {
-        let flown: &MissionLeg = &legs[leg - 1];
-        let (kind, zone) = match fault {
-            Fault::Zone(part) => (zone_kind, Some(checker.airspace().zone(part).id.clone())),
-            Fault::TooLow(_) => ("too_low", None),
-            Fault::TooHigh(_) => ("too_high", None),
-            Fault::TooSteep(_) => ("too_steep", None),
-            Fault::TooTight(_) => ("too_tight", None),
-            Fault::TooLong(_) => ("too_long", None),
-        };
-        let (words, place) = (describe_fault(checker, fault), Space::Geographic.describe(at));
-        Conflict {
-            leg,
-            zone,
-            kind,
-            from_item: flown.from_item,
-            to_item: flown.to_item,
-            at: Place::new(Space::Geographic, at),
-            message: format!("leg {leg} ({}) {words}, at {place}", flown.label()),
+impl Problem<'_> {
+    /// Checks where and when `plan` can take the aircraft, against the zones, the ground, the
+    /// aircraft's limits and the plan's own fences.
+    pub fn check(&self, plan: &FlightPlan) -> Result<Verdict, Error> {
+        let (envelope, findings) = self.checker().examine(plan)?;
+        Verdict::of(self, plan, &envelope, &findings)
+    }
+
+    /// Checks `mission` as a link carries it. If it is clear, the file is what may be sent.
+    pub fn check_for_link(
+        &self,
+        mission: &Document,
+    ) -> Result<(Verdict, Option<CheckedFile>), Error> {
+        match CheckedFile::for_link(mission, self.checker()) {
+            Ok(file) => Ok((
+                Verdict::of(self, file.checked().plan(), file.checked().envelope(), &[])?,
+                Some(file),
+            )),
+            Err(GateError::Rejected(Rejection::NotClear(envelope, findings))) => {
+                Ok((Verdict::of(self, mission.plan(), &envelope, &findings)?, None))
+            }
+            Err(GateError::Rejected(other)) => Err(other.into()),
+            Err(other) => Err(Error::Mission(other)),
         }
-    };
-    Ok(checker.check(flight)?.into_iter().map(conflict).collect())
+    }
+}
+
+impl Verdict {
+    pub(crate) fn of(
+        problem: &Problem,
+        plan: &FlightPlan,
+        envelope: &Envelope,
+        findings: &[Finding],
+    ) -> Result<Self, Error> {
+        let clear = findings.is_empty() && envelope.unfollowed.is_empty();
+        let stops: Vec<_> = envelope.legs.iter().map(|leg| leg.to.at).collect();
+        Ok(Self {
+            clear,
+            legs: envelope.legs.len(),
+            conflicts: findings
+                .iter()
+                .map(|it| Conflict::of(problem.checker(), plan, envelope, it))
+                .collect(),
+            unfollowed: envelope.unfollowed.clone(),
+            duration_s: envelope.duration_s,
+            remarks: Remarks::of(problem, plan, envelope, &stops, clear)?.0,
+            leg_ends: envelope.legs.iter().map(|leg| [leg.from.at, leg.to.at]).collect(),
+        })
+    }
+}
+
+impl Conflict {
+    pub(crate) fn of(
+        checker: &Checker,
+        plan: &FlightPlan,
+        envelope: &Envelope,
+        finding: &Finding,
+    ) -> Self {
+        let Finding { leg: index, at, fault } = *finding;
+        let (kind, zone) = match fault {
+            Fault::Zone(part) | Fault::OutOfHours(part) => {
+                (ConflictKind::Zone, Some(checker.airspace().zone(part)))
+            }
+            Fault::Fence(fence) => (ConflictKind::Fence, plan.fences.get(fence)),
+            Fault::TooLow(..) => (ConflictKind::TooLow, None),
+            Fault::TooHigh(..) => (ConflictKind::TooHigh, None),
+            Fault::TooSteep(_) => (ConflictKind::TooSteep, None),
+            Fault::TooLong(_) => (ConflictKind::TooLong, None),
+        };
+        let (leg, words) = (&envelope.legs[index], describe_fault(checker, fault));
+        Self {
+            leg: index + 1,
+            zone: zone.map(|zone| zone.id.clone()),
+            kind,
+            from_item: leg.from_step,
+            to_item: leg.to_step,
+            at: Place::new(plan.space, at),
+            message: format!(
+                "leg {} ({}) {words}, at {}",
+                index + 1,
+                leg.label(),
+                plan.space.describe(at)
+            ),
+        }
+    }
 }
 
 /// What a leg with `fault` does, as the rest of a sentence.
 pub(crate) fn describe_fault(checker: &Checker, fault: Fault) -> String {
     let (airspace, rules) = (checker.airspace(), checker.rules());
-    let (least_m, most_m) = rules.band_m.unwrap_or_default();
     match fault {
         Fault::Zone(part) => {
             let verb = match (airspace.is_inclusion(part), rules.margin_m) {
@@ -143,10 +169,18 @@ pub(crate) fn describe_fault(checker: &Checker, fault: Fault) -> String {
             };
             format!("{verb} zone {}", describe_part(airspace, part))
         }
-        Fault::TooLow(height_m) => {
+        Fault::OutOfHours(part) => {
+            let (zone, hours) = (describe_part(airspace, part), &airspace.zone(part).schedule);
+            format!("may be flown outside the hours of zone {zone}, which holds {hours}")
+        }
+        Fault::Fence(index) => format!("breaches the mission's own fence-{}", index + 1),
+        Fault::TooLow(height_m, _) if height_m < 0.0 => {
+            format!("goes {} m below the ground", number(-height_m, 1))
+        }
+        Fault::TooLow(height_m, least_m) => {
             format!("sinks to {} m above the ground, below {least_m} m", number(height_m, 1))
         }
-        Fault::TooHigh(height_m) => {
+        Fault::TooHigh(height_m, most_m) => {
             format!("rises to {} m above the ground, over {most_m} m", number(height_m, 1))
         }
         Fault::TooSteep(rate) if rate > 0.0 => {
@@ -155,20 +189,15 @@ pub(crate) fn describe_fault(checker: &Checker, fault: Fault) -> String {
         Fault::TooSteep(rate) => {
             format!("descends at {:.1} m/s, over {} m/s", -rate, rules.vehicle.descent_mps)
         }
-        Fault::TooTight(needed_m) if needed_m > 1e6 => {
-            "turns right back, which a fixed wing cannot".into()
-        }
-        Fault::TooTight(needed_m) => format!(
-            "has no room for its turns, which need a leg of {} at a radius of {}",
-            metres(needed_m),
-            metres(rules.turn_radius_m())
-        ),
         Fault::TooLong(needed_s) => {
             let limit_s = rules.vehicle.endurance_s.unwrap_or_default();
-            format!(
-                "takes {needed_s:.0} s ({}) with take-off and landing, over the endurance of {limit_s} s",
-                duration(needed_s)
-            )
+            match needed_s.is_finite() {
+                true => format!(
+                    "takes {needed_s:.0} s ({}) with take-off and landing, over the endurance of {limit_s} s",
+                    duration(needed_s)
+                ),
+                false => format!("has no end, and the endurance is {limit_s} s"),
+            }
         }
     }
 }
@@ -181,23 +210,31 @@ impl fmt::Display for Verdict {
         for item in &self.unfollowed {
             writeln!(f, "not checked: {item}")?;
         }
-        match (self.clear, self.clearance_m) {
-            (true, Some(least_m)) => {
-                write!(f, "clear: {} legs, least clearance {}", self.legs, metres(least_m))?
-            }
-            (true, None) => write!(f, "clear: {} legs, no zone nearby", self.legs)?,
-            (false, _) => {
-                let (conflicts, unchecked) = (self.conflicts.len(), self.unfollowed.len());
-                write!(
-                    f,
-                    "NOT clear: {} legs; conflicts: {conflicts}; not checked: {unchecked}",
-                    self.legs
-                )?;
-            }
+        if !self.clear {
+            let (conflicts, unfollowed) = (self.conflicts.len(), self.unfollowed.len());
+            write!(
+                f,
+                "NOT clear: {} legs; conflicts: {conflicts}; not checked: {unfollowed}",
+                self.legs
+            )?;
         }
-        if let Some(window) = self.departure_window {
-            write!(f, "\nthe mission {window}")?;
-        }
-        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
+        write_outcome(f, self.clear.then_some(self.legs), self.duration_s, &self.remarks)
     }
+}
+
+/// Writes that so many legs are clear, if they are, and then the flight's time and `remarks`.
+pub(crate) fn write_outcome(
+    f: &mut fmt::Formatter<'_>,
+    clear_legs: Option<usize>,
+    duration_s: Option<f64>,
+    remarks: &Remarks,
+) -> fmt::Result {
+    if let Some(legs) = clear_legs {
+        let least = if remarks.clearance_m.is_some() { "least clearance " } else { "" };
+        write!(f, "clear: {legs} legs, {least}{}", remarks.clearance())?;
+    }
+    if let Some(seconds) = duration_s {
+        write!(f, "\ntime: {} from take-off to landing", duration(seconds))?;
+    }
+    remarks.lines().iter().try_for_each(|(heading, text)| write!(f, "\n{heading}: {text}"))
 }

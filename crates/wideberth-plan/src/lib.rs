@@ -11,6 +11,6 @@ pub mod rrt;
 
 pub use exact::Exact;
 pub use field::{ObstacleMap, Segment};
-pub use flight::{NoRoute, Planning};
+pub use flight::{Cruise, NoRoute, Planning};
 pub use obstacles::Obstacles;
 pub use planner::{Failure, Planner};

@@ -1,8 +1,11 @@
+use jiff::Timestamp;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
-use crate::{Ground, LatLon, Outline, Point, Restriction, Space, Waypoint, Zone};
+use crate::{
+    Action, Airframe, Fix, Ground, Home, LatLon, Outline, Point, Restriction, Space, Zone,
+};
 
 fn ring(points: &[(f64, f64)]) -> Vec<Coord> {
     points.iter().map(|&(x, y)| Coord::new(x, y)).collect()
@@ -46,16 +49,17 @@ fn faults(
     findings.iter().map(|finding| (finding.leg, finding.fault)).collect()
 }
 
-fn flight(rules: &Rules, points: &[(f64, f64)], height_m: f64) -> Flight {
-    let (mut time_s, mut last) = (0.0, ring(points)[0]);
-    let waypoints = ring(points).into_iter().map(|at| {
-        time_s += Space::Planar.distance(std::mem::replace(&mut last, at), at) / 10.0;
-        Waypoint { at, height_m, amsl_m: None, time_s, speed_mps: None }
-    });
-    Flight::of_route(
-        &Route { space: Space::Planar, waypoints: waypoints.collect(), speed_mps: 10.0 },
-        rules,
-    )
+fn flight(rules: &Rules, points: &[(f64, f64)], height_m: f64) -> Envelope {
+    let points = ring(points);
+    let waypoints = points.iter().map(|&at| Action::go_to(Fix::above_home(at, height_m)));
+    let plan = FlightPlan {
+        space: Space::Planar,
+        home: Some(Home { at: points[0], amsl_m: None }),
+        airframe: Some(Airframe::Rotor),
+        steps: waypoints.chain([Action::Land(Default::default())]).map(Into::into).collect(),
+        ..FlightPlan::default()
+    };
+    Envelope::of(&plan, rules).unwrap()
 }
 
 #[test]
@@ -262,29 +266,127 @@ fn a_zone_blocks_when_the_flight_could_be_there() {
             .is_empty()
             .then(|| checker.departure_window(&flight).unwrap().unwrap())
     };
-    // The flight is there from 1,000 s to 1,100 s; with slack, from 600 s to 1,510 s.
+    // It climbs for 24 s, and loses up to 4 s before that and 8 s along the leg. So it is there from
+    // 1,024 s to 1,132.4 s; with slack, from 621.6 s to 1,545.7 s.
     let (last, first) = (window("08:00:00").unwrap().end, window("12:00:00").unwrap().start);
-    assert!(last.duration_until(time("09:34:50")).as_secs().abs() <= 1, "{last}");
-    assert!(first.duration_until(time("10:50:00")).as_secs().abs() <= 1, "{first}");
+    assert!(last.duration_until(time("09:34:14")).as_secs().abs() <= 1, "{last}");
+    assert!(first.duration_until(time("10:49:39")).as_secs().abs() <= 1, "{first}");
     assert!(
-        window("09:34:48").is_some()
-            && window("09:34:52").is_none()
-            && window("10:49:58").is_none()
+        window("09:34:12").is_some()
+            && window("09:34:16").is_none()
+            && window("10:49:37").is_none()
     );
 }
 
 #[test]
-fn a_fixed_wing_cuts_its_corners_and_needs_room_for_them() {
-    let mut rules = Rules { margin_m: 5.0, ..Rules::default() };
-    // A turn of radius 100 passes 41.4 m inside the corner; the zone's corner is 49.5 m inside.
-    let (zone, corner) =
-        (|| vec![rectangle(100.0, 35.0, 465.0, 400.0)], [(0.0, 0.0), (500.0, 0.0), (500.0, 500.0)]);
-    rules.vehicle.turn_radius_m = 100.0;
-    assert_eq!(faults(zone(), &rules, &corner, 60.0), []);
-    rules.vehicle.turn_radius_m = 110.0;
-    assert!(matches!(faults(zone(), &rules, &corner, 60.0)[..], [(2, Fault::Zone(_))]));
-    let hairpin = [(0.0, 0.0), (500.0, 0.0), (500.0, 200.0), (0.0, 200.0)];
-    assert!(
-        matches!(faults(vec![], &rules, &hairpin, 60.0)[..], [(2, Fault::TooTight(m))] if (m - 220.0).abs() < 1e-9)
+fn an_inclusion_area_holds_its_ceiling_and_its_hours_even_when_they_are_unknown() {
+    let time = |text: &str| format!("2027-05-01T{text}Z").parse::<Timestamp>().ok();
+    let field = |ceiling, hours: Option<[&str; 2]>| {
+        let mut zone =
+            Zone { restriction: Restriction::Inclusion, ..rectangle(-99.0, -99.0, 1099.0, 99.0) };
+        zone.volumes[0].ceiling = ceiling;
+        let period = |[start, end]: [&str; 2]| crate::schedule::Period {
+            start: time(start),
+            end: time(end),
+            windows: Vec::new(),
+        };
+        zone.schedule.periods.extend(hours.map(period));
+        vec![zone]
+    };
+    let (unknown, level) =
+        (Rules::default(), Rules { ground: Some(Ground::Level(100.0)), ..Rules::default() });
+    let at_ten = Rules { depart: time("10:00:00"), ..Rules::default() };
+    for (rules, zones, is_clear) in [
+        (&unknown, field(Height::AboveGround(70.0), None), true),
+        (&unknown, field(Height::AboveGround(69.0), None), false),
+        (&unknown, field(Height::AboveSea(9_000.0), None), false),
+        (&level, field(Height::AboveSea(170.0), None), true),
+        (&unknown, field(Height::Unlimited, Some(["09:00:00", "11:00:00"])), false),
+        (&at_ten, field(Height::Unlimited, Some(["09:00:00", "11:00:00"])), true),
+        (&at_ten, field(Height::Unlimited, Some(["09:00:00", "10:07:00"])), false),
+        (&at_ten, field(Height::Unlimited, Some(["09:58:00", "11:00:00"])), false),
+    ] {
+        let found = faults(zones.clone(), rules, &[(0.0, 0.0), (1e3, 0.0)], 60.0);
+        assert_eq!(found.is_empty(), is_clear, "{zones:?}");
+    }
+    let airspace =
+        Airspace::new(Space::Planar, field(Height::Unlimited, Some(["09:00:00", "11:00:00"])))
+            .unwrap();
+    let window = Checker::new(&airspace, &at_ten).departure_window(&flight(
+        &at_ten,
+        &[(0.0, 0.0), (1e3, 0.0)],
+        60.0,
+    ));
+    let window = window.unwrap().unwrap();
+    // The flight takes 189.3 s, and so 508.3 s with slack.
+    assert_eq!([Some(window.start), Some(window.end)], [time("09:05:01"), time("10:51:31")]);
+}
+
+#[test]
+fn a_flight_below_level_ground_is_too_low_without_a_band() {
+    let rules = Rules { ground: Some(Ground::Level(300.0)), ..Rules::default() };
+    assert_eq!(
+        faults(vec![], &rules, &[(0.0, 0.0), (1e3, 0.0)], -5.0),
+        [(1, Fault::TooLow(-5.0, 0.0))]
     );
+}
+
+/// A cone 100 m high on level ground, 200 m in radius.
+#[derive(Debug)]
+struct Peak(LatLon);
+
+impl crate::terrain::Terrain for Peak {
+    fn height(&self, at: LatLon) -> Result<f64, TerrainError> {
+        Ok((100.0 - self.0.distance(at) / 2.0).max(0.0))
+    }
+
+    fn spacing_m(&self) -> f64 {
+        1.0
+    }
+
+    fn profile(
+        &self,
+        from: LatLon,
+        to: LatLon,
+        aside_m: f64,
+    ) -> Result<Vec<crate::terrain::Piece>, TerrainError> {
+        crate::terrain::profile_from(from, to, aside_m, |a, b| {
+            let highest_m = (100.0
+                - (self.0.distance(a).min(self.0.distance(b)) - a.distance(b) / 2.0 - aside_m)
+                    / 2.0)
+                .max(0.0);
+            let span = crate::terrain::Span { lowest_m: 0.0, highest_m };
+            Ok((span, span))
+        })
+    }
+}
+
+#[test]
+fn the_ground_under_a_wide_sweep_is_bounded_and_not_by_much() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(8);
+    let start = LatLon::new(47.0, 15.0);
+    for _ in 0..100 {
+        let peak = start.travel(rng.random_range(0.0..360.0), rng.random_range(0.0..700.0));
+        let end =
+            start.travel(rng.random_range(0.0..360.0), f64::from(rng.random_range(0..3)) * 200.0);
+        let like = flight(&Rules::default(), &[(0.0, 0.0), (1.0, 0.0)], 0.0).sweeps[1];
+        let sweep = Sweep {
+            from: start.into(),
+            to: end.into(),
+            spread_m: rng.random_range(0.0..300.0),
+            ..like
+        };
+        let heights = Heights::of(
+            &sweep,
+            Space::Geographic,
+            &Ground::Terrain(std::sync::Arc::new(Peak(peak))),
+        )
+        .unwrap();
+        for share in [0.0, 0.3, 1.0] {
+            let centre = Space::Geographic.along(sweep.from, sweep.to, share).lat_lon();
+            let true_m = (100.0 - (centre.distance(peak) - sweep.spread_m).max(0.0) / 2.0).max(0.0);
+            let bound_m = -heights.slices(share, share).next().unwrap().above_ground.lowest_m;
+            assert!((true_m - 1e-6..true_m + 45.0).contains(&bound_m), "{true_m} {bound_m}");
+        }
+    }
 }

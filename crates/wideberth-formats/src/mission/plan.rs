@@ -3,24 +3,25 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use wideberth_core::mission::{Home, Item, Mission, command, fence_zone};
-use wideberth_core::{Airframe, Altitude, Coord, Fix, Outline, Space};
+use wideberth_core::{Airframe, Autopilot, Coord, Fix, Home, Outline, Space, Vertical, one_line};
+
+use crate::mavlink::{Item, Mission, Pattern, command, fence_zone};
 
 /// The key under which surveys and corridor scans hold their items.
 pub(super) const TRANSECTS: &str = "TransectStyleComplexItem";
 
 /// The file as it was read, and where in it each item came from.
 #[derive(Clone, Debug)]
-pub(super) struct Source {
+pub(super) struct PlanSource {
     pub json: Value,
-    pub places: Vec<Place>,
+    pub slots: Vec<Slot>,
     /// How many fences it holds.
     pub fences: usize,
 }
 
 /// Where an item is stored.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct Slot {
     /// The index in the mission's `items`.
     pub entry: usize,
     /// The index among the items that the entry unfolds to.
@@ -29,7 +30,7 @@ pub(super) struct Place {
     pub parts: usize,
 }
 
-pub(super) fn parse(text: &str) -> Result<(Mission, Source), String> {
+pub(super) fn parse(text: &str) -> Result<(Mission, PlanSource), String> {
     let json: Value = serde_json::from_str(text).map_err(|error| format!("bad JSON: {error}"))?;
     let body = &json["mission"];
     if !body["items"].is_array() {
@@ -46,16 +47,22 @@ pub(super) fn parse(text: &str) -> Result<(Mission, Source), String> {
         airframe: body["vehicleType"]
             .as_u64()
             .and_then(|kind| Airframe::from_mav_type(u8::try_from(kind).ok()?)),
-        for_px4: body["firmwareType"] == 12,
+        autopilot: match body["firmwareType"].as_u64() {
+            Some(3) => Some(Autopilot::ArduPilot),
+            Some(12) => Some(Autopilot::Px4),
+            _ => None,
+        },
+        hover_mps: number(&body["hoverSpeed"]),
+        cruise_mps: number(&body["cruiseSpeed"]),
         ..Mission::default()
     };
-    let places = read_items(list(&body["items"])?, &mut mission)?;
+    let slots = read_items(list(&body["items"])?, &mut mission)?;
     read_fences(&json["geoFence"], &mut mission).map_err(|cause| format!("geoFence: {cause}"))?;
     let rally = list(&json["rallyPoints"]["points"]).and_then(|points| {
-        points.iter().map(|point| fix(point, Altitude::AboveHome)).collect::<Result<_, _>>()
+        points.iter().map(|point| fix(point, Vertical::AboveHome)).collect::<Result<_, _>>()
     });
     mission.rally = rally.map_err(|cause| format!("rallyPoints: {cause}"))?;
-    let source = Source { json, places, fences: mission.fences.len() };
+    let source = PlanSource { json, slots, fences: mission.fences.len() };
     Ok((mission, source))
 }
 
@@ -74,8 +81,8 @@ fn home(value: &Value) -> Result<Option<Home>, String> {
     Ok((at != Coord::default()).then_some(Home { at, amsl_m }))
 }
 
-fn read_items(entries: &[Value], mission: &mut Mission) -> Result<Vec<Place>, String> {
-    let mut places = Vec::new();
+fn read_items(entries: &[Value], mission: &mut Mission) -> Result<Vec<Slot>, String> {
+    let mut slots = Vec::new();
     let mut numbers = HashMap::new();
     for (index, entry) in entries.iter().enumerate() {
         let first = mission.items.len() + 1;
@@ -89,17 +96,13 @@ fn read_items(entries: &[Value], mission: &mut Mission) -> Result<Vec<Place>, St
                 *known = if *known == number { number } else { f64::NAN };
             }
         }
-        places.extend((0..items.len()).map(|part| Place {
-            entry: index,
-            part,
-            parts: items.len(),
-        }));
+        slots.extend((0..items.len()).map(|part| Slot { entry: index, part, parts: items.len() }));
         mission.items.extend(items);
     }
     for jump in mission.items.iter_mut().filter(|item| item.command == command::JUMP) {
         jump.params[0] = numbers.get(&jump.params[0].to_bits()).copied().unwrap_or(f64::NAN);
     }
-    Ok(places)
+    Ok(slots)
 }
 
 /// Whether an entry of the file is more than one plain item.
@@ -116,7 +119,14 @@ fn unfold(entry: &Value) -> Result<Vec<Item>, String> {
     match (kind, list(&entry[TRANSECTS]["Items"])?) {
         ("fwLandingPattern", _) => landing(entry, command::LAND),
         ("vtolLandingPattern", _) => landing(entry, command::VTOL_LAND),
-        (_, []) => Ok(vec![Item { pattern: Some(kind.into()), ..Item::order(0, [0.0; 4]) }]),
+        (_, []) => {
+            let scan = super::scan::read(entry).filter(|_| kind == "StructureScan");
+            let pattern = scan.map_or_else(
+                || Pattern::Other(one_line(kind).into()),
+                |scan| Pattern::Scan(scan.into()),
+            );
+            Ok(vec![Item { pattern: Some(pattern), ..Item::order(0, [0.0; 4]) }])
+        }
         (_, nested) => nested.iter().map(simple).collect(),
     }
 }
@@ -147,7 +157,7 @@ fn simple(entry: &Value) -> Result<Item, String> {
 fn landing(entry: &Value, land: u16) -> Result<Vec<Item>, String> {
     let is_on = |key: &str| flag(&entry[key]);
     let relative = is_on("altitudesAreRelative").or(is_on("landAltitudeRelative")).unwrap_or(true);
-    let reference = if relative { Altitude::AboveHome } else { Altitude::AboveSea };
+    let reference = if relative { Vertical::AboveHome } else { Vertical::AboveSea };
     let approach = entry.get("landingApproachCoordinate").unwrap_or(&entry["loiterCoordinate"]);
     let approach = fix(approach, reference)?;
     let mut items = vec![Item::order(command::LAND_START, [0.0; 4])];
@@ -202,12 +212,12 @@ fn read_fences(fence: &Value, mission: &mut Mission) -> Result<(), String> {
         mission.fences.push(fence_zone(number, inclusion, outline).map_err(|e| e.to_string())?);
     }
     if !fence["breachReturn"][0].is_null() {
-        mission.fence_return = Some(fix(&fence["breachReturn"], Altitude::AboveHome)?);
+        mission.fence_return = Some(fix(&fence["breachReturn"], Vertical::AboveHome)?);
     }
     Ok(())
 }
 
-fn number(value: &Value) -> Option<f64> {
+pub(super) fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|it: &f64| it.is_finite())
 }
 
@@ -224,12 +234,12 @@ fn list(value: &Value) -> Result<&[Value], String> {
     }
 }
 
-fn position(point: &Value) -> Result<Coord, String> {
+pub(super) fn position(point: &Value) -> Result<Coord, String> {
     let at = number(&point[0]).zip(number(&point[1])).map(|(lat, lon)| Coord::new(lon, lat));
     at.filter(|at| Space::Geographic.holds(*at))
         .ok_or_else(|| format!("{:.60} is not a latitude and longitude", point.to_string()))
 }
 
-fn fix(point: &Value, reference: fn(f64) -> Altitude) -> Result<Fix, String> {
-    Ok(Fix { at: position(point)?, altitude: reference(number(&point[2]).unwrap_or(0.0)) })
+fn fix(point: &Value, reference: fn(f64) -> Vertical) -> Result<Fix, String> {
+    Ok(Fix { at: position(point)?, vertical: reference(number(&point[2]).unwrap_or(0.0)) })
 }

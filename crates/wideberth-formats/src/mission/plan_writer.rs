@@ -1,11 +1,14 @@
 //! Writes QGroundControl's `.plan`.
 
 use serde_json::{Value, json};
-use wideberth_core::mission::{Item, Mission, command};
-use wideberth_core::{Airframe, Altitude, Coord, Fix, Gnomonic, Outline, Restriction, Zone};
+use wideberth_core::{
+    Airframe, Autopilot, Coord, Fix, Gnomonic, Outline, Restriction, Vertical, Zone,
+};
+
+use crate::mavlink::{Item, Mission, command};
 
 /// `mission` as a new plan.
-pub(crate) fn render_plan(mission: &Mission) -> String {
+pub(super) fn render_plan(mission: &Mission) -> String {
     let items: Vec<Value> = (1..).zip(&mission.items).map(|(n, item)| simple(n, item)).collect();
     let home = mission.home_item().params;
     let mut plan = json!({
@@ -14,9 +17,18 @@ pub(crate) fn render_plan(mission: &Mission) -> String {
         "groundStation": "wideberth",
         "mission": {
             "version": 2,
-            // Generic, unless the mission was made for PX4.
-            "firmwareType": if mission.for_px4 { 12 } else { 0 },
-            "vehicleType": if mission.airframe == Some(Airframe::Rotor) { 2 } else { 0 },
+            "firmwareType": match mission.autopilot {
+                None => 0,
+                Some(Autopilot::ArduPilot) => 3,
+                Some(Autopilot::Px4) => 12,
+            },
+            "vehicleType": match mission.airframe {
+                None => 0,
+                Some(Airframe::Wing) => 1,
+                Some(Airframe::Rotor) => 2,
+                // The type that QGroundControl itself writes for any VTOL.
+                Some(Airframe::Vtol) => 20,
+            },
             "globalPlanAltitudeMode": u8::from(mission.items.iter().all(is_relative)),
             "plannedHomePosition": home[4..],
             "items": items,
@@ -24,9 +36,11 @@ pub(crate) fn render_plan(mission: &Mission) -> String {
         "geoFence": fence(&mission.fences),
         "rallyPoints": { "version": 2, "points": mission.rally.iter().map(triple).collect::<Value>() },
     });
-    if let Some((_, fastest)) = mission.speed_range_mps() {
-        plan["mission"]["cruiseSpeed"] = json!(fastest);
-        plan["mission"]["hoverSpeed"] = json!(fastest);
+    for (key, mps) in [("cruiseSpeed", mission.cruise_mps), ("hoverSpeed", mission.hover_mps)] {
+        if let Some(mps) = mps {
+            // Mission Planner refuses the whole file unless these are integers.
+            plan["mission"][key] = json!((mps.round() as u32).max(1));
+        }
     }
     if let Some(fix) = &mission.fence_return {
         plan["geoFence"]["breachReturn"] = triple(fix);
@@ -36,7 +50,7 @@ pub(crate) fn render_plan(mission: &Mission) -> String {
 
 fn is_relative(item: &Item) -> bool {
     command::keeps_path(item.command)
-        || matches!(item.altitude(), None | Some(Altitude::AboveHome(_)))
+        || matches!(item.vertical(), None | Some(Vertical::AboveHome(_)))
 }
 
 pub(super) fn simple(number: usize, item: &Item) -> Value {
@@ -51,10 +65,10 @@ pub(super) fn simple(number: usize, item: &Item) -> Value {
     if let Some(fix) = item.fix() {
         entry["Altitude"] = json!(item.params[6]);
         entry["AMSLAltAboveTerrain"] = Value::Null;
-        entry["AltitudeMode"] = json!(match fix.altitude {
-            Altitude::AboveHome(_) => 1,
-            Altitude::AboveSea(_) => 2,
-            Altitude::AboveGround(_) => 4,
+        entry["AltitudeMode"] = json!(match fix.vertical {
+            Vertical::AboveHome(_) => 1,
+            Vertical::AboveSea(_) => 2,
+            Vertical::AboveGround(_) => 4,
         });
     }
     entry

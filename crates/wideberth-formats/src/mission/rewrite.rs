@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use wideberth_core::mission::{Item, Mission, command};
 
-use super::plan::{Source, TRANSECTS, is_pattern};
+use super::plan::{PlanSource, TRANSECTS, is_pattern};
 use super::plan_writer::{fence, simple};
+use crate::mavlink::{Item, Mission, command};
 
 /// `source` with the items of `mission`, whose `origins` are their indices before the change.
 ///
 /// A pattern that has changed is written as its plain items, since a ground station would
 /// otherwise draw it afresh from its outline and so undo the change.
-pub(super) fn render(source: &Source, mission: &Mission, origins: &[Option<usize>]) -> String {
+pub(super) fn render(source: &PlanSource, mission: &Mission, origins: &[Option<usize>]) -> String {
     let stored = &source.json["mission"]["items"];
     let jumps = mission.items.iter().filter(|item| item.command == command::JUMP);
     let targets: HashSet<usize> = jumps.map(|jump| jump.params[0] as usize).collect();
@@ -24,8 +24,8 @@ pub(super) fn render(source: &Source, mission: &Mission, origins: &[Option<usize
         entries.push(match origins[index] {
             None => simple(number, item),
             Some(origin) => {
-                let place = source.places[origin];
-                let entry = &stored[place.entry];
+                let slot = source.slots[origin];
+                let entry = &stored[slot.entry];
                 // Stations resolve jumps only to plain items.
                 let stays = |part| {
                     origins.get(index + part) == Some(&Some(origin + part))
@@ -33,11 +33,11 @@ pub(super) fn render(source: &Source, mission: &Mission, origins: &[Option<usize
                 };
                 if !is_pattern(entry) {
                     renumbered(entry, number, item)
-                } else if place.part == 0 && (0..place.parts).all(stays) {
-                    used = place.parts;
+                } else if slot.part == 0 && (0..slot.parts).all(stays) {
+                    used = slot.parts;
                     pattern(entry, number, &mission.items[index..])
                 } else {
-                    let nested = entry[TRANSECTS]["Items"].get(place.part);
+                    let nested = entry[TRANSECTS]["Items"].get(slot.part);
                     nested.map_or_else(|| simple(number, item), |it| renumbered(it, number, item))
                 }
             }

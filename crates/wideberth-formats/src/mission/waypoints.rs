@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use wideberth_core::mission::{Home, Item, MAX_ITEMS, Mission, command};
-use wideberth_core::{Altitude, Space};
+use wideberth_core::{Home, Space, Vertical, one_line};
+
+use crate::mavlink::{Item, MAX_ITEMS, Mission, command};
 
 const FIELDS: [&str; 12] = [
     "index",
@@ -32,7 +33,9 @@ pub(super) fn parse(text: &str) -> Result<Option<Mission>, String> {
         None => return Ok(None),
         Some("110") => true,
         Some("120") => false,
-        Some(other) => return Err(format!("QGC WPL {other} is not known; 110 and 120 are")),
+        Some(other) => {
+            return Err(format!("QGC WPL {} is not known; 110 and 120 are", one_line(other)));
+        }
     };
     let mut rows = Vec::new();
     for (number, line) in lines {
@@ -70,7 +73,7 @@ fn row(fields: &[&str]) -> Result<(f64, Item), String> {
         let parsed = field.replace(',', ".").replace('\u{2212}', "-").parse::<f64>().ok();
         *number = parsed
             .filter(|number| !number.is_infinite())
-            .ok_or_else(|| format!("the {name}, `{field:.40}`, is not a number"))?;
+            .ok_or_else(|| format!("the {name}, `{:.40}`, is not a number", one_line(field)))?;
     }
     let whole = |index: usize, most: u16| match numbers[index] {
         number if number.fract() == 0.0 && (0.0..=f64::from(most)).contains(&number) => {
@@ -103,8 +106,8 @@ fn assemble(mut rows: Vec<(f64, Item)>, leads_with_home: bool) -> Result<Mission
             if !Space::Geographic.holds(at) {
                 return Err(format!("home, {},{}, is not a latitude and longitude", at.y, at.x));
             }
-            let amsl_m = match first.altitude() {
-                Some(Altitude::AboveSea(metres)) => super::plan::known_height(metres),
+            let amsl_m = match first.vertical() {
+                Some(Vertical::AboveSea(metres)) => super::plan::known_height(metres),
                 _ => None,
             };
             mission.home = Some(Home { at, amsl_m });
@@ -126,10 +129,10 @@ fn assemble(mut rows: Vec<(f64, Item)>, leads_with_home: bool) -> Result<Mission
     Ok(mission)
 }
 
-/// `mission` as `QGC WPL 110`, which holds neither its fences nor its rally points.
-pub(crate) fn render(mission: &Mission) -> String {
+/// `items` as `QGC WPL 110`, after the row of `home`.
+pub(super) fn render(home: &Item, items: &[Item]) -> String {
     let mut text = String::from("QGC WPL 110\n");
-    for (index, item) in std::iter::once(&mission.home_item()).chain(&mission.items).enumerate() {
+    for (index, item) in std::iter::once(home).chain(items).enumerate() {
         let _ = write!(text, "{index}\t{}\t{}\t{}", u8::from(index == 0), item.frame, item.command);
         for param in item.params {
             // Mission Planner and ArduPilot take 0 for unset.

@@ -1,11 +1,11 @@
 //! Ground-station fences: those in mission files, and the plain lists of `.fen` and `.poly`.
 
-use wideberth_core::mission::fence_zone;
 use wideberth_core::{Coord, Space, Zone};
 
 use super::collector::Collector;
 use super::{coordinates, numbered_lines};
-use crate::mission::{self, MissionError};
+use crate::mavlink::fence_zone;
+use crate::mission::{Document, MissionError};
 
 /// Reads a `QGC WPL` file or a list of points, and says whether `text` is either.
 pub(super) fn read_text(text: &str, out: &mut Collector) -> Result<bool, String> {
@@ -34,18 +34,17 @@ pub(super) fn read_text(text: &str, out: &mut Collector) -> Result<bool, String>
 
 /// Reads the fences of a `.plan` or `QGC WPL` file.
 pub(super) fn read_mission(text: &str, out: &mut Collector) -> Result<(), String> {
-    let mission = mission::parse(out.name, text.as_bytes()).map_err(|error| match error {
+    let document = Document::parse(out.name, text.as_bytes()).map_err(|error| match error {
         MissionError::Content { cause, .. } => cause,
         other => other.to_string(),
     })?;
+    let mission = document.plan();
     if !mission.fences.is_empty() {
-        add(mission.fences, out)
-    } else if mission.items.is_empty() && !mission.rally.is_empty() {
+        add(mission.fences.clone(), out)
+    } else if mission.steps.is_empty() && !mission.rally.is_empty() {
         Err("it holds rally points and no fence, so it has no zone".into())
     } else {
-        Err("this mission has no fence, so it has no zone\n\
-             hint: to check it against zones, run `wideberth check MISSION --zones FILE`"
-            .into())
+        Err("this mission has no fence, so it has no zone: check it as a mission instead".into())
     }
 }
 

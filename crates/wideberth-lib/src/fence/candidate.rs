@@ -1,8 +1,9 @@
 //! The fences that could stand for one zone, and the proof that they spare the flight.
 
+use wideberth_core::envelope::Sweep;
 use wideberth_core::{
-    Airspace, Checker, Coord, Fault, Flight, Leg, Outline, PartId, Point, Restriction, Rules,
-    Space, Zone,
+    Airspace, Checker, Coord, Envelope, Outline, PartId, Point, Restriction, Rules, Space, Zone,
+    breaches,
 };
 
 use super::chart::{Chart, FLAT_M};
@@ -57,38 +58,29 @@ impl Candidate {
 pub struct Course<'a> {
     airspace: &'a Airspace,
     rules: &'a Rules,
-    flight: &'a Flight,
+    flight: &'a Envelope,
     chart: Chart,
-    path: Vec<Edge>,
-    spread_m: f64,
+    /// The axes of the flight's sweeps, in runs that have one spread, in metres.
+    path: Vec<(f64, Vec<Edge>)>,
 }
 
 impl<'a> Course<'a> {
-    pub fn new(checker: &'a Checker<'a>, flight: &'a Flight) -> Self {
-        let legs: Vec<_> = flight.passages.iter().map(|passage| passage.leg).collect();
-        let chart = Chart::new(legs[0].from.at);
-        let mut path = Vec::new();
-        for Leg { from, to, .. } in &legs {
+    pub fn new(checker: &'a Checker<'a>, flight: &'a Envelope) -> Self {
+        let chart = Chart::new(flight.sweeps[0].from);
+        let edges = |sweep: &Sweep| {
             let points: Vec<_> =
-                chart.geodesic(from.at, to.at).chain([chart.point(to.at)]).collect();
-            path.extend(points.windows(2).map(|ends| (ends[0], ends[1])));
-        }
-        let spread_m = legs.iter().fold(0.0, |most, leg| leg.spread_m.max(most));
-        let rules = checker.rules();
-        // A fixed wing cuts each corner, though by less than the chord of its turn does.
-        for &(one, next) in &flight.turns {
-            let [a, b, c] =
-                [legs[one].from, legs[one].to, legs[next].to].map(|it| chart.point(it.at));
-            let lead_m = rules.turn_radius_m() * ((b - a).angle_to(c - b).abs() / 2.0).tan();
-            let towards = |end: Point| b + (end - b).unit() * lead_m.min(b.distance(end));
-            path.push((towards(a), towards(c)));
-        }
-        Self { airspace: checker.airspace(), rules, flight, chart, path, spread_m }
+                chart.geodesic(sweep.from, sweep.to).chain([chart.point(sweep.to)]).collect();
+            points.windows(2).map(|ends| (ends[0], ends[1])).collect::<Vec<_>>()
+        };
+        let runs = flight.sweeps.chunk_by(|a, b| a.spread_m == b.spread_m);
+        let path =
+            runs.map(|run| (run[0].spread_m, run.iter().flat_map(edges).collect())).collect();
+        Self { airspace: checker.airspace(), rules: checker.rules(), flight, chart, path }
     }
 
     /// The fences that keep a vehicle out of what `part` forbids, `distance_m` from the flight.
     pub fn cover(&self, part: PartId, distance_m: f64) -> Result<Vec<Candidate>, Omission> {
-        let start = self.flight.passages[0].leg.from.at;
+        let start = self.flight.sweeps[0].from;
         if distance_m <= 0.0 || self.airspace.forbids(part, start) {
             return Err(Omission::Crossed);
         }
@@ -147,8 +139,10 @@ impl<'a> Course<'a> {
         }
         let simplify = |start: &[Point]| {
             let allows = |triangle: &Triangle| {
-                let room_m = keep_m + self.spread_m + OUTSET_M + self.chart.most_bow_m(&triangle.0);
-                !triangle.nears(self.path.iter().copied(), room_m)
+                let room_m = keep_m + OUTSET_M + self.chart.most_bow_m(&triangle.0);
+                !self.path.iter().any(|(spread_m, edges)| {
+                    triangle.nears(edges.iter().copied(), room_m + spread_m)
+                })
             };
             let ladder = Ladder::new(start, allows);
             let (corners, original) = (ladder.fewest(), original.clone());
@@ -197,14 +191,11 @@ impl<'a> Course<'a> {
         })
     }
 
-    /// `outline` as a fence, if the checker finds every leg and turn most of `keep_m` clear of it.
+    /// `outline` as a fence, if the checker finds the whole envelope most of `keep_m` clear of it.
     fn spared(&self, outline: Outline, keeps_in: bool, keep_m: f64) -> Option<Zone> {
         let restriction = if keeps_in { Restriction::Inclusion } else { Restriction::Prohibited };
         let fence = Zone::new("fence", restriction, outline);
         let alone = Airspace::new(Space::Geographic, vec![fence.clone()]).ok()?;
-        let Rules { vehicle, wind, .. } = *self.rules;
-        let rules = Rules { margin_m: 0.9 * keep_m, vehicle, wind, ..Rules::default() };
-        let findings = Checker::new(&alone, &rules).check(self.flight).ok()?;
-        (!findings.iter().any(|finding| matches!(finding.fault, Fault::Zone(_)))).then_some(fence)
+        breaches(&alone, self.flight, 0.9 * keep_m).is_empty().then_some(fence)
     }
 }

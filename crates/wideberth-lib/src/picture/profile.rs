@@ -1,7 +1,7 @@
 //! A route's heights over the ground, seen from the side.
 
 use serde::Serialize;
-use wideberth_core::{Ground, Route};
+use wideberth_core::Envelope;
 use wideberth_draw::{Chart, Series, colour};
 
 use crate::Problem;
@@ -20,12 +20,13 @@ pub struct Sample {
     pub flight_m: f64,
 }
 
-/// Samples of `route` over `ground`, for drawing. Places with no known ground are left out.
-pub fn profile(route: &Route, ground: &Ground) -> Vec<Sample> {
+/// Samples of the expected flight over its ground, for drawing. Places with no known ground are
+/// left out.
+pub fn profile(route: &Envelope) -> Vec<Sample> {
     let spacing_m = (route.length_m() / SAMPLES).max(1.0);
     let mut samples = Vec::new();
     let mut start_m = 0.0;
-    for leg in route.waypoints.windows(2) {
+    for leg in route.route_points().windows(2) {
         let length_m = route.space.distance(leg[0].at, leg[1].at);
         let steps = (length_m / spacing_m).ceil().max(1.0);
         samples.extend((u32::from(start_m > 0.0)..=steps as u32).filter_map(|step| {
@@ -33,7 +34,10 @@ pub fn profile(route: &Route, ground: &Ground) -> Vec<Sample> {
             let (from_m, to_m) = leg[0].amsl_m.zip(leg[1].amsl_m)?;
             Some(Sample {
                 distance_m: start_m + length_m * share,
-                ground_m: ground.height(route.space.along(leg[0].at, leg[1].at, share)).ok()?,
+                ground_m: route
+                    .ground
+                    .height(route.space.along(leg[0].at, leg[1].at, share))
+                    .ok()?,
                 flight_m: from_m + (to_m - from_m) * share,
             })
         }));
@@ -43,10 +47,9 @@ pub fn profile(route: &Route, ground: &Ground) -> Vec<Sample> {
 }
 
 /// The chart of `route`'s heights, if they can vary.
-pub(super) fn chart(problem: &Problem, route: &Route) -> Option<Chart> {
-    let (ground, (least_m, most_m)) =
-        problem.rules().ground.as_ref().zip(problem.rules().band_m)?;
-    let samples = profile(route, ground);
+pub(super) fn chart(problem: &Problem, route: &Envelope) -> Option<Chart> {
+    let (least_m, most_m) = problem.rules().band_m?;
+    let samples = profile(route);
     let line = |name: &str, height: &dyn Fn(&Sample) -> f64| {
         Series::line(name, samples.iter().map(|sample| (sample.distance_m / 1e3, height(sample))))
     };

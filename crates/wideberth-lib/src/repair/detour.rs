@@ -1,14 +1,16 @@
 //! The way round for one leg, clear of the zones and of the mission's own fences.
 
+use wideberth_core::envelope::Leg;
 use wideberth_core::{
-    Airspace, Altitude, Checker, Coord, Fault, Fix, Flight, Leg, PartId, Passage, Rules, Space,
-    Zone,
+    Airspace, Coord, Envelope, Fault, Finding, Fix, FlightPlan, PartId, Rejection, Space, Vehicle,
+    Vertical, Zone, breaches,
 };
-use wideberth_plan::{Obstacles, Planning};
+use wideberth_plan::{Cruise, Obstacles, Planning};
 
-use crate::failure::list;
+use crate::refusal::distinct;
 use crate::verdict::describe_fault;
-use crate::{BadInput, Failure, FailureKind, Problem};
+use crate::words::list;
+use crate::{Error, Problem, Refusal, Status};
 
 /// Where there is no room for the margin from a fence, a detour keeps this many metres from it.
 const FENCE_GAP_M: f64 = 1.0;
@@ -16,8 +18,6 @@ const FENCE_GAP_M: f64 = 1.0;
 pub struct Detours<'a> {
     problem: &'a Problem<'a>,
     fences: Airspace,
-    /// A mission may touch its own fences.
-    fence_rules: Rules,
     /// The zones and then the fences, if there are any fences.
     combined: Option<Airspace>,
 }
@@ -37,84 +37,92 @@ enum Avoid {
 }
 
 impl<'a> Detours<'a> {
-    pub fn new(problem: &'a Problem<'a>, fences: &[Zone]) -> Result<Self, BadInput> {
+    pub fn new(problem: &'a Problem<'a>, fences: &[Zone]) -> Result<Self, Rejection> {
         let airspace = |zones| {
-            Airspace::new(Space::Geographic, zones).map_err(|error| BadInput(error.to_string()))
+            Airspace::new(Space::Geographic, zones)
+                .map_err(|error| Rejection::Fence(error.to_string()))
         };
         let combined = || airspace([problem.airspace().zones(), fences].concat());
         Ok(Self {
             problem,
             fences: airspace(fences.to_vec())?,
-            fence_rules: Rules { margin_m: 0.0, ..Rules::default() },
             combined: (!fences.is_empty()).then(combined).transpose()?,
         })
     }
 
-    /// What forbids the end of the leg at `index` of `flight`, if anything does.
-    pub fn blocks_end(&self, flight: &Flight, index: usize) -> Result<Option<Blocked>, Failure> {
-        let passage = flight.passages[index];
-        let leg = Leg { from: passage.leg.to, to: passage.leg.to, spread_m: 0.0 };
-        let (early_s, late_s) = ([passage.early_s[1]; 2], [passage.late_s[1]; 2]);
-        let end = alone(flight, vec![Passage { leg, early_s, late_s, cruising: false, ..passage }]);
-        for checker in [self.problem.checker(), &self.fence_checker()] {
-            for finding in checker.check(&end)? {
-                if let Fault::Zone(part) = finding.fault {
-                    let zone = checker.airspace().zone(part).id.clone();
-                    return Ok(Some(Blocked {
-                        zone,
-                        words: describe_fault(checker, finding.fault),
-                    }));
-                }
-            }
-        }
-        Ok(None)
+    /// The zone or fence that forbids some of `envelope`, if one does.
+    pub fn blocks(&self, envelope: &Envelope) -> Result<Option<Blocked>, Error> {
+        let blocked = |Finding { fault, .. }| {
+            let zone = match fault {
+                Fault::Zone(part) => self.problem.airspace().zone(part),
+                Fault::Fence(index) => &self.fences.zones()[index],
+                _ => return None,
+            };
+            Some(Blocked {
+                zone: zone.id.clone(),
+                words: describe_fault(self.problem.checker(), fault),
+            })
+        };
+        Ok(self.findings(envelope)?.into_iter().find_map(blocked))
     }
 
-    /// The waypoints that make the leg at `index` of `flight` clear.
-    pub fn find(&self, flight: &Flight, index: usize) -> Result<Vec<Fix>, Failure> {
-        let passage = &flight.passages[index];
+    /// The waypoints that make `leg` clear, which is in the `envelope` of `plan`.
+    pub fn find(
+        &self,
+        plan: &FlightPlan,
+        envelope: &Envelope,
+        leg: &Leg,
+    ) -> Result<Vec<Fix>, Error> {
         let searches = match self.combined {
             Some(_) => &[Avoid::Both, Avoid::Zones, Avoid::Fences][..],
             None => &[Avoid::Zones],
         };
         let mut closing = Vec::new();
         for &avoid in searches {
-            if let Some(fixes) = self.go_round(flight, passage, avoid, &mut closing)? {
+            if let Some(fixes) = self.go_round(plan, leg, avoid, &mut closing)? {
                 return Ok(fixes);
             }
         }
-        if let Some(fixes) = self.plan_afresh(flight, passage)? {
+        if let Some(fixes) = self.plan_afresh(plan, envelope, leg)? {
             return Ok(fixes);
         }
-        let mut zones: Vec<_> =
-            closing.iter().map(|&it| self.airspace().zone(it).id.clone()).collect();
-        zones.sort();
-        zones.dedup();
-        let message = match zones[..] {
+        let zones = distinct(closing.iter().map(|&part| self.airspace().zone(part).id.clone()));
+        let cause = match zones[..] {
             [] => "found no way that keeps to the heights and the vehicle's limits".into(),
             _ => format!("the way is closed by {}", list(&zones)),
         };
-        Err(Failure { zones, ..Failure::new(FailureKind::GaveUp, message) })
+        Err(Refusal { zones, ..Refusal::new(Status::GaveUp, cause) }.into())
     }
 
     fn airspace(&self) -> &Airspace {
         self.combined.as_ref().unwrap_or(self.problem.airspace())
     }
 
-    fn fence_checker(&self) -> Checker<'_> {
-        Checker::new(&self.fences, &self.fence_rules)
+    /// All that `envelope` does wrong. A mission may touch its own fences.
+    fn findings(&self, envelope: &Envelope) -> Result<Vec<Finding>, Rejection> {
+        Ok([self.problem.checker().check(envelope)?, breaches(&self.fences, envelope, 0.0)]
+            .concat())
+    }
+
+    /// `fixes`, if `leg` is clear when it is flown through them.
+    fn judge(&self, plan: &FlightPlan, leg: &Leg, fixes: Vec<Fix>) -> Result<Vec<Fix>, Rejection> {
+        let envelope = Envelope::of_detour(plan, self.problem.rules(), leg, &fixes)?;
+        match self.findings(&envelope)? {
+            findings if findings.is_empty() && !fixes.is_empty() => Ok(fixes),
+            findings => Err(Rejection::NotClear(Box::new(envelope), findings)),
+        }
     }
 
     /// The shortest way round at the leg's own heights. A zone that depends on height or time
     /// starts to block once a way is found to meet it.
     fn go_round(
         &self,
-        flight: &Flight,
-        passage: &Passage,
+        plan: &FlightPlan,
+        leg: &Leg,
         avoid: Avoid,
         closing: &mut Vec<PartId>,
-    ) -> Result<Option<Vec<Fix>>, Failure> {
-        let (airspace, rules, leg) = (self.airspace(), self.problem.rules(), &passage.leg);
+    ) -> Result<Option<Vec<Fix>>, Error> {
+        let (airspace, rules) = (self.airspace(), self.problem.rules());
         let zone_parts = self.problem.airspace().parts().len();
         let is_fence = |part: PartId| part.index() >= zone_parts;
         let always_blocks = |part| {
@@ -131,7 +139,7 @@ impl<'a> Detours<'a> {
                 avoid != Avoid::Fences && always_blocks(part)
             }
         });
-        obstacles.wind = self.problem.planning().obstacles().wind;
+        obstacles.wind = self.problem.obstacles().wind;
         loop {
             let Some((from, to)) =
                 way_out(&obstacles, leg.from.at).zip(way_out(&obstacles, leg.to.at))
@@ -147,81 +155,65 @@ impl<'a> Detours<'a> {
                 Err(wideberth_plan::Failure::GaveUp(_)) => return Ok(None),
             };
             way.retain(|&at| at != leg.from.at && at != leg.to.at);
-            let fixes = with_heights(leg, &way);
-            let (met, is_clear) = self.judge(flight, passage, &fixes)?;
-            let met: Vec<_> = met.into_iter().filter(|&part| !obstacles.blocks(part)).collect();
-            if is_clear || met.is_empty() || avoid == Avoid::Fences {
-                return Ok((is_clear && !fixes.is_empty()).then_some(fixes));
+            let findings = match self.judge(plan, leg, with_heights(leg, &way)) {
+                Ok(fixes) => return Ok(Some(fixes)),
+                Err(Rejection::NotClear(_, findings)) => findings,
+                Err(other) => return Err(other.into()),
+            };
+            let unforeseen = |finding: Finding| match finding.fault {
+                Fault::Zone(part) if !obstacles.blocks(part) => Some(part),
+                _ => None,
+            };
+            let met: Vec<_> = findings.into_iter().filter_map(unforeseen).collect();
+            if met.is_empty() || avoid == Avoid::Fences {
+                return Ok(None);
             }
             met.into_iter().for_each(|part| obstacles.block(part));
         }
     }
 
-    /// The leg as `plan` would fly it, with heights that follow the ground and room to turn.
-    fn plan_afresh(&self, flight: &Flight, passage: &Passage) -> Result<Option<Vec<Fix>>, Failure> {
-        let (rules, Leg { from, to, .. }) = (self.problem.rules(), passage.leg);
-        if rules.band_m.is_none() && !rules.vehicle.is_fixed_wing() {
-            return Ok(None);
-        }
-        let ground_m = |at| rules.ground.as_ref().map_or(Ok(0.0), |ground| ground.height(at));
-        let zero_m = match from.altitude {
-            Altitude::AboveSea(_) => 0.0,
-            Altitude::AboveHome(_) => ground_m(flight.home)?,
-            Altitude::AboveGround(_) => ground_m(from.at)?,
-        };
-        let (least_m, most_m) = rules.band_m.unwrap_or((0.0, f64::INFINITY));
-        let height_m =
-            (zero_m + from.altitude.metres() - ground_m(from.at)?).clamp(least_m, most_m);
-        let planning = Planning::new(self.airspace(), rules, height_m);
-        let Ok(route) = planning.plan(&[from.at, to.at], self.problem.planner()) else {
-            return Ok(None);
-        };
-        let waypoints = &route.route().waypoints;
-        let fixes = if rules.band_m.is_some() {
-            let home_m = ground_m(flight.home)?;
-            let altitude = |amsl_m: f64| Altitude::AboveHome(centimetres(amsl_m - home_m));
-            let fixes = waypoints.iter().filter_map(|it| Some((it.at, altitude(it.amsl_m?))));
-            let fixes = fixes.map(|(at, altitude)| Fix { at, altitude });
-            fixes.filter(|fix| ![from, to].contains(fix)).collect()
-        } else {
-            let way: Vec<_> = waypoints[1..waypoints.len() - 1].iter().map(|it| it.at).collect();
-            with_heights(&passage.leg, &way)
-        };
-        Ok((!fixes.is_empty() && self.judge(flight, passage, &fixes)?.1).then_some(fixes))
-    }
-
-    /// The zones that `passage` meets when flown through `fixes`, and whether all is well.
-    fn judge(
+    /// The leg as a planned flight would fly it: with heights that follow the ground, room to turn,
+    /// and no piece so long that autopilots differ on it.
+    fn plan_afresh(
         &self,
-        flight: &Flight,
-        passage: &Passage,
-        fixes: &[Fix],
-    ) -> Result<(Vec<PartId>, bool), Failure> {
-        let (rules, leg) = (self.problem.rules(), passage.leg);
-        let delay_s = added_m(&leg, fixes) / rules.vehicle.speed_mps;
-        let (early_s, late_s) = ([passage.early_s[0]; 2], [passage.late_s[1] + delay_s; 2]);
-        let pieces = pieces(&leg, fixes).map(|leg| Passage { leg, early_s, late_s, ..*passage });
-        let mut detour = alone(flight, pieces.collect());
-        let is_inside = self.fence_checker().check(&detour)?.is_empty();
-        if rules.vehicle.is_fixed_wing() {
-            let moving = (0..=fixes.len()).filter(|&it| {
-                let leg = detour.passages[it].leg;
-                leg.from.at != leg.to.at
-            });
-            detour.turns = moving.clone().zip(moving.skip(1)).collect();
-        }
-        let findings = self.problem.checker().check(&detour)?;
-        let met = findings.iter().filter_map(|finding| match finding.fault {
-            Fault::Zone(part) => Some(part),
-            _ => None,
-        });
-        Ok((met.collect(), is_inside && findings.is_empty()))
+        plan: &FlightPlan,
+        envelope: &Envelope,
+        leg: &Leg,
+    ) -> Result<Option<Vec<Fix>>, Error> {
+        let mut rules = self.problem.rules().clone();
+        rules.vehicle = Vehicle { airframe: envelope.airframe, ..rules.vehicle };
+        let ground_m = envelope.ground.height(leg.from.at)?;
+        let height_m = match leg.from.vertical {
+            Vertical::AboveSea(amsl_m) => amsl_m - ground_m,
+            Vertical::AboveHome(height_m) => envelope.datum_m + height_m - ground_m,
+            Vertical::AboveGround(height_m) => height_m,
+        };
+        let height_m =
+            rules.band_m.map_or(height_m, |(least_m, most_m)| height_m.clamp(least_m, most_m));
+        let planning =
+            Planning::new(self.airspace(), &rules, Cruise { height_m, ..Cruise::default() });
+        let judge = |waypoints: &[(Coord, Option<f64>)]| {
+            let fix = |&(at, amsl_m): &(Coord, Option<f64>)| {
+                Some(Fix::at_altitude(at, amsl_m?, envelope.datum_m))
+            };
+            let fixes =
+                waypoints.iter().map(fix).collect::<Option<Vec<_>>>().unwrap_or_else(|| {
+                    with_heights(
+                        leg,
+                        &waypoints[1..waypoints.len() - 1]
+                            .iter()
+                            .map(|it| it.0)
+                            .collect::<Vec<_>>(),
+                    )
+                });
+            self.judge(
+                plan,
+                leg,
+                fixes.into_iter().filter(|fix| ![leg.from, leg.to].contains(fix)).collect(),
+            )
+        };
+        Ok(planning.detour([leg.from.at, leg.to.at], self.problem.planner(), judge).ok())
     }
-}
-
-/// `passages` as a flight of their own, from the home of `flight`.
-fn alone(flight: &Flight, passages: Vec<Passage>) -> Flight {
-    Flight { home: flight.home, passages, turns: Vec::new(), airborne_s: 0.0 }
 }
 
 /// `at`, or the nearest position with the margin all round: an item may be close to a fence.
@@ -234,34 +226,22 @@ fn way_out(obstacles: &Obstacles, at: Coord) -> Option<Coord> {
     Some(Space::Geographic.rounded(clear))
 }
 
-/// The legs that take the place of `leg`.
-fn pieces(leg: &Leg, fixes: &[Fix]) -> impl Iterator<Item = Leg> {
-    let starts = [(leg.from, leg.spread_m)].into_iter().chain(fixes.iter().map(|&fix| (fix, 0.0)));
-    let ends = fixes.iter().copied().chain([leg.to]);
-    starts.zip(ends).map(|((from, spread_m), to)| Leg { from, to, spread_m })
-}
-
-fn length_m(leg: &Leg) -> f64 {
-    Space::Geographic.distance(leg.from.at, leg.to.at)
-}
-
-/// How much longer `leg` is when flown through `fixes`.
-pub fn added_m(leg: &Leg, fixes: &[Fix]) -> f64 {
-    pieces(leg, fixes).map(|piece| length_m(&piece)).sum::<f64>() - length_m(leg)
+/// The lengths of the legs that take the place of `leg`, in metres.
+pub fn lengths_m<'a>(leg: &'a Leg, fixes: &'a [Fix]) -> impl Iterator<Item = f64> {
+    let starts = [&leg.from].into_iter().chain(fixes);
+    starts
+        .zip(fixes.iter().chain([&leg.to]))
+        .map(|(from, to)| Space::Geographic.distance(from.at, to.at))
 }
 
 /// `way` at heights that change evenly from the start of `leg` to its end.
 fn with_heights(leg: &Leg, way: &[Coord]) -> Vec<Fix> {
     let mut fixes: Vec<_> = way.iter().map(|&at| Fix { at, ..leg.from }).collect();
-    let lengths_m: Vec<_> = pieces(leg, &fixes).map(|piece| length_m(&piece)).collect();
+    let lengths_m: Vec<_> = lengths_m(leg, &fixes).collect();
     let (total_m, mut flown_m) = (lengths_m.iter().sum::<f64>(), 0.0);
     for (fix, length_m) in fixes.iter_mut().zip(lengths_m) {
         flown_m += length_m;
-        fix.altitude = leg.from.altitude.towards(leg.to.altitude, flown_m / total_m);
+        fix.vertical = leg.from.vertical.towards(leg.to.vertical, flown_m / total_m);
     }
     fixes
-}
-
-fn centimetres(metres: f64) -> f64 {
-    (metres * 100.0).round() / 100.0
 }

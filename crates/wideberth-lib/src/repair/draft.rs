@@ -1,69 +1,63 @@
-//! A mission being changed, which remembers where its items came from.
+//! A mission being changed, whose steps remember where they came from.
 
 use std::collections::BTreeMap;
 
-use wideberth_core::mission::{Item, Mission, command};
+use wideberth_core::{Action, Fix, FlightPlan, Step};
 use wideberth_formats::mission::Document;
 
 use super::Change;
 
 pub enum Edit {
     Drop,
-    InsertBefore(Vec<Item>),
+    InsertBefore(Vec<Fix>),
 }
 
-pub struct Draft {
-    pub mission: Mission,
-    /// Each item's index in the file, unless it is new.
-    pub origins: Vec<Option<usize>>,
-}
+pub struct Draft(pub FlightPlan);
 
 impl Draft {
-    pub fn new(mission: &Mission) -> Self {
-        Self { mission: mission.clone(), origins: (0..mission.items.len()).map(Some).collect() }
+    pub fn action(&self, number: usize) -> &Action {
+        &self.0.steps[number - 1].action
     }
 
-    pub fn item(&self, number: usize) -> &Item {
-        &self.mission.items[number - 1]
-    }
-
-    /// The file's number for item `number`, or for the next that is not new.
+    /// The file's number for step `number`, or for the next that is not new, or else for its last.
     pub fn original(&self, number: usize) -> usize {
-        self.origins[number - 1..].iter().flatten().next().map_or(0, |index| index + 1)
+        let next = self.0.steps[number - 1..].iter().find_map(|step| step.origin);
+        next.map_or_else(|| self.original_before(number), |index| index + 1)
     }
 
-    /// The file's number for item `number`, or for the last before it that is not new.
+    /// The file's number for step `number`, or for the last before it that is not new.
     pub fn original_before(&self, number: usize) -> usize {
-        self.origins[..number].iter().flatten().next_back().map_or(0, |index| index + 1)
+        self.0.steps[..number]
+            .iter()
+            .rev()
+            .find_map(|step| step.origin)
+            .map_or(0, |index| index + 1)
     }
 
     pub fn is_jumped_to(&self, number: usize) -> bool {
-        let leads_there =
-            |item: &Item| item.command == command::JUMP && item.params[0] == number as f64;
-        self.item(number).command == command::TAG || self.mission.items.iter().any(leads_there)
+        self.0
+            .steps
+            .iter()
+            .any(|step| matches!(step.action, Action::Jump { to, .. } if to + 1 == number))
     }
 
-    /// Makes `edits` at the items with those numbers. Each jump keeps its target, or if that is
-    /// dropped leads to the next item.
+    /// Makes `edits` at the steps with those numbers, or after the last. Each jump keeps its
+    /// target, or if that is dropped leads to the next step.
     pub fn apply(&mut self, mut edits: BTreeMap<usize, Edit>) {
-        let old = std::mem::take(&mut self.mission.items).into_iter();
-        let old = old.zip(std::mem::take(&mut self.origins));
-        let (items, mut new_numbers) = (&mut self.mission.items, Vec::new());
-        for (number, (item, origin)) in (1..).zip(old) {
+        let old = std::mem::take(&mut self.0.steps).into_iter().map(Some).chain([None]);
+        let (steps, mut new_index) = (&mut self.0.steps, Vec::new());
+        for (number, step) in (1..).zip(old) {
             let edit = edits.remove(&number);
-            let stays = !matches!(edit, Some(Edit::Drop));
-            if let Some(Edit::InsertBefore(added)) = edit {
-                items.extend(added);
-                self.origins.resize(items.len(), None);
+            if let Some(Edit::InsertBefore(fixes)) = &edit {
+                steps.extend(fixes.iter().map(|&fix| Step::from(Action::go_to(fix))));
             }
-            new_numbers.push(items.len() + 1);
-            if stays {
-                items.push(item);
-                self.origins.push(origin);
-            }
+            new_index.push(steps.len());
+            steps.extend(step.filter(|_| !matches!(edit, Some(Edit::Drop))));
         }
-        for jump in items.iter_mut().filter(|item| item.command == command::JUMP) {
-            jump.params[0] = new_numbers[jump.params[0] as usize - 1] as f64;
+        for step in steps {
+            if let Action::Jump { to, .. } = &mut step.action {
+                *to = new_index[*to];
+            }
         }
     }
 
@@ -71,10 +65,13 @@ impl Draft {
     pub fn unfolded(&self, document: &Document) -> Vec<Change> {
         let unfolded = |index| {
             let (pattern, range) = document.pattern_at(index).filter(|it| it.1.start == index)?;
-            let rest = self.origins.iter().copied().skip_while(|&origin| origin != Some(index));
-            let is_whole = rest.take(range.len()).eq(range.map(Some));
+            let origins = self.0.steps.iter().map(|step| step.origin);
+            let is_whole = origins
+                .skip_while(|&origin| origin != Some(index))
+                .take(range.len())
+                .eq(range.map(Some));
             (!is_whole).then(|| Change::Unfolded { item: index + 1, pattern: pattern.into() })
         };
-        (0..document.mission().items.len()).filter_map(unfolded).collect()
+        (0..document.plan().steps.len()).filter_map(unfolded).collect()
     }
 }

@@ -3,49 +3,43 @@
 use std::fmt;
 
 use serde::Serialize;
-use wideberth_core::mission::{LegKind, Mission};
-use wideberth_core::{Altitude, Fix, Flight, Rules, Space};
+use wideberth_core::envelope::Unfollowed;
+use wideberth_core::{Envelope, FlightPlan, Vertical, one_line};
 
-use crate::failure::{list, metres};
 use crate::fence::Geofence;
-use crate::{Place, Verdict};
+use crate::words::{list, metres};
+use crate::{Conflict, Error, Place, Problem, Remarks, RouteWaypoint, Verdict};
 
-/// What `plan --mission --json` prints.
+/// What a repair changed, and the check of its result.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "status", rename = "ok")]
-pub struct Report {
+pub struct RepairReport {
     /// What changed. Items have the numbers that they had in the file.
     pub changes: Vec<Change>,
     /// The length over the ground with no jump taken, in metres.
     pub length_m: f64,
     /// The same before the repair.
     pub original_length_m: f64,
-    /// The time that this takes without waits, in seconds.
+    /// Seconds from the first waypoint to the last, at steady speeds and without waits.
     pub duration_s: f64,
-    /// The corners of that path.
-    pub waypoints: Vec<Stop>,
-    /// The check of the repaired mission.
+    /// The seconds to expect from take-off to landing, unless the flight has no end.
+    pub flight_time_s: Option<f64>,
+    /// The corners of that path. Each has the one kind of height that its item gives.
+    pub waypoints: Vec<RouteWaypoint>,
+    /// Always true, as there is no report otherwise.
+    pub clear: bool,
+    /// How many legs were checked.
+    pub legs: usize,
+    /// Always empty.
+    pub conflicts: Vec<Conflict>,
+    /// Always empty.
+    pub unfollowed: Vec<Unfollowed>,
+    /// Its clearance, and what it assumed.
     #[serde(flatten)]
-    pub verdict: Verdict,
-}
-
-/// A corner of a mission's path. It has the one kind of height that its item gives.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Stop {
-    /// Where.
-    #[serde(flatten)]
-    pub at: Place,
-    /// Metres above home.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub height_m: Option<f64>,
-    /// Metres above mean sea level.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub amsl_m: Option<f64>,
-    /// Metres above the ground.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub agl_m: Option<f64>,
-    /// Seconds from the first corner.
-    pub time_s: f64,
+    pub remarks: Remarks,
+    /// Where each leg begins and ends.
+    #[serde(skip)]
+    pub leg_ends: Vec<[wideberth_core::Coord; 2]>,
 }
 
 /// One thing that a repair did.
@@ -83,46 +77,47 @@ pub enum Change {
     Fenced(Geofence),
 }
 
-impl Report {
+impl RepairReport {
     pub(super) fn new(
-        before: &Mission,
-        after: &Mission,
-        rules: &Rules,
+        problem: &Problem,
+        plan: &FlightPlan,
+        envelope: &Envelope,
+        original_length_m: f64,
         changes: Vec<Change>,
-        verdict: Verdict,
-    ) -> Self {
-        let (waypoints, original) = (path(after, rules), path(before, rules));
-        let length_m = |stops: &[Stop]| {
-            let step_m =
-                |ends: &[Stop]| Space::Geographic.distance(ends[0].at.coord(), ends[1].at.coord());
-            stops.windows(2).fold(0.0, |sum, ends| sum + step_m(ends))
+    ) -> Result<Self, Error> {
+        let waypoint = |point: wideberth_core::envelope::RoutePoint| {
+            let metres = |kind: fn(f64) -> Vertical| {
+                Some(point.vertical.metres()).filter(|&it| kind(it) == point.vertical)
+            };
+            let [height_m, amsl_m, agl_m] =
+                [Vertical::AboveHome, Vertical::AboveSea, Vertical::AboveGround].map(metres);
+            RouteWaypoint {
+                at: Place::new(plan.space, point.at),
+                height_m,
+                amsl_m,
+                agl_m,
+                time_s: point.time_s,
+                speed_mps: None,
+            }
         };
-        Self {
+        let waypoints: Vec<_> = envelope.route_points().into_iter().map(waypoint).collect();
+        let Verdict { clear, legs, conflicts, unfollowed, duration_s, remarks, leg_ends } =
+            Verdict::of(problem, plan, envelope, &[])?;
+        Ok(Self {
             changes,
-            length_m: length_m(&waypoints),
-            original_length_m: length_m(&original),
+            length_m: envelope.length_m(),
+            original_length_m,
             duration_s: waypoints.last().map_or(0.0, |last| last.time_s),
+            flight_time_s: duration_s,
             waypoints,
-            verdict,
-        }
+            clear,
+            legs,
+            conflicts,
+            unfollowed,
+            remarks,
+            leg_ends,
+        })
     }
-}
-
-/// The path when no jump is taken and every position is visited.
-fn path(mission: &Mission, rules: &Rules) -> Vec<Stop> {
-    let mut legs = Mission { for_px4: true, ..mission.clone() }.legs().flown;
-    legs.retain(|leg| leg.jump.is_none() && matches!(leg.kind, LegKind::Cruise | LegKind::Return));
-    legs.dedup_by_key(|leg| leg.to_item);
-    let passages = Flight::of_mission(mission, &legs, rules).passages;
-    let stop = |Fix { at, altitude }, time_s| {
-        let metres =
-            |kind: fn(f64) -> Altitude| Some(altitude.metres()).filter(|&it| kind(it) == altitude);
-        let [height_m, amsl_m, agl_m] =
-            [Altitude::AboveHome, Altitude::AboveSea, Altitude::AboveGround].map(metres);
-        Stop { at: Place::new(Space::Geographic, at), height_m, amsl_m, agl_m, time_s }
-    };
-    let start = passages.first().map(|first| stop(first.leg.from, 0.0));
-    start.into_iter().chain(passages.iter().map(|it| stop(it.leg.to, it.early_s[1]))).collect()
 }
 
 impl fmt::Display for Change {
@@ -143,11 +138,14 @@ impl fmt::Display for Change {
                     "rerouted {from} to item {to_item} {cause}: {waypoints} new waypoint{plural}, {longer} longer"
                 )
             }
-            Self::Dropped { item, zone } => write!(f, "dropped item {item}, which {zone} forbids"),
+            Self::Dropped { item, zone } => {
+                write!(f, "dropped item {item}, which {} forbids", one_line(zone))
+            }
             Self::Unfolded { item, pattern } => {
                 write!(
                     f,
-                    "the {pattern} at item {item} is now plain items, so that no station redraws it"
+                    "the {} at item {item} is now plain items, so that no station redraws it",
+                    one_line(pattern)
                 )
             }
             Self::Fenced(fence) => write!(f, "added to the fence: {fence}"),
@@ -155,7 +153,7 @@ impl fmt::Display for Change {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for RepairReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.changes.iter().try_for_each(|change| writeln!(f, "{change}"))?;
         match self.changes[..] {
@@ -167,6 +165,6 @@ impl fmt::Display for Report {
                 metres(self.original_length_m)
             )?,
         }
-        self.verdict.fmt(f)
+        crate::verdict::write_outcome(f, Some(self.legs), self.flight_time_s, &self.remarks)
     }
 }

@@ -1,21 +1,26 @@
 //! The heights along a way: within the band above the ground, over or under the zones that it
 //! crosses, and within the rates of climb and descent, with few waypoints.
 
+use wideberth_core::envelope::{self, LEVEL_STEP_M};
 use wideberth_core::terrain::{PIECE_M, Span, TerrainError};
-use wideberth_core::{Checker, Coord, Gnomonic, Ground, PartId};
+use wideberth_core::{Checker, Coord, Fault, Finding, Gnomonic, Ground, PartId};
 
+use super::steps::RATE_SHARE;
 use super::{Mark, turns};
 use crate::Obstacles;
 
-/// The ways of flying past a station, best first: whether to keep the band over the nearest terrain
+/// Kept from every limit over terrain, for rounding, in metres.
+const TERRAIN_CUSHION_M: f64 = 0.3;
+
+/// The speed modes of a station, best first: whether to keep the band over the nearest terrain
 /// sample as well as over the interpolated ground, and how many times slower than cruise to go.
-const ROTOR_MANNERS: &[(bool, f64)] =
+const ROTOR_MODES: &[(bool, f64)] =
     &[(true, 1.0), (true, 2.0), (true, 4.0), (false, 4.0), (false, 20.0)];
 /// The steps between samples this far apart are not worth slowing down for.
 const COARSE_M: f64 = 100.0;
-const COARSE_MANNERS: &[(bool, f64)] =
+const COARSE_MODES: &[(bool, f64)] =
     &[(true, 1.0), (false, 1.0), (false, 2.0), (false, 4.0), (false, 20.0)];
-const WING_MANNERS: &[(bool, f64)] = &[(true, 1.0), (false, 1.0)];
+const WING_MODES: &[(bool, f64)] = &[(true, 1.0), (false, 1.0)];
 
 /// Why a way has no heights.
 pub(super) enum Obstruction {
@@ -23,7 +28,6 @@ pub(super) enum Obstruction {
     Zones(Vec<PartId>),
     /// The ground near here is too steep.
     Ground(Coord),
-    Unknown(TerrainError),
 }
 
 /// A point of the way at which the height is decided. They are at most [`PIECE_M`] apart.
@@ -39,8 +43,10 @@ struct Station {
     wanted_m: f64,
     /// A fixed wing can have no waypoint in the middle of a turn.
     in_turn: bool,
-    /// The way of flying here, then those left to try.
-    manners: &'static [(bool, f64)],
+    /// How far it keeps from the floor and from the ceiling, in metres.
+    cushions_m: [f64; 2],
+    /// The speed mode here, then those left to try.
+    modes: &'static [(bool, f64)],
 }
 
 /// The least and greatest height above the sea at each station.
@@ -56,89 +62,49 @@ struct Crossing {
     stations: std::ops::RangeInclusive<usize>,
 }
 
-struct Way<'a> {
+/// The heights along one way.
+pub(super) struct Profile<'a> {
     checker: &'a Checker<'a>,
     marks: &'a [Mark],
     stations: Vec<Station>,
     /// The first station of each leg, then the last station.
     firsts: Vec<usize>,
-    /// Kept from every limit, in metres.
-    cushion_m: f64,
+    end_ceilings_m: [f64; 2],
     is_level: bool,
 }
 
-/// The waypoints along `marks`, each with its height above the sea.
-pub(super) fn heights(
-    checker: &Checker,
-    obstacles: &Obstacles,
-    marks: &[Mark],
-    height_m: f64,
-    cushion_m: f64,
-) -> Result<Vec<(Coord, f64)>, Obstruction> {
-    let mut way = Way::new(checker, marks, height_m, cushion_m).map_err(Obstruction::Unknown)?;
-    let crossings = way.crossings(obstacles);
-    // The ground comes first, so that no zone is blamed for it.
-    while let Err(short) = way.reachable(way.band()) {
-        if !way.relax(&short) {
-            return Err(Obstruction::Ground(way.position(short[short.len() / 2])));
-        }
-    }
-    loop {
-        let mut corridor = way.band();
-        let mut at_fault: Vec<_> =
-            crossings.iter().filter(|crossing| !way.pass(crossing, &mut corridor)).collect();
-        let short = match way.reachable(corridor.clone()) {
-            _ if !at_fault.is_empty() => {
-                at_fault.iter().flat_map(|crossing| crossing.stations.clone()).collect()
-            }
-            Ok(reachable) => return Ok(way.waypoints(&corridor, &way.ideal(reachable))),
-            Err(short) => {
-                let gap = |Crossing { stations, .. }: &&Crossing| {
-                    short[0].abs_diff(short[0].clamp(*stations.start(), *stations.end()))
-                };
-                at_fault.extend(crossings.iter().min_by_key(gap));
-                short
-            }
-        };
-        if !way.relax(&short) {
-            return Err(match at_fault[..] {
-                [] => Obstruction::Ground(way.position(short[0])),
-                _ => Obstruction::Zones(at_fault.iter().map(|crossing| crossing.part).collect()),
-            });
-        }
-    }
-}
-
-impl<'a> Way<'a> {
-    fn new(
+impl<'a> Profile<'a> {
+    /// The heights along `marks`, for a flight `height_m` above the ground. Its ends are no higher
+    /// than the altitudes `end_ceilings_m`, and it has no waypoint within `first_leg_m` of its start.
+    pub fn new(
         checker: &'a Checker<'a>,
         marks: &'a [Mark],
         height_m: f64,
-        cushion_m: f64,
+        end_ceilings_m: [f64; 2],
+        first_leg_m: f64,
     ) -> Result<Self, TerrainError> {
         let (space, rules) = (checker.airspace().space(), checker.rules());
-        let ground = rules.ground.as_ref().unwrap_or(&Ground::Level(0.0));
-        let lead_m = |mark: usize| match marks.get(mark.wrapping_sub(1)..=mark + 1) {
-            Some([before, at, after]) if rules.vehicle.is_fixed_wing() => {
-                let frame = Gnomonic::new(space, at.at);
-                let [before, at, after] = [before, at, after].map(|mark| frame.project(mark.at));
-                turns::lead_m((at - before).angle_to(after - at), rules.turn_radius_m()) + PIECE_M
+        let (ground, has_wings) =
+            (rules.ground.as_ref().unwrap_or(&Ground::Level(0.0)), rules.vehicle.has_wings());
+        let lead_m = |mark: usize| match mark {
+            0 => first_leg_m,
+            _ if has_wings && mark + 1 < marks.len() => {
+                turns::lead_at(space, marks, mark, rules.turn_radius_m()) + PIECE_M
             }
             _ => 0.0,
         };
         let (mut stations, mut firsts, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
-        let manners = match ground {
-            _ if rules.vehicle.is_fixed_wing() => WING_MANNERS,
-            Ground::Terrain(terrain) if terrain.spacing_m() > COARSE_M => COARSE_MANNERS,
-            _ => ROTOR_MANNERS,
+        let modes = match ground {
+            _ if has_wings => WING_MODES,
+            Ground::Terrain(terrain) if terrain.spacing_m() > COARSE_M => COARSE_MODES,
+            _ => ROTOR_MODES,
         };
+        let is_level = matches!(ground, Ground::Level(_));
         let mut start_s = 0.0;
         for (leg, pair) in marks.windows(2).enumerate() {
             let (from, to) = (pair[0].at, pair[1].at);
             let profile = ground.profile(space, from, to)?;
-            let length_m = space.distance(from, to);
-            let leg_s =
-                length_m / rules.wind.ground_speed_mps(rules.vehicle.speed_mps, space, from, to);
+            let (length_m, leg_s) = (space.distance(from, to), rules.cruise_s(space, from, to));
             // Level ground comes as one piece.
             let count = profile.len().max(((length_m / PIECE_M) as usize).min(20_000));
             let straight = lead_m(leg)..=length_m - lead_m(leg + 1);
@@ -158,7 +124,8 @@ impl<'a> Way<'a> {
                     interpolated: Span::EMPTY,
                     sampled: Span::EMPTY,
                     wanted_m: ground_m + height_m,
-                    manners,
+                    cushions_m: [if is_level { 0.0 } else { TERRAIN_CUSHION_M }; 2],
+                    modes,
                     in_turn: step % count != 0 && !straight.contains(&(length_m * share)),
                 });
             }
@@ -171,9 +138,81 @@ impl<'a> Way<'a> {
                 station.sampled = station.sampled.union(piece.ground);
             }
         }
-        let is_level = matches!(ground, Ground::Level(_));
-        let cushion_m = cushion_m + if is_level { 0.0 } else { 0.3 };
-        Ok(Self { checker, marks, stations, firsts, cushion_m, is_level })
+        Ok(Self { checker, marks, stations, firsts, end_ceilings_m, is_level })
+    }
+
+    /// The waypoints, each with its altitude.
+    pub fn waypoints(&mut self, obstacles: &Obstacles) -> Result<Vec<(Coord, f64)>, Obstruction> {
+        let crossings = self.crossings(obstacles);
+        // The ground comes first, so that no zone is blamed for it.
+        while let Err(short) = self.reachable(self.band()) {
+            if !self.relax(&short) {
+                return Err(Obstruction::Ground(self.position(short[short.len() / 2])));
+            }
+        }
+        loop {
+            let mut corridor = self.band();
+            let mut at_fault: Vec<_> =
+                crossings.iter().filter(|crossing| !self.pass(crossing, &mut corridor)).collect();
+            let short = match self.reachable(corridor.clone()) {
+                _ if !at_fault.is_empty() => {
+                    at_fault.iter().flat_map(|crossing| crossing.stations.clone()).collect()
+                }
+                Ok(reachable) => return Ok(self.simplified(&corridor, &self.ideal(reachable))),
+                Err(short) => {
+                    let gap = |Crossing { stations, .. }: &&Crossing| {
+                        short[0].abs_diff(short[0].clamp(*stations.start(), *stations.end()))
+                    };
+                    at_fault.extend(crossings.iter().min_by_key(gap));
+                    short
+                }
+            };
+            if !self.relax(&short) {
+                return Err(match at_fault[..] {
+                    [] => Obstruction::Ground(self.position(short[0])),
+                    _ => {
+                        Obstruction::Zones(at_fault.iter().map(|crossing| crossing.part).collect())
+                    }
+                });
+            }
+        }
+    }
+
+    /// Keeps further from the band's limits near each of `findings` that breaks them. False if
+    /// none does.
+    pub fn correct(&mut self, findings: &[Finding]) -> bool {
+        let rules = self.checker.rules();
+        let reach = (envelope::settling_m(rules) / PIECE_M) as usize;
+        let mut is_corrected = false;
+        for finding in findings {
+            let (side, excess_m) = match finding.fault {
+                Fault::TooLow(height_m, limit_m) => (0, limit_m - height_m),
+                Fault::TooHigh(height_m, limit_m) => (1, height_m - limit_m),
+                _ => continue,
+            };
+            let nearest = self.nearest_station(finding.at);
+            let near = nearest.saturating_sub(reach)..self.stations.len().min(nearest + reach + 1);
+            self.stations[near]
+                .iter_mut()
+                .for_each(|station| station.cushions_m[side] += excess_m + 1.0);
+            is_corrected = true;
+        }
+        is_corrected
+    }
+
+    fn nearest_station(&self, at: Coord) -> usize {
+        let projection = Gnomonic::new(self.checker.airspace().space(), at);
+        let point = projection.project(at);
+        let on_leg = |(pair, firsts): (&[Mark], &[usize])| {
+            let [from, to] = [pair[0], pair[1]].map(|mark| projection.project(mark.at));
+            let share = point.share_along(from, to);
+            (
+                point.distance(from.lerp(to, share)),
+                firsts[0] + (share * (firsts[1] - firsts[0]) as f64) as usize,
+            )
+        };
+        let nearest = self.marks.windows(2).zip(self.firsts.windows(2)).map(on_leg);
+        nearest.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, station)| station)
     }
 
     fn position(&self, station: usize) -> Coord {
@@ -190,6 +229,9 @@ impl<'a> Way<'a> {
     fn crossings(&self, obstacles: &Obstacles) -> Vec<Crossing> {
         let (checker, last) = (self.checker, self.stations.len() - 1);
         let passable = |part| checker.forbids(part) && !obstacles.blocks(part);
+        // Only a guess at the time, which the checker corrects by blocking what this misses.
+        let take_off_s =
+            checker.rules().vehicle.climb_time_s(checker.rules().band_m.map_or(0.0, |band| band.1));
         let mut crossings = Vec::new();
         for (pair, firsts) in self.marks.windows(2).zip(self.firsts.windows(2)) {
             let station =
@@ -199,8 +241,8 @@ impl<'a> Way<'a> {
             {
                 let (first, end) = (station(span.from), last.min(station(span.to) + 1));
                 let [early_s, late_s] = [first, end].map(|station| self.stations[station].time_s);
-                let (early_s, late_s) = checker.rules().with_slack(early_s, late_s);
-                if checker.is_active_between(span.part, pair[0].at, early_s, late_s) {
+                let there_s = checker.rules().with_slack((early_s, late_s + take_off_s));
+                if checker.is_active_between(span.part, pair[0].at, there_s) {
                     // The checker compares whole pieces of the ground, so one more on each side.
                     let stations = first.saturating_sub(1)..=last.min(end + 1);
                     crossings.push(Crossing { part: span.part, stations });
@@ -221,7 +263,7 @@ impl<'a> Way<'a> {
             inclusions.map(|part| rules.inner_limits(airspace.volume(part))).collect();
         let bounds = self.stations.iter().map(|station| {
             let step_m = station.sampled.highest_m - station.sampled.lowest_m;
-            let fits = station.manners[0].0 && step_m < 0.75 * (most_m - least_m);
+            let fits = station.modes[0].0 && step_m < 0.75 * (most_m - least_m);
             let Span { lowest_m, highest_m } =
                 if fits { station.sampled } else { station.interpolated };
             let (low, high) = limits.iter().fold(
@@ -230,9 +272,12 @@ impl<'a> Way<'a> {
                     (low.max(limit.0.amsl_m(highest_m)), high.min(limit.1.amsl_m(lowest_m)))
                 },
             );
-            (low + self.cushion_m, high - self.cushion_m)
+            (low + station.cushions_m[0], high - station.cushions_m[1])
         });
-        let (lows, highs) = bounds.unzip();
+        let (lows, mut highs): (_, Vec<f64>) = bounds.unzip();
+        for (end, ceiling_m) in [0, highs.len() - 1].into_iter().zip(self.end_ceilings_m) {
+            highs[end] = highs[end].min(ceiling_m);
+        }
         Corridor { lows, highs }
     }
 
@@ -242,7 +287,10 @@ impl<'a> Way<'a> {
         let volume = self.checker.airspace().volume(crossing.part);
         let (floor, ceiling) = self.checker.rules().outer_limits(volume);
         // Heights are rounded to a centimetre.
-        let cushion_m = self.cushion_m + 0.01;
+        let cushion_m = if self.is_level { 0.01 } else { TERRAIN_CUSHION_M + 0.01 };
+        // A wing is off its line in turns, and makes a small change of height early.
+        let cushion_m =
+            cushion_m + if self.checker.rules().vehicle.has_wings() { 2.0 } else { 0.0 };
         let over = |at: usize| ceiling.amsl_m(self.stations[at].interpolated.highest_m) + cushion_m;
         let under = |at: usize| floor.amsl_m(self.stations[at].interpolated.lowest_m) - cushion_m;
         let stations = || crossing.stations.clone();
@@ -267,9 +315,9 @@ impl<'a> Way<'a> {
         let vehicle = &self.checker.rules().vehicle;
         let Corridor { lows, highs } = corridor;
         let steps = (1..lows.len()).map(|at| {
-            let slowdown = self.stations[at].manners[0].1;
+            let slowdown = self.stations[at].modes[0].1;
             let time_s =
-                (self.stations[at].time_s - self.stations[at - 1].time_s) * slowdown * 0.99;
+                (self.stations[at].time_s - self.stations[at - 1].time_s) * slowdown * RATE_SHARE;
             (at, vehicle.climb_mps * time_s, vehicle.descent_mps * time_s)
         });
         for (at, up_m, down_m) in steps.clone() {
@@ -290,14 +338,14 @@ impl<'a> Way<'a> {
         if short.is_empty() { Ok(corridor) } else { Err(short) }
     }
 
-    /// Moves each of `stations` on to its next manner. False if none has one left.
+    /// Moves each of `stations` on to its next speed mode. False if none has one left.
     fn relax(&mut self, stations: &[usize]) -> bool {
         let mut relaxed = false;
         for &at in stations {
-            if let [_, rest @ ..] = self.stations[at].manners
+            if let [_, rest @ ..] = self.stations[at].modes
                 && !rest.is_empty()
             {
-                (self.stations[at].manners, relaxed) = (rest, true);
+                (self.stations[at].modes, relaxed) = (rest, true);
             }
         }
         relaxed
@@ -327,15 +375,22 @@ impl<'a> Way<'a> {
     }
 
     /// As few points of `ideal` as keep the straight lines between them in `corridor`.
-    fn waypoints(&self, corridor: &Corridor, ideal: &[f64]) -> Vec<(Coord, f64)> {
-        let mut chosen = vec![0];
+    fn simplified(&self, corridor: &Corridor, ideal: &[f64]) -> Vec<(Coord, f64)> {
+        let (mut chosen, has_wings) = (vec![0], self.checker.rules().vehicle.has_wings());
         for &leg_end in &self.firsts[1..] {
             while let Some(&from) = chosen.last().filter(|&&from| from < leg_end) {
                 let (mut least, mut most, mut farthest) = (f64::MIN, f64::MAX, None);
+                let (mut floor_m, mut ceiling_m) = (corridor.lows[from], corridor.highs[from]);
                 for to in from + 1..=leg_end {
                     let time_s = (self.stations[to].time_s - self.stations[from].time_s).max(1e-9);
                     let rate = |height_m: f64| (height_m - ideal[from]) / time_s;
-                    let in_sight = (least..=most).contains(&rate(ideal[to]));
+                    // A wing makes a small change of height at once.
+                    let is_step =
+                        has_wings && (ideal[to] - ideal[from]).abs() < LEVEL_STEP_M + 0.02;
+                    let in_sight = (least..=most).contains(&rate(ideal[to]))
+                        && (!is_step || (floor_m - 1e-7..=ceiling_m + 1e-7).contains(&ideal[to]));
+                    (floor_m, ceiling_m) =
+                        (floor_m.max(corridor.lows[to]), ceiling_m.min(corridor.highs[to]));
                     if !self.stations[to].in_turn && (in_sight || farthest.is_none()) {
                         farthest = Some(to);
                     }

@@ -34,7 +34,10 @@ impl Terrain for Ridges {
     fn profile(&self, from: LatLon, to: LatLon, aside_m: f64) -> Result<Vec<Piece>, TerrainError> {
         profile_from(from, to, aside_m, |a, b| {
             let ends = Span::at(self.at(a)).union(Span::at(self.at(b)));
-            let span = Span { lowest_m: ends.lowest_m - 0.1, highest_m: ends.highest_m + 0.1 };
+            // No slope is steeper than this.
+            let doubt_m = 0.1 + aside_m * self.0 / 450.0;
+            let span =
+                Span { lowest_m: ends.lowest_m - doubt_m, highest_m: ends.highest_m + doubt_m };
             Ok((span, span))
         })
     }
@@ -46,10 +49,10 @@ fn disc(centre: Coord, radius_m: f64, floor: Height, ceiling: Height) -> Zone {
     zone
 }
 
-fn planar(zones: Vec<Zone>, rules: &Rules, stops: &[(f64, f64)]) -> Result<Route, NoRoute> {
+fn planar(zones: Vec<Zone>, rules: &Rules, stops: &[(f64, f64)]) -> Result<Envelope, NoRoute> {
     let airspace = Airspace::new(Space::Planar, zones).unwrap();
     let stops: Vec<Coord> = stops.iter().map(|&(x, y)| Coord::new(x, y)).collect();
-    Ok(Planning::new(&airspace, rules, 60.0).plan(&stops, &Exact)?.route().clone())
+    Ok(Planning::new(&airspace, rules, Cruise::default()).plan(&stops, &Exact)?.envelope().clone())
 }
 
 #[test]
@@ -60,7 +63,7 @@ fn goes_over_under_or_round_as_the_band_allows() {
     let flown = |rules: &Rules, floor_m, ceiling_m| {
         let zone = disc(Coord::new(1e3, 0.0), 200.0, AboveGround(floor_m), AboveGround(ceiling_m));
         let route = planar(vec![zone], rules, &[(0.0, 0.0), (2e3, 0.0)]).unwrap();
-        let heights = route.waypoints.iter().map(|point| point.height_m.round());
+        let heights = route.route_points().into_iter().map(|point| point.height_m.round());
         (
             route.length_m() < 2000.001,
             heights.clone().fold(60.0, f64::min),
@@ -95,15 +98,15 @@ fn wind_sets_leg_times_and_can_be_too_strong() {
     let mut rules = Rules { wind: Wind { from_deg: 270.0, speed_mps: 6.0 }, ..Rules::default() };
     let square = [(0.0, 0.0), (1600.0, 0.0), (1600.0, 800.0), (0.0, 800.0)];
     let route = planar(vec![], &rules, &square).unwrap();
-    let times: Vec<f64> = route.waypoints.iter().map(|point| point.time_s.round()).collect();
+    let times: Vec<f64> = route.route_points().iter().map(|point| point.time_s.round()).collect();
     assert_eq!(times, [0.0, 100.0, 200.0, 600.0]);
-    // The climb takes 20 s and the landing 30 s.
-    rules.vehicle.endurance_s = Some(651.0);
+    // The climb takes 28 s, the landing 53.3 s, and speeding up and slowing down 17.5 s.
+    rules.vehicle.endurance_s = Some(700.0);
     assert!(planar(vec![], &rules, &square).is_ok());
-    rules.vehicle.endurance_s = Some(649.0);
+    rules.vehicle.endurance_s = Some(698.0);
     assert!(matches!(planar(vec![], &rules, &square), Err(NoRoute::Rejected(..))));
     rules.wind.speed_mps = 10.0;
-    assert_eq!(planar(vec![], &rules, &square), Err(NoRoute::Wind));
+    assert_eq!(planar(vec![], &rules, &square).err(), Some(NoRoute::Wind));
 }
 
 #[test]
@@ -112,7 +115,7 @@ fn a_fixed_wing_flies_arcs_that_keep_the_margin_and_loops_to_turn_back() {
     for seed in 0..60 {
         let mut rng = Rng::seed_from_u64(seed);
         let mut rules = Rules::default();
-        rules.vehicle.turn_radius_m = rng.random_range(20.0..150.0);
+        rules.vehicle.turn_radius_m = Some(rng.random_range(20.0..150.0));
         let mut point =
             || Point::new(rng.random_range(600.0..2400.0), rng.random_range(-500.0..500.0));
         let centres: Vec<Point> = (0..8).map(|_| point()).collect();
@@ -131,9 +134,10 @@ fn a_fixed_wing_flies_arcs_that_keep_the_margin_and_loops_to_turn_back() {
         };
         planned += 1;
         let airspace = Airspace::new(Space::Planar, zones).unwrap();
-        let points: Vec<Point> = route.waypoints.iter().map(|point| point.at.point()).collect();
+        let points: Vec<Point> =
+            route.route_points().iter().map(|point| point.at.point()).collect();
         assert!(points.contains(&Point::new(3e3, 0.0)));
-        let (radius_m, mut used_m) = (rules.vehicle.turn_radius_m, 0.0);
+        let (radius_m, mut used_m) = (rules.turn_radius_m(), 0.0);
         for corner in points.windows(3) {
             let (into, out_of) = ((corner[1] - corner[0]).unit(), (corner[2] - corner[1]).unit());
             let turn = into.angle_to(out_of);
@@ -188,12 +192,15 @@ fn dense_sampling_accepts_every_route_among_heights_and_schedules() {
         let zones = (0..14).map(|_| random_zone(&mut rng, &rules)).collect();
         let airspace = Airspace::new(Space::Geographic, zones).unwrap();
         let stops = [ORIGIN.into(), ORIGIN.travel(90.0, 8_000.0).into()];
-        let route = Planning::new(&airspace, &rules, 60.0).plan(&stops, &Exact).expect("a route");
-        waypoints += route.route().waypoints.len();
-        for leg in route.route().waypoints.windows(2) {
+        let route = Planning::new(&airspace, &rules, Cruise::default())
+            .plan(&stops, &Exact)
+            .expect("a route");
+        let route = route.envelope().route_points();
+        waypoints += route.len();
+        for leg in route.windows(2) {
             let (rise_m, time_s) =
                 (leg[1].height_m - leg[0].height_m, leg[1].time_s - leg[0].time_s);
-            assert!((-2.0001..=3.0001).contains(&(rise_m / time_s)), "seed {seed}");
+            assert!((-1.5001..=2.5001).contains(&(rise_m / time_s)), "seed {seed}");
             let steps = (Space::Geographic.distance(leg[0].at, leg[1].at) / 8.0).ceil();
             for share in (0..=steps as u32).map(|step| f64::from(step) / steps) {
                 let at = Space::Geographic.along(leg[0].at, leg[1].at, share).lat_lon();
@@ -228,4 +235,57 @@ fn dense_sampling_accepts_every_route_among_heights_and_schedules() {
         }
     }
     assert!(crossings > 1_000 && waypoints < 40 * 30, "{crossings} {waypoints}");
+}
+
+fn winged(airframe: Airframe) -> Rules {
+    let mut rules = Rules { ground: Some(Ground::Level(0.0)), ..Rules::default() };
+    (rules.vehicle.airframe, rules.vehicle.speed_mps) = (Some(airframe), 18.0);
+    rules
+}
+
+#[test]
+fn a_wing_lands_into_the_wind_where_there_is_room_and_no_steeper_than_its_slope() {
+    let landing = |rules: &Rules, zones| {
+        let points = planar(zones, rules, &[(0.0, 0.0), (6e3, 0.0)]).unwrap().route_points();
+        let [.., top, site] = points[..] else { panic!("no approach") };
+        let run = site.at.point() - top.at.point();
+        assert!(site.height_m == 0.0 && top.height_m <= run.length() * 5_f64.to_radians().tan());
+        run.x.atan2(run.y).to_degrees().round()
+    };
+    let mut rules = winged(Airframe::Wing);
+    assert_eq!(landing(&rules, vec![]), 90.0);
+    rules.wind = Wind { from_deg: 0.0, speed_mps: 4.0 };
+    assert_eq!(landing(&rules, vec![]), 0.0);
+    let south = disc(Coord::new(6e3, -500.0), 100.0, Height::GROUND, Height::Unlimited);
+    assert_eq!(landing(&rules, vec![south]), 30.0);
+}
+
+#[test]
+fn a_wing_needs_room_all_round_unless_its_launch_heading_is_known() {
+    let behind = |distance_m: f64| {
+        vec![disc(Coord::new(-distance_m, 0.0), 10.0, Height::GROUND, Height::Unlimited)]
+    };
+    let mut rules = winged(Airframe::Wing);
+    let top_m = |rules: &Rules, distance_m| {
+        planar(behind(distance_m), rules, &[(0.0, 0.0), (6e3, 0.0)])
+            .map(|it| it.route_points()[0].height_m)
+    };
+    assert_eq!((top_m(&rules, 800.0), top_m(&rules, 400.0)), (Ok(60.0), Ok(18.0)));
+    assert!(matches!(top_m(&rules, 100.0), Err(NoRoute::NoClimbOut(_))));
+    rules.launch_heading_deg = Some(20.0);
+    assert_eq!(top_m(&rules, 100.0), Ok(60.0));
+}
+
+#[test]
+fn long_legs_are_split_until_they_are_flown_straight() {
+    let airspace = Airspace::new(Space::Geographic, Vec::new()).unwrap();
+    for (lat, most_m) in [(0.0, 5_000.0), (85.0, 2_200.0), (89.99, 5_000.0)] {
+        let start = LatLon::new(lat, 10.0);
+        let planning = Planning::new(&airspace, &Rules::default(), Cruise::default());
+        let flight =
+            planning.plan(&[start.into(), start.travel(80.0, 50_000.0).into()], &Exact).unwrap();
+        assert!(flight.envelope().legs.iter().all(|leg| leg.length_m <= most_m));
+        assert!(flight.envelope().sweeps.iter().all(|sweep| sweep.spread_m == 0.0));
+        assert!((flight.envelope().length_m() - 50_000.0).abs() < 0.01);
+    }
 }

@@ -2,16 +2,16 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use wideberth_core::{Coord, Gnomonic, Point};
+use wideberth_core::{Coord, Gnomonic, Point, Space};
 
-use super::Mark;
+use super::{Mark, Role};
 use crate::Obstacles;
 
 /// The sharpest turn that is flown by cutting its corner, in radians.
 const SHARPEST: f64 = 2.1;
 
 /// `marks` with crowded bends merged, and a loop at each stop that is too sharp to cut.
-/// The error is a stop at which no loop is clear.
+/// The error is a place at which there is no room.
 pub(super) fn fit(
     mut marks: Vec<Mark>,
     obstacles: &Obstacles,
@@ -22,12 +22,12 @@ pub(super) fn fit(
     let space = obstacles.space();
     let mut index = 1;
     while index + 2 < marks.len() {
-        let frame = Gnomonic::new(space, marks[index].at);
-        let points = [0, 1, 2, 3].map(|step| frame.project(marks[index - 1 + step].at));
-        let movable = !marks[index].is_stop && !marks[index + 1].is_stop;
+        let projection = Gnomonic::new(space, marks[index].at);
+        let points = [0, 1, 2, 3].map(|step| projection.project(marks[index - 1 + step].at));
+        let movable = marks[index].role == Role::Bend && marks[index + 1].role == Role::Bend;
         match merged(points, radius_m).filter(|_| movable) {
             Some(point) => {
-                marks[index].at = space.rounded(frame.unproject(point));
+                marks[index].at = space.rounded(projection.unproject(point));
                 marks.remove(index + 1);
                 index = index.saturating_sub(1).max(1);
             }
@@ -35,29 +35,56 @@ pub(super) fn fit(
         }
     }
     for index in (1..marks.len() - 1).rev() {
-        let [before, stop, after] = [0, 1, 2].map(|step| marks[index - 1 + step]);
-        let frame = Gnomonic::new(space, stop.at);
-        let [from, at, to] = [before, stop, after].map(|mark| frame.project(mark.at));
+        let [mut before, stop, mut after] = [0, 1, 2].map(|step| marks[index - 1 + step]);
+        // The loop that ends on a heading is the one that begins on it, flown backward.
+        let lines_up = stop.role == Role::LineUp;
+        if lines_up {
+            (before, after) = (after, before);
+        }
+        let projection = Gnomonic::new(space, stop.at);
+        let [from, at, to] = [before, stop, after].map(|mark| projection.project(mark.at));
         let turn = (at - from).angle_to(to - at);
         let room_m = from.distance(at).min(at.distance(to)) / 2.0;
-        if !stop.is_stop || turn.abs() <= SHARPEST && lead_m(turn, radius_m) <= room_m {
+        if stop.role == Role::Bend || turn.abs() <= SHARPEST && lead_m(turn, radius_m) <= room_m {
             continue;
         }
         let clear_loop = [turn.signum(), -turn.signum()].into_iter().find_map(|side| {
             let bends = circuit(at, (at - from).unit(), to, radius_m * side)?;
             let bends: Vec<Coord> =
-                bends.map(|bend| space.rounded(frame.unproject(bend))).collect();
+                bends.map(|bend| space.rounded(projection.unproject(bend))).collect();
             let way = [&[stop.at], &bends[..], &[after.at]].concat();
             way.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])).then_some(bends)
         });
-        let bends = clear_loop.ok_or(stop.at)?.into_iter().map(|at| Mark { at, is_stop: false });
-        marks.splice(index + 1..index + 1, bends);
+        let bends = clear_loop.ok_or(stop.at)?.into_iter().map(Mark::bend);
+        if lines_up {
+            marks.splice(index..index, bends.rev());
+        } else {
+            marks.splice(index + 1..index + 1, bends);
+        }
     }
-    Ok(marks)
+    let leads_m: Vec<f64> =
+        (0..marks.len()).map(|index| lead_at(space, &marks, index, radius_m / 1.01)).collect();
+    let is_crowded = |&index: &usize| {
+        leads_m[index - 1] + leads_m[index] > space.distance(marks[index - 1].at, marks[index].at)
+    };
+    match (1..marks.len()).find(is_crowded) {
+        Some(index) => Err(marks[index].at),
+        None => Ok(marks),
+    }
+}
+
+/// How far before the mark at `index` its turn begins, in metres. The ends have none.
+pub(super) fn lead_at(space: Space, marks: &[Mark], index: usize, radius_m: f64) -> f64 {
+    let Some([before, at, after]) = marks.get(index.wrapping_sub(1)..=index + 1) else {
+        return 0.0;
+    };
+    let projection = Gnomonic::new(space, at.at);
+    let [before, at, after] = [before, at, after].map(|mark| projection.project(mark.at));
+    lead_m((at - before).angle_to(after - at), radius_m)
 }
 
 /// How far before its corner a turn begins.
-pub(super) fn lead_m(turn: f64, radius_m: f64) -> f64 {
+fn lead_m(turn: f64, radius_m: f64) -> f64 {
     radius_m * (turn.abs() / 2.0).tan()
 }
 

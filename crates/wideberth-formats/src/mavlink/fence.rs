@@ -5,7 +5,7 @@ use super::command::{
     RALLY_POINT,
 };
 use super::{Item, Mission};
-use crate::{Altitude, Coord, Fix, Outline, Restriction, Space, Zone};
+use wideberth_core::{Coord, Fix, Outline, Restriction, Space, Vertical, Zone};
 
 /// A fence or rally point that cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -81,7 +81,7 @@ impl Mission {
     /// The fences as MAVLink items, which have neither holes nor heights.
     pub fn fence_items(&self) -> Vec<Item> {
         let item = |command, size: f64, at| {
-            let mut item = Item::at(command, Fix { at, altitude: Altitude::AboveSea(0.0) });
+            let mut item = Item::at(command, Fix { at, vertical: Vertical::AboveSea(0.0) });
             item.params[0] = size;
             item
         };

@@ -1,24 +1,64 @@
-//! A route as a line on a map: GeoJSON, KML and GPX.
+//! A checked flight as a line on a map: GeoJSON, KML and GPX. No aircraft flies these.
+//!
+//! Numbers are written in full, so they read back as they were checked.
+
+use std::path::Path;
 
 use serde_json::json;
-use wideberth_core::{Route, Waypoint};
+use wideberth_core::CheckedPlan;
+use wideberth_core::envelope::RoutePoint;
 
 const XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 
-/// A line needs two positions, even when the start is the goal.
-fn corners(route: &Route) -> Vec<Waypoint> {
-    route.waypoints.repeat(if route.waypoints.len() == 1 { 2 } else { 1 })
+/// A kind of file that holds a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineFormat {
+    /// A GeoJSON line, which may be planar.
+    GeoJson,
+    /// A KML line.
+    Kml,
+    /// A GPX route.
+    Gpx,
+}
+
+impl LineFormat {
+    /// Every format.
+    pub const ALL: [Self; 3] = [Self::GeoJson, Self::Kml, Self::Gpx];
+
+    /// The usual extension, without its dot.
+    pub const fn extension(self) -> &'static str {
+        match self {
+            Self::GeoJson => "geojson",
+            Self::Kml => "kml",
+            Self::Gpx => "gpx",
+        }
+    }
+
+    /// The format that the extension of `path` names, in any case.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        Self::ALL.into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+    }
+
+    /// The text of a file that holds the route of `flight`.
+    pub fn render(self, flight: &CheckedPlan) -> String {
+        let corners = flight.envelope().route_points();
+        match self {
+            Self::GeoJson => geojson(flight, &corners),
+            Self::Kml => kml(&corners),
+            Self::Gpx => gpx(&corners),
+        }
+    }
 }
 
 /// Heights go in the properties: GeoJSON's third number would be above the ellipsoid.
-pub(super) fn geojson(route: &Route) -> String {
-    let corners = corners(route);
-    let each = |part: fn(&Waypoint) -> f64| corners.iter().map(part).collect::<Vec<_>>();
+fn geojson(flight: &CheckedPlan, corners: &[RoutePoint]) -> String {
+    let each = |part: fn(&RoutePoint) -> f64| corners.iter().map(part).collect::<Vec<_>>();
     let line: Vec<_> = corners.iter().map(|corner| [corner.at.x, corner.at.y]).collect();
     let mut properties = json!({
-        "length_m": route.length_m(),
-        "duration_s": route.duration_s(),
-        "speed_mps": route.speed_mps,
+        "length_m": flight.envelope().length_m(),
+        "duration_s": corners.last().map(|last| last.time_s),
+        "speed_mps": flight.plan().cruise_mps,
         "height_m": each(|corner| corner.height_m),
         "time_s": each(|corner| corner.time_s),
     });
@@ -30,11 +70,10 @@ pub(super) fn geojson(route: &Route) -> String {
     format!("{:#}\n", json!({ "type": "FeatureCollection", "features": [feature] }))
 }
 
-pub(super) fn kml(route: &Route) -> String {
-    let corners = corners(route);
+fn kml(corners: &[RoutePoint]) -> String {
     let absolute = corners.iter().all(|corner| corner.amsl_m.is_some());
     let mode = if absolute { "absolute" } else { "relativeToGround" };
-    let tuple = |corner: &Waypoint| {
+    let tuple = |corner: &RoutePoint| {
         let height_m = corner.amsl_m.filter(|_| absolute).unwrap_or(corner.height_m);
         format!("          {},{},{height_m}\n", corner.at.x, corner.at.y)
     };
@@ -63,8 +102,8 @@ pub(super) fn kml(route: &Route) -> String {
 }
 
 /// GPX has only heights above the sea, so the height above take-off goes in the description.
-pub(super) fn gpx(route: &Route) -> String {
-    let point = |(number, corner): (usize, &Waypoint)| {
+fn gpx(corners: &[RoutePoint]) -> String {
+    let point = |(number, corner): (usize, &RoutePoint)| {
         let elevation = corner.amsl_m.map(|amsl_m| format!("<ele>{amsl_m}</ele>"));
         format!(
             "    <rtept lat=\"{}\" lon=\"{}\">{}<name>{number}</name>\
@@ -75,7 +114,7 @@ pub(super) fn gpx(route: &Route) -> String {
             corner.height_m,
         )
     };
-    let points: String = (1..).zip(&route.waypoints).map(point).collect();
+    let points: String = (1..).zip(corners).map(point).collect();
     format!(
         r#"{XML}
 <gpx version="1.1" creator="wideberth" xmlns="http://www.topografix.com/GPX/1/1">

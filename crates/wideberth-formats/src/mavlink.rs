@@ -1,15 +1,12 @@
-//! Missions as ground stations store them, and the legs that they imply.
+//! Missions as lists of MAVLink items, which ground stations store and autopilots take.
 
 pub mod command;
+mod decode;
+mod encode;
 mod fence;
-mod legs;
-#[cfg(test)]
-mod tests;
 
 pub use fence::{FenceError, fence_zone};
-pub use legs::{LegKind, Legs, MissionLeg, Unfollowed};
-
-use crate::{Airframe, Altitude, Coord, Fix, Route, Space, Zone};
+use wideberth_core::{Airframe, Autopilot, Coord, Fix, Home, Scan, Space, Vertical, Zone};
 
 /// The most items in a mission: MAVLink counts them in 16 bits, and home takes one.
 pub const MAX_ITEMS: usize = u16::MAX as usize - 1;
@@ -31,17 +28,21 @@ pub struct Mission {
     pub rally: Vec<Fix>,
     /// The kind of vehicle that the file was made for.
     pub airframe: Option<Airframe>,
-    /// Whether the file was made for PX4, which always flies to a take-off item's position.
-    pub for_px4: bool,
+    /// The autopilot that the file was made for.
+    pub autopilot: Option<Autopilot>,
+    /// The speed that the file expects of a rotor, in metres a second.
+    pub hover_mps: Option<f64>,
+    /// The same for a wing.
+    pub cruise_mps: Option<f64>,
 }
 
-/// The take-off point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Home {
-    /// Where.
-    pub at: Coord,
-    /// The ground's height above mean sea level, if the file gives it.
-    pub amsl_m: Option<f64>,
+/// A pattern that a ground station turns into items only as it sends them.
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    /// A structure scan.
+    Scan(Box<Scan>),
+    /// One of this name, whose path cannot be known.
+    Other(String),
 }
 
 /// One MAVLink mission item.
@@ -56,8 +57,9 @@ pub struct Item {
     pub params: [f64; 7],
     /// Whether the vehicle goes on to the next item by itself.
     pub auto_continue: bool,
-    /// The name of a pattern whose path the file does not store. The other fields are then unset.
-    pub pattern: Option<String>,
+    /// The pattern that it stands for, whose items the file does not store. The other fields are
+    /// then unset.
+    pub pattern: Option<Pattern>,
 }
 
 impl Item {
@@ -72,10 +74,10 @@ impl Item {
 
     /// An item at `fix`, its other parameters 0.
     pub const fn at(command: u16, fix: Fix) -> Self {
-        let (frame, metres) = match fix.altitude {
-            Altitude::AboveSea(metres) => (0, metres),
-            Altitude::AboveHome(metres) => (3, metres),
-            Altitude::AboveGround(metres) => (10, metres),
+        let (frame, metres) = match fix.vertical {
+            Vertical::AboveSea(metres) => (0, metres),
+            Vertical::AboveHome(metres) => (3, metres),
+            Vertical::AboveGround(metres) => (10, metres),
         };
         let params = [0.0, 0.0, 0.0, 0.0, fix.at.y, fix.at.x, metres];
         Self { command, frame, params, auto_continue: true, pattern: None }
@@ -94,13 +96,13 @@ impl Item {
         (at != Coord::default() && !(at.x.is_nan() && at.y.is_nan())).then_some(at)
     }
 
-    /// The altitude with its reference, if the frame is one of latitude and longitude.
-    pub fn altitude(&self) -> Option<Altitude> {
+    /// The height or altitude, if the frame is one of latitude and longitude.
+    pub fn vertical(&self) -> Option<Vertical> {
         let metres = self.params[6];
         match self.frame {
-            0 | 5 => Some(Altitude::AboveSea(metres)),
-            3 | 6 => Some(Altitude::AboveHome(metres)),
-            10 | 11 => Some(Altitude::AboveGround(metres)),
+            0 | 5 => Some(Vertical::AboveSea(metres)),
+            3 | 6 => Some(Vertical::AboveHome(metres)),
+            10 | 11 => Some(Vertical::AboveGround(metres)),
             _ => None,
         }
     }
@@ -108,50 +110,28 @@ impl Item {
     /// The position and altitude, if both are set and in range.
     pub fn fix(&self) -> Option<Fix> {
         let at = self.position().filter(|at| Space::Geographic.holds(*at))?;
-        let altitude = self.altitude().filter(|_| self.params[6].is_finite())?;
-        Some(Fix { at, altitude })
+        let vertical = self.vertical().filter(|_| self.params[6].is_finite())?;
+        Some(Fix { at, vertical })
     }
 }
 
 impl Mission {
-    /// The mission that flies a geographic `route`: take-off, speed, each waypoint, landing.
-    pub fn from_route(route: &Route) -> Self {
-        let (Some(first), Some(last)) = (route.waypoints.first(), route.waypoints.last()) else {
-            return Self::default();
-        };
-        let above_home = |at, metres| Fix { at, altitude: Altitude::AboveHome(metres) };
-        let set_speed = |mps| Item::order(command::CHANGE_SPEED, [1.0, mps, -1.0, 0.0]);
-        let mut items = vec![Item::fly(command::TAKE_OFF, above_home(first.at, first.height_m))];
-        items.push(set_speed(route.speed_mps));
-        let mut speed_mps = route.speed_mps;
-        for waypoint in &route.waypoints {
-            let leg_mps = waypoint.speed_mps.unwrap_or(route.speed_mps);
-            if std::mem::replace(&mut speed_mps, leg_mps) != leg_mps {
-                items.push(set_speed(leg_mps));
-            }
-            items.push(Item::fly(command::WAYPOINT, above_home(waypoint.at, waypoint.height_m)));
+    /// This mission with its positions and altitudes rounded as MAVLink carries them.
+    pub(crate) fn as_carried(&self) -> Self {
+        let mut carried = self.clone();
+        for item in carried.items.iter_mut().filter(|item| item.vertical().is_some()) {
+            let at = Space::Geographic.rounded(Coord::new(item.params[5], item.params[4]));
+            let metres = f64::from(item.params[6] as f32);
+            item.params[4..].copy_from_slice(&[at.y, at.x, metres]);
         }
-        items.push(Item::fly(command::LAND, above_home(last.at, last.height_m.min(0.0))));
-        let amsl_m = first.amsl_m.map(|amsl_m| amsl_m - first.height_m);
-        let home = Some(Home { at: first.at, amsl_m });
-        Self { home, items, airframe: Some(Airframe::Rotor), ..Self::default() }
-    }
-
-    /// The slowest and the fastest speed that the items set, in metres a second.
-    pub fn speed_range_mps(&self) -> Option<(f64, f64)> {
-        self.items
-            .iter()
-            .filter(|item| item.command == command::CHANGE_SPEED && item.params[0] < 2.0)
-            .map(|item| (item.params[1], item.params[1]))
-            .filter(|&(mps, _)| mps > 0.0)
-            .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
+        carried
     }
 
     /// Home as item 0 of a list for ArduPilot: zeros where it is not known.
     pub fn home_item(&self) -> Item {
         let (at, amsl_m) =
             self.home.map_or((Coord::default(), None), |home| (home.at, home.amsl_m));
-        Item::at(command::WAYPOINT, Fix { at, altitude: Altitude::AboveSea(amsl_m.unwrap_or(0.0)) })
+        Item::at(command::WAYPOINT, Fix { at, vertical: Vertical::AboveSea(amsl_m.unwrap_or(0.0)) })
     }
 
     /// The rally points as MAVLink items.

@@ -22,6 +22,10 @@ pub const SPLINE_WAYPOINT: u16 = 82;
 pub const VTOL_TAKE_OFF: u16 = 84;
 /// Leave winged flight and land vertically.
 pub const VTOL_LAND: u16 = 85;
+/// Wait for a time, or until a time of day.
+pub const DELAY: u16 = 93;
+/// Put off the next command for a time.
+pub const CONDITION_DELAY: u16 = 112;
 /// Go on at another item.
 pub const JUMP: u16 = 177;
 /// Set the speed.
@@ -42,6 +46,8 @@ pub const JUMP_TO_TAG: u16 = 601;
 pub const STOP_PICTURES: u16 = 2001;
 /// Stop recording.
 pub const STOP_VIDEO: u16 = 2501;
+/// Change between hovering and winged flight.
+pub const TRANSITION: u16 = 3000;
 /// Where to go after a fence is breached.
 pub const FENCE_RETURN: u16 = 5000;
 /// A corner of a polygon to stay inside.
@@ -60,13 +66,16 @@ pub const fn keeps_path(command: u16) -> bool {
     matches!(
         command,
         // Markers, delays, gates, heading, speed, the fence switch and winged or hovering flight.
-        RETURN_PATH_START | LAND_START | TAG | 93 | 112 | 114 | 115 | 4501 | CHANGE_SPEED | 207 | 3000
-        // Relays, servos and lights.
-        | 181..=184 | 187 | 405 | 406
+        RETURN_PATH_START | LAND_START | TAG | DELAY | CONDITION_DELAY | 114 | 115 | 4501
+        | CHANGE_SPEED | 207 | TRANSITION
+        // Relays, servos, lights, an engine, and how a paused mission resumes.
+        | 181..=184 | 187 | 405 | 406 | 223 | 215
+        // A gripper, a sprayer and a winch.
+        | 211 | 216 | 42600
         // Regions of interest, mounts and gimbals.
         | 80 | 195..=198 | 201 | 204 | 205 | 220 | 1000 | 1001
         // Cameras and logging.
-        | 200 | 202 | 203 | TRIGGER_DISTANCE | 214 | 260 | 529..=534 | 2000..=2003 | 2500..=2503
+        | 200 | 202 | 203 | TRIGGER_DISTANCE | 214 | 260 | 527..=534 | 2000..=2003 | 2500..=2503
         | 2510 | 2511 | 2800
     )
 }

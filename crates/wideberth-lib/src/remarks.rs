@@ -1,0 +1,348 @@
+//! What a result assumed, what it did not check, and what in its input looks like a mistake.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use wideberth_core::envelope::Assumption;
+use wideberth_core::terrain::TerrainError;
+use wideberth_core::{
+    Airspace, Approach, Ball, Checker, Coord, Ecef, Envelope, FlightPlan, Space, Standing, one_line,
+};
+use wideberth_draw::number;
+
+use crate::words::{duration, label, list, metres};
+use crate::{Hint, Problem, Setting};
+
+/// Zone data covers a position if it has a zone this near, in metres.
+const COVERED_M: f64 = 100_000.0;
+/// Clearance is measured up to this distance, in metres.
+const FARTHEST_M: f64 = 500_000.0;
+/// Most countries' limit on a drone's height above the ground, in metres.
+const USUAL_CEILING_M: f64 = 120.0;
+
+/// What the results of planning, checking and repair all say about a flight.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Remarks {
+    /// The least distance from a zone that blocks, in metres. There is none in a conflict, or if no
+    /// such zone is within 500 km.
+    pub clearance_m: Option<f64>,
+    /// The zones that a clear flight crosses on the map, each with the reason that it may.
+    pub zones_crossed: Vec<Crossed>,
+    /// The departures for which a clear flight holds, up to a week each way, if one was given.
+    pub departure_window: Option<DepartureWindow>,
+    /// What was not verified.
+    pub unchecked: Vec<Unchecked>,
+    /// What was assumed.
+    pub notes: Vec<String>,
+    /// What looks like a mistake.
+    pub warnings: Vec<String>,
+    /// Whether a zone lies near the flight on the map, at whatever heights and times.
+    #[serde(skip)]
+    is_among_zones: bool,
+}
+
+/// A zone under or over a flight.
+#[derive(Clone, Debug, Serialize)]
+pub struct Crossed {
+    /// Its identifier.
+    pub zone: String,
+    /// Its name.
+    pub name: String,
+    /// `caution`, `allowed`, `no restriction`, `over or under` or `not active`.
+    pub reason: &'static str,
+}
+
+/// A range of departures.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct DepartureWindow {
+    /// The first.
+    pub earliest: Timestamp,
+    /// The last.
+    pub latest: Timestamp,
+}
+
+impl fmt::Display for DepartureWindow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "holds for departures from {:.0} to {:.0}", self.earliest, self.latest)
+    }
+}
+
+/// Something that a result does not vouch for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Unchecked {
+    /// No zones were given.
+    Zones,
+    /// The ground is not known, so the flight may meet it.
+    Ground,
+    /// The airframe is not known, so a wing's turns and climb-out are not covered.
+    Airframe,
+    /// The aircraft's endurance is not known.
+    Endurance,
+    /// The flight ends in the air.
+    Landing,
+    /// A return after a lost link, from the middle of the flight.
+    #[strum(serialize = "lost link")]
+    LostLink,
+}
+
+impl Remarks {
+    /// The remarks on `plan`, and if it `is_clear` its approaches to the nearest zones.
+    pub(crate) fn of(
+        problem: &Problem,
+        plan: &FlightPlan,
+        envelope: &Envelope,
+        stops: &[Coord],
+        is_clear: bool,
+    ) -> Result<(Self, Vec<Approach>), TerrainError> {
+        let checker = problem.checker();
+        let mut warnings = input_warnings(problem, stops);
+        warnings.extend(flight_warnings(problem, plan, envelope)?);
+        let remarks = Self {
+            unchecked: unchecked(checker, envelope),
+            notes: notes(problem, envelope),
+            warnings,
+            ..Self::default()
+        };
+        if !is_clear {
+            return Ok((remarks, Vec::new()));
+        }
+        let (nearest, window) = (nearest(checker, envelope)?, checker.departure_window(envelope)?);
+        let remarks = Self {
+            clearance_m: nearest.first().map(|near| near.distance_m),
+            zones_crossed: crossed(checker, envelope),
+            departure_window: window
+                .map(|it| DepartureWindow { earliest: it.start, latest: it.end }),
+            is_among_zones: nearest.is_empty() && is_among_zones(checker, envelope),
+            ..remarks
+        };
+        Ok((remarks, nearest))
+    }
+
+    /// The clearance in words.
+    pub(crate) fn clearance(&self) -> String {
+        match self.clearance_m {
+            Some(distance_m) => metres(distance_m),
+            None if self.is_among_zones => "no zone blocks at its heights and times".into(),
+            None => "no zone nearby".into(),
+        }
+    }
+
+    /// The remarks for people, each a heading and its text.
+    pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
+        let crossed = self
+            .zones_crossed
+            .iter()
+            .map(|it| format!("{} ({})", label(&it.zone, &it.name), it.reason));
+        let unchecked = self.unchecked.iter().map(Unchecked::to_string);
+        let mut lines = vec![
+            ("crosses", list(&crossed.collect::<Vec<_>>())),
+            ("window", self.departure_window.map(|window| window.to_string()).unwrap_or_default()),
+            ("unchecked", list(&unchecked.collect::<Vec<_>>())),
+        ];
+        lines.extend(self.notes.iter().map(|note| ("note", note.clone())));
+        lines.retain(|(_, text)| !text.is_empty());
+        lines
+    }
+}
+
+fn unchecked(checker: &Checker, envelope: &Envelope) -> Vec<Unchecked> {
+    let rules = checker.rules();
+    let all = [
+        (Unchecked::Zones, checker.airspace().zones().is_empty()),
+        (Unchecked::Ground, rules.ground.is_none()),
+        (Unchecked::Airframe, envelope.airframe.is_none()),
+        (Unchecked::Endurance, rules.vehicle.endurance_s.is_none()),
+        (Unchecked::Landing, envelope.duration_s.is_none()),
+        (Unchecked::LostLink, true),
+    ];
+    all.into_iter().filter_map(|(what, applies)| applies.then_some(what)).collect()
+}
+
+/// The safe defaults that are in force.
+fn notes(problem: &Problem, envelope: &Envelope) -> Vec<String> {
+    let (rules, wording, mut notes) = (problem.rules(), problem.wording, Vec::new());
+    let name = |setting| wording.name(setting);
+    if rules.ground.is_none() {
+        let grounds = wording.any_of(&[Setting::Ground, Setting::Terrain]);
+        notes.push(format!("without {grounds}, every zone blocks whatever its height limits"));
+    }
+    if rules.depart.is_none()
+        && problem.airspace().zones().iter().any(|zone| !zone.schedule.is_always())
+    {
+        notes.push(format!("without {}, every zone counts as active", name(Setting::Depart)));
+    }
+    if envelope.airframe.is_none() {
+        notes.push(format!(
+            "without {}, it turns as a rotor, and has a wing's slopes and final return too",
+            name(Setting::Airframe)
+        ));
+    }
+    notes.extend(envelope.assumptions.iter().filter_map(|assumption| {
+        Some(match *assumption {
+            Assumption::AnyLaunchHeading(reach_m) => {
+                format!(
+                    "without {}, the climb-out may go {} in any direction",
+                    name(Setting::LaunchHeading),
+                    metres(reach_m)
+                )
+            }
+            Assumption::TurnRadius(radius_m) => {
+                format!(
+                    "without {}, it turns on {}, as at 30° of bank",
+                    name(Setting::TurnRadius),
+                    metres(radius_m)
+                )
+            }
+            Assumption::LoiterRadius(radius_m) => {
+                format!("where no radius is given, it circles up to {} out", metres(radius_m))
+            }
+            Assumption::DefaultReturn => {
+                "a return is flown at the autopilots' default heights".into()
+            }
+            Assumption::EndsInAir => {
+                "the mission ends in the air, where a rotor hovers and a wing returns".into()
+            }
+            Assumption::OpenEnded(seconds) => {
+                format!("a wait or a loop without an end lasts up to {}", duration(seconds))
+            }
+            Assumption::LandsLong(_) | Assumption::HomeAltitude(..) => return None,
+        })
+    }));
+    notes
+}
+
+/// What looks like a mistake in the flight itself.
+fn flight_warnings(
+    problem: &Problem,
+    plan: &FlightPlan,
+    envelope: &Envelope,
+) -> Result<Vec<String>, TerrainError> {
+    let mut warnings = Vec::new();
+    for assumption in &envelope.assumptions {
+        warnings.extend(match *assumption {
+            Assumption::HomeAltitude(stated_m, ground_m) => {
+                let [stated, ground] = [stated_m, ground_m].map(|amsl_m| number(amsl_m, 0));
+                Some(format!("the mission puts home {stated} m above the sea, and the ground there is at {ground} m; both were checked"))
+            }
+            Assumption::LandsLong(beyond_m) => Some(format!("the landing is too steep or too high, and may end {} further on", metres(beyond_m))),
+            _ => None,
+        });
+    }
+    if let Some((planned, flown)) = plan.airframe.zip(envelope.airframe).filter(|(a, b)| a != b) {
+        warnings
+            .push(format!("the mission was made for a {planned}, and was checked for a {flown}"));
+    }
+    if problem.rules().band_m.is_none_or(|(_, most_m)| most_m > USUAL_CEILING_M) {
+        let height_m = problem.checker().greatest_height_m(envelope)?;
+        if height_m > USUAL_CEILING_M + 0.05 {
+            let over = if problem.rules().ground.is_some() { "the ground" } else { "take-off" };
+            let height = number(height_m, 1);
+            warnings.push(format!("the flight reaches {height} m above {over}, and most countries allow {USUAL_CEILING_M} m"));
+        }
+    }
+    Ok(warnings)
+}
+
+/// What looks like a mistake in the settings, or in a flight through `stops`.
+pub(crate) fn input_warnings(problem: &Problem, stops: &[Coord]) -> Vec<String> {
+    let (airspace, rules, mut warnings) = (problem.airspace(), problem.rules(), Vec::new());
+    for (setting, words) in
+        [(Setting::Allow, &rules.allow), (Setting::Caution, &rules.caution.zones)]
+    {
+        let unmatched =
+            words.iter().filter(|word| !airspace.zones().iter().any(|zone| zone.answers_to(word)));
+        warnings.extend(unmatched.map(|word| {
+            format!("{} matches no zone", problem.wording.given(setting, &one_line(word)))
+        }));
+    }
+    let can_tell =
+        airspace.space() == Space::Geographic && !stops.is_empty() && !airspace.zones().is_empty();
+    if can_tell && !stops.iter().any(|&stop| covers(airspace, stop)) {
+        let hint =
+            swapped(airspace, stops).map(|hint| format!("\nhint: {}", hint.words(problem.wording)));
+        warnings.push(format!(
+            "the zone data has nothing within 100 km of any stop{}",
+            hint.unwrap_or_default()
+        ));
+    }
+    warnings
+}
+
+/// Whether `airspace` has anything near `at`.
+fn covers(airspace: &Airspace, at: Coord) -> bool {
+    let (point, mut found) = (Ecef::of(airspace.space(), at), false);
+    let near = |ball: &Ball| ball.nears(point, COVERED_M);
+    airspace.each_near(near, |part| found |= near(&airspace.ball(part)));
+    found && airspace.space().holds(at)
+}
+
+/// A hint, if a stop makes more sense with its latitude and longitude swapped.
+pub(crate) fn swapped(airspace: &Airspace, stops: &[Coord]) -> Option<Hint> {
+    let space = airspace.space();
+    let swap = |at: Coord| Coord::new(at.y, at.x);
+    let is_likelier = |&&at: &&Coord| {
+        !space.holds(at) && space.holds(swap(at))
+            || !covers(airspace, at) && covers(airspace, swap(at))
+    };
+    let &stop = stops.iter().filter(|_| space == Space::Geographic).find(is_likelier)?;
+    Some(Hint::Swapped(stop, swap(stop)))
+}
+
+/// How near a zone must be to count as passed, in metres.
+pub(crate) fn close_m(checker: &Checker) -> f64 {
+    checker.rules().margin_m * 2.0 + 1.0
+}
+
+/// The approaches to the zones that a flight passes, or to the nearest if it passes none.
+fn nearest(checker: &Checker, envelope: &Envelope) -> Result<Vec<Approach>, TerrainError> {
+    let mut reach_m = close_m(checker);
+    loop {
+        let approaches = checker.approaches(envelope, reach_m)?;
+        if !approaches.is_empty() || reach_m >= FARTHEST_M {
+            return Ok(approaches);
+        }
+        reach_m = (reach_m * 8.0).min(FARTHEST_M);
+    }
+}
+
+fn is_among_zones(checker: &Checker, envelope: &Envelope) -> bool {
+    envelope.sweeps.iter().any(|sweep| {
+        !checker
+            .airspace()
+            .spans(sweep.from, sweep.to, sweep.spread_m + close_m(checker), |_| true)
+            .is_empty()
+    })
+}
+
+fn crossed(checker: &Checker, envelope: &Envelope) -> Vec<Crossed> {
+    let (airspace, rules) = (checker.airspace(), checker.rules());
+    let (mut seen, mut crossed) = (HashSet::new(), Vec::new());
+    for sweep in &envelope.sweeps {
+        let is_new =
+            |part| !airspace.is_inclusion(part) && !seen.contains(&airspace.zone_index(part));
+        for span in airspace.spans(sweep.from, sweep.to, sweep.spread_m, is_new) {
+            let zone = airspace.zone(span.part);
+            let there_s = rules.with_slack(envelope.times_s(sweep, span.from, span.to));
+            let reason = match checker.standing(span.part) {
+                Standing::Costly => "caution",
+                Standing::Open if zone.restriction.blocks() => "allowed",
+                Standing::Open => "no restriction",
+                Standing::Forbidden
+                    if rules.ground.is_some()
+                        && checker.is_active_between(span.part, sweep.from, there_s) =>
+                {
+                    "over or under"
+                }
+                Standing::Forbidden => "not active",
+            };
+            if seen.insert(airspace.zone_index(span.part)) {
+                crossed.push(Crossed { zone: zone.id.clone(), name: zone.name.clone(), reason });
+            }
+        }
+    }
+    crossed
+}

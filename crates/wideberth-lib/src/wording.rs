@@ -1,0 +1,195 @@
+//! How each interface names the settings in hints and notes.
+
+use wideberth_core::{Coord, Space, one_line};
+
+use crate::words::metres;
+
+macro_rules! settings {
+    ($($variant:ident $key:literal $plain:literal,)*) => {
+        /// Something that the user can set, which a message may name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Setting {
+            $(#[doc = concat!("`", $key, "`: ", $plain, ".")] $variant,)*
+        }
+
+        impl Setting {
+            /// Its name in [`Settings`](crate::Settings) and in JSON.
+            pub const fn key(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $key,)*
+                }
+            }
+
+            /// Its name in a sentence.
+            pub const fn plain(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $plain,)*
+                }
+            }
+        }
+    };
+}
+
+settings! {
+    Airframe "airframe" "the airframe",
+    Allow "allow" "an allowed zone",
+    Caution "caution" "a caution zone",
+    CautionCost "caution_cost" "the cost of caution",
+    CautionRing "caution_ring" "the caution ring",
+    ClimbRate "climb_rate" "the rate of climb",
+    Depart "depart" "a departure",
+    DescentRate "descent_rate" "the rate of descent",
+    DropBlocked "drop_blocked" "the option to drop them",
+    DryBelowSea "dry_below_sea" "the option for dry land below sea level",
+    Endurance "endurance" "the endurance",
+    Geoid "geoid" "the geoid's height",
+    GlideSlope "glide_slope" "the glide slope",
+    Ground "ground" "a ground level",
+    Height "height" "the height",
+    LandingHeading "landing_heading" "the landing heading",
+    LaunchHeading "launch_heading" "the launch heading",
+    Margin "margin" "the margin",
+    MaxHeight "max_height" "the greatest height",
+    MinHeight "min_height" "the least height",
+    MissingIsSea "missing_is_sea" "the option that missing tiles are sea",
+    Planner "planner" "the planner",
+    PressureAllowance "pressure_allowance" "the pressure allowance",
+    SeaFloor "sea_floor" "the option that it is the sea floor",
+    Slack "slack" "the slack",
+    Speed "speed" "the speed",
+    Terrain "terrain" "terrain",
+    TurnRadius "turn_radius" "the turn radius",
+    VerticalMargin "vertical_margin" "the vertical margin",
+    Via "via" "a stop on the way",
+    Wind "wind" "the wind",
+}
+
+/// What the user can do about an [`Error`](crate::Error).
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hint {
+    /// Move a blocked stop to this position, so many metres away, or get leave to enter this zone.
+    MoveOrAllow(Option<(String, f64)>, String),
+    /// Get leave to enter a zone that closes the way, or change this.
+    AllowOr(&'static [Setting]),
+    /// Give the ground, so that zone heights count.
+    HeightsNeedGround,
+    /// Give a departure, so that zone times count.
+    TimesNeedDeparture,
+    /// Give the ground, for a mission.
+    GiveGround,
+    /// Give terrain that covers a place; this tile would.
+    AddTerrain(Option<String>),
+    /// The first position may mean the second.
+    Swapped(Coord, Coord),
+    /// The exact planner may succeed.
+    UseExact,
+    /// Go over gentler ground, or widen the band.
+    GentlerGround,
+    /// Move a blocked item, or if it is a waypoint have it dropped.
+    MoveItem {
+        /// Whether it can be dropped.
+        can_drop: bool,
+    },
+    /// One of these settings may help.
+    Try(&'static [Setting]),
+    /// One of these extensions names a format that fits.
+    UseExtension(Vec<&'static str>),
+}
+
+/// An interface's own terms for the settings, such as options or the labels of fields.
+pub trait Wording: Send + Sync {
+    /// The name of `setting` in a sentence.
+    fn name(&self, setting: Setting) -> String;
+
+    /// How the user gives `setting` this `value`.
+    fn given(&self, setting: Setting, value: &str) -> String {
+        format!("{value} as {}", self.name(setting))
+    }
+
+    /// The names of `settings`, of which one is meant.
+    fn any_of(&self, settings: &[Setting]) -> String {
+        settings.iter().map(|&setting| self.name(setting)).collect::<Vec<_>>().join(" or ")
+    }
+
+    /// `hint` in words, where this interface has its own.
+    fn own_hint(&self, _hint: &Hint) -> Option<String> {
+        None
+    }
+}
+
+/// Plain words, for programs that have no terms of their own.
+#[derive(Clone, Copy, Debug)]
+pub struct Plain;
+
+impl Wording for Plain {
+    fn name(&self, setting: Setting) -> String {
+        setting.plain().into()
+    }
+}
+
+impl Hint {
+    /// This hint in the terms of `wording`.
+    pub fn words(&self, wording: &dyn Wording) -> String {
+        if let Some(words) = wording.own_hint(self) {
+            return words;
+        }
+        let name = |setting| wording.name(setting);
+        let grounds = || wording.any_of(&[Setting::Ground, Setting::Terrain]);
+        match self {
+            Self::MoveOrAllow(nearest, zone) => {
+                let clear = nearest.as_ref().map(|(at, distance_m)| {
+                    format!("the nearest clear point is {at} ({} away); ", metres(*distance_m))
+                });
+                let allow = wording.given(Setting::Allow, &one_line(zone));
+                format!("{}with authorisation, pass {allow}", clear.unwrap_or_default())
+            }
+            Self::AllowOr(others) => {
+                let (allow, others) = (name(Setting::Allow), wording.any_of(others));
+                format!(
+                    "with authorisation, pass {allow} for a zone; changing {others} may also open a way"
+                )
+            }
+            Self::HeightsNeedGround => format!("zone heights count only with {}", grounds()),
+            Self::TimesNeedDeparture => {
+                format!("zone times count only with {}", name(Setting::Depart))
+            }
+            Self::GiveGround => format!(
+                "pass {} to fetch it, {} with your own files, or {} if the ground is level",
+                wording.given(Setting::Terrain, "auto"),
+                name(Setting::Terrain),
+                name(Setting::Ground),
+            ),
+            Self::AddTerrain(tile) => {
+                let tile = tile.as_ref().map(|tile| format!("{tile} or "));
+                format!(
+                    "add {}a GeoTIFF of the area with {}",
+                    tile.unwrap_or_default(),
+                    name(Setting::Terrain)
+                )
+            }
+            Self::Swapped(typed, meant) => {
+                let [typed, meant] = [typed, meant].map(|&at| Space::Geographic.describe(at));
+                format!(
+                    "latitude and longitude may be swapped: latitude comes first, so {typed} may mean {meant}"
+                )
+            }
+            Self::UseExact => format!(
+                "{} finds a route if there is one",
+                wording.given(Setting::Planner, "exact")
+            ),
+            Self::GentlerGround => {
+                let (least, most) = (name(Setting::MinHeight), name(Setting::MaxHeight));
+                format!(
+                    "go over gentler ground with {}, or widen {least} and {most}",
+                    name(Setting::Via)
+                )
+            }
+            Self::MoveItem { can_drop: false } => "move it".into(),
+            Self::MoveItem { .. } => {
+                format!("move it, or drop such waypoints with {}", name(Setting::DropBlocked))
+            }
+            Self::Try(settings) => format!("see {}", wording.any_of(settings)),
+            Self::UseExtension(extensions) => format!("use .{}", extensions.join(", .")),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Figures and names as people read them.
+
+use wideberth_core::{Airspace, PartId, one_line};
+use wideberth_draw::number;
+
+/// The most zones that one sentence names.
+const NAMED_ZONES: usize = 8;
+
+/// A zone's identifier with its name, restriction and limits.
+pub fn describe_part(airspace: &Airspace, part: PartId) -> String {
+    let (zone, volume) = (airspace.zone(part), airspace.volume(part));
+    let named = !zone.name.is_empty() && zone.name != zone.id;
+    let name = if named { format!("{}: ", zone.name) } else { String::new() };
+    let words =
+        format!("{} ({name}{}, {} to {})", zone.id, zone.restriction, volume.floor, volume.ceiling);
+    one_line(&words).into()
+}
+
+/// A zone's identifier, and its name if that says more.
+pub fn label(id: &str, name: &str) -> String {
+    if name.is_empty() || name == id { id.into() } else { format!("{id} {name}") }
+}
+
+/// The first few of `names`, and how many more there are.
+pub fn list(names: &[String]) -> String {
+    let shown = names[..names.len().min(NAMED_ZONES)].join(", ");
+    match names.len().saturating_sub(NAMED_ZONES) {
+        0 => one_line(&shown).into(),
+        more => format!("{} and {more} more", one_line(&shown)),
+    }
+}
+
+/// A distance to a useful precision.
+pub fn metres(distance_m: f64) -> String {
+    match distance_m {
+        ..1.0 => format!("{distance_m:.2} m"),
+        ..100.0 => format!("{distance_m:.1} m"),
+        ..10_000.0 => format!("{} m", number(distance_m, 0)),
+        _ => format!("{:.2} km", distance_m / 1e3),
+    }
+}
+
+/// A time in hours, minutes and seconds.
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        short @ ..60 => format!("{short} s"),
+        medium @ ..3_600 => format!("{} min {} s", medium / 60, medium % 60),
+        long => format!("{} h {} min", long / 3_600, long / 60 % 60),
+    }
+}
