@@ -1,12 +1,15 @@
 //! `wideberth upload`.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use serde_json::json;
 use wideberth::RuleSettings;
-use wideberth_core::Space;
+use wideberth_core::mission::Mission;
+use wideberth_core::{Airframe, Space};
 use wideberth_formats::mission;
-use wideberth_link::{Address, Settings};
+use wideberth_link::{Address, LinkError, LinkSettings, UploadError};
 
 use super::inputs::Inputs;
 use super::{Outcome, terminal};
@@ -14,7 +17,7 @@ use super::{Outcome, terminal};
 /// Check a mission, send it and its fence to a disarmed vehicle, and read them back
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
-    wideberth upload route.plan --zones zones.json --connect serial:/dev/ttyUSB0:57600\n\n\
+    wideberth upload route.plan --zones zones.json --terrain auto --connect serial:/dev/ttyUSB0:57600\n\n\
     It never arms or starts the vehicle.")]
 pub struct Args {
     /// A QGroundControl .plan or a .waypoints file
@@ -52,8 +55,55 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         return Ok(Outcome::NotClear);
     }
     terminal::tell(format_args!("{verdict}\nsending over {}", args.connect));
+    send(&mission, mission.airframe, args)
+}
+
+fn send(mission: &Mission, checked_for: Option<Airframe>, args: &Args) -> anyhow::Result<Outcome> {
+    static CANCEL: AtomicBool = AtomicBool::new(false);
+    ctrlc::set_handler(|| CANCEL.store(true, Ordering::Relaxed))?;
     let (system, wait) = (args.system, Duration::from_secs(args.wait));
-    let link = Settings { system, wait, ..Settings::new(args.connect.clone()) };
-    terminal::report(&wideberth_link::upload(&mission, &link)?, args.json)?;
-    Ok(Outcome::Done)
+    let link = LinkSettings { system, wait, ..LinkSettings::new(args.connect.clone()) };
+    match wideberth_link::upload(mission, checked_for, &link, &CANCEL) {
+        Ok(receipt) => {
+            terminal::warn(receipt.warnings());
+            terminal::report(&receipt, args.json)?;
+            Ok(Outcome::Done)
+        }
+        Err(error) => {
+            if args.json {
+                let failure = json!({ "error": error.cause.to_string(), "states": error.lists });
+                terminal::print_json(&failure).or_else(terminal::forgive_closed_pipe)?;
+            }
+            Err(anyhow::Error::msg(with_hints(&error)))
+        }
+    }
+}
+
+fn with_hints(error: &UploadError) -> String {
+    let mut lines = vec![error.to_string()];
+    lines.extend(hint(&error.cause).map(|hint| format!("hint: {hint}")));
+    if !error.lists.is_untouched() {
+        lines.push("hint: do not fly until an upload succeeds".into());
+    }
+    lines.join("\n")
+}
+
+fn hint(cause: &LinkError) -> Option<String> {
+    let flag = |airframe: &Airframe| format!("--airframe {airframe:?}").to_lowercase();
+    Some(match cause {
+        LinkError::NoVehicle(_) => {
+            "check the address, and that no ground station is holding the port".into()
+        }
+        LinkError::SeveralVehicles(..) => "choose one with --system".into(),
+        LinkError::Armed => "disarm it, then upload again".into(),
+        LinkError::OtherAirframe { vehicle, .. } => {
+            format!("plan the flight for this vehicle, with {}", flag(vehicle))
+        }
+        LinkError::UnnamedAirframe { vehicle } => {
+            format!("pass {} to check it for this vehicle", flag(vehicle))
+        }
+        LinkError::OtherFirmware => "add a waypoint at that position".into(),
+        LinkError::UnknownPlace(_) => "give that item a position and an altitude".into(),
+        _ => return None,
+    })
 }

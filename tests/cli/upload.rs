@@ -3,7 +3,7 @@ use std::net::UdpSocket;
 use crate::support::Desk;
 
 const SURVEY: &str =
-    "upload $EXAMPLES/missions/survey.plan --zones $EXAMPLES/missions/zones.geojson";
+    "upload $EXAMPLES/missions/survey.plan --zones $EXAMPLES/missions/zones.geojson --ground 420";
 
 /// A loopback socket that never answers, and its address.
 fn deaf() -> (UdpSocket, String) {
@@ -24,8 +24,10 @@ fn a_mission_in_conflict_never_reaches_the_link() {
 #[test]
 fn without_a_vehicle_it_gives_up() {
     let (_socket, address) = deaf();
-    let line = format!("{SURVEY} --allow PROHIBITED --connect {address} --wait 1");
-    Desk::new().run(&line).exits(2).says("no vehicle's heartbeat");
+    let line = format!("{SURVEY} --allow PROHIBITED --connect {address} --wait 1 --json");
+    let run = Desk::new().run(&line).exits(2).says("no vehicle's heartbeat");
+    let run = run.says("nothing on the vehicle was changed\nhint: check the address");
+    assert_eq!(run.json()["states"]["mission"], "untouched");
 }
 
 #[test]

@@ -1,14 +1,20 @@
-//! Items as each autopilot wants them, and what counts as the same when they come back.
+//! Items as each autopilot wants them.
 
-use wideberth_core::mission::command::{self, keeps_path};
+use wideberth_core::mission::command::*;
 use wideberth_core::mission::{Item, MAX_ITEMS, Mission};
 
-use crate::message::WireItem;
-use crate::{Autopilot, LinkError, List};
+use crate::message::{UNITS_A_DEGREE, UNSET, WireItem};
+use crate::{Autopilot, LinkError, List, here};
 
-const UNITS_A_DEGREE: f64 = 1e7;
-/// MAVLink's mark for an unset position.
-const UNSET: i32 = i32::MAX;
+/// The frame of altitudes above home.
+pub const ABOVE_HOME: u8 = 3;
+
+/// The older two commands that may aim the camera at a position.
+const NAV_ROI: u16 = 80;
+const SET_ROI: u16 = 201;
+const SET_ROI_LOCATION: u16 = 195;
+const SET_ACTUATOR: u16 = 187;
+const CONDITION_GATE: u16 = 4501;
 
 /// `mission` with its positions and altitudes rounded as MAVLink carries them.
 pub fn as_sent(mission: &Mission) -> Mission {
@@ -22,22 +28,15 @@ pub fn as_sent(mission: &Mission) -> Mission {
     sent
 }
 
-/// The lists that are not empty. The mission is last, so that it never stands without its fence.
+/// Each list, even if empty. The mission is last, so that it never stands without its fence.
 pub fn lists(
     mission: &Mission,
     autopilot: Autopilot,
 ) -> Result<Vec<(List, Vec<WireItem>)>, LinkError> {
-    let mut flight = mission.items.clone();
-    if autopilot == Autopilot::ArduPilot {
-        let as_flown = Mission { for_px4: false, ..mission.clone() };
-        if as_flown.legs().flown.len() != mission.legs().flown.len() {
-            return Err(LinkError::OtherFirmware);
-        }
-        flight.insert(0, mission.home_item());
-    } else {
-        let jumps = flight.iter_mut().filter(|item| item.command == command::JUMP);
-        jumps.for_each(|jump| jump.params[0] -= 1.0);
-    }
+    let flight = match autopilot {
+        Autopilot::ArduPilot => flight_with_home(mission)?,
+        Autopilot::Px4 | Autopilot::Generic => flight_without_home(mission)?,
+    };
     let lists = [
         (List::Fence, mission.fence_items()),
         (List::Rally, mission.rally_items()),
@@ -47,95 +46,92 @@ pub fn lists(
         true => Err(LinkError::TooLong(list)),
         false => Ok((list, items.iter().map(|item| wire(item, autopilot)).collect())),
     };
-    lists.into_iter().filter(|(_, items)| !items.is_empty()).map(pack).collect()
+    lists.into_iter().map(pack).collect()
 }
 
-/// ArduPilot takes 0 for unset, and refuses NaN. PX4 takes a position of 0, 0 as it is.
+/// Whether `command` takes the vehicle to the item's position.
+pub const fn flies_to_position(command: u16) -> bool {
+    lands(command)
+        || matches!(command, WAYPOINT | SPLINE_WAYPOINT | TAKE_OFF | VTOL_TAKE_OFF)
+        || matches!(command, LOITER_UNLIMITED | LOITER_TURNS | LOITER_TIME | LOITER_TO_ALTITUDE)
+}
+
+pub const fn lands(command: u16) -> bool {
+    matches!(command, LAND | VTOL_LAND)
+}
+
+/// ArduPilot knows "here" as zeros, and "this altitude" as 0 above home.
+fn flight_with_home(mission: &Mission) -> Result<Vec<Item>, LinkError> {
+    if needs_px4(mission) {
+        return Err(LinkError::OtherFirmware);
+    }
+    let mut items = mission.items.clone();
+    for item in items.iter_mut().filter(|item| flies_to_position(item.command)) {
+        (item.frame, item.params[6]) = here::altitude_of(item).unwrap_or((ABOVE_HOME, 0.0));
+    }
+    items.insert(0, mission.home_item());
+    Ok(items)
+}
+
+/// Whether the mission was checked on the word that its take-off position is flown to.
+fn needs_px4(mission: &Mission) -> bool {
+    let as_flown = Mission { for_px4: false, ..mission.clone() };
+    as_flown.legs().flown.len() != mission.legs().flown.len()
+}
+
+/// PX4 has no way to say "here": it takes zeros, and MAVLink's mark for unset, as degrees.
+fn flight_without_home(mission: &Mission) -> Result<Vec<Item>, LinkError> {
+    let mut items = here::filled(mission)?;
+    for jump in items.iter_mut().filter(|item| item.command == JUMP) {
+        jump.params[0] -= 1.0;
+    }
+    Ok(items)
+}
+
 fn wire(item: &Item, autopilot: Autopilot) -> WireItem {
-    let is_global = item.altitude().is_some();
-    let mut params = item.params;
-    match autopilot {
-        Autopilot::ArduPilot => {
-            params = params.map(|param| if param.is_nan() { 0.0 } else { param })
-        }
-        Autopilot::Px4 if is_global && item.position().is_none() => params[4..6].fill(f64::NAN),
-        _ => {}
-    }
-    let scale = if is_global { UNITS_A_DEGREE } else { 1.0 };
-    if is_global && params[5].abs() > 180.0 {
-        params[5] -= 360.0 * params[5].signum();
-    }
-    let whole = |param: f64| if param.is_nan() { UNSET } else { (param * scale).round() as i32 };
+    let is_ardupilot = autopilot == Autopilot::ArduPilot;
+    // ArduPilot takes 0 for unset, and refuses NaN.
+    let float = |param: f64| if is_ardupilot && param.is_nan() { 0.0 } else { param as f32 };
+    let (frame, position) = match carries_position(item, autopilot) {
+        true => (item.frame, position_units(item)),
+        false if is_ardupilot => (item.frame, plain_units(item)),
+        false => (Item::NO_FRAME, plain_units(item)),
+    };
     WireItem {
         command: item.command,
-        frame: item.frame,
+        frame,
         auto_continue: item.auto_continue,
-        params: [0, 1, 2, 3].map(|index| params[index] as f32),
-        position: [params[4], params[5]].map(whole),
-        altitude: params[6] as f32,
+        params: [0, 1, 2, 3].map(|index| float(item.params[index])),
+        position,
+        altitude: float(item.params[6]),
     }
 }
 
-/// The differences that leave the path alone, or the first that does not.
-///
-/// Autopilots round what they store, and drop the parameters that they do not use.
-pub fn compare(sent: &[WireItem], back: &[WireItem], skip: usize) -> Result<Vec<String>, String> {
-    if sent.len() != back.len() {
-        return Err(format!("{} items were sent, and {} came back", sent.len(), back.len()));
-    }
-    let mut altered = Vec::new();
-    for (index, (sent, back)) in sent.iter().zip(back).enumerate().skip(skip) {
-        let number = index + 1 - skip;
-        if let Some(what) = moved(sent, back) {
-            return Err(format!("item {number} has another {what}"));
-        }
-        for (place, (&was, &is)) in (1..).zip(sent.params.iter().zip(&back.params)) {
-            let change = || format!("item {number}: parameter {place} was {was}, and is {is}");
-            match tolerance(sent.command, place) {
-                Some(tolerance) if !is_near(was, is, tolerance) => return Err(change()),
-                _ if !is_near(was, is, 0.01) => altered.push(change()),
-                _ => {}
-            }
-        }
-    }
-    Ok(altered)
-}
-
-fn moved(sent: &WireItem, back: &WireItem) -> Option<&'static str> {
-    let set = |units: i32| if units == UNSET { 0 } else { units };
-    let same_place = (0..2).all(|i| set(sent.position[i]).abs_diff(set(back.position[i])) <= 1);
-    // Each global frame has a second number, for positions in whole units.
-    let reference = |frame| match frame {
-        5 => 0,
-        6 => 3,
-        11 => 10,
-        frame => frame,
-    };
-    let is_fence = (command::INCLUSION_VERTEX..=command::EXCLUSION_CIRCLE).contains(&sent.command);
-    match sent.command {
-        _ if sent.command != back.command => Some("command"),
-        command::RETURN | command::JUMP | command::JUMP_TO_TAG => None,
-        command if keeps_path(command) => None,
-        _ if !same_place => Some("position"),
-        _ if is_fence => None,
-        _ if reference(sent.frame) != reference(back.frame) => Some("frame"),
-        _ => (!is_near(sent.altitude, back.altitude, 0.02)).then_some("altitude"),
+/// Whether parameters 5 and 6 are a latitude and longitude. The frame does not tell: Mission
+/// Planner gives every item a global one.
+fn carries_position(item: &Item, autopilot: Autopilot) -> bool {
+    match item.command {
+        SET_ROI_LOCATION | CONDITION_GATE => true,
+        NAV_ROI | SET_ROI | SET_HOME => item.position().is_some(),
+        LAND_START | RETURN_PATH_START => item.position().is_some() && autopilot != Autopilot::Px4,
+        command => flies_to_position(command) || Mission::is_marker(command),
     }
 }
 
-/// How far a parameter that shapes the path may differ; `None` for the others. They count from 1.
-fn tolerance(command: u16, place: usize) -> Option<f32> {
-    match (command, place) {
-        (command::JUMP | command::JUMP_TO_TAG, 1 | 2) | (command::TAG, 1) => Some(0.0),
-        (command::CHANGE_SPEED, 2) => Some(0.01),
-        (command::INCLUSION_VERTEX | command::EXCLUSION_VERTEX, 1) => Some(0.0),
-        (command::INCLUSION_CIRCLE | command::EXCLUSION_CIRCLE, 1) => Some(1.0),
-        (command::LOITER_TURNS, 3) | (command::LOITER_TO_ALTITUDE, 2) => Some(1.0),
-        _ => None,
-    }
+fn position_units(item: &Item) -> [i32; 2] {
+    let at = item.position().unwrap_or_default();
+    let lon = if at.x.abs() > 180.0 { at.x - 360.0 * at.x.signum() } else { at.x };
+    [at.y, lon].map(|degrees| (degrees * UNITS_A_DEGREE).round() as i32)
 }
 
-fn is_near(a: f32, b: f32, tolerance: f32) -> bool {
-    let set = |value: f32| if value.is_nan() { 0.0 } else { value };
-    (set(a) - set(b)).abs() <= tolerance
+/// Parameters 5 and 6 where they are no position, and travel as whole numbers.
+fn plain_units(item: &Item) -> [i32; 2] {
+    let params = [item.params[4], item.params[5]];
+    if item.command == SET_ACTUATOR {
+        // These are scaled, and a zero would move an actuator that is to be left alone.
+        return params.map(|it| if it.is_nan() { UNSET } else { (it * 1e7).round() as i32 });
+    }
+    // Fractions are a position that a ground station left in the row.
+    let is_position = params.iter().any(|param| param.fract().abs() > 0.0);
+    if is_position { [0, 0] } else { params.map(|it| if it.is_nan() { 0 } else { it as i32 }) }
 }

@@ -4,6 +4,11 @@
 
 use mavlink::error::{EncoderError, ParserError};
 use mavlink::{Dialect, MavlinkVersion};
+use wideberth_core::LatLon;
+
+pub const UNITS_A_DEGREE: f64 = 1e7;
+/// MAVLink's mark for an unset parameter 5 or 6.
+pub const UNSET: i32 = i32::MAX;
 
 /// A message, without its addressee.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +40,13 @@ pub struct WireItem {
     /// Latitude and longitude in units of 1e-7 degrees, or else parameters 5 and 6.
     pub position: [i32; 2],
     pub altitude: f32,
+}
+
+impl WireItem {
+    pub fn lat_lon(&self) -> LatLon {
+        let [lat, lon] = self.position.map(|units| f64::from(units) / UNITS_A_DEGREE);
+        LatLon::new(lat, lon)
+    }
 }
 
 const HEARTBEAT: u32 = 0;

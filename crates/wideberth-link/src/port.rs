@@ -3,12 +3,14 @@
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs, UdpSocket};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serial2::SerialPort;
 
 use crate::Address;
 
+const POLL_PERIOD: Duration = Duration::from_millis(20);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Port {
@@ -32,7 +34,8 @@ struct Udp {
 }
 
 impl Port {
-    pub fn open(address: &Address, wait: Duration) -> io::Result<Self> {
+    /// Waits `wait` for a connection, or until `cancel` is set.
+    pub fn open(address: &Address, wait: Duration, cancel: &AtomicBool) -> io::Result<Self> {
         let udp = |socket, peer| Medium::Udp(Udp { socket, unread: [].into(), sender: None, peer });
         let medium = match address {
             Address::UdpIn(place) => udp(UdpSocket::bind(resolve(place)?)?, None),
@@ -47,8 +50,10 @@ impl Port {
                 socket.connect(peer)?;
                 udp(socket, Some(peer))
             }
-            Address::TcpIn(place) => tcp(accept(&TcpListener::bind(resolve(place)?)?, wait)?)?,
-            Address::TcpOut(place) => tcp(TcpStream::connect_timeout(&resolve(place)?, wait)?)?,
+            Address::TcpIn(place) => {
+                tcp(accept(&TcpListener::bind(resolve(place)?)?, wait, cancel)?)?
+            }
+            Address::TcpOut(place) => tcp(connect(resolve(place)?, wait, cancel)?)?,
             Address::Serial(device, baud) => Medium::Serial(SerialPort::open(device, *baud)?),
         };
         Ok(Self { medium, deadline: Instant::now() })
@@ -130,13 +135,25 @@ fn tcp(stream: TcpStream) -> io::Result<Medium> {
     Ok(Medium::Tcp(stream))
 }
 
-fn accept(listener: &TcpListener, wait: Duration) -> io::Result<TcpStream> {
+/// A connection that is being made cannot be interrupted, so it is made on another thread.
+fn connect(peer: SocketAddr, wait: Duration, cancel: &AtomicBool) -> io::Result<TcpStream> {
+    let (sender, outcome) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(TcpStream::connect_timeout(&peer, wait)));
+    while !cancel.load(Ordering::Relaxed) {
+        if let Ok(connected) = outcome.recv_timeout(POLL_PERIOD) {
+            return connected;
+        }
+    }
+    Err(ErrorKind::Interrupted.into())
+}
+
+fn accept(listener: &TcpListener, wait: Duration, cancel: &AtomicBool) -> io::Result<TcpStream> {
     let start = Instant::now();
     listener.set_nonblocking(true)?;
-    while start.elapsed() < wait {
+    while start.elapsed() < wait && !cancel.load(Ordering::Relaxed) {
         match listener.accept() {
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                std::thread::sleep(Duration::from_millis(20));
+                std::thread::sleep(POLL_PERIOD);
             }
             accepted => return accepted.map(|(stream, _)| stream),
         }

@@ -1,6 +1,7 @@
 //! Talk with one disarmed vehicle: finding it, heartbeats, and noticing when it goes silent.
 
 use std::io::ErrorKind;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use mavlink::error::MessageReadError;
@@ -8,40 +9,39 @@ use mavlink::{MAVLinkV2MessageRaw, MavHeader, MavlinkReader};
 
 use crate::message::{Body, Message, MissionDialect};
 use crate::port::Port;
-use crate::{Autopilot, LinkError, List, Settings};
+use crate::remote::RemoteVehicle;
+use crate::{Autopilot, LinkError, LinkSettings, List, ListStates};
 
 /// The system and component numbers of a ground station's mission planner.
 const STATION: [u8; 2] = [255, 190];
 const GROUND_STATION_KIND: u8 = 6;
 const NO_AUTOPILOT: u8 = 8;
 const HEARTBEAT_PERIOD: Duration = Duration::from_secs(1);
+/// How often the cancel flag is looked at while nothing comes.
+const CANCEL_PERIOD: Duration = Duration::from_millis(100);
 /// In item time-outs: how long other vehicles get to be heard, and how long a silence may last.
 const ROLL_CALL: u32 = 5;
 const SILENCE: u32 = 30;
 
-#[derive(Clone, Copy)]
-pub struct Vehicle {
-    pub system: u8,
-    pub component: u8,
-    pub autopilot: Autopilot,
-}
-
-pub struct Session {
-    wire: Wire,
-    pub vehicle: Vehicle,
+pub struct Session<'a> {
+    wire: Wire<'a>,
+    pub vehicle: RemoteVehicle,
+    pub lists: ListStates,
     pub item_timeout: Duration,
     pub retries: usize,
     last_heard: Instant,
 }
 
-impl Session {
+impl<'a> Session<'a> {
     /// Opens the link, and waits for the vehicle.
-    pub fn open(settings: &Settings) -> Result<Self, LinkError> {
-        let port = Port::open(&settings.address, settings.wait)
-            .map_err(|cause| LinkError::Open { address: settings.address.clone(), cause })?;
-        let mut wire = Wire::new(port);
+    pub fn open(settings: &LinkSettings, cancel: &'a AtomicBool) -> Result<Self, LinkError> {
+        let port = Port::open(&settings.address, settings.wait, cancel);
+        stop_if(cancel)?;
+        let port =
+            port.map_err(|cause| LinkError::Open { address: settings.address.clone(), cause })?;
+        let mut wire = Wire::new(port, cancel);
         let mut deadline = Instant::now() + settings.wait;
-        let mut found: Option<Vehicle> = None;
+        let mut found: Option<RemoteVehicle> = None;
         while let Some(([system, component], message)) = wire.receive(deadline)? {
             let Body::Heartbeat { kind, autopilot, armed } = message.body else { continue };
             let is_vehicle = kind != GROUND_STATION_KIND && autopilot != NO_AUTOPILOT;
@@ -53,12 +53,8 @@ impl Session {
                 _ if armed => return Err(LinkError::Armed),
                 Some(_) => {}
                 None => {
-                    let autopilot = match autopilot {
-                        3 => Autopilot::ArduPilot,
-                        12 => Autopilot::Px4,
-                        _ => Autopilot::Generic,
-                    };
-                    found = Some(Vehicle { system, component, autopilot });
+                    let autopilot = Autopilot::from_mav_autopilot(autopilot);
+                    found = Some(RemoteVehicle { system, component, autopilot, mav_type: kind });
                     wire.reader.get_mut().answer_sender();
                     wire.next_heartbeat = Instant::now();
                     let roll_call = if settings.system.is_some() { 0 } else { ROLL_CALL };
@@ -67,8 +63,8 @@ impl Session {
             }
         }
         let vehicle = found.ok_or(LinkError::NoVehicle(settings.wait))?;
-        let item_timeout = settings.item_timeout;
-        Ok(Self { wire, vehicle, item_timeout, retries: 0, last_heard: Instant::now() })
+        let (lists, item_timeout) = (ListStates::default(), settings.item_timeout);
+        Ok(Self { wire, vehicle, lists, item_timeout, retries: 0, last_heard: Instant::now() })
     }
 
     pub fn send(&mut self, list: List, body: Body) -> Result<(), LinkError> {
@@ -101,15 +97,21 @@ impl Session {
 }
 
 /// Frames on a port.
-struct Wire {
+struct Wire<'a> {
+    cancel: &'a AtomicBool,
     reader: MavlinkReader<Port>,
     sequence: u8,
     next_heartbeat: Instant,
 }
 
-impl Wire {
-    fn new(port: Port) -> Self {
-        Self { reader: MavlinkReader::new(port), sequence: 0, next_heartbeat: Instant::now() }
+impl<'a> Wire<'a> {
+    fn new(port: Port, cancel: &'a AtomicBool) -> Self {
+        Self {
+            cancel,
+            reader: MavlinkReader::new(port),
+            sequence: 0,
+            next_heartbeat: Instant::now(),
+        }
     }
 
     fn send(&mut self, message: Message) -> Result<(), LinkError> {
@@ -121,6 +123,7 @@ impl Wire {
     /// The next message and its sender, if one comes before `deadline`.
     fn receive(&mut self, deadline: Instant) -> Result<Option<([u8; 2], Message)>, LinkError> {
         loop {
+            stop_if(self.cancel)?;
             if Instant::now() >= self.next_heartbeat {
                 self.next_heartbeat = Instant::now() + HEARTBEAT_PERIOD;
                 let (kind, autopilot) = (GROUND_STATION_KIND, NO_AUTOPILOT);
@@ -130,7 +133,7 @@ impl Wire {
             if Instant::now() >= deadline {
                 return Ok(None);
             }
-            self.reader.get_mut().deadline = deadline.min(self.next_heartbeat);
+            self.reader.get_mut().deadline = deadline.min(Instant::now() + CANCEL_PERIOD);
             match self.reader.read_any_message_with_dialect(&MissionDialect) {
                 Ok((header, message)) => {
                     if let Ok(system) = header.system_id.try_into() {
@@ -138,7 +141,7 @@ impl Wire {
                     }
                 }
                 Err(MessageReadError::Io(error)) => match error.kind() {
-                    ErrorKind::TimedOut | ErrorKind::WouldBlock => {}
+                    ErrorKind::TimedOut | ErrorKind::WouldBlock | ErrorKind::Interrupted => {}
                     ErrorKind::UnexpectedEof => {
                         return Err(LinkError::Broken("the other end closed it".into()));
                     }
@@ -148,6 +151,10 @@ impl Wire {
             }
         }
     }
+}
+
+fn stop_if(cancel: &AtomicBool) -> Result<(), LinkError> {
+    if cancel.load(Ordering::Relaxed) { Err(LinkError::Cancelled) } else { Ok(()) }
 }
 
 /// `message` as MAVLink 2 bytes.
