@@ -36,7 +36,7 @@ def design_filter(
 
 @final
 class Terrain:
-    def __new__(cls, paths: Sequence[_Path]) -> Self: ...
+    def __new__(cls, paths: Sequence[_Path], options: str) -> Self: ...
 
 @final
 class Airspace:

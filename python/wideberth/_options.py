@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, NamedTuple, TypedDict
 
 from . import _native
@@ -15,20 +16,43 @@ from .errors import BadInput
 class Terrain:
     """SRTM `.hgt` or GeoTIFF files, zipped or in folders too, kept open for many flights.
 
-    It pickles as its paths, so every machine that gets it needs the files in the same place.
+    The string `"auto"` stands for Copernicus tiles, which are fetched from `url` into the folder
+    `cache` as flights need them. Terrain that may be sea is an error, unless `dry_below_sea`,
+    `sea_floor` or `missing_is_sea` says what it is.
+
+    It pickles as its arguments, so every machine that gets it needs the files in the same place.
     """
 
-    def __init__(self, *paths: FilePath) -> None:
+    def __init__(
+        self,
+        *paths: FilePath,
+        dry_below_sea: bool = False,
+        sea_floor: bool = False,
+        missing_is_sea: bool = False,
+        url: str | None = None,
+        cache: FilePath | None = None,
+    ) -> None:
         if not paths:
             raise BadInput("give at least one terrain file")
-        self._paths = tuple(map(os.path.abspath, paths))
-        self._native = _native.Terrain(self._paths)
+        self._paths = tuple(path if path == "auto" else os.path.abspath(path) for path in paths)
+        options = {
+            "dry_below_sea": dry_below_sea,
+            "sea_floor": sea_floor,
+            "missing_is_sea": missing_is_sea,
+            "url": url,
+            "cache": None if cache is None else os.path.abspath(cache),
+        }
+        self._options: dict[str, Any] = {
+            name: value for name, value in options.items() if value not in (None, False)
+        }
+        self._native = _native.Terrain(self._paths, _json("Terrain", self._options))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Terrain, self._paths
+        return partial(Terrain, **self._options), self._paths
 
     def __repr__(self) -> str:
-        return f"Terrain({', '.join(map(repr, self._paths))})"
+        options = (f"{name}={value!r}" for name, value in self._options.items())
+        return f"Terrain({', '.join([*map(repr, self._paths), *options])})"
 
 
 class RuleOptions(TypedDict, total=False):

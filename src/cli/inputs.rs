@@ -9,9 +9,9 @@ use wideberth_core::schedule::parse_time;
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, Space};
 use wideberth_formats::file;
-use wideberth_formats::terrain::Tiles;
 
 use super::terminal;
+use super::terrain::TerrainArgs;
 use super::zones::ReadArgs;
 
 #[derive(clap::Args)]
@@ -19,9 +19,8 @@ pub struct Inputs {
     /// A zone file: ED-269, ED-318, GeoJSON, OpenAir, KML, KMZ or a fence; may be repeated
     #[arg(long, value_name = "FILE", required = true)]
     zones: Vec<PathBuf>,
-    /// SRTM .hgt or GeoTIFF terrain, zipped or in a folder too; may be repeated
-    #[arg(long, value_name = "FILE", help_heading = "Heights")]
-    terrain: Vec<PathBuf>,
+    #[command(flatten)]
+    terrain: TerrainArgs,
     /// A TOML profile with the options of this section; those given here win
     #[arg(long, value_name = "FILE", help_heading = "Vehicle")]
     vehicle: Option<PathBuf>,
@@ -55,15 +54,12 @@ impl Inputs {
         }
         let depart = settings.depart.as_deref().and_then(|time| parse_time(time).ok());
         terminal::warn(zones.validity_warning(depart.unwrap_or_else(jiff::Timestamp::now)));
-        let terrain: Option<Arc<dyn Terrain>> = match self.terrain[..] {
-            [] => None,
-            _ => Some(Arc::new(Tiles::open(&self.terrain)?)),
-        };
+        let terrain = self.terrain.open()?;
         Ok(Surroundings { airspace: Airspace::new(space, zones.zones)?, terrain })
     }
 
     /// The files that these options name.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.zones.iter().chain(&self.terrain).chain(&self.vehicle).map(PathBuf::as_path)
+        self.zones.iter().chain(&self.vehicle).map(PathBuf::as_path).chain(self.terrain.paths())
     }
 }

@@ -13,6 +13,7 @@ mod repair;
 mod serve;
 mod simulate;
 mod terminal;
+mod terrain;
 mod track;
 mod train;
 mod upload;

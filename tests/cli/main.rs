@@ -11,6 +11,7 @@ mod repair;
 mod serve;
 mod simulate;
 mod support;
+mod terrain;
 mod track;
 mod train;
 mod upload;

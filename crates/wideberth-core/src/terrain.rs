@@ -76,15 +76,33 @@ pub struct TerrainError {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Gap {
     /// No file covers the place.
-    #[error(
-        "no terrain tile covers it\nhint: add {wanted} or a GeoTIFF of the area with --terrain"
-    )]
+    #[error("no terrain tile covers it; {wanted} or a GeoTIFF of the area would")]
     NoTile {
         /// The name of the SRTM tile that would.
         wanted: String,
     },
+    /// The set that tiles are fetched from has none for the place.
+    #[error("the terrain server has no tile {tile}, so it may be sea")]
+    NotPublished {
+        /// The tile's name.
+        tile: String,
+    },
+    /// The tile for the place could not be fetched.
+    #[error("cannot fetch {url}: {cause}")]
+    NotFetched {
+        /// The tile's address.
+        url: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// The terrain lies so far below sea level that there may be water above it.
+    #[error("the terrain lies {depth_m:.0} m below sea level, and may be the sea floor")]
+    SeaFloor {
+        /// Metres below sea level.
+        depth_m: f64,
+    },
     /// A file covers the place, and has no value there.
-    #[error("{file} has a void there\nhint: add a file that fills the void with --terrain")]
+    #[error("{file} has a void there")]
     Void {
         /// The file's name.
         file: String,

@@ -14,7 +14,8 @@ use wideberth_formats::mission::Document;
 use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
 
 use crate::error::{Error, Result, detached, guarded, to_json};
-use crate::options::{self, Terrain};
+use crate::options;
+use crate::terrain::Terrain;
 
 /// Raise this whenever [`Pickle`] or a type within [`Zone`] changes.
 const PICKLE_VERSION: u32 = 1;

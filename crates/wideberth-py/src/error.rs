@@ -7,10 +7,10 @@ use pyo3::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 use wideberth::{BadInput, Failure};
+use wideberth_copernicus::OpenError;
 use wideberth_core::OutlineError;
 use wideberth_formats::file::FileError;
 use wideberth_formats::mission::MissionError;
-use wideberth_formats::terrain::TerrainFileError;
 use wideberth_formats::zones::ZoneError;
 use wideberth_learn as learn;
 use wideberth_track::FilterError;
@@ -40,7 +40,7 @@ macro_rules! count_as_bad_input {
     )*};
 }
 
-count_as_bad_input!(BadInput, FilterError, OutlineError, TerrainFileError, learn::Error);
+count_as_bad_input!(BadInput, FilterError, OutlineError, OpenError, learn::Error);
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {

@@ -12,6 +12,7 @@ mod grid;
 mod moving;
 mod options;
 mod problem;
+mod terrain;
 
 #[pyo3::pymodule]
 mod _native {
@@ -25,8 +26,9 @@ mod _native {
         filters::{Filter, Tuning, design_filter},
         grid::{Grid, GridAgent, GridAgents},
         moving::Drones,
-        options::{Terrain, default_options},
+        options::default_options,
         problem::{Plan, Problem},
+        terrain::Terrain,
     };
 
     #[pymodule_init]

@@ -1,17 +1,14 @@
-//! Keyword arguments as the library's settings, and the terrain that goes with them.
+//! Keyword arguments as the library's settings.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use wideberth::{RuleSettings, Settings};
-use wideberth_core::terrain;
 use wideberth_formats::file;
-use wideberth_formats::terrain::Tiles;
 
-use crate::error::{Error, Result, detached, to_json};
+use crate::error::{Error, Result, to_json};
 
 /// The options of a check and those of a plan, each as a JSON object with their defaults.
 #[pyfunction]
@@ -37,22 +34,4 @@ pub fn settings(options: &str, vehicle: Option<&Path>) -> Result<Settings> {
         })?;
     }
     Ok(settings)
-}
-
-/// Open terrain files.
-#[pyclass(frozen, module = "wideberth._native")]
-pub struct Terrain(Arc<Tiles>);
-
-#[pymethods]
-impl Terrain {
-    #[new]
-    fn new(py: Python<'_>, paths: Vec<PathBuf>) -> Result<Self> {
-        detached(py, || Ok(Self(Arc::new(Tiles::open(&paths)?))))
-    }
-}
-
-impl Terrain {
-    pub fn shared(&self) -> Arc<dyn terrain::Terrain> {
-        self.0.clone()
-    }
 }

@@ -10,7 +10,8 @@ use wideberth_formats::route::Format;
 
 use crate::airspace::{Airspace, Source};
 use crate::error::{Error, Result, detached, to_json};
-use crate::options::{self, Terrain};
+use crate::options;
+use crate::terrain::Terrain;
 
 type Borrowed<'a> = wideberth::Problem<'a>;
 

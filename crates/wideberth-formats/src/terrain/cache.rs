@@ -4,90 +4,112 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::error::Error;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::grid::{Encoding, Grid};
-use super::source::Stream;
+use super::bytes::ReadSeek;
+use super::tile::{Encoding, Tile, TileId};
 use super::{geotiff, hgt};
 
 /// Past this many bytes or open files, all is dropped and read again as it is needed.
 const MAX_BYTES: usize = 256 << 20;
 const MAX_OPEN: usize = 64;
 
-#[derive(Default)]
-pub(super) struct Cache(Mutex<Blocks>);
+/// Samples that are read as one. NaN is a void.
+pub(super) struct Block {
+    tile: TileId,
+    /// The column and row of the first sample.
+    first: [usize; 2],
+    size: [usize; 2],
+    samples: Vec<f32>,
+}
 
-impl Cache {
-    pub fn lock(&self) -> MutexGuard<'_, Blocks> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+impl Block {
+    /// The sample at a column and row of `tile`, if it is in this block.
+    pub fn get(&self, tile: TileId, at: [usize; 2]) -> Option<f32> {
+        let [column, row] = [0, 1].map(|axis| at[axis].wrapping_sub(self.first[axis]));
+        let is_here = tile == self.tile && column < self.size[0] && row < self.size[1];
+        is_here.then(|| self.samples[row * self.size[0] + column])
     }
 }
 
-impl fmt::Debug for Cache {
+#[derive(Default)]
+pub(super) struct BlockCache(Mutex<Held>);
+
+impl BlockCache {
+    /// The block that holds a column and row of `tile`.
+    pub fn block(&self, tile: &Tile, at: [usize; 2]) -> Result<Arc<Block>, Box<dyn Error>> {
+        let first = [0, 1].map(|axis| at[axis] - at[axis] % tile.block[axis]);
+        let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(block) = held.blocks.get(&(tile.id, first)) {
+            return Ok(block.clone());
+        }
+        let block = Arc::new(held.open(tile)?.read(tile, first)?);
+        held.bytes += size_of_val(&block.samples[..]);
+        held.blocks.insert((tile.id, first), block.clone());
+        Ok(block)
+    }
+}
+
+impl fmt::Debug for BlockCache {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Cache")
+        f.write_str("BlockCache")
     }
 }
 
-enum Reader {
-    Hgt(Box<dyn Stream>),
-    GeoTiff(Box<geotiff::Tiff>, [f64; 3]),
-}
-
 #[derive(Default)]
-pub(super) struct Blocks {
-    readers: HashMap<usize, Reader>,
-    /// By grid and block.
-    samples: HashMap<(usize, usize), Vec<f32>>,
+struct Held {
+    open: HashMap<TileId, OpenTile>,
+    /// By tile and first sample.
+    blocks: HashMap<(TileId, [usize; 2]), Arc<Block>>,
     bytes: usize,
 }
 
-impl Blocks {
-    /// The height at a column and row of `grid`, which is known here as `id`. NaN is a void.
-    pub fn sample(
-        &mut self,
-        id: usize,
-        grid: &Grid,
-        at: [usize; 2],
-    ) -> Result<f32, Box<dyn Error>> {
-        let first = [0, 1].map(|axis| at[axis] - at[axis] % grid.block[axis]);
-        let size = [0, 1].map(|axis| grid.block[axis].min(grid.size[axis] - first[axis]));
-        let index =
-            at[1] / grid.block[1] * grid.size[0].div_ceil(grid.block[0]) + at[0] / grid.block[0];
-        let offset = (at[1] - first[1]) * size[0] + at[0] - first[0];
-        if let Some(samples) = self.samples.get(&(id, index)) {
-            return Ok(samples[offset]);
+impl Held {
+    fn open(&mut self, tile: &Tile) -> Result<&mut OpenTile, Box<dyn Error>> {
+        if self.bytes > MAX_BYTES || self.open.len() > MAX_OPEN {
+            // The tile in use stays open: it may have taken long to unpack.
+            let open = self.open.remove_entry(&tile.id).into_iter().collect();
+            *self = Self { open, ..Self::default() };
         }
-        let samples = match self.reader(id, grid)? {
-            Reader::Hgt(stream) => hgt::read_block(stream, grid.size[0], first, size)?,
-            Reader::GeoTiff(tiff, scaling) => geotiff::read_block(tiff, index, *scaling)?,
+        Ok(match self.open.entry(tile.id) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let (stream, bytes) = tile.source.open()?;
+                self.bytes += bytes;
+                entry.insert(OpenTile::new(tile.encoding, stream)?)
+            }
+        })
+    }
+}
+
+enum OpenTile {
+    Hgt(Box<dyn ReadSeek>),
+    GeoTiff(Box<geotiff::Tiff>, [f64; 3]),
+}
+
+impl OpenTile {
+    fn new(encoding: Encoding, stream: Box<dyn ReadSeek>) -> Result<Self, Box<dyn Error>> {
+        Ok(match encoding {
+            Encoding::Hgt => Self::Hgt(stream),
+            Encoding::GeoTiff { void, scale, offset } => {
+                Self::GeoTiff(Box::new(geotiff::Tiff::new(stream)?), [void, scale, offset])
+            }
+        })
+    }
+
+    fn read(&mut self, tile: &Tile, first: [usize; 2]) -> Result<Block, Box<dyn Error>> {
+        let size = [0, 1].map(|axis| tile.block[axis].min(tile.size[axis] - first[axis]));
+        let samples = match self {
+            Self::Hgt(stream) => hgt::read_block(stream, tile.size[0], first, size)?,
+            Self::GeoTiff(tiff, scaling) => {
+                let blocks_across = tile.size[0].div_ceil(tile.block[0]);
+                let index = first[1] / tile.block[1] * blocks_across + first[0] / tile.block[0];
+                geotiff::read_block(tiff, index, *scaling)?
+            }
         };
         if samples.len() != size[0] * size[1] {
             return Err("a block of samples has the wrong size".into());
         }
-        self.bytes += size_of_val(&samples[..]);
-        Ok(self.samples.entry((id, index)).or_insert(samples)[offset])
-    }
-
-    fn reader(&mut self, id: usize, grid: &Grid) -> Result<&mut Reader, Box<dyn Error>> {
-        if self.bytes > MAX_BYTES || self.readers.len() > MAX_OPEN {
-            // The reader in use stays: it may have taken long to unpack.
-            let readers = self.readers.remove_entry(&id).into_iter().collect();
-            *self = Self { readers, ..Self::default() };
-        }
-        Ok(match self.readers.entry(id) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let (stream, bytes) = grid.source.open()?;
-                self.bytes += bytes;
-                entry.insert(match grid.encoding {
-                    Encoding::Hgt => Reader::Hgt(stream),
-                    Encoding::GeoTiff { void, scale, offset } => Reader::GeoTiff(
-                        Box::new(geotiff::Tiff::new(stream)?),
-                        [void, scale, offset],
-                    ),
-                })
-            }
-        })
+        Ok(Block { tile: tile.id, first, size, samples })
     }
 }

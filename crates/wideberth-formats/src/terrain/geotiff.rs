@@ -7,18 +7,18 @@ use tiff::decoder::{Decoder, DecodingResult};
 use tiff::tags::Tag;
 use wideberth_core::{Height, Point};
 
-use super::grid::{Encoding, Grid, height_or_void};
+use super::bytes::{ReadSeek, TileBytes};
 use super::lzw;
-use super::projection::Projection;
-use super::source::{Source, Stream};
+use super::projection::{Projection, wrap};
+use super::tile::{Encoding, Tile, TileId, height_or_void};
 
-pub(super) type Tiff = Decoder<Box<dyn Stream>>;
+pub(super) type Tiff = Decoder<Box<dyn ReadSeek>>;
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 const CONVERT: &str = "hint: convert it: gdalwarp -t_srs EPSG:4326 -co TILED=YES IN.tif OUT.tif";
 /// The most samples in a strip or tile, which is unpacked as one.
 const MAX_BLOCK_SAMPLES: u64 = 32 << 20;
-/// Finer grids than this would make each piece of a leg cover too many samples.
+/// Finer tiles than this would make each piece of a leg cover too many samples.
 const MIN_STEP_M: f64 = 0.05;
 const GDAL_METADATA: u16 = 42112;
 const LZW: u16 = 5;
@@ -43,11 +43,11 @@ impl Keys {
     }
 }
 
-pub(super) fn open(name: &str, source: Source) -> Result<Grid, String> {
+pub(super) fn open(name: &str, source: TileBytes) -> Result<Tile, String> {
     describe(name, source).map_err(|error| error.to_string())
 }
 
-fn describe(name: &str, source: Source) -> Fallible<Grid> {
+fn describe(name: &str, source: TileBytes) -> Fallible<Tile> {
     let mut tiff = Decoder::new(source.open()?.0)?;
     if !matches!(tiff.colortype()?, ColorType::Gray(8 | 16 | 32 | 64)) {
         return Err("this is a picture, not one band of heights".into());
@@ -78,7 +78,13 @@ fn describe(name: &str, source: Source) -> Fallible<Grid> {
     if !(1..=MAX_BLOCK_SAMPLES).contains(&(u64::from(block.0) * u64::from(block.1))) {
         return Err(format!("its strips or tiles are too large to unpack\n{CONVERT}").into());
     }
-    Ok(Grid {
+    if projection == Projection::Geographic {
+        // Some sets count longitudes from 0 to 360.
+        let middle = origin.x + step.x * f64::from(size.0) / 2.0;
+        origin.x += wrap(middle) - middle;
+    }
+    Ok(Tile {
+        id: TileId::next(),
         name: name.into(),
         encoding: encoding(&mut tiff, &keys)?,
         source,

@@ -4,15 +4,16 @@ use std::io::{self, SeekFrom};
 
 use wideberth_core::{LatLon, Point};
 
-use super::grid::{Encoding, Grid, height_or_void};
-use super::projection::{Projection, wrap};
-use super::source::{Source, Stream};
+use super::bytes::{ReadSeek, TileBytes};
+use super::projection::Projection;
+use super::supply::DegreeSquare;
+use super::tile::{Encoding, Tile, TileId, height_or_void};
 
 const BLOCK: usize = 128;
 
-pub(super) fn open(name: &str, source: Source, bytes: u64) -> Result<Grid, String> {
+pub(super) fn open(name: &str, source: TileBytes, bytes: u64) -> Result<Tile, String> {
     // The last two parts of the name: a file in a zip may lean on the archive's.
-    let parts = if matches!(source, Source::Member(..)) { 2 } else { 1 };
+    let parts = if matches!(source, TileBytes::Member(..)) { 2 } else { 1 };
     let corner = name.rsplit(['/', '\\']).take(parts).find_map(south_west).ok_or(
         "an .hgt file is placed by its name, and this one names no place\n\
          hint: give it back its name, such as N47E015.hgt",
@@ -22,7 +23,8 @@ pub(super) fn open(name: &str, source: Source, bytes: u64) -> Result<Grid, Strin
         return Err(format!("{bytes} bytes are not a square of samples; it may be cut off"));
     }
     let step = 1.0 / (side - 1) as f64;
-    Ok(Grid {
+    Ok(Tile {
+        id: TileId::next(),
         name: name.into(),
         source,
         encoding: Encoding::Hgt,
@@ -48,14 +50,13 @@ fn south_west(name: &str) -> Option<LatLon> {
 
 /// The name of the tile that covers `at`.
 pub(super) fn name_of(at: LatLon) -> String {
-    let (lat, lon) = (at.lat.floor(), wrap(at.lon).floor());
-    let (north, east) = (if lat < 0.0 { 'S' } else { 'N' }, if lon < 0.0 { 'W' } else { 'E' });
-    format!("{north}{:02}{east}{:03}.hgt", lat.abs(), lon.abs())
+    let [south, west] = DegreeSquare::containing(at).edge_names();
+    format!("{south}{west}.hgt")
 }
 
 /// The samples, row by row, of the block of `size` that begins at `first`.
 pub(super) fn read_block(
-    stream: &mut dyn Stream,
+    stream: &mut dyn ReadSeek,
     side: usize,
     first: [usize; 2],
     size: [usize; 2],

@@ -1,6 +1,8 @@
-//! The coordinate systems that terrain grids come in.
+//! The coordinate systems that terrain tiles come in.
 
 use wideberth_core::{LatLon, Point};
+
+use super::map_box::MapBox;
 
 /// The least length of a degree of latitude, in metres.
 const DEGREE_M: f64 = 110_574.0;
@@ -45,23 +47,43 @@ impl Projection {
             .then(|| false_origin + transverse_mercator(at.lat, from_meridian) * 0.9996)
     }
 
-    /// At least as many units east and north as `metres` cover at latitude `lat`.
-    pub fn reach(self, lat: f64, metres: f64) -> Point {
-        match self {
-            Self::Geographic => {
-                let degrees = metres / DEGREE_M;
-                let poleward = (lat.abs() + degrees).min(89.999);
-                Point::new(degrees / poleward.to_radians().cos(), degrees)
-            }
-            // No part of a zone that `project` accepts is stretched more.
-            Self::Utm { .. } => Point::new(metres, metres) * 1.4,
+    /// A box in this system that holds all of `degrees`, unless that is much too far from the zone.
+    pub fn enclose(self, degrees: MapBox) -> Option<MapBox> {
+        if self == Self::Geographic {
+            return Some(degrees);
         }
+        let [a, b, c, d] = degrees.corners().map(|at| self.project(LatLon::new(at.y, at.x)));
+        let corners = MapBox::around([a?, b?, c?, d?]);
+        let lat = degrees.low.y.abs().max(degrees.high.y.abs());
+        let bulge_m = bend_m(lat, (corners.high - corners.low).length());
+        Some(corners.grown(Point::new(bulge_m, bulge_m)))
+    }
+
+    /// What may be added to an x without changing the place: whole turns of the earth.
+    pub fn turns(self) -> &'static [f64] {
+        if self == Self::Geographic { &[0.0, -360.0, 360.0] } else { &[0.0] }
     }
 
     /// About how many metres a unit is, going north.
     pub fn unit_m(self) -> f64 {
         if self == Self::Geographic { DEGREE_M } else { 1.0 }
     }
+}
+
+/// At least as many degrees east and north as `metres` cover from latitude `lat`.
+pub(super) fn degrees_in(metres: f64, lat: f64) -> Point {
+    let north = (metres / DEGREE_M).min(180.0);
+    let poleward = (lat.abs() + north).min(90.0);
+    Point::new((north / poleward.to_radians().cos()).min(180.0), north)
+}
+
+/// At most how far a line of `length_m` from latitude `lat` that is straight in degrees lies from
+/// one that is straight on the earth. A curvature k moves its middle by k·length²/8, and k is
+/// under 2·(1 + tan(latitude)) / radius.
+pub(super) fn bend_m(lat: f64, length_m: f64) -> f64 {
+    let poleward = (lat.abs() + length_m / DEGREE_M).min(90.0);
+    let curvature = 2.0 * (1.0 + poleward.to_radians().tan()) / DEGREE_M.to_degrees();
+    (curvature * length_m * length_m / 8.0).min(length_m)
 }
 
 /// `degrees` between -180 and 180.

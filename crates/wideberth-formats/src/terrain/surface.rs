@@ -1,194 +1,209 @@
 //! Heights and bounds from a set of tiles, across their seams.
 
-use wideberth_core::terrain::{Gap, PIECE_M, Piece, Span, Terrain, TerrainError, profile_from};
-use wideberth_core::{LatLon, Point};
+use std::sync::Arc;
 
-use super::cache::Blocks;
-use super::grid::{Grid, Window};
-use super::projection::Projection;
+use wideberth_core::terrain::{Gap, Piece, Terrain, TerrainError};
+use wideberth_core::{LatLon, Point, Space};
+
+use super::corridor::Corridor;
+use super::coverage::Coverage;
+use super::map_box::MapBox;
+use super::projection::{Projection, degrees_in, wrap};
+use super::sampler::{Relief, Sampler};
+use super::supply::{DegreeSquare, SuppliedTiles};
+use super::tile::Tile;
 use super::{Tiles, hgt};
 
-/// Bounds hold this far to each side, for a piece's bend and for MAVLink's rounding.
-const PAD_M: f64 = 0.05;
-/// How many pieces share one list of the tiles near them.
-const PIECES_A_LIST: usize = 200;
-/// A share of a cell this small is rounding: a void that weighs no more is not under the point.
-const NO_WEIGHT: f64 = 1e-7;
+/// How often a window is quartered, to join tiles that cover it only together or to find its gap.
+const QUARTERINGS: u32 = 6;
+/// The samples that shape the surface lie within this many cells, though cells change in size.
+const CELLS_AROUND: f64 = 2.0;
 
 impl Terrain for Tiles {
     fn height(&self, at: LatLon) -> Result<f64, TerrainError> {
-        let near = self.near(at, PAD_M);
-        let mut ground = Ground { tiles: self, near: &near, blocks: &mut self.cache.lock() };
-        ground.height(at).map_err(|gap| TerrainError { at, gap })
+        on_earth(at)?;
+        Vicinity::new(self).height(at)
     }
 
     fn spacing_m(&self) -> f64 {
-        self.grids.last().map_or(f64::INFINITY, Grid::spacing_m)
+        let coarsest_file = self.files.last().map(|tile| tile.spacing_m());
+        let supplied = self.supplied.as_ref().map(SuppliedTiles::spacing_m);
+        coarsest_file.into_iter().chain(supplied).reduce(f64::max).unwrap_or(f64::INFINITY)
     }
 
     fn profile(&self, from: LatLon, to: LatLon, aside_m: f64) -> Result<Vec<Piece>, TerrainError> {
-        let (mut near, mut done) = (Vec::new(), 0);
-        profile_from(from, to, aside_m, |start, end| {
-            if done % PIECES_A_LIST == 0 {
-                near = self.near(start, (PIECES_A_LIST + 2) as f64 * PIECE_M.max(aside_m));
+        on_earth(from).and(on_earth(to))?;
+        let corridor = Corridor::new(from, to, aside_m);
+        let mut vicinity = Vicinity::new(self);
+        let mut pieces = Vec::new();
+        for stride in corridor.strides() {
+            vicinity.move_to(stride.window());
+            for window in stride.windows() {
+                let Relief { ground, interpolated } = vicinity.relief(window, QUARTERINGS)?;
+                let [start_m, end_m] = [0, 1].map(|end| corridor.along_m(pieces.len() + end));
+                pieces.push(Piece { start_m, end_m, ground, interpolated });
             }
-            done += 1;
-            Ground { tiles: self, near: &near, blocks: &mut self.cache.lock() }.bounds(
-                start,
-                end,
-                PAD_M + aside_m,
-            )
-        })
-    }
-}
-
-impl Tiles {
-    /// The tiles that come within `reach_m` and a cell of `at`, finest first.
-    fn near(&self, at: LatLon, reach_m: f64) -> Vec<usize> {
-        let mut projected: (Option<Projection>, Option<Point>) = (None, None);
-        let is_near = |id: &usize| {
-            let grid = &self.grids[*id];
-            if projected.0 != Some(grid.projection) {
-                projected = (Some(grid.projection), grid.projection.project(at));
-            }
-            let cell = Point::new(grid.step.x.abs(), grid.step.y.abs());
-            let reach = grid.projection.reach(at.lat, reach_m) + cell;
-            projected.1.is_some_and(|point| grid.window(point, point, reach).is_some())
-        };
-        (0..self.grids.len()).filter(is_near).collect()
+        }
+        Ok(pieces)
     }
 }
 
 /// The tiles round one place, ready to be read.
-struct Ground<'a> {
+struct Vicinity<'a> {
     tiles: &'a Tiles,
-    near: &'a [usize],
-    blocks: &'a mut Blocks,
+    sampler: Sampler<'a>,
+    /// The files that reach into the last window moved to, finest first.
+    files: Vec<Arc<Tile>>,
+    /// The squares that the supply has been asked for since, and the tiles that it had.
+    asked: Vec<DegreeSquare>,
+    supplied: Vec<Arc<Tile>>,
 }
 
-/// Bounds on the values that a window holds, and whether it also holds a void.
-struct Bounds {
-    ground: Span,
-    interpolated: Span,
-    has_void: bool,
-}
-
-impl Ground<'_> {
-    fn height(&mut self, at: LatLon) -> Result<f64, Gap> {
-        let mut gap = None;
-        for &id in self.near {
-            if let Some((window, _)) = self.window(id, at, at, 0.0) {
-                let height = self.interpolate(id, window.low)?;
-                if !height.is_nan() {
-                    return Ok(height);
-                }
-                gap.get_or_insert_with(|| self.void(id));
-            }
-        }
-        Err(gap.unwrap_or_else(|| Gap::NoTile { wanted: hgt::name_of(at) }))
+impl<'a> Vicinity<'a> {
+    fn new(tiles: &'a Tiles) -> Self {
+        let sampler = Sampler::new(&tiles.cache, tiles.sea);
+        Self { tiles, sampler, files: Vec::new(), asked: Vec::new(), supplied: Vec::new() }
     }
 
-    /// Takes in each tile that [`Self::height`] may use between `start` and `end`.
-    fn bounds(
-        &mut self,
-        start: LatLon,
-        end: LatLon,
-        pad_m: f64,
-    ) -> Result<(Span, Span), TerrainError> {
-        let (mut ground, mut interpolated, mut void) = (Span::EMPTY, Span::EMPTY, None);
-        for &id in self.near {
-            let Some((window, whole)) = self.window(id, start, end, pad_m) else { continue };
-            let found = self.scan(id, window).map_err(|gap| TerrainError { at: start, gap })?;
-            (ground, interpolated) =
-                (ground.union(found.ground), interpolated.union(found.interpolated));
-            if found.has_void {
-                void.get_or_insert(id);
-            } else if whole {
-                return Ok((ground, interpolated));
-            }
+    fn move_to(&mut self, window: MapBox) {
+        self.files = under(&self.tiles.files, window).map(|(tile, _)| tile.clone()).collect();
+        self.asked.clear();
+        self.supplied.clear();
+    }
+
+    fn height(&mut self, at: LatLon) -> Result<f64, TerrainError> {
+        self.height_or_gap(at).map_err(|gap| TerrainError { at, gap })
+    }
+
+    fn height_or_gap(&mut self, at: LatLon) -> Result<f64, Gap> {
+        let window = MapBox::at(Point::new(wrap(at.lon), at.lat));
+        let mut void = None;
+        let mut found = first_value(&self.tiles.files, window, &mut self.sampler, &mut void)?;
+        if found.is_none() {
+            self.ask_supply(window)?;
+            found = first_value(&self.supplied, window, &mut self.sampler, &mut void)?;
         }
-        // No one tile holds the piece: it crosses a seam, or a gap.
-        let (bearing, length_m) = start.bearing_and_distance(end);
-        for tenth in 0..=10 {
-            let at = start.travel(bearing, length_m * f64::from(tenth) / 10.0);
-            let at = if tenth == 10 { end } else { at };
-            let height = Span::at(self.height(at).map_err(|gap| TerrainError { at, gap })?);
-            (ground, interpolated) = (ground.union(height), interpolated.union(height));
-        }
-        match void {
-            Some(id) => Err(TerrainError { at: start, gap: self.void(id) }),
-            None => Ok((ground, interpolated)),
+        match (found, void) {
+            (Some(height_m), _) => self.tiles.sea.refuse_sea_floor(height_m).map(|()| height_m),
+            (None, Some(void)) => Err(void),
+            (None, None) if self.tiles.sea.missing_is_sea => Ok(0.0),
+            (None, None) => Err(self.missing_tile(at)),
         }
     }
 
-    fn window(&self, id: usize, a: LatLon, b: LatLon, pad_m: f64) -> Option<(Window, bool)> {
-        let grid = &self.tiles.grids[id];
-        let pad = grid.projection.reach(a.lat, pad_m);
-        grid.window(grid.projection.project(a)?, grid.projection.project(b)?, pad)
-    }
-
-    /// Within a cell the surface is bilinear, so its extremes lie where the window's edges and the
-    /// lines through the samples cross.
-    fn scan(&mut self, id: usize, Window { low, high }: Window) -> Result<Bounds, Gap> {
-        let lines = |low: f64, high: f64| {
-            let inner = (low.floor() as i64 + 1..high.ceil() as i64).map(|line| line as f64);
-            inner.chain([low, high])
-        };
-        let mut found = Bounds { ground: Span::EMPTY, interpolated: Span::EMPTY, has_void: false };
-        for row in lines(low.y, high.y) {
-            for column in lines(low.x, high.x) {
-                let height = self.interpolate(id, Point::new(column, row))?;
-                let nearest = self.sample(id, column.round(), row.round())?;
-                found.has_void |= height.is_nan();
-                // `min` and `max` pass over NaN.
-                found.interpolated = found.interpolated.union(Span::at(height));
-                found.ground = found.ground.union(Span::at(nearest));
-            }
+    /// Bounds on every height that [`Self::height`] gives in `window`, if it gives one everywhere.
+    fn relief(&mut self, window: MapBox, quarterings: u32) -> Result<Relief, TerrainError> {
+        let centre = || position(window.centre());
+        let (coverage, is_whole) =
+            self.cover(window).map_err(|gap| TerrainError { at: centre(), gap })?;
+        let sea = self.tiles.sea;
+        // Tiles in two projections may cover together what neither covers alone.
+        let may_be_whole = coverage.projections() > 1 && quarterings > 0;
+        let rest_is_sea = sea.missing_is_sea && coverage.void.is_none() && !may_be_whole;
+        let relief = if is_whole { coverage.relief } else { coverage.relief.union(Relief::SEA) };
+        let sea_floor = sea.refuse_sea_floor(relief.interpolated.lowest_m).err();
+        if (is_whole || rest_is_sea) && sea_floor.is_none() {
+            return Ok(relief);
         }
-        found.ground = found.ground.union(found.interpolated);
-        Ok(found)
-    }
-
-    /// NaN if a sample that counts is void.
-    fn interpolate(&mut self, id: usize, at: Point) -> Result<f64, Gap> {
-        let (column, row) = (at.x.floor(), at.y.floor());
-        let shares = |first: f64, at: f64| [(first, 1.0 - (at - first)), (first + 1.0, at - first)];
-        let (mut sum, mut weight) = (0.0, 0.0);
-        for (row, down) in shares(row, at.y) {
-            for (column, across) in shares(column, at.x) {
-                if down > NO_WEIGHT && across > NO_WEIGHT {
-                    sum += self.sample(id, column, row)? * down * across;
-                    weight += down * across;
-                }
-            }
-        }
-        Ok(sum / weight)
-    }
-
-    /// A sample just past the tile's edge is a neighbour's, or else the same as at the edge.
-    fn sample(&mut self, id: usize, column: f64, row: f64) -> Result<f64, Gap> {
-        let grid = &self.tiles.grids[id];
-        let (mut owner, mut at) = (id, Point::new(column, row));
-        if column.min(row) < 0.0 || column >= grid.size[0] as f64 || row >= grid.size[1] as f64 {
-            let place = grid.place(column, row);
-            let neighbour = self.near.iter().find_map(|&other| {
-                let neighbour = &self.tiles.grids[other];
-                let (window, _) = neighbour.window(place, place, Point::default())?;
-                (neighbour.projection == grid.projection).then_some((other, window.low))
+        if quarterings > 0 {
+            return window.quarters().into_iter().try_fold(Relief::EMPTY, |all, quarter| {
+                Ok(all.union(self.relief(quarter, quarterings - 1)?))
             });
-            (owner, at) = neighbour.unwrap_or((owner, at));
         }
-        let grid = &self.tiles.grids[owner];
-        let index = |at: f64, size: usize| (at.round() as usize).min(size - 1);
-        let at = [index(at.x, grid.size[0]), index(at.y, grid.size[1])];
-        let unreadable = |cause: &dyn ToString| Gap::Unreadable {
-            file: grid.name.clone(),
-            cause: cause.to_string(),
-        };
-        self.blocks.sample(owner, grid, at).map(f64::from).map_err(|cause| unreadable(&cause))
+        // A corner that has no height names the place and the cause best.
+        for corner in window.corners() {
+            self.height(position(corner))?;
+        }
+        let gap = sea_floor.or(coverage.void.map(|tile| void_in(&tile)));
+        Err(TerrainError { at: centre(), gap: gap.unwrap_or_else(|| self.missing_tile(centre())) })
     }
 
-    fn void(&self, id: usize) -> Gap {
-        Gap::Void { file: self.tiles.grids[id].name.clone() }
+    /// Lays the files over `window`, and if need be the supply. Tells whether all of it is covered.
+    fn cover(&mut self, window: MapBox) -> Result<(Coverage, bool), Gap> {
+        let mut coverage = Coverage::new(window);
+        if coverage.lay(&self.files, &self.tiles.files, &mut self.sampler)? {
+            return Ok((coverage, true));
+        }
+        self.ask_supply(window)?;
+        let is_whole = coverage.lay(&self.supplied, &self.supplied, &mut self.sampler)?;
+        Ok((coverage, is_whole))
     }
+
+    /// Gets every tile of the supply that has a bearing on `window`, so that no height depends on
+    /// what was fetched before.
+    fn ask_supply(&mut self, window: MapBox) -> Result<(), Gap> {
+        let Some(supply) = &self.tiles.supplied else { return Ok(()) };
+        self.ask_for(supply, window)?;
+        let usual_cell = degrees_in(supply.spacing_m(), window.low.y);
+        let cell = self.supplied.iter().map(|tile| tile.cell()).fold(usual_cell, Point::max);
+        self.ask_for(supply, window.grown(cell * CELLS_AROUND))
+    }
+
+    fn ask_for(&mut self, supply: &SuppliedTiles, area: MapBox) -> Result<(), Gap> {
+        for square in DegreeSquare::under(area) {
+            if !self.asked.contains(&square) {
+                match supply.tile(square) {
+                    Ok(tile) => self.supplied.push(tile),
+                    Err(Gap::NotPublished { .. }) => {}
+                    Err(gap) => return Err(gap),
+                }
+                self.asked.push(square);
+            }
+        }
+        Ok(())
+    }
+
+    /// Which tile is lacking at `at`.
+    fn missing_tile(&self, at: LatLon) -> Gap {
+        let unpublished = self.tiles.supplied.as_ref().and_then(|supply| {
+            // A tile that stops short of its square's edge leaves that strip to a neighbour.
+            let mut squares = [DegreeSquare::containing(at)].into_iter().chain(self.asked.clone());
+            squares.find_map(|square| supply.tile(square).err())
+        });
+        unpublished.unwrap_or_else(|| Gap::NoTile { wanted: hgt::name_of(at) })
+    }
+}
+
+/// The value at the point `window` of the first of `tiles` that has one. The first void is noted.
+fn first_value(
+    tiles: &[Arc<Tile>],
+    window: MapBox,
+    sampler: &mut Sampler,
+    void: &mut Option<Gap>,
+) -> Result<Option<f64>, Gap> {
+    for (tile, cells) in under(tiles, window) {
+        let (relief, has_void) = sampler.scan(tile, tiles, cells)?;
+        if !has_void {
+            return Ok(Some(relief.interpolated.lowest_m));
+        }
+        void.get_or_insert_with(|| void_in(tile));
+    }
+    Ok(None)
+}
+
+/// Each of `tiles` that covers some of `window`, with its cells there.
+fn under(tiles: &[Arc<Tile>], window: MapBox) -> impl Iterator<Item = (&Arc<Tile>, MapBox)> {
+    let mut projected = (Projection::Geographic, Some(window));
+    tiles.iter().filter_map(move |tile| {
+        if projected.0 != tile.projection {
+            projected = (tile.projection, tile.projection.enclose(window));
+        }
+        Some((tile, tile.cells_under(projected.1?)?))
+    })
+}
+
+/// A box round NaN would overlap every tile.
+fn on_earth(at: LatLon) -> Result<(), TerrainError> {
+    if Space::Geographic.holds(at.into()) {
+        return Ok(());
+    }
+    Err(TerrainError { at, gap: Gap::NoTile { wanted: hgt::name_of(at) } })
+}
+
+fn void_in(tile: &Tile) -> Gap {
+    Gap::Void { file: tile.name.clone() }
+}
+
+fn position(degrees: Point) -> LatLon {
+    LatLon::new(degrees.y, wrap(degrees.x))
 }

@@ -1,3 +1,6 @@
+mod sea;
+mod windows;
+
 use std::io::{Cursor, Write};
 
 use rand::{RngExt, SeedableRng};
@@ -142,6 +145,8 @@ fn a_void_or_a_missing_tile_is_an_error_that_names_the_place() {
     assert!(matches!(error.gap, Gap::Void { .. }) && (error.at.lon - 15.495).abs() < 2e-4);
     let error = tiles.profile(LatLon::new(47.9, 15.9), LatLon::new(47.9, 16.1), 0.0).unwrap_err();
     assert!(error.to_string().contains("N47E016.hgt") && error.to_string().contains(",16.002"));
+    let nowhere = LatLon::new(47.1, f64::NAN);
+    assert!(tiles.height(nowhere).is_err() && tiles.profile(west, nowhere, 0.0).is_err());
 
     let coarse = geotiff(&GEOGRAPHIC, Point::new(15.0, 48.0), 0.05, |_, _| 40);
     let filled = Tiles::from_bytes([coarse, holed()]).unwrap();
@@ -201,7 +206,11 @@ fn damaged_files_give_an_error_or_a_height_on_earth() {
         };
         let pieces = tiles.profile(LatLon::new(47.9, 15.1), LatLon::new(47.9001, 15.1001), 0.0);
         for piece in pieces.unwrap_or_default() {
-            assert!(piece.ground.lowest_m > -501.0 && piece.ground.highest_m < 9001.0);
+            assert!(
+                piece.interpolated.lowest_m >= -10.0
+                    && piece.ground.lowest_m > -501.0
+                    && piece.ground.highest_m < 9001.0
+            );
         }
     }
 }

@@ -7,32 +7,32 @@ use std::sync::Arc;
 
 use crate::file;
 
-pub(super) trait Stream: Read + Seek + Send {}
+pub(super) trait ReadSeek: Read + Seek + Send {}
 
-impl<T: Read + Seek + Send> Stream for T {}
+impl<T: Read + Seek + Send> ReadSeek for T {}
 
 #[derive(Clone)]
-pub(super) enum Source {
+pub(super) enum TileBytes {
     File(PathBuf),
     Memory(Arc<Vec<u8>>),
     /// A zip archive, and the name of a file in it.
-    Member(Box<Source>, String),
+    Member(Box<TileBytes>, String),
 }
 
-struct Shared(Arc<Vec<u8>>);
+struct SharedBytes(Arc<Vec<u8>>);
 
-impl AsRef<[u8]> for Shared {
+impl AsRef<[u8]> for SharedBytes {
     fn as_ref(&self) -> &[u8] {
         &self.0
     }
 }
 
-impl Source {
+impl TileBytes {
     /// The bytes as a stream, and how much memory that takes.
-    pub fn open(&self) -> io::Result<(Box<dyn Stream>, usize)> {
+    pub fn open(&self) -> io::Result<(Box<dyn ReadSeek>, usize)> {
         Ok(match self {
             Self::File(path) => (Box::new(BufReader::new(File::open(path)?)), 0),
-            Self::Memory(bytes) => (Box::new(Cursor::new(Shared(bytes.clone()))), 0),
+            Self::Memory(bytes) => (Box::new(Cursor::new(SharedBytes(bytes.clone()))), 0),
             Self::Member(archive, name) => {
                 let mut packed = Vec::new();
                 archive.open()?.0.take(file::MAX_BYTES).read_to_end(&mut packed)?;

@@ -1,0 +1,165 @@
+//! Bounds on the bilinear surface through a tile's samples, carried on into its neighbours.
+
+use std::sync::Arc;
+
+use wideberth_core::terrain::{Gap, Span};
+
+use super::cache::{Block, BlockCache};
+use super::map_box::MapBox;
+use super::sea::SeaOptions;
+use super::tile::Tile;
+
+/// A share of a cell this small is rounding: a void that weighs no more is not under the point.
+const NO_WEIGHT: f64 = 1e-7;
+/// As many blocks as meet at a corner.
+const BLOCKS_AT_HAND: usize = 4;
+
+/// Bounds on the values in a box, as a [`Piece`](wideberth_core::terrain::Piece) has them.
+#[derive(Clone, Copy)]
+pub(super) struct Relief {
+    pub ground: Span,
+    pub interpolated: Span,
+}
+
+impl Relief {
+    pub const EMPTY: Self = Self { ground: Span::EMPTY, interpolated: Span::EMPTY };
+    pub const SEA: Self = Self { ground: Span::at(0.0), interpolated: Span::at(0.0) };
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            ground: self.ground.union(other.ground),
+            interpolated: self.interpolated.union(other.interpolated),
+        }
+    }
+}
+
+/// Reads samples for one thread. It takes the cache's lock only to change blocks.
+pub(super) struct Sampler<'a> {
+    cache: &'a BlockCache,
+    sea: SeaOptions,
+    /// The newest first.
+    at_hand: Vec<Arc<Block>>,
+    /// Room for two rows of samples.
+    rows: [Vec<f64>; 2],
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(cache: &'a BlockCache, sea: SeaOptions) -> Self {
+        Self { cache, sea, at_hand: Vec::new(), rows: Default::default() }
+    }
+
+    /// Bounds on the values in a box of `tile`'s cells, and whether it also holds a void.
+    ///
+    /// Within a cell the surface is bilinear, so its extremes lie where the box's edges and the
+    /// lines through the samples cross.
+    pub fn scan(
+        &mut self,
+        tile: &Tile,
+        neighbours: &[Arc<Tile>],
+        MapBox { low, high }: MapBox,
+    ) -> Result<(Relief, bool), Gap> {
+        let (columns, rows) = (SampleRange::new(low.x, high.x), SampleRange::new(low.y, high.y));
+        let [mut above, mut below] = std::mem::take(&mut self.rows);
+        let (mut relief, mut has_void) = (Relief::EMPTY, false);
+        for row in rows.first..=rows.last {
+            std::mem::swap(&mut above, &mut below);
+            below.clear();
+            for column in columns.first..=columns.last {
+                let sample = self.sample(tile, neighbours, [column, row])?;
+                if rows.is_nearest(row) && columns.is_nearest(column) {
+                    // A union passes over NaN.
+                    relief.ground = relief.ground.union(Span::at(sample));
+                }
+                below.push(sample);
+            }
+            columns.trim(&mut below);
+            if row == rows.first {
+                continue;
+            }
+            let top = (row - 1) as f64;
+            for share in [(low.y - top).max(0.0), (high.y - top).min(1.0)] {
+                for (&upper, &lower) in above.iter().zip(&below) {
+                    let height = blend(upper, lower, share);
+                    has_void |= height.is_nan();
+                    relief.interpolated = relief.interpolated.union(Span::at(height));
+                }
+            }
+        }
+        self.rows = [above, below];
+        relief.ground = relief.ground.union(relief.interpolated);
+        Ok((relief, has_void))
+    }
+
+    /// A sample just past the tile's edge is a neighbour's, or else the same as at the edge.
+    fn sample(&mut self, tile: &Tile, neighbours: &[Arc<Tile>], at: [i64; 2]) -> Result<f64, Gap> {
+        if (0..2).all(|axis| (0..tile.size[axis] as i64).contains(&at[axis])) {
+            return self.read(tile, at.map(|index| index as usize));
+        }
+        let [column, row] = at.map(|index| index as f64);
+        let place = MapBox::at(tile.place(column, row));
+        let mut alike = neighbours.iter().filter(|other| other.projection == tile.projection);
+        let (owner, at) = alike
+            .find_map(|other| other.cells_under(place).map(|at| (&**other, [at.low.x, at.low.y])))
+            .unwrap_or((tile, [column, row]));
+        self.read(owner, [0, 1].map(|axis| (at[axis].round() as usize).min(owner.size[axis] - 1)))
+    }
+
+    fn read(&mut self, tile: &Tile, at: [usize; 2]) -> Result<f64, Gap> {
+        loop {
+            if let Some(sample) = self.at_hand.iter().find_map(|block| block.get(tile.id, at)) {
+                return Ok(self.sea.surface_m(sample.into()));
+            }
+            self.take_block(tile, at)?;
+        }
+    }
+
+    #[cold]
+    fn take_block(&mut self, tile: &Tile, at: [usize; 2]) -> Result<(), Gap> {
+        let block = self.cache.block(tile, at).map_err(|cause| Gap::Unreadable {
+            file: tile.name.clone(),
+            cause: cause.to_string(),
+        })?;
+        self.at_hand.truncate(BLOCKS_AT_HAND - 1);
+        self.at_hand.insert(0, block);
+        Ok(())
+    }
+}
+
+/// The columns or rows, two at least, whose samples shape the surface from `low` to `high`.
+struct SampleRange {
+    first: i64,
+    last: i64,
+    low: f64,
+    high: f64,
+}
+
+impl SampleRange {
+    fn new(low: f64, high: f64) -> Self {
+        let first = low.floor() as i64;
+        Self { first, last: (high.ceil() as i64).max(first + 1), low, high }
+    }
+
+    /// Whether the sample at `index` is the nearest to some point of the range.
+    fn is_nearest(&self, index: i64) -> bool {
+        (self.low - 0.5..=self.high + 0.5).contains(&(index as f64))
+    }
+
+    /// Replaces the outer ones of `samples` by the surface at `low` and at `high`.
+    fn trim(&self, samples: &mut [f64]) {
+        let end = samples.len() - 1;
+        let at_low = blend(samples[0], samples[1], self.low - self.first as f64);
+        let at_high = blend(samples[end], samples[end - 1], self.last as f64 - self.high);
+        (samples[0], samples[end]) = (at_low, at_high);
+    }
+}
+
+/// The value `share` of the way from `a` to `b`. NaN if one that counts is.
+fn blend(a: f64, b: f64, share: f64) -> f64 {
+    if share <= NO_WEIGHT {
+        a
+    } else if share >= 1.0 - NO_WEIGHT {
+        b
+    } else {
+        a + (b - a) * share
+    }
+}
