@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use wideberth_formats::file;
-use wideberth_learn::compare::{Contest, Maps};
-use wideberth_learn::{LocalModel, Method};
+use wideberth_learn::compare::{GridExperiment, Maps};
+use wideberth_learn::{GridMethod, LocalModel};
+use wideberth_sim::MovingMethod;
 
-use super::train::{Learning, progress_bar};
-use super::{Outcome, terminal};
+use super::Outcome;
+use super::laboratory::{Outputs, hinted, listed, progress_bar};
+use super::train::Learning;
 
 /// Measure the grid learners on the same maps, beside the true optimum
 #[derive(clap::Args)]
@@ -15,9 +16,9 @@ use super::{Outcome, terminal};
     after_help = "Example:\n  wideberth compare grid --methods q-learning,dqn-local -o report.html"
 )]
 pub struct Args {
-    /// The methods, with commas between [default: random-walk,q-learning,epsilon-greedy,sarsa,dqn]
-    #[arg(long, value_delimiter = ',', num_args = 1.., value_name = "NAMES")]
-    methods: Vec<Method>,
+    #[arg(help = format!("The methods, with commas between [default: {}]", listed(GridMethod::per_map(), ",")))]
+    #[arg(long, value_parser = grid_method, value_delimiter = ',', num_args = 1.., value_name = "NAMES")]
+    methods: Vec<GridMethod>,
     /// How many trials; each has a fresh map and seed
     #[arg(long, default_value_t = 300, value_name = "N")]
     trials: u64,
@@ -34,54 +35,39 @@ pub struct Args {
     json: bool,
 }
 
-const EXTENSIONS: [&str; 5] = ["html", "htm", "json", "csv", "md"];
-
-fn extension(path: &std::path::Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+fn grid_method(name: &str) -> anyhow::Result<GridMethod> {
+    match name.parse::<MovingMethod>() {
+        Ok(method) => Err(hinted(format!("{method} does not fly a grid"), "see `compare moving`")),
+        Err(_) => Ok(name.parse()?),
+    }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    for path in &args.output {
-        anyhow::ensure!(
-            EXTENSIONS.contains(&extension(path).as_str()),
-            "cannot tell what to write to {}\nhint: end its name in .html, .json, .csv or .md",
-            path.display()
-        );
-        let has_folder = std::path::absolute(path)?.parent().is_some_and(|folder| folder.is_dir());
-        anyhow::ensure!(has_folder, "cannot write {}: its folder does not exist", path.display());
-    }
+    let outputs = Outputs::new(&args.output, &["html", "htm", "json", "csv", "md"])?;
     let &Learning { seed, recipe, episodes, .. } = &args.learning;
     let (side, moves) = args.learning.generated()?;
     let maps = args.learning.own_map()?.map_or(Maps::Generated { side, moves }, Maps::Fixed);
     let model = args.model.as_deref().map(|path| LocalModel::open(Some(path))).transpose()?;
-    let mut methods =
-        if args.methods.is_empty() { Contest::default().methods } else { args.methods.clone() };
-    if model.is_some() && !methods.contains(&Method::DqnLocal) {
-        methods.push(Method::DqnLocal);
+    let mut methods = if args.methods.is_empty() {
+        GridMethod::per_map().collect()
+    } else {
+        args.methods.clone()
+    };
+    if model.is_some() && !methods.contains(&GridMethod::DqnLocal) {
+        methods.push(GridMethod::DqnLocal);
     }
     args.learning.set_threads()?;
 
     let bar = progress_bar(Some(args.trials), "trials")?;
-    let comparison = Contest { methods, recipe, trials: args.trials, seed, episodes, maps, model }
-        .run(|| bar.inc(1));
+    let comparison =
+        GridExperiment { methods, recipe, trials: args.trials, seed, episodes, maps, model }
+            .run(|| bar.inc(1));
     bar.finish_and_clear();
     let comparison = comparison?;
-
-    // The scores are printed even if a file fails, and the files written even if the reader left.
-    let printed = if args.json {
-        terminal::print_json(&comparison)
-    } else {
-        terminal::print(comparison.table())
-    };
-    for path in &args.output {
-        let content = match extension(path).as_str() {
-            "json" => serde_json::to_string_pretty(&comparison)? + "\n",
-            "csv" => comparison.csv(),
-            "md" => comparison.table().markdown() + "\n",
-            _ => comparison.html()?,
-        };
-        file::write(path, content)?;
-    }
-    printed?;
+    outputs.publish(&comparison, args.json, |kind| match kind {
+        "csv" => Ok(comparison.csv()),
+        "md" => Ok(comparison.table().markdown() + "\n"),
+        _ => Ok(comparison.html()?),
+    })?;
     Ok(Outcome::Done)
 }

@@ -1,25 +1,22 @@
 //! `wideberth compare moving`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use clap::ValueEnum;
-use wideberth_formats::file;
-use wideberth_learn::Pilot;
-use wideberth_sim::compare::{Entrant, PolicyMaker, compare};
+use strum::VariantArray;
+use wideberth_learn::controller;
+use wideberth_sim::compare::compare;
+use wideberth_sim::{Controller, MovingMethod};
 
-use super::options::output_kind;
-use super::simulate::Name;
-use super::train::progress_bar;
-use super::{Outcome, terminal};
+use super::Outcome;
+use super::laboratory::{Outputs, moving_method, progress_bar};
 
 /// Measure the planners and policies on the same scenes of moving circles
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wideberth compare moving --trials 100 -o report.html")]
 pub struct Args {
     /// The methods, with commas between [default: all]
-    #[arg(long, value_enum, value_delimiter = ',', num_args = 1.., value_name = "NAMES")]
-    methods: Vec<Name>,
+    #[arg(long, value_parser = moving_method(), value_delimiter = ',', num_args = 1.., value_name = "NAMES")]
+    methods: Vec<MovingMethod>,
     /// How many scenes
     #[arg(long, default_value_t = 300, value_name = "N")]
     trials: u64,
@@ -41,61 +38,35 @@ pub struct Args {
 }
 
 /// The chosen methods, then each chosen policy again with the safety layer.
-fn entrants(args: &Args) -> anyhow::Result<Vec<Entrant>> {
-    let (mut bare, mut with_layer) = (Vec::new(), Vec::new());
-    for &method in Name::value_variants() {
+fn controllers(args: &Args) -> anyhow::Result<Vec<Controller>> {
+    let (mut bare, mut guarded) = (Vec::new(), Vec::new());
+    for &method in MovingMethod::VARIANTS {
         let model = match method {
-            Name::Cnn => args.cnn.as_deref(),
-            Name::CnnLstm => args.cnn_lstm.as_deref(),
+            MovingMethod::Cnn => args.cnn.as_deref(),
+            MovingMethod::CnnLstm => args.cnn_lstm.as_deref(),
             _ => None,
         };
-        if !(args.methods.is_empty() || args.methods.contains(&method) || model.is_some()) {
-            continue;
-        }
-        match (method, method.policy()) {
-            (_, Some(name)) => {
-                let pilot = Pilot::open(name.parse()?, model)?;
-                let make: PolicyMaker = Arc::new(move || Box::new(pilot.clone()));
-                let entrant = |guarded| Entrant::Policy {
-                    name: name.to_owned(),
-                    make: make.clone(),
-                    guarded,
-                };
-                bare.push(entrant(false));
-                with_layer.push(entrant(true));
+        if args.methods.is_empty() || args.methods.contains(&method) || model.is_some() {
+            bare.push(controller(method, model, false)?);
+            if method.is_learned() {
+                guarded.push(controller(method, model, true)?);
             }
-            (Name::Straight, _) => bare.push(Entrant::Straight),
-            (Name::RrtReplan, _) => bare.push(Entrant::RrtReplan),
-            _ => bare.push(Entrant::SpaceTime),
         }
     }
-    bare.append(&mut with_layer);
-    Ok(bare)
+    Ok([bare, guarded].concat())
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let kinds = args.output.iter().map(|path| output_kind(path, &["html", "json", "csv", "md"]));
-    let kinds = kinds.collect::<anyhow::Result<Vec<_>>>()?;
-    let entrants = entrants(args)?;
-    let bar = progress_bar(Some(args.trials.saturating_mul(entrants.len() as u64)), "flights")?;
-    let comparison = compare(&entrants, args.trials, args.seed, || bar.inc(1));
+    let outputs = Outputs::new(&args.output, &["html", "json", "csv", "md"])?;
+    let controllers = controllers(args)?;
+    let bar = progress_bar(Some(args.trials.saturating_mul(controllers.len() as u64)), "flights")?;
+    let comparison = compare(&controllers, args.trials, args.seed, || bar.inc(1));
     bar.finish_and_clear();
     let comparison = comparison?;
-
-    let printed = if args.json {
-        terminal::print_json(&comparison)
-    } else {
-        terminal::print(comparison.table())
-    };
-    for (path, kind) in args.output.iter().zip(kinds) {
-        let content = match kind.as_str() {
-            "html" => comparison.html(),
-            "csv" => comparison.csv(),
-            "md" => comparison.table().markdown() + "\n",
-            _ => serde_json::to_string_pretty(&comparison)? + "\n",
-        };
-        file::write(path, content)?;
-    }
-    printed?;
+    outputs.publish(&comparison, args.json, |kind| match kind {
+        "csv" => Ok(comparison.csv()),
+        "md" => Ok(comparison.table().markdown() + "\n"),
+        _ => Ok(comparison.html()),
+    })?;
     Ok(Outcome::Done)
 }

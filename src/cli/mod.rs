@@ -7,6 +7,7 @@ mod compare_grid;
 mod compare_moving;
 mod filter;
 mod inputs;
+mod laboratory;
 mod options;
 mod plan;
 mod repair;

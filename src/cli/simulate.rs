@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-use wideberth_core::{Airspace, Checker, Rules};
-use wideberth_formats::{file, tracks};
-use wideberth_plan::moving::Vehicle;
-use wideberth_sim::flight::{self, Method, Scenario, Sensor};
+use anyhow::ensure;
+use wideberth_core::{Airspace, Checker, Rules, Space};
+use wideberth_formats::tracks;
+use wideberth_sim::MovingMethod;
+use wideberth_sim::flight::{
+    self, Sensor, SimulationError, SimulationWarning, TrafficScenario, Unfinished,
+};
 
+use super::laboratory::{Outputs, check_margin, hinted, moving_method};
 use super::options::{self, Position, finite};
 use super::zones::ReadArgs;
 use super::{Outcome, terminal};
@@ -51,7 +54,7 @@ pub struct Args {
     #[arg(long, value_parser = finite, value_name = "M")]
     altitude: Option<f64>,
     /// Traffic this far above or below is clear
-    #[arg(long, default_value_t = Scenario::VERTICAL_SEPARATION_M, requires = "altitude", value_parser = finite, value_name = "M")]
+    #[arg(long, default_value_t = TrafficScenario::VERTICAL_SEPARATION_M, requires = "altitude", value_parser = finite, value_name = "M")]
     vertical_separation: f64,
     /// Positions are X,Y in metres
     #[arg(long)]
@@ -68,8 +71,8 @@ pub struct Args {
     #[command(flatten)]
     reading: ReadArgs,
     /// What flies the drone
-    #[arg(long, visible_alias = "method", value_enum, default_value_t = Name::SpaceTime, value_name = "NAME")]
-    planner: Name,
+    #[arg(long, visible_alias = "method", value_parser = moving_method(), default_value_t, value_name = "NAME")]
+    planner: MovingMethod,
     /// A model from `train`, in place of the shipped one
     #[arg(long, value_name = "PATH")]
     model: Option<PathBuf>,
@@ -77,8 +80,8 @@ pub struct Args {
     #[arg(long)]
     bare: bool,
     /// How the drone learns of the traffic
-    #[arg(long, value_enum, default_value_t = Source::Reports)]
-    sensor: Source,
+    #[arg(long, value_enum, default_value_t = SensorKind::Reports)]
+    sensor: SensorKind,
     /// The standard deviation of a report's error on each axis, in metres [default: 0]
     #[arg(long, value_parser = finite, value_name = "M")]
     noise: Option<f64>,
@@ -102,29 +105,8 @@ pub struct Args {
     json: bool,
 }
 
-/// The methods that fly among moving obstacles.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Name {
-    Straight,
-    RrtReplan,
-    SpaceTime,
-    Cnn,
-    CnnLstm,
-}
-
-impl Name {
-    /// The policy's name, if this is a learned method.
-    pub fn policy(self) -> Option<&'static str> {
-        match self {
-            Self::Cnn => Some("cnn"),
-            Self::CnnLstm => Some("cnn-lstm"),
-            Self::Straight | Self::RrtReplan | Self::SpaceTime => None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Source {
+enum SensorKind {
     /// Each row of the traffic is a position report
     Reports,
     /// A simulated camera with a range sensor
@@ -139,46 +121,29 @@ fn seconds(text: &str) -> Result<f64, String> {
 
 impl Args {
     fn sensor(&self) -> anyhow::Result<Sensor> {
-        if self.sensor == Source::Camera {
+        if self.sensor == SensorKind::Camera {
+            let is_spoilt = self.noise.or(self.dropout).is_some();
             ensure!(
-                self.noise.or(self.dropout).is_none(),
+                !is_spoilt,
                 "--noise and --dropout are for reports; the camera has its own errors"
             );
-            return Ok(Sensor::Camera {
-                range_m: self.range.unwrap_or(CAMERA_RANGE * self.separation),
-            });
+            let range_m = self.range.unwrap_or(CAMERA_RANGE * self.separation);
+            return Ok(Sensor::Camera { range_m });
         }
         ensure!(self.range.is_none(), "--range is for the camera\nhint: pass --sensor camera");
-        Ok(Sensor::Reports {
-            noise_m: self.noise.unwrap_or(0.0),
-            dropout: self.dropout.unwrap_or(0.0),
-        })
+        let [noise_m, dropout] = [self.noise, self.dropout].map(Option::unwrap_or_default);
+        Ok(Sensor::Reports { noise_m, dropout })
     }
 
-    fn method(&self) -> anyhow::Result<Method> {
-        if let Some(name) = self.planner.policy() {
-            let policy = wideberth_learn::policy(name, self.model.as_deref())?;
-            return Ok(Method::Policy { name: name.to_owned(), policy, guarded: !self.bare });
-        }
-        ensure!(
-            self.model.is_none() && !self.bare,
-            "--model and --bare are for the policies\nhint: pass --planner cnn or --planner cnn-lstm"
-        );
-        Ok(match self.planner {
-            Name::Straight => Method::Straight,
-            Name::RrtReplan => Method::RrtReplan,
-            _ => Method::SpaceTime,
-        })
-    }
-
-    fn scenario(&self, depart_s: f64) -> anyhow::Result<Scenario> {
+    fn scenario(&self, depart_s: f64) -> anyhow::Result<TrafficScenario> {
         let space = options::space(self.planar);
-        Ok(Scenario {
+        Ok(TrafficScenario {
             space,
             from: self.from.coord(space),
             to: self.to.coord(space),
             depart_s,
-            vehicle: Vehicle { speed: self.speed, acceleration: self.acceleration },
+            speed: self.speed,
+            acceleration: self.acceleration,
             separation_m: self.separation,
             vertical_separation_m: self.vertical_separation,
             altitude_m: self.altitude,
@@ -189,24 +154,53 @@ impl Args {
     }
 }
 
+fn explain_error(error: SimulationError) -> anyhow::Error {
+    let hint = match error {
+        SimulationError::BadPosition(_) => "positions are LAT,LON, or X,Y in metres with --planar",
+        SimulationError::OtherSpace(Space::Geographic) => "drop --planar",
+        SimulationError::OtherSpace(Space::Planar) => "pass --planar",
+        SimulationError::TooLong(_) => {
+            "shorten the trip, widen --separation, or lower --time-limit"
+        }
+        _ => return error.into(),
+    };
+    hinted(error, hint)
+}
+
+fn explain_warning(warning: &SimulationWarning) -> anyhow::Error {
+    match warning {
+        SimulationWarning::LongBraking(_) => {
+            hinted(warning, "lower --speed, or widen --separation")
+        }
+        SimulationWarning::NoOwnAltitude => hinted(warning, "pass --altitude"),
+        _ => warning.clone().into(),
+    }
+}
+
+fn explain_reason(reason: &Unfinished) -> anyhow::Error {
+    match reason {
+        Unfinished::Blocked(_, zone) => {
+            hinted(reason, &format!("move it, or with authorisation pass --allow {zone}"))
+        }
+        Unfinished::TimedOut => hinted(reason, "raise --time-limit"),
+        _ => reason.clone().into(),
+    }
+}
+
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let kinds =
-        args.output.iter().map(|path| options::output_kind(path, &["svg", "html", "json", "csv"]));
-    let kinds = kinds.collect::<anyhow::Result<Vec<_>>>()?;
+    let outputs = Outputs::new(&args.output, &["svg", "html", "json", "csv"])?;
     options::protect_inputs(&args.output, args.traffic.iter().chain(&args.zones))?;
+    check_margin(args.margin)?;
     ensure!(
-        (0.0..=1e5).contains(&args.margin),
-        "the margin must lie between 0 and 100000, not {}",
-        args.margin
+        args.planner.is_learned() || (args.model.is_none() && !args.bare),
+        "--model and --bare are for the policies\nhint: pass one as --planner, such as cnn"
     );
-    let method = args.method()?;
+    let controller = wideberth_learn::controller(args.planner, args.model.as_deref(), !args.bare)?;
     let recorded = args.traffic.as_deref().map(tracks::read).transpose()?;
     let span = recorded.as_ref().and_then(flight::time_span);
     let scenario = args.scenario(args.depart.or(span.map(|span| span.0)).unwrap_or(0.0))?;
-    let traffic = match recorded {
-        Some(traffic) => traffic,
-        None => flight::crossing_traffic(&scenario, args.generate.context("no traffic is given")?)?,
-    };
+    let generated = || flight::crossing_traffic(&scenario, args.generate.unwrap_or_default());
+    let traffic = recorded.map_or_else(generated, Ok).map_err(explain_error)?;
     let zones = (!args.zones.is_empty()).then(|| args.reading.read(&args.zones, scenario.space));
     let zones = zones.transpose()?;
     terminal::warn(zones.as_ref().and_then(|file| file.validity_warning(jiff::Timestamp::now())));
@@ -214,26 +208,19 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let rules = Rules { margin_m: args.margin, allow: args.allow.clone(), ..Rules::default() };
     let checker = airspace.as_ref().map(|airspace| Checker::new(airspace, &rules));
 
-    let simulation = flight::simulate(&scenario, &traffic, checker.as_ref(), method)?;
-    terminal::warn(traffic.warnings.iter().chain(&simulation.warnings));
-    // The result is printed even if a file fails, and the files written even if the reader left.
-    let printed = if args.json {
-        terminal::print_json(&simulation)
-    } else {
-        terminal::print(simulation.summary())
-    };
+    let zones = checker.as_ref();
+    let simulation =
+        flight::simulate(&scenario, &traffic, zones, &controller).map_err(explain_error)?;
+    terminal::warn(&traffic.warnings);
+    terminal::warn(simulation.warnings.iter().map(explain_warning));
+    let published = outputs.publish(&simulation, args.json, |kind| match kind {
+        "svg" => Ok(simulation.picture(zones)),
+        "html" => Ok(simulation.html(zones)),
+        _ => Ok(simulation.csv()),
+    });
     if let Some(reason) = &simulation.reason {
-        terminal::tell(format_args!("error: {reason}"));
+        terminal::tell(format_args!("error: {}", explain_reason(reason)));
     }
-    for (path, kind) in args.output.iter().zip(kinds) {
-        let content = match kind.as_str() {
-            "svg" => simulation.picture(checker.as_ref()),
-            "html" => simulation.html(checker.as_ref()),
-            "csv" => simulation.csv(),
-            _ => serde_json::to_string_pretty(&simulation)? + "\n",
-        };
-        file::write(path, content)?;
-    }
-    printed?;
+    published?;
     Ok(if simulation.succeeded() { Outcome::Done } else { Outcome::NotClear })
 }

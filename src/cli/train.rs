@@ -1,19 +1,19 @@
 //! `wideberth train`.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use wideberth_core::Airspace;
 use wideberth_draw::number;
-use wideberth_learn::grid::{Grid, Moves};
-use wideberth_learn::train::{Earlier, Job, Run};
-use wideberth_learn::{Method, Recipe};
+use wideberth_learn::grid::{GridWorld, Moves};
+use wideberth_learn::train::{ExistingRun, Job, TrainingRun};
+use wideberth_learn::{Error, LearningMethod, Recipe};
 use wideberth_plan::Obstacles;
 
+use super::laboratory::{check_margin, hinted, listed, progress_bar};
 use super::options::{self, Position};
 use super::zones::ReadArgs;
 use super::{Outcome, terminal};
@@ -28,8 +28,8 @@ static STOP: AtomicBool = AtomicBool::new(false);
 #[command(after_help = "Example:\n  wideberth train q-learning --seed 7 -o run\n\n\
                         Ctrl-C saves the run. The same command goes on with it, to the same result.")]
 pub struct Args {
-    /// random-walk, q-learning, epsilon-greedy, sarsa, dqn, dqn-local, cnn or cnn-lstm
-    method: Method,
+    #[arg(help = listed(LearningMethod::all(), ", "))]
+    method: LearningMethod,
     /// The folder for the model, the checkpoint, the metrics, the curves and a report
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -94,20 +94,17 @@ pub struct Learning {
 
 impl Learning {
     /// The user's own map, if one was given.
-    pub fn own_map(&self) -> anyhow::Result<Option<Arc<Grid>>> {
+    pub fn own_map(&self) -> anyhow::Result<Option<Arc<GridWorld>>> {
         let Some((from, to)) = self.from.zip(self.to) else {
-            return Ok(self.scenario.as_deref().map(Grid::read).transpose()?.map(Arc::new));
+            return Ok(self.scenario.as_deref().map(GridWorld::read).transpose()?.map(Arc::new));
         };
         let ((side, moves), space) = (self.generated()?, options::space(self.planar));
-        anyhow::ensure!(
-            (0.0..=1e5).contains(&self.margin),
-            "the margin must be from 0 to 100,000 m"
-        );
+        check_margin(self.margin)?;
         let airspace = Airspace::new(space, self.reading.read(&self.zones, space)?.zones)?;
         let obstacles = Obstacles::all(&airspace, self.margin);
-        Ok(Some(
-            Grid::from_zones(&obstacles, from.coord(space), to.coord(space), side, moves)?.into(),
-        ))
+        let grid =
+            GridWorld::from_zones(&obstacles, from.coord(space), to.coord(space), side, moves)?;
+        Ok(Some(grid.into()))
     }
 
     /// The side and the moves of generated maps.
@@ -116,24 +113,20 @@ impl Learning {
     }
 
     pub fn set_threads(&self) -> anyhow::Result<()> {
-        Ok(rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.map_or(0, usize::from))
-            .build_global()?)
+        let threads = self.threads.map_or(0, usize::from);
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
     }
 }
 
-/// A bar on standard error that counts `things`, or a plain count where the total is unknown.
-pub fn progress_bar(total: Option<u64>, things: &str) -> anyhow::Result<ProgressBar> {
-    let (bar, template) = match total {
-        Some(total) => (
-            ProgressBar::new(total),
-            format!("{{bar:24}} {{human_pos}}/{{human_len}} {things}, {{eta}} left  {{wide_msg}}"),
-        ),
-        None => {
-            (ProgressBar::no_length(), format!("{{spinner}} {{human_pos}} {things}  {{wide_msg}}"))
-        }
+/// Why a run could not be opened, with what to do about it.
+fn explained(error: Error) -> anyhow::Error {
+    let hint = match error {
+        Error::Unusable(..) => "choose another folder, or pass --restart to replace that run",
+        Error::Occupied(_) => "pass --restart to replace it",
+        Error::NeedsNeural(_) => "build with `cargo build --release --features neural`",
+        _ => return error.into(),
     };
-    Ok(bar.with_style(ProgressStyle::with_template(&template)?))
+    hinted(error, hint)
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
@@ -141,18 +134,18 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut map = args.learning.own_map()?;
     if map.is_none() && size.or(moves).is_some() {
         let (side, moves) = args.learning.generated()?;
-        map = Some(Grid::generate(side, moves, seed, 0)?.into());
+        map = Some(GridWorld::generate(side, moves, seed, 0)?.into());
     }
-    let earlier = match (args.resume, args.restart) {
-        (true, _) => Earlier::Require,
-        (_, true) => Earlier::Discard,
-        _ => Earlier::Continue,
+    let existing = match (args.resume, args.restart) {
+        (true, _) => ExistingRun::Require,
+        (_, true) => ExistingRun::Discard,
+        _ => ExistingRun::Continue,
     };
     args.learning.set_threads()?;
     ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
     let began = Instant::now();
-    let mut run =
-        Run::open(Job { method: args.method, recipe, seed, episodes, map }, &args.output, earlier)?;
+    let job = Job { method: args.method, recipe, seed, episodes, map };
+    let mut run = TrainingRun::open(job, &args.output, existing).map_err(explained)?;
     if run.episodes() > 0 {
         let state = if run.is_done() { "the run already ended at" } else { "resuming after" };
         terminal::tell(format_args!("{state} episode {}", run.episodes()));
@@ -161,37 +154,33 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let bar = progress_bar(run.planned_episodes(), "episodes")?.with_position(run.episodes());
     bar.reset_eta();
     let mut shown = Instant::now();
-    let assessment = run.train(|run| {
+    let evaluation = run.train(|run| {
         // A log file gets a line now and then in place of the bar.
         if shown.elapsed().as_millis() >= if bar.is_hidden() { 10_000 } else { 100 } {
             show(&bar, run);
             shown = Instant::now();
         }
         let pauses = args.pause_at.is_some_and(|episodes| run.episodes() >= episodes);
-        if pauses || STOP.load(Ordering::Relaxed) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        !pauses && !STOP.load(Ordering::Relaxed)
     })?;
     bar.finish_and_clear();
 
     let train_s = began.elapsed().as_secs_f64();
     if args.json {
         terminal::print_json(&serde_json::json!({
-            "method": args.method.name(),
+            "method": args.method.to_string(),
             "finished": run.is_done(),
             "episodes": run.episodes(),
             "train_s": train_s,
-            "success_rate": assessment.success_rate,
-            "summary": assessment.summary,
+            "success_rate": evaluation.success_rate,
+            "summary": evaluation.summary,
         }))?;
     } else {
         terminal::print(format_args!(
             "after {} episodes ({train_s:.2} s), {} {}\nthe model, metrics, curves and report are in {}",
             number(run.episodes() as f64, 0),
             args.method,
-            assessment.summary,
+            evaluation.summary,
             args.output.display()
         ))?;
     }
@@ -206,7 +195,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn show(bar: &ProgressBar, run: &Run) {
+fn show(bar: &ProgressBar, run: &TrainingRun) {
     let metrics: Vec<String> =
         run.latest().map(|(name, value)| format!("{name} {}", number(value, 2))).collect();
     if bar.is_hidden() {

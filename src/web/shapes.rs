@@ -9,7 +9,8 @@ use wideberth_core::{Coord, Outline, Space, Volume, Zone};
 use super::Workspace;
 use super::http::{self, Answer};
 use wideberth::Settings;
-use wideberth::picture::Look;
+use wideberth::picture::zone_style;
+use wideberth_draw::ZoneStyle;
 
 const EARTH: Space = Space::Geographic;
 /// A geodesic this long is straight on the map to a few decimetres.
@@ -104,12 +105,12 @@ pub struct WithSettings {
 pub fn looks(workspace: &Workspace, request: WithSettings) -> Answer {
     let problem = workspace.problem(&Settings { planner: "exact".into(), ..request.settings })?;
     let airspace = problem.airspace();
-    let letter = |part| match Look::of(&problem, part) {
-        Look::Open => 'o',
-        Look::Costly => 'c',
-        Look::Inclusion => 'i',
-        Look::Blocking => 'b',
-        Look::Passable => 'p',
+    let letter = |part| match zone_style(&problem, part) {
+        ZoneStyle::Open => 'o',
+        ZoneStyle::Costly => 'c',
+        ZoneStyle::Inclusion => 'i',
+        ZoneStyle::Blocking => 'b',
+        ZoneStyle::Passable => 'p',
     };
     http::json(workspace, &json!({"looks": airspace.parts().map(letter).collect::<String>()}))
 }

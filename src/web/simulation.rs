@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::json;
 use wideberth_core::{Checker, LatLon, Space};
-use wideberth_sim::flight::{self, Method, Scenario};
+use wideberth_sim::MovingMethod;
+use wideberth_sim::flight::{self, TrafficScenario};
 
 use super::Workspace;
 use super::command::CommandLine;
@@ -19,7 +20,7 @@ pub struct SimulateRequest {
     separation: f64,
     #[serde(default)]
     settings: Settings,
-    planner: Option<String>,
+    planner: Option<MovingMethod>,
     generate: Option<usize>,
     depart: Option<f64>,
     altitude: Option<f64>,
@@ -35,24 +36,16 @@ pub fn simulate(workspace: &Workspace, request: SimulateRequest) -> Answer {
     settings.rules.allow = given.rules.allow;
     settings.rules.speed = given.rules.speed;
     let rules = settings.rules(None)?;
-    let method = match request.planner.as_deref() {
-        None | Some("space-time") => Method::SpaceTime,
-        Some("rrt-replan") => Method::RrtReplan,
-        Some("straight") => Method::Straight,
-        Some(name @ ("cnn" | "cnn-lstm")) => {
-            let policy = wideberth_learn::policy(name, None).map_err(Refusal::bad)?;
-            Method::Policy { name: name.into(), policy, guarded: true }
-        }
-        Some(other) => return Err(Refusal::bad(format!("no planner `{other}` flies in traffic"))),
-    };
+    let method = request.planner.unwrap_or_default();
+    let controller = wideberth_learn::controller(method, None, true).map_err(Refusal::bad)?;
     let recorded = workspace.traffic().filter(|_| generate.is_none());
     let first_report = recorded.and_then(|(_, traffic)| Some(flight::time_span(traffic)?.0));
     let speed = rules.vehicle.speed_mps;
-    let scenario = Scenario {
+    let scenario = TrafficScenario {
         depart_s: depart.or(first_report).unwrap_or(0.0),
         altitude_m: altitude,
         seed: settings.seed,
-        ..Scenario::new(Space::Geographic, from.into(), to.into(), speed, separation)
+        ..TrafficScenario::new(Space::Geographic, from.into(), to.into(), speed, separation)
     };
     let generated = generate.map(|count| flight::crossing_traffic(&scenario, count));
     let generated = generated.transpose().map_err(Refusal::bad)?;
@@ -60,7 +53,8 @@ pub fn simulate(workspace: &Workspace, request: SimulateRequest) -> Answer {
         .ok_or_else(|| Refusal::bad("open a traffic file, or give `generate`"))?;
     let checker = Checker::new(workspace.airspace(), &rules);
     let zones = Some(&checker);
-    let simulation = flight::simulate(&scenario, traffic, zones, method).map_err(Refusal::bad)?;
+    let simulation =
+        flight::simulate(&scenario, traffic, zones, &controller).map_err(Refusal::bad)?;
     if let Some(format) = request.format {
         let text = match format.as_str() {
             "svg" => simulation.picture(zones),

@@ -34,6 +34,19 @@ fn a_conflict_exits_1_and_still_prints_its_json() {
 }
 
 #[test]
+fn a_closed_pipe_leaves_the_status_and_the_files_to_the_flight() {
+    let desk = head_on("a");
+    for (options, status) in [("straight", 1), ("straight --json", 1), ("space-time", 0)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let line = format!("{FLIGHT} --traffic traffic.csv -o f.csv --planner {options}");
+        let output = desk.write("f.csv", "").command(&line).stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr.len()), (Some(status), 0), "{options}");
+        assert!(desk.read("f.csv").starts_with("id,time"));
+    }
+}
+
+#[test]
 fn every_planner_and_sensor_gets_past() {
     let desk = head_on("a");
     for options in [
@@ -80,9 +93,10 @@ fn geographic_flights_go_round_zones() {
             |[lat, lon]| !(16.004..16.008).contains(&lon) || !(47.99774..48.00326).contains(&lat)
         )
     );
-    let blocked =
-        desk.run(&format!("{line} --to 48,16.006")).exits(1).says("goal lies in zone yard");
+    let blocked = desk.run(&format!("{line} --to 48,16.006")).exits(1).says("pass --allow yard");
     assert_eq!(blocked.json()["arrived"], false);
+    assert_eq!(blocked.json()["reason"], "the goal lies in zone yard or within its margin");
+    blocked.says("goal lies in zone yard");
     desk.run(&format!("{line} --to 48,16.006 --allow yard")).exits(0);
 }
 

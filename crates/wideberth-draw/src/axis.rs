@@ -10,14 +10,14 @@ pub(crate) fn round_step(rough: f64) -> f64 {
 }
 
 /// A range that ends on ticks. On a log axis the ends are exponents.
-pub(crate) struct Axis {
+pub(crate) struct ChartAxis {
     low: f64,
     high: f64,
     step: f64,
     log: bool,
 }
 
-impl Axis {
+impl ChartAxis {
     /// The axis that holds all `values`, which must be finite, and positive on a log axis.
     pub fn holding(values: impl Iterator<Item = f64>, log: bool) -> Self {
         let scaled = values.map(|value| if log { value.log10() } else { value });
@@ -70,7 +70,7 @@ mod tests {
     use super::*;
 
     fn labels(values: &[f64], log: bool) -> String {
-        let ticks = Axis::holding(values.iter().copied(), log).ticks();
+        let ticks = ChartAxis::holding(values.iter().copied(), log).ticks();
         ticks.into_iter().map(|(_, label)| label).collect::<Vec<_>>().join(" ")
     }
 

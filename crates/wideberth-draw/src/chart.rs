@@ -2,8 +2,8 @@
 
 use wideberth_core::Point;
 
-use crate::axis::Axis;
-use crate::{Anchor, Shape, Svg, colour, text};
+use crate::axis::ChartAxis;
+use crate::{Anchor, Element, Svg, colour, text};
 
 /// One named set of (x, y) values.
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ impl Series {
 pub struct Chart {
     title: String,
     labels: [String; 2],
-    log: [bool; 2],
+    log_y: bool,
     size: [f64; 2],
     series: Vec<Series>,
 }
@@ -55,17 +55,12 @@ impl Chart {
     /// An empty chart of 560 x 360 with linear axes.
     pub fn new(title: &str, x_label: &str, y_label: &str) -> Self {
         let labels = [x_label.into(), y_label.into()];
-        Self { title: title.into(), labels, log: [false; 2], size: [560.0, 360.0], series: vec![] }
-    }
-
-    /// Makes the x axis logarithmic.
-    pub fn log_x(self) -> Self {
-        Self { log: [true, self.log[1]], ..self }
+        Self { title: title.into(), labels, log_y: false, size: [560.0, 360.0], series: vec![] }
     }
 
     /// Makes the y axis logarithmic.
     pub fn log_y(self) -> Self {
-        Self { log: [self.log[0], true], ..self }
+        Self { log_y: true, ..self }
     }
 
     /// Sets the size on the page.
@@ -90,43 +85,41 @@ impl Chart {
         let [width, height] = self.size;
         let mut svg = Svg::new(width, height, &self.title);
         let all = || self.series.iter().flat_map(|series| self.showable(series));
-        let across = Axis::holding(all().map(|(x, _)| x), self.log[0]);
-        let up = Axis::holding(all().map(|(_, y)| y), self.log[1]);
+        let across = ChartAxis::holding(all().map(|(x, _)| x), false);
+        let up = ChartAxis::holding(all().map(|(_, y)| y), self.log_y);
         let widest = up.ticks().iter().map(|tick| text::width(&tick.1, 12.0)).fold(0.0, f64::max);
         let (left, right, bottom) = (widest + 36.0, width - 26.0, height - 46.0);
-        svg.add(Shape::text(Point::new(left, 22.0), &self.title).size(14.0).bold());
+        svg.add(Element::text(Point::new(left, 22.0), &self.title).size(14.0).bold());
         let top = self.draw_key(&mut svg, left) + 16.0;
         let at =
             |x: f64, y: f64| Point::new(left + x * (right - left), bottom + y * (top - bottom));
 
         for (share, label) in across.ticks() {
-            svg.add(Shape::line(at(share, 0.0), at(share, 1.0)).stroke(colour::FAINT, 1.0));
+            svg.add(Element::line(at(share, 0.0), at(share, 1.0)).stroke(colour::FAINT, 1.0));
             let below = at(share, 0.0) + Point::new(0.0, 17.0);
-            svg.add(Shape::text(below, &label).anchor(Anchor::Middle));
+            svg.add(Element::text(below, &label).anchor(Anchor::Middle));
         }
         for (share, label) in up.ticks() {
-            svg.add(Shape::line(at(0.0, share), at(1.0, share)).stroke(colour::FAINT, 1.0));
-            svg.add(
-                Shape::text(at(0.0, share) + Point::new(-7.0, 4.0), &label).anchor(Anchor::End),
-            );
+            svg.add(Element::line(at(0.0, share), at(1.0, share)).stroke(colour::FAINT, 1.0));
+            let beside = at(0.0, share) + Point::new(-7.0, 4.0);
+            svg.add(Element::text(beside, &label).anchor(Anchor::End));
         }
-        svg.add(
-            Shape::polyline([at(0.0, 1.0), at(0.0, 0.0), at(1.0, 0.0)]).stroke(colour::GREY, 1.0),
-        );
+        let axes = [at(0.0, 1.0), at(0.0, 0.0), at(1.0, 0.0)];
+        svg.add(Element::polyline(axes).stroke(colour::GREY, 1.0));
         let below = Point::new(at(0.5, 0.0).x, height - 10.0);
-        svg.add(Shape::text(below, &self.labels[0]).anchor(Anchor::Middle));
-        let beside = Shape::text(Point::new(-at(0.0, 0.5).y, 18.0), &self.labels[1]);
+        svg.add(Element::text(below, &self.labels[0]).anchor(Anchor::Middle));
+        let beside = Element::text(Point::new(-at(0.0, 0.5).y, 18.0), &self.labels[1]);
         svg.add(beside.anchor(Anchor::Middle).set("transform", "rotate(-90)"));
 
         for series in &self.series {
             let colour = series.colour.unwrap_or(colour::INK);
             let points = self.showable(series).map(|(x, y)| at(across.share(x), up.share(y)));
             if series.joined && series.values.len() > 1 {
-                let line = Shape::polyline(points).stroke(colour, 1.8);
+                let line = Element::polyline(points).stroke(colour, 1.8);
                 svg.add(if series.dashed { line.dashed() } else { line });
             } else {
-                let dots = points.map(|point| Shape::circle(point, 2.5));
-                svg.add(Shape::group(dots).tint(colour, 0.75));
+                let dots = points.map(|point| Element::circle(point, 2.5));
+                svg.add(Element::group(dots).tint(colour, 0.75));
             }
         }
         svg
@@ -135,7 +128,7 @@ impl Chart {
     fn showable(&self, series: &Series) -> impl Iterator<Item = (f64, f64)> {
         let shows = |value: f64, log: bool| value.abs() < 1e300 && (!log || value > 0.0);
         let values = series.values.iter().copied();
-        values.filter(move |&(x, y)| shows(x, self.log[0]) && shows(y, self.log[1]))
+        values.filter(move |&(x, y)| shows(x, false) && shows(y, self.log_y))
     }
 
     /// Draws the key in rows under the title, where it hides no data. Returns its last baseline.

@@ -1,4 +1,4 @@
-//! 95% confidence intervals.
+//! 95% confidence intervals: Wilson's score interval (1927), and Student's t (1908).
 
 use serde::Serialize;
 
@@ -8,8 +8,19 @@ use crate::number;
 const Z: f64 = 1.959_963_984_540_054;
 
 /// An estimate and its 95% confidence interval.
+///
+/// ```
+/// # use wideberth_draw::ConfidenceInterval;
+/// assert_eq!(ConfidenceInterval::wilson(81, 263).percent(), "30.8% (25.5 to 36.6)");
+/// assert_eq!(ConfidenceInterval::wilson(300, 300).percent(), "100% (98.7 to 100)");
+/// assert_eq!(ConfidenceInterval::wilson(0, 0).percent(), "0% (0 to 100)");
+/// let mean = |count| ConfidenceInterval::mean((1..=count).map(f64::from));
+/// assert_eq!(mean(10).unwrap().plus_minus(3), "5.5 ± 2.166");
+/// assert_eq!(mean(1).unwrap().plus_minus(3), "1 ± 0");
+/// assert_eq!(mean(0), None);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Interval {
+pub struct ConfidenceInterval {
     /// The estimate.
     pub value: f64,
     /// The lower end.
@@ -18,7 +29,7 @@ pub struct Interval {
     pub high: f64,
 }
 
-impl Interval {
+impl ConfidenceInterval {
     /// The share of `successes` in `trials`, with Wilson's interval. No trials give 0, from 0 to 1.
     pub fn wilson(successes: usize, trials: usize) -> Self {
         let (hits, count) = (successes as f64, trials as f64);
@@ -62,23 +73,4 @@ fn student(freedom: usize) -> f64 {
     let n = freedom as f64;
     let series = || Z + 2.3723 / n + 2.8225 / n.powi(2) + 2.5558 / n.powi(3);
     small.get(freedom).copied().unwrap_or_else(series)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn wilson_matches_known_values() {
-        assert_eq!(Interval::wilson(81, 263).percent(), "30.8% (25.5 to 36.6)");
-        assert_eq!(Interval::wilson(300, 300).percent(), "100% (98.7 to 100)");
-        assert_eq!(Interval::wilson(0, 0).percent(), "0% (0 to 100)");
-    }
-
-    #[test]
-    fn the_mean_uses_students_t() {
-        assert_eq!(Interval::mean((1..=10).map(f64::from)).unwrap().plus_minus(3), "5.5 ± 2.166");
-        assert_eq!(Interval::mean([4.0]).unwrap().plus_minus(3), "4 ± 0");
-        assert_eq!(Interval::mean([]), None);
-    }
 }

@@ -3,12 +3,12 @@
 //!
 //! ```
 //! use wideberth_core::Point;
-//! use wideberth_draw::{Chart, Page, Series, Shape, Svg, Viewport, colour};
+//! use wideberth_draw::{Chart, Page, Series, Svg, Viewport, colour};
 //!
 //! let route = [Point::new(0.0, 0.0), Point::new(900.0, 400.0)];
 //! let view = Viewport::fit(route, [640.0, 480.0], 30.0);
 //! let mut map = Svg::new(640.0, 480.0, "Route");
-//! map.add(Shape::polyline(view.points(route)).stroke(colour::BLUE, 2.0));
+//! map.add(view.polyline(route).stroke(colour::BLUE, 2.0));
 //! map.key(Point::new(12.0, 12.0), &[(colour::BLUE, "route")]);
 //! map.scale_bar(&view, "m");
 //!
@@ -22,19 +22,22 @@
 mod axis;
 mod chart;
 pub mod colour;
+mod element;
 mod interval;
+mod map;
+mod outline;
 mod page;
-mod shape;
 mod svg;
 mod table;
 mod text;
 mod viewport;
 
 pub use chart::{Chart, Series};
-pub use interval::Interval;
+pub use element::{Anchor, Element};
+pub use interval::ConfidenceInterval;
+pub use map::{MapView, ZoneStyle};
 pub use page::Page;
-pub use shape::{Anchor, Shape};
 pub use svg::Svg;
-pub use table::Table;
-pub use text::{escape, number};
+pub use table::TextTable;
+pub use text::{number, percent};
 pub use viewport::Viewport;

@@ -1,6 +1,7 @@
 //! A report as one HTML file that needs nothing else.
 
-use crate::{Table, escape};
+use crate::TextTable;
+use crate::text::escape;
 
 const STYLE: &str = "\
 body{font:16px/1.5 system-ui,sans-serif;color:#1f2933;background:#fff;max-width:1180px;\
@@ -37,7 +38,7 @@ impl Page {
     }
 
     /// Adds a table.
-    pub fn table(&mut self, table: &Table) -> &mut Self {
+    pub fn table(&mut self, table: &TextTable) -> &mut Self {
         self.push(table.html())
     }
 

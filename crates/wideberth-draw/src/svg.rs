@@ -3,7 +3,7 @@
 use wideberth_core::Point;
 
 use crate::text::{self, escape, number};
-use crate::{Shape, Viewport, axis, colour};
+use crate::{Element, Viewport, axis, colour};
 
 /// A picture on a white page; later shapes cover earlier ones.
 #[derive(Clone, Debug)]
@@ -17,12 +17,12 @@ impl Svg {
     /// An empty page. `title` names it for screen readers and is not drawn.
     pub fn new(width: f64, height: f64, title: &str) -> Self {
         let mut svg = Self { width, height, body: format!("<title>{}</title>\n", escape(title)) };
-        svg.add(Shape::rect(Point::default(), width, height).fill(colour::PAPER));
+        svg.add(Element::rect(Point::default(), width, height).fill(colour::PAPER));
         svg
     }
 
     /// Draws a shape.
-    pub fn add(&mut self, shape: Shape) {
+    pub fn add(&mut self, shape: Element) {
         self.body += &shape.to_string();
         self.body.push('\n');
     }
@@ -39,7 +39,7 @@ impl Svg {
     /// Draws a boxed key of (colour, meaning) with its top left at `corner`.
     pub fn key(&mut self, corner: Point, entries: &[(&str, &str)]) {
         let widest = entries.iter().map(|(_, label)| text::width(label, 12.0)).fold(0.0, f64::max);
-        let frame = Shape::rect(corner, widest + 38.0, entries.len() as f64 * 18.0 + 10.0);
+        let frame = Element::rect(corner, widest + 38.0, entries.len() as f64 * 18.0 + 10.0);
         self.add(frame.tint(colour::PAPER, 0.9).stroke(colour::FAINT, 1.0).set("rx", 4));
         for (row, entry) in entries.iter().enumerate() {
             self.key_entry(corner + Point::new(8.0, 18.0 + row as f64 * 18.0), *entry);
@@ -47,8 +47,10 @@ impl Svg {
     }
 
     pub(crate) fn key_entry(&mut self, baseline: Point, (colour, label): (&str, &str)) {
-        self.add(Shape::rect(baseline - Point::new(0.0, 8.0), 14.0, 8.0).fill(colour).set("rx", 2));
-        self.add(Shape::text(baseline + Point::new(20.0, 0.0), label));
+        self.add(
+            Element::rect(baseline - Point::new(0.0, 8.0), 14.0, 8.0).fill(colour).set("rx", 2),
+        );
+        self.add(Element::text(baseline + Point::new(20.0, 0.0), label));
     }
 
     /// Draws a bar of a round length in `unit` at the bottom left. Many metres become kilometres.
@@ -61,10 +63,9 @@ impl Svg {
         let left = Point::new(16.0, self.height - 14.0);
         let right = left + Point::new(view.length(length), 0.0);
         let tick = Point::new(0.0, -5.0);
-        self.add(
-            Shape::polyline([left + tick, left, right, right + tick]).stroke(colour::INK, 1.5),
-        );
-        self.add(Shape::text(left + Point::new(6.0, -6.0), &label));
+        let bar = [left + tick, left, right, right + tick];
+        self.add(Element::polyline(bar).stroke(colour::INK, 1.5));
+        self.add(Element::text(left + Point::new(6.0, -6.0), &label));
     }
 
     /// The picture, fit for a `.svg` file or a page.
@@ -79,8 +80,8 @@ impl Svg {
     }
 }
 
-impl Extend<Shape> for Svg {
-    fn extend<Shapes: IntoIterator<Item = Shape>>(&mut self, shapes: Shapes) {
+impl Extend<Element> for Svg {
+    fn extend<Shapes: IntoIterator<Item = Element>>(&mut self, shapes: Shapes) {
         shapes.into_iter().for_each(|shape| self.add(shape));
     }
 }

@@ -8,11 +8,11 @@ use crate::text::{escape, printable};
 ///
 /// `Display` gives plain text in columns, without a final line break.
 #[derive(Clone, Debug)]
-pub struct Table {
+pub struct TextTable {
     rows: Vec<Vec<String>>,
 }
 
-impl Table {
+impl TextTable {
     /// A table with these column names.
     pub fn new(header: impl IntoIterator<Item = impl Display>) -> Self {
         let mut table = Self { rows: Vec::new() };
@@ -49,7 +49,7 @@ impl Table {
     }
 }
 
-impl Display for Table {
+impl Display for TextTable {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut widths = vec![0; self.rows.iter().map(Vec::len).max().unwrap_or(0)];
         for row in &self.rows {
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn columns_line_up_and_cells_stay_text() {
-        let mut table = Table::new(["method", "µs"]);
+        let mut table = TextTable::new(["method", "µs"]);
         table.row(["<b>\u{1b}", "1,200"]);
         assert_eq!(table.to_string(), "method     µs\n<b>     1,200");
         assert_eq!(table.markdown(), "| method | µs |\n|---|---|\n| <b> | 1,200 |");

@@ -1,7 +1,7 @@
 //! Text and numbers as they appear in pictures and pages.
 
 /// `text` made safe inside markup and quoted attributes. Control characters are dropped.
-pub fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in printable(text) {
         match character {
@@ -24,6 +24,11 @@ pub(crate) fn printable(text: &str) -> impl Iterator<Item = char> {
 }
 
 /// `value` for a person: at most `decimals` places, with commas between thousands.
+///
+/// ```
+/// let shown = [1234567.5, -1000.0, 100.0, -0.001, 0.126].map(|x| wideberth_draw::number(x, 2));
+/// assert_eq!(shown, ["1,234,567.5", "-1,000", "100", "0", "0.13"]);
+/// ```
 pub fn number(value: f64, decimals: usize) -> String {
     let plain = trimmed(value, decimals);
     let whole = plain.find('.').unwrap_or(plain.len());
@@ -35,6 +40,11 @@ pub fn number(value: f64, decimals: usize) -> String {
         }
     }
     grouped
+}
+
+/// A share from 0 to 1 as `97.3%`.
+pub fn percent(share: f64) -> String {
+    number(share * 100.0, 1) + "%"
 }
 
 /// `value` to `decimals` places, without trailing zeros.
@@ -58,11 +68,5 @@ mod tests {
     #[test]
     fn markup_and_control_characters_are_made_inert() {
         assert_eq!(escape("<a b='\"'>&\u{1b}\0\u{ffff}\né"), "&lt;a b=&#39;&quot;&#39;&gt;&amp; é");
-    }
-
-    #[test]
-    fn numbers_are_grouped_and_trimmed() {
-        let shown = [1234567.5, -1000.0, 100.0, -0.001, 0.126].map(|value| number(value, 2));
-        assert_eq!(shown, ["1,234,567.5", "-1,000", "100", "0", "0.13"]);
     }
 }

@@ -2,6 +2,8 @@
 
 use wideberth_core::Point;
 
+use crate::Element;
+
 /// Maps world points to page points at one scale for both axes.
 #[derive(Clone, Copy, Debug)]
 pub struct Viewport {
@@ -13,16 +15,7 @@ pub struct Viewport {
 impl Viewport {
     /// The largest view of all `points` on a page of `size`, with `padding` at each side.
     pub fn fit(points: impl IntoIterator<Item = Point>, size: [f64; 2], padding: f64) -> Self {
-        let (low, high) = points
-            .into_iter()
-            .map(|point| (point, point))
-            .reduce(|(low, high), (point, _)| {
-                (
-                    Point::new(low.x.min(point.x), low.y.min(point.y)),
-                    Point::new(high.x.max(point.x), high.y.max(point.y)),
-                )
-            })
-            .unwrap_or_default();
+        let (low, high) = Point::extent(points);
         let span = high - low;
         let scale = ((size[0] - 2.0 * padding) / span.x).min((size[1] - 2.0 * padding) / span.y);
         Self {
@@ -48,8 +41,18 @@ impl Viewport {
         world.into_iter().map(|point| self.point(point)).collect()
     }
 
+    /// The open path through world points.
+    pub fn polyline(&self, world: impl IntoIterator<Item = Point>) -> Element {
+        Element::polyline(self.points(world))
+    }
+
+    /// The circle with a centre and a radius in the world.
+    pub fn circle(&self, centre: Point, radius: f64) -> Element {
+        Element::circle(self.point(centre), self.length(radius))
+    }
+
     /// The world point under a point of the page.
-    pub fn world(&self, page: Point) -> Point {
+    pub(crate) fn world(&self, page: Point) -> Point {
         let offset = (page - self.page_centre) / self.scale;
         self.world_centre + Point::new(offset.x, -offset.y)
     }

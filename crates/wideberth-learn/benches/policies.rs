@@ -2,16 +2,17 @@
 
 use std::time::Instant;
 
-use wideberth_draw::{Interval, Table};
-use wideberth_sim::Circle;
-use wideberth_sim::square::{Ending, Environment, Scene};
+use wideberth_draw::{ConfidenceInterval, TextTable};
+use wideberth_learn::NetworkPolicy;
+use wideberth_sim::square::{CircleScene, Ending, Environment};
+use wideberth_sim::{Circle, MovingMethod, Policy};
 
 const SCENES: u64 = 3000;
 
 /// An evaluation scene with the moving circles of `extra` others added, half as fast again.
-fn crowded(index: u64, extra: u64) -> Scene {
-    let mut scene = Scene::evaluation(0, index);
-    let others = (1..=extra).flat_map(|seed| Scene::evaluation(seed, index).circles);
+fn crowded(index: u64, extra: u64) -> CircleScene {
+    let mut scene = CircleScene::evaluation(0, index);
+    let others = (1..=extra).flat_map(|seed| CircleScene::evaluation(seed, index).circles);
     let start = scene.start;
     let joining = others.filter(|one| one.velocity.length() > 0.0 && one.at.distance(start) > 0.2);
     scene.circles.extend(joining.map(|one| Circle { velocity: one.velocity * 1.5, ..one }));
@@ -19,17 +20,12 @@ fn crowded(index: u64, extra: u64) -> Scene {
 }
 
 fn main() -> wideberth_learn::Result<()> {
-    let mut table = Table::new([
-        "policy",
-        "standard",
-        "traffic x 2",
-        "traffic x 3",
-        "step, median µs",
-        "99th percentile",
-    ]);
-    for name in ["cnn", "cnn-lstm"] {
-        let mut policy = wideberth_learn::policy(name, None)?;
-        let (mut row, mut micros) = (vec![name.to_owned()], Vec::new());
+    let header =
+        ["policy", "standard", "traffic x 2", "traffic x 3", "step, median µs", "99th percentile"];
+    let mut table = TextTable::new(header);
+    for method in [MovingMethod::Cnn, MovingMethod::CnnLstm] {
+        let mut policy = NetworkPolicy::open(method, None)?;
+        let (mut row, mut micros) = (vec![method.to_string()], Vec::new());
         for extra in 0..3 {
             let arrivals = (0..SCENES).filter(|&index| {
                 policy.reset();
@@ -41,7 +37,7 @@ fn main() -> wideberth_learn::Result<()> {
                 });
                 ending == Ending::Arrived
             });
-            row.push(Interval::wilson(arrivals.count(), SCENES as usize).percent());
+            row.push(ConfidenceInterval::wilson(arrivals.count(), SCENES as usize).percent());
         }
         micros.sort_by(f64::total_cmp);
         row.extend([50, 99].map(|percent| format!("{:.1}", micros[micros.len() * percent / 100])));

@@ -8,7 +8,7 @@ use std::time::Instant;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Airspace, Coord, Outline, Space};
-use wideberth_draw::Table;
+use wideberth_draw::TextTable;
 use wideberth_formats::zones::{self, ReadOptions};
 use wideberth_plan::{Exact, Obstacles, Planner};
 
@@ -34,11 +34,8 @@ fn flights(obstacles: &Obstacles, count: usize) -> Vec<(Coord, Coord, f64)> {
             Outline::Polygon { shell, .. } => shell[rng.random_range(0..shell.len())],
         };
         let mut hop = |from, least: f64, most: f64| {
-            SPACE.travel(
-                from,
-                rng.random_range(0.0..360.0),
-                rng.random_range(least.ln()..most.ln()).exp(),
-            )
+            let bearing = rng.random_range(0.0..360.0);
+            SPACE.travel(from, bearing, rng.random_range(least.ln()..most.ln()).exp())
         };
         let from = hop(near, 35.0, 3000.0);
         let to = hop(from, 1000.0, 60_000.0);
@@ -67,21 +64,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut methods: Vec<String> =
         std::env::args().skip(1).filter(|word| word.starts_with(char::is_alphabetic)).collect();
     if methods.is_empty() {
-        methods = ["q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local", "random-walk"]
-            .map(String::from)
-            .into();
+        methods.extend(wideberth_learn::PLANNERS.iter().map(|name| name.to_string()));
     }
-    let mut table = Table::new([
-        "method",
-        "routes",
-        "within 5%",
-        "median excess",
-        "worst excess",
-        "median s",
-        "worst s",
-    ]);
+    let header =
+        ["method", "routes", "within 5%", "median excess", "worst excess", "median s", "worst s"];
+    let mut table = TextTable::new(header);
     for method in methods {
-        let planner = wideberth_learn::GridPlanner::new(method.parse()?, 0, None)?;
+        let planner = wideberth_learn::planner(&method, 0, None)?;
         let (mut excesses, mut seconds) = (Vec::new(), Vec::new());
         for &(obstacles, (from, to, exact)) in &cases {
             let began = Instant::now();

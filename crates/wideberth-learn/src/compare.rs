@@ -7,15 +7,14 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use wideberth_draw::Interval;
+use wideberth_draw::ConfidenceInterval;
 
-use crate::error::require;
-use crate::grid::{Grid, Moves, Path};
+use crate::error::within;
+use crate::grid::{GridPath, GridWorld, Moves};
 use crate::learner::trial_seed;
-use crate::{Effort, Error, Learner, LocalModel, Method, Recipe, Result};
+use crate::{Effort, Error, GridMethod, Learner, LocalModel, Recipe, Result};
 
-/// The most trials that may be asked for.
-pub const MAX_TRIALS: u64 = 100_000;
+const MAX_TRIALS: f64 = 1e5;
 
 /// Where the maps of the trials come from.
 #[derive(Clone, Debug)]
@@ -28,14 +27,14 @@ pub enum Maps {
         moves: Moves,
     },
     /// One map for all trials, which then differ in the learners' seeds.
-    Fixed(Arc<Grid>),
+    Fixed(Arc<GridWorld>),
 }
 
 /// What to compare.
 #[derive(Clone, Debug)]
-pub struct Contest {
+pub struct GridExperiment {
     /// The methods.
-    pub methods: Vec<Method>,
+    pub methods: Vec<GridMethod>,
     /// The recipe of those that learn each map.
     pub recipe: Recipe,
     /// How many trials each gets.
@@ -50,35 +49,21 @@ pub struct Contest {
     pub model: Option<LocalModel>,
 }
 
-impl Default for Contest {
-    fn default() -> Self {
-        Self {
-            methods: Method::ALL.into_iter().filter(|method| !method.is_network()).collect(),
-            recipe: Recipe::Default,
-            trials: 300,
-            seed: 0,
-            episodes: None,
-            maps: Maps::Generated { side: 100, moves: Moves::Four },
-            model: None,
-        }
-    }
-}
-
 /// How one method did. Means of routes and of convergence are over the trials that arrived.
 #[derive(Clone, Debug, Serialize)]
-pub struct Score {
+pub struct GridScore {
     /// The method's name.
     pub name: &'static str,
     /// The share of trials in which the greedy route arrived.
     pub success_rate: f64,
     /// That share with its interval.
-    pub success: Interval,
+    pub success: ConfidenceInterval,
     /// The share of trials in which the route cost no more than the optimum.
     pub shortest_rate: f64,
     /// The mean steps of the route.
     pub mean_steps: Option<f64>,
     /// That mean with its interval.
-    pub steps: Option<Interval>,
+    pub steps: Option<ConfidenceInterval>,
     /// The mean steps of the optimum, over all trials.
     pub optimal_steps: f64,
     /// The mean of the route's cost divided by the optimum's.
@@ -95,9 +80,9 @@ pub struct Score {
     pub steps_to_converge: Option<f64>,
 }
 
-/// The scores of a [`Contest`].
+/// The scores of a [`GridExperiment`].
 #[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
+pub struct GridComparison {
     /// The trials for each method.
     pub trials: u64,
     /// The seed.
@@ -107,9 +92,9 @@ pub struct Comparison {
     /// The share of maps whose optimum is longer than it would be without zones.
     pub detour_rate: f64,
     /// A score for each method.
-    pub methods: Vec<Score>,
+    pub methods: Vec<GridScore>,
     #[serde(skip)]
-    contest: Contest,
+    experiment: GridExperiment,
 }
 
 /// One method on one map.
@@ -128,20 +113,12 @@ struct Trial {
     attempts: Vec<Attempt>,
 }
 
-impl Contest {
+impl GridExperiment {
     /// Runs the trials in parallel, calling `on_trial` after each. But for the times, the result
     /// is the same on any number of threads.
-    pub fn run(mut self, on_trial: impl Fn() + Sync) -> Result<Comparison> {
-        require((1..=MAX_TRIALS).contains(&self.trials), || {
-            format!("the number of trials must be from 1 to {MAX_TRIALS}")
-        })?;
-        require(!self.methods.is_empty(), || "no method was chosen".into())?;
-        for method in &self.methods {
-            require(method.is_for_grids(), || {
-                format!("{method} does not fly a grid\nhint: see `compare moving`")
-            })?;
-        }
-        if self.methods.contains(&Method::DqnLocal) && self.model.is_none() {
+    pub fn run(mut self, on_trial: impl Fn() + Sync) -> Result<GridComparison> {
+        within("number of trials", self.trials as f64, 1.0, MAX_TRIALS)?;
+        if self.methods.contains(&GridMethod::DqnLocal) && self.model.is_none() {
             self.model = Some(LocalModel::open(None)?);
         }
         let trial = |index| self.trial(index).inspect(|_| on_trial());
@@ -149,43 +126,42 @@ impl Contest {
             (0..self.trials).into_par_iter().map(trial).collect::<Result<_>>()?;
         let scores =
             self.methods.iter().enumerate().map(|(column, &method)| score(method, column, &trials));
-        Ok(Comparison {
+        Ok(GridComparison {
             trials: self.trials,
             seed: self.seed,
-            recipe: self.recipe.name(),
+            recipe: self.recipe.into(),
             detour_rate: mean(trials.iter().map(|trial| f64::from(trial.has_detour)))
                 .unwrap_or(0.0),
             methods: scores.collect(),
-            contest: self,
+            experiment: self,
         })
     }
 
-    fn map(&self, trial: u64) -> Result<Arc<Grid>> {
-        match &self.maps {
-            Maps::Generated { side, moves } => {
-                Ok(Grid::generate(*side, *moves, self.seed, trial)?.into())
+    fn map(&self, trial: u64) -> Result<Arc<GridWorld>> {
+        Ok(match &self.maps {
+            &Maps::Generated { side, moves } => {
+                GridWorld::generate(side, moves, self.seed, trial)?.into()
             }
-            Maps::Fixed(grid) => Ok(grid.clone()),
-        }
+            Maps::Fixed(grid) => grid.clone(),
+        })
     }
 
-    fn learner(&self, grid: &Arc<Grid>, method: Method, trial: u64) -> Result<Learner> {
+    fn learner(&self, grid: &Arc<GridWorld>, method: GridMethod, trial: u64) -> Result<Learner> {
         Learner::new(grid.clone(), method, self.recipe, trial_seed(self.seed, trial), self.episodes)
     }
 
     /// The network that flies for `method`, if it does not learn each map.
-    fn network(&self, method: Method) -> Option<&LocalModel> {
-        self.model.as_ref().filter(|_| method == Method::DqnLocal)
+    fn network(&self, method: GridMethod) -> Option<&LocalModel> {
+        self.model.as_ref().filter(|_| method == GridMethod::DqnLocal)
     }
 
     fn trial(&self, index: u64) -> Result<Trial> {
         let grid = self.map(index)?;
-        let optimum = grid.optimum().ok_or_else(|| {
-            Error::Invalid("the map has no route from its start to its goal".into())
-        })?;
+        let optimum = grid.optimum().ok_or(Error::NoRoute)?;
         let (layout, least) = (grid.layout(), grid.cost(&optimum));
-        let arrival = |path: Path| path.arrived.then(|| (path.steps(), grid.cost(&path) / least));
-        let attempt = |&method: &Method| {
+        let arrival =
+            |path: GridPath| path.arrived.then(|| (path.steps(), grid.cost(&path) / least));
+        let attempt = |&method: &GridMethod| {
             if let Some(model) = self.network(method) {
                 return Ok(Attempt { arrival: arrival(model.fly(&grid)), ..Attempt::default() });
             }
@@ -208,23 +184,21 @@ impl Contest {
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    Interval::mean(values).map(|interval| interval.value)
+    ConfidenceInterval::mean(values).map(|interval| interval.value)
 }
 
-fn score(method: Method, column: usize, trials: &[Trial]) -> Score {
+fn score(method: GridMethod, column: usize, trials: &[Trial]) -> GridScore {
     let attempts = || trials.iter().map(|trial| trial.attempts[column]);
     let overall = |of: fn(Attempt) -> f64| mean(attempts().map(of)).unwrap_or(0.0);
     let arrivals = || attempts().filter_map(|attempt| attempt.arrival);
     let convergences = || attempts().filter_map(|attempt| attempt.converged_at);
-    let success = Interval::wilson(arrivals().count(), trials.len());
-    let steps = Interval::mean(arrivals().map(|(steps, _)| steps as f64));
-    Score {
-        name: method.name(),
+    let success = ConfidenceInterval::wilson(arrivals().count(), trials.len());
+    let steps = ConfidenceInterval::mean(arrivals().map(|(steps, _)| steps as f64));
+    GridScore {
+        name: method.into(),
         success_rate: success.value,
         success,
-        shortest_rate: overall(|attempt| {
-            f64::from(attempt.arrival.is_some_and(|(_, ratio)| ratio <= 1.0))
-        }),
+        shortest_rate: overall(|it| f64::from(it.arrival.is_some_and(|(_, ratio)| ratio <= 1.0))),
         mean_steps: steps.map(|steps| steps.value),
         steps,
         optimal_steps: mean(trials.iter().map(|trial| trial.optimal_steps as f64)).unwrap_or(0.0),

@@ -1,38 +1,78 @@
 //! What can go wrong.
 
+use std::path::PathBuf;
+
 use wideberth_formats::file::FileError;
 
-use crate::Method;
+use crate::LearningMethod;
+use crate::grid::GridPoint;
 
 /// Why a map, a model or a run was refused.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// A map or an option that makes no sense.
+    /// A setting's name, its value, and the least and most allowed.
+    #[error("the {0} must be from {2} to {3}, not {1}")]
+    OutOfRange(&'static str, f64, f64, f64),
+    /// The kind of name, the name given, and those that exist.
+    #[error("there is no {0} `{1}`; choose from {2}")]
+    UnknownName(&'static str, String, String),
+    /// A method, and what it was given but has no use for.
+    #[error("{0} takes no {1}")]
+    Unsupported(LearningMethod, String),
+    /// A number of moves that no set has.
+    #[error("there are 4, 8 or 16 moves, not {0}")]
+    MoveCount(usize),
+    /// What lies off the map, where, and the map's width and height.
+    #[error("the {0} {1:?} is off the {2} x {3} map, whose cells count from 0")]
+    OffMap(&'static str, GridPoint, usize, usize),
+    /// A start or goal on a keep-out cell.
+    #[error("the {0} {1:?} is in a keep-out zone")]
+    KeptOut(&'static str, GridPoint),
+    /// A map with nowhere to go.
+    #[error("the start and the goal are the same cell")]
+    SameCell,
+    /// A start or goal among real zones, and what is wrong with it.
+    #[error("the {0} {1}")]
+    BadEnd(&'static str, &'static str),
+    /// A map on which nothing can be compared.
+    #[error("the map has no route from its start to its goal")]
+    NoRoute,
+    /// The numbers of environments and of actions, which differ.
+    #[error("{0} environments got {1} actions")]
+    ActionCount(usize, usize),
+    /// A step after the last.
+    #[error("the episode is over: reset first")]
+    EpisodeOver,
+    /// The text of a scenario that cannot be read, and why.
     #[error("{0}")]
-    Invalid(String),
+    BadScenario(String),
+    /// The name of a scenario, model or checkpoint that cannot be used, and why.
+    #[error("cannot use {0}: {1}")]
+    Unusable(String, String),
     /// A file that could not be read or written.
     #[error(transparent)]
     File(#[from] FileError),
-    /// A scenario, model or checkpoint that cannot be used.
-    #[error("cannot use {file}: {cause}")]
-    Unusable {
-        /// The file's name.
-        file: String,
-        /// What is wrong with it.
-        cause: String,
-    },
-    /// Training a network in a build that can only run them.
-    #[error(
-        "this build can run {0} but not train it\n\
-         hint: build with `cargo build --release --features neural`"
-    )]
-    NeedsNeural(Method),
+    /// A run's folder that could not be made.
+    #[error("cannot make the folder {0}: {1}")]
+    NoFolder(PathBuf, std::io::Error),
+    /// A run's folder with a model but no checkpoint.
+    #[error("{0} already holds a model")]
+    Occupied(PathBuf),
+    /// Training a network without the feature `neural`.
+    #[error("this build can run {0} but not train it")]
+    NeedsNeural(LearningMethod),
 }
 
 /// The result of anything in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Refuses with `cause` unless `holds`.
-pub(crate) fn require(holds: bool, cause: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Invalid(cause())) }
+/// Refuses with `error` unless `holds`.
+pub(crate) fn require(holds: bool, error: impl FnOnce() -> Error) -> Result<()> {
+    if holds { Ok(()) } else { Err(error()) }
+}
+
+/// Refuses a `value` outside its limits.
+#[inline]
+pub(crate) fn within(name: &'static str, value: f64, least: f64, most: f64) -> Result<()> {
+    require((least..=most).contains(&value), || Error::OutOfRange(name, value, least, most))
 }

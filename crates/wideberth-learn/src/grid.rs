@@ -7,29 +7,27 @@ mod raster;
 mod scenario;
 mod search;
 
-pub use env::{Env, Rewards, Step, VectorEnv};
-pub(crate) use env::{Rules, Transition};
+pub(crate) use env::Mdp;
+pub use env::{Env, Rewards, Transition, VectorEnv};
 #[cfg(feature = "neural")]
 pub(crate) use generate::training_map;
 pub use moves::Moves;
-pub(crate) use raster::Lattice;
+pub(crate) use raster::Raster;
 
-use crate::Result;
-use crate::error::require;
+use crate::error::{require, within};
+use crate::{Error, Result};
 
 /// A cell's column and row, counted east and north from 0.
-pub type Place = [i32; 2];
+pub type GridPoint = [i32; 2];
 
 /// A cell's number: `row * width + column`.
-pub type State = u32;
+pub type StateId = u32;
 
 /// The most cells along one side of a map.
 pub const MAX_SIDE: usize = 1000;
 
 fn check_side(side: usize) -> Result<()> {
-    require((10..=MAX_SIDE).contains(&side), || {
-        format!("the size of a map must be from 10 to {MAX_SIDE} cells, not {side}")
-    })
+    within("size of a map", side as f64, 10.0, MAX_SIDE as f64)
 }
 
 /// What lies on a cell.
@@ -50,9 +48,9 @@ pub struct Layout {
     height: usize,
     cells: Vec<Cell>,
     /// Where each episode starts.
-    pub start: Place,
+    pub start: GridPoint,
     /// Where it is to end.
-    pub goal: Place,
+    pub goal: GridPoint,
     /// The moves that may be made.
     pub moves: Moves,
     /// What a step onto a caution cell costs on top of its length, from 0 to 100.
@@ -62,9 +60,8 @@ pub struct Layout {
 impl Layout {
     /// An empty map with four moves, from the south-west corner to the north-east one.
     pub fn new(width: usize, height: usize) -> Result<Self> {
-        require([width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)), || {
-            format!("a map is 1 to {MAX_SIDE} cells wide and high, not {width} x {height}")
-        })?;
+        within("width", width as f64, 1.0, MAX_SIDE as f64)?;
+        within("height", height as f64, 1.0, MAX_SIDE as f64)?;
         Ok(Self {
             width,
             height,
@@ -88,25 +85,25 @@ impl Layout {
 
     /// The state at `place`, if that is on the map.
     #[inline]
-    pub fn state(&self, [x, y]: Place) -> Option<State> {
+    pub fn state(&self, [x, y]: GridPoint) -> Option<StateId> {
         let inside = (x as usize) < self.width && (y as usize) < self.height;
-        inside.then(|| (y as usize * self.width + x as usize) as State)
+        inside.then(|| (y as usize * self.width + x as usize) as StateId)
     }
 
     /// Where `state` is.
     #[inline]
-    pub fn place(&self, state: State) -> Place {
+    pub fn place(&self, state: StateId) -> GridPoint {
         [(state % self.width as u32) as i32, (state / self.width as u32) as i32]
     }
 
     /// Whether `place` is kept out of, or off the map.
     #[inline]
-    pub fn is_blocked(&self, place: Place) -> bool {
+    pub fn is_blocked(&self, place: GridPoint) -> bool {
         self.state(place).is_none_or(|state| self.cells[state as usize] == Cell::KeepOut)
     }
 
     /// Puts `cell` at `place`, unless that is off the map or holds something stricter.
-    pub fn mark(&mut self, place: Place, cell: Cell) {
+    pub fn mark(&mut self, place: GridPoint, cell: Cell) {
         if let Some(state) = self.state(place) {
             self.cells[state as usize] = self.cells[state as usize].max(cell);
         }
@@ -127,8 +124,12 @@ impl Layout {
         }
     }
 
+    fn check_on_map(&self, name: &'static str, place: GridPoint) -> Result<()> {
+        require(self.state(place).is_some(), || Error::OffMap(name, place, self.width, self.height))
+    }
+
     /// Whether a slanting move touches a keep-out cell on its way, if only at a corner.
-    fn cuts_corner(&self, from: Place, to: Place) -> bool {
+    fn cuts_corner(&self, from: GridPoint, to: GridPoint) -> bool {
         let (east, north) = (to[0] - from[0], to[1] - from[1]);
         let first = [from[0] + east / 2, from[1] + north / 2];
         match (east.abs(), north.abs()) {
@@ -141,7 +142,7 @@ impl Layout {
 
 /// What a move leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub(crate) enum MoveOutcome {
     Moved,
     Cautioned,
     Bounced,
@@ -151,65 +152,55 @@ pub(crate) enum Outcome {
 
 /// A checked map, with the outcome of every move worked out.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Grid {
+pub struct GridWorld {
     layout: Layout,
-    start: State,
-    outcomes: Vec<Outcome>,
+    start: StateId,
+    outcomes: Vec<MoveOutcome>,
 }
 
-impl Grid {
+impl GridWorld {
     /// Checks `layout`. Slanting moves may not cut the corner of a keep-out cell.
     pub fn new(layout: Layout) -> Result<Self> {
         Self::with_barrier(layout, Layout::cuts_corner)
     }
 
-    /// Like [`Grid::new`], but `bars` says which moves between two open cells enter a zone. It is
+    /// Like [`GridWorld::new`], but `bars` says which moves between two open cells enter a zone. It is
     /// asked once for a move and its reverse.
-    pub fn with_barrier(
+    fn with_barrier(
         mut layout: Layout,
-        bars: impl Fn(&Layout, Place, Place) -> bool,
+        bars: impl Fn(&Layout, GridPoint, GridPoint) -> bool,
     ) -> Result<Self> {
         let Layout { width, height, start, goal, moves, caution_cost, .. } = layout;
         for (name, place) in [("start", start), ("goal", goal)] {
-            require(layout.state(place).is_some(), || {
-                format!(
-                    "the {name} {place:?} is off the {width} x {height} map, whose cells count from 0"
-                )
-            })?;
-            require(!layout.is_blocked(place), || {
-                format!("the {name} {place:?} is in a keep-out zone")
-            })?;
+            layout.check_on_map(name, place)?;
+            require(!layout.is_blocked(place), || Error::KeptOut(name, place))?;
         }
-        require(start != goal, || "the start and the goal are the same cell".into())?;
-        require((0.0..=100.0).contains(&caution_cost), || {
-            format!("the caution cost must be from 0 to 100, not {caution_cost}")
-        })?;
+        require(start != goal, || Error::SameCell)?;
+        within("caution cost", caution_cost.into(), 0.0, 100.0)?;
         layout.caution_cost = moves::exactly_summable(caution_cost);
 
         let count = moves.count();
         let mut outcomes = Vec::with_capacity(width * height * count);
-        for state in 0..layout.cells.len() as State {
+        for state in 0..layout.cells.len() as StateId {
             let from = layout.place(state);
             for action in 0..count {
                 let to = Moves::apply(from, action);
-                let is_barred = |next: State| match next < state {
-                    true => {
-                        outcomes[next as usize * count + Moves::reverse(action)] == Outcome::Crashed
-                    }
-                    false => bars(&layout, from, to),
+                let Some(next) = layout.state(to) else {
+                    outcomes.push(MoveOutcome::Bounced);
+                    continue;
                 };
-                outcomes.push(match layout.state(to) {
-                    None => Outcome::Bounced,
-                    Some(next)
-                        if layout.is_blocked(to) || layout.is_blocked(from) || is_barred(next) =>
-                    {
-                        Outcome::Crashed
-                    }
-                    Some(_) if to == goal => Outcome::Arrived,
-                    Some(next) if layout.cells[next as usize] == Cell::Caution => {
-                        Outcome::Cautioned
-                    }
-                    Some(_) => Outcome::Moved,
+                let reverse = next as usize * count + Moves::reverse(action);
+                let crashes = layout.is_blocked(to)
+                    || layout.is_blocked(from)
+                    || match next < state {
+                        true => outcomes[reverse] == MoveOutcome::Crashed,
+                        false => bars(&layout, from, to),
+                    };
+                outcomes.push(match layout.cells[next as usize] {
+                    _ if crashes => MoveOutcome::Crashed,
+                    _ if to == goal => MoveOutcome::Arrived,
+                    Cell::Caution => MoveOutcome::Cautioned,
+                    _ => MoveOutcome::Moved,
                 });
             }
         }
@@ -233,17 +224,17 @@ impl Grid {
     }
 
     /// The state in which each episode starts.
-    pub fn start(&self) -> State {
+    pub fn start(&self) -> StateId {
         self.start
     }
 
     #[inline]
-    pub(crate) fn outcome(&self, state: State, action: usize) -> Outcome {
+    pub(crate) fn outcome(&self, state: StateId, action: usize) -> MoveOutcome {
         self.outcomes[state as usize * self.actions() + action]
     }
 
     /// The outcomes by state, on a grid that has `ACTIONS` moves.
-    pub(crate) fn outcomes<const ACTIONS: usize>(&self) -> &[[Outcome; ACTIONS]] {
+    pub(crate) fn outcomes<const ACTIONS: usize>(&self) -> &[[MoveOutcome; ACTIONS]] {
         self.outcomes.as_chunks().0
     }
 
@@ -256,9 +247,9 @@ impl Grid {
     }
 
     /// The length of `path`, plus the cost of its steps onto caution cells short of the goal.
-    pub fn cost(&self, path: &Path) -> f64 {
+    pub fn cost(&self, path: &GridPath) -> f64 {
         let layout = &self.layout;
-        let step = |pair: &[State]| {
+        let step = |pair: &[StateId]| {
             let (from, to) = (layout.place(pair[0]), layout.place(pair[1]));
             let cautioned = layout.cells[pair[1] as usize] == Cell::Caution && to != layout.goal;
             // A bounce takes a step too.
@@ -271,22 +262,27 @@ impl Grid {
 
 /// The states of one flight over a grid, from the start on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Path {
+pub struct GridPath {
     /// Each state in turn.
-    pub states: Vec<State>,
+    pub states: Vec<StateId>,
     /// Whether the last is the goal.
     pub arrived: bool,
 }
 
-impl Path {
+impl GridPath {
     /// How many moves were made.
     pub fn steps(&self) -> usize {
         self.states.len().saturating_sub(1)
     }
 
     /// The same path with each loop cut out.
+    ///
+    /// ```
+    /// let path = wideberth_learn::grid::GridPath { states: vec![0, 1, 2, 1, 3, 3, 4], arrived: true };
+    /// assert_eq!(path.without_loops().states, [0, 1, 3, 4]);
+    /// ```
     pub fn without_loops(&self) -> Self {
-        let last_visit: std::collections::HashMap<State, usize> =
+        let last_visit: std::collections::HashMap<StateId, usize> =
             self.states.iter().enumerate().map(|(index, &state)| (state, index)).collect();
         let mut states = Vec::new();
         let mut index = 0;

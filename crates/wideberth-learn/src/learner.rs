@@ -4,17 +4,19 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
+use wideberth_draw::Page;
 
-use crate::error::require;
-use crate::grid::{Grid, Path, Rewards, Rules};
-use crate::random::{Rng, Stream};
+use crate::error::{require, within};
+use crate::grid::{GridPath, GridWorld, Mdp, Rewards};
+use crate::random::{RandomStream, Rng};
 use crate::store::Store;
-use crate::tabular::{Settings, Table};
-use crate::walk::Walker;
-use crate::{Method, Recipe, Result};
+use crate::tabular::{Hyperparameters, QTable};
+use crate::train::{Evaluation, Trainer};
+use crate::walk::RandomWalker;
+use crate::{Error, GridMethod, LearningMethod, Recipe, Result, picture};
 
 /// The most episodes that may be asked for.
-pub const MAX_EPISODES: u64 = 1_000_000_000;
+pub(crate) const MAX_EPISODES: u64 = 1_000_000_000;
 
 /// What one episode gave.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,7 +37,7 @@ pub struct Effort {
 
 /// One stretch of learning: a single episode, or the means of several in a long run.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Round {
+pub struct LearningRound {
     /// All the learning up to its end.
     pub effort: Effort,
     /// Moves in an episode.
@@ -55,26 +57,26 @@ struct Progress {
     is_settled: bool,
 }
 
-enum Brain {
-    Table(Table),
-    Walker(Walker),
+enum Agent {
+    Tabular(QTable),
+    Walker(RandomWalker),
 }
 
 /// One of the methods that learn a single map. It sees states, rewards and where the goal is.
 ///
 /// ```
-/// use wideberth_learn::grid::{Grid, Moves};
-/// use wideberth_learn::{Learner, Method, Recipe};
+/// use wideberth_learn::grid::{GridWorld, Moves};
+/// use wideberth_learn::{Learner, GridMethod, Recipe};
 ///
-/// let grid = Grid::generate(40, Moves::Four, 7, 0)?;
-/// let mut learner = Learner::new(grid.clone(), Method::QLearning, Recipe::Default, 7, None)?;
+/// let grid = GridWorld::generate(40, Moves::Four, 7, 0)?;
+/// let mut learner = Learner::new(grid.clone(), GridMethod::QLearning, Recipe::Default, 7, None)?;
 /// learner.finish();
 /// assert_eq!(learner.route().steps(), grid.optimum().unwrap().steps());
 /// # Ok::<(), wideberth_learn::Error>(())
 /// ```
 pub struct Learner {
-    rules: Rules,
-    brain: Brain,
+    mdp: Mdp,
+    agent: Agent,
     seed: u64,
     episodes: u64,
     episodes_per_round: u64,
@@ -84,13 +86,14 @@ pub struct Learner {
 impl Learner {
     /// A learner that knows nothing yet. `episodes` replaces the recipe's limit.
     pub fn new(
-        grid: impl Into<Arc<Grid>>,
-        method: Method,
+        grid: impl Into<Arc<GridWorld>>,
+        method: GridMethod,
         recipe: Recipe,
         seed: u64,
         episodes: Option<u64>,
     ) -> Result<Self> {
-        require(!method.is_network(), || format!("{method} learns from many maps, not from one"))?;
+        let unsupported = || Error::Unsupported(LearningMethod::Grid(method), "map".into());
+        require(method != GridMethod::DqnLocal, unsupported)?;
         check_episodes(episodes)?;
         let grid = grid.into();
         let rewards = match recipe {
@@ -99,39 +102,41 @@ impl Learner {
             // With free travel, SARSA would learn to stay in a safe corner.
             Recipe::SmallField => Rewards { travel: -0.02, ..Rewards::SPARSE },
         };
-        let rules = Rules::new(grid, rewards);
-        let (brain, episodes) = if method == Method::RandomWalk {
-            (Brain::Walker(Walker::new(&rules, recipe)), episodes.unwrap_or(Walker::WALKS))
+        let mdp = Mdp::new(grid, rewards);
+        let (agent, episodes) = if method == GridMethod::RandomWalk {
+            (
+                Agent::Walker(RandomWalker::new(&mdp, recipe)),
+                episodes.unwrap_or(RandomWalker::WALKS),
+            )
         } else {
-            let settings = Settings::new(method, recipe, &rules.grid, episodes);
-            let table = Table::new(&rules, settings, &mut Stream::Start.rng(seed, 0));
-            (Brain::Table(table), settings.episodes)
+            let parameters = Hyperparameters::new(method, recipe, &mdp.grid, episodes);
+            let table = QTable::new(&mdp, parameters, &mut RandomStream::Start.rng(seed, 0));
+            (Agent::Tabular(table), parameters.episodes)
         };
         let episodes_per_round = match recipe {
             Recipe::Default => 1,
             _ => (episodes / 1000).clamp(1, 100).max(episodes / 100_000),
         };
-        Ok(Self { rules, brain, seed, episodes, episodes_per_round, progress: Progress::default() })
+        Ok(Self { mdp, agent, seed, episodes, episodes_per_round, progress: Progress::default() })
     }
 
     /// Learns for one round.
-    pub fn advance(&mut self) -> Round {
+    pub fn advance(&mut self) -> LearningRound {
         let before = self.progress.effort;
-        let rng = &mut Stream::Episodes.rng(self.seed, before.episodes);
+        let rng = &mut RandomStream::Episodes.rng(self.seed, before.episodes);
         let (mut reward, mut arrivals) = (0.0, 0.0);
         loop {
             let episode = self.episode(rng);
             reward += f64::from(episode.reward);
             arrivals += f64::from(episode.arrived);
-            if self.is_done()
-                || self.progress.effort.episodes.is_multiple_of(self.episodes_per_round)
-            {
+            let flown = self.progress.effort.episodes;
+            if self.is_done() || flown.is_multiple_of(self.episodes_per_round) {
                 break;
             }
         }
         let effort = self.progress.effort;
         // A learner with a stopping rule has converged when the rule says so, and not before.
-        if self.is_done() || !matches!(&self.brain, Brain::Table(table) if table.replays()) {
+        if self.is_done() || !matches!(&self.agent, Agent::Tabular(table) if table.sweeps()) {
             let route = self.route();
             let route_steps = route.arrived.then(|| route.steps());
             if route_steps != self.progress.route_steps {
@@ -140,15 +145,15 @@ impl Learner {
         }
         let count = (effort.episodes - before.episodes) as f64;
         let steps = (effort.steps - before.steps) as f64 / count;
-        Round { effort, steps, reward: reward / count, arrived: arrivals / count }
+        LearningRound { effort, steps, reward: reward / count, arrived: arrivals / count }
     }
 
     fn episode(&mut self, rng: &mut Rng) -> Episode {
         let Progress { effort, is_settled, .. } = &mut self.progress;
         let episode;
-        (episode, *is_settled) = match &mut self.brain {
-            Brain::Table(table) => table.learn(&self.rules, effort.episodes, rng),
-            Brain::Walker(walker) => (walker.walk(&self.rules, rng), false),
+        (episode, *is_settled) = match &mut self.agent {
+            Agent::Tabular(table) => table.learn(&self.mdp, effort.episodes, rng),
+            Agent::Walker(walker) => (walker.walk(&self.mdp, rng), false),
         };
         effort.episodes += 1;
         effort.steps += u64::from(episode.steps);
@@ -167,11 +172,6 @@ impl Learner {
         self.progress.is_settled || self.progress.effort.episodes >= self.episodes
     }
 
-    /// The episodes that will be flown, if that is known in advance.
-    pub fn planned_episodes(&self) -> Option<u64> {
-        (!matches!(&self.brain, Brain::Table(table) if table.may_settle())).then_some(self.episodes)
-    }
-
     /// The learning so far.
     pub fn effort(&self) -> Effort {
         self.progress.effort
@@ -183,65 +183,29 @@ impl Learner {
     }
 
     /// The greedy route; for `random-walk`, the best walk.
-    pub fn route(&self) -> Path {
-        match &self.brain {
-            Brain::Table(table) => table.route(&self.rules),
-            Brain::Walker(walker) => walker.route(),
+    pub fn route(&self) -> GridPath {
+        match &self.agent {
+            Agent::Tabular(table) => table.route(&self.mdp),
+            Agent::Walker(walker) => walker.route(),
         }
     }
 
     /// The Q values by state, then action. `random-walk` has none.
     pub fn q_values(&self) -> Option<&[f32]> {
-        match &self.brain {
-            Brain::Table(table) => Some(table.values()),
-            Brain::Walker(_) => None,
+        match &self.agent {
+            Agent::Tabular(table) => Some(table.values()),
+            Agent::Walker(_) => None,
         }
     }
 
     /// The map being learned.
-    pub fn grid(&self) -> &Grid {
-        &self.rules.grid
+    pub fn grid(&self) -> &GridWorld {
+        &self.mdp.grid
     }
 
     /// What the map pays this learner.
     pub fn rewards(&self) -> Rewards {
-        self.rules.rewards
-    }
-
-    pub(crate) fn save_model(&self, store: &mut Store) {
-        let (route, layout) = (self.route(), self.grid().layout());
-        let places = route.states.iter().map(|&state| layout.place(state).map(|at| at as u32));
-        store.put_rows("route", &places.collect::<Vec<_>>());
-        store.note("arrived", route.arrived);
-        if let Some(values) = self.q_values() {
-            store.put("q", &self.table_shape(), values);
-        }
-    }
-
-    /// Saves what a resumed run needs besides the model.
-    pub(crate) fn save_progress(&self, store: &mut Store) {
-        store.note("progress", self.progress);
-        match &self.brain {
-            Brain::Table(table) => table.save_memory(store),
-            Brain::Walker(walker) => walker.save_memory(store),
-        }
-    }
-
-    pub(crate) fn restore(&mut self, store: &Store) -> Result<()> {
-        self.progress = store.noted("progress")?;
-        let shape = self.table_shape();
-        match &mut self.brain {
-            Brain::Table(table) => table.restore(&self.rules, store.get("q", &shape)?, store),
-            Brain::Walker(walker) => {
-                let layout = self.rules.grid.layout();
-                let places = store.rows::<u32, 2>("route")?.into_iter();
-                let states = places.filter_map(|place| layout.state(place.map(|at| at as i32)));
-                walker.restore(
-                    Path { states: states.collect(), arrived: store.noted("arrived")? },
-                    store,
-                )
-            }
-        }
+        self.mdp.rewards
     }
 
     fn table_shape(&self) -> [usize; 3] {
@@ -250,13 +214,77 @@ impl Learner {
     }
 }
 
+impl Trainer for Learner {
+    fn columns(&self) -> &'static [&'static str] {
+        &["episode", "steps", "reward", "arrived", "total_steps"]
+    }
+
+    fn train_round(&mut self) -> Vec<f64> {
+        let LearningRound { effort, steps, reward, arrived } = self.advance();
+        vec![effort.episodes as f64, steps, reward, arrived, effort.steps as f64]
+    }
+
+    fn is_done(&self) -> bool {
+        self.is_done()
+    }
+
+    fn planned_episodes(&self) -> Option<u64> {
+        (!matches!(&self.agent, Agent::Tabular(table) if table.may_settle()))
+            .then_some(self.episodes)
+    }
+
+    fn save_model(&self, store: &mut Store) {
+        let (route, layout) = (self.route(), self.grid().layout());
+        let places = route.states.iter().map(|&state| layout.place(state).map(|at| at as u32));
+        store.put_rows("route", places);
+        store.note("arrived", route.arrived);
+        if let Some(values) = self.q_values() {
+            store.put("q", &self.table_shape(), values);
+        }
+    }
+
+    fn save_progress(&self, store: &mut Store) {
+        store.note("progress", self.progress);
+        match &self.agent {
+            Agent::Tabular(table) => table.save_progress(store),
+            Agent::Walker(walker) => walker.save_progress(store),
+        }
+    }
+
+    fn restore(&mut self, store: &Store) -> Result<()> {
+        self.progress = store.noted("progress")?;
+        let shape = self.table_shape();
+        match &mut self.agent {
+            Agent::Tabular(table) => table.restore(&self.mdp, store.get("q", &shape)?, store),
+            Agent::Walker(walker) => {
+                let layout = self.mdp.grid.layout();
+                let places = store.rows::<u32, 2>("route")?.into_iter();
+                let states = places.filter_map(|place| layout.state(place.map(|at| at as i32)));
+                let best = GridPath { states: states.collect(), arrived: store.noted("arrived")? };
+                walker.restore(best, store)
+            }
+        }
+    }
+
+    fn evaluate(&self, page: &mut Page) -> Result<Evaluation> {
+        let route = self.route();
+        picture::add_learned(page, self, "learned route");
+        let summary = match (self.grid().optimum().map(|best| best.steps()), route.arrived) {
+            (None, _) => "does not arrive, since this map has no route".into(),
+            (Some(best), false) => format!("does not arrive; the best route has {best} steps"),
+            (Some(best), true) => {
+                format!("arrives in {} steps; the best route has {best}", route.steps())
+            }
+        };
+        Ok(Evaluation { success_rate: f64::from(route.arrived), summary })
+    }
+}
+
 pub(crate) fn check_episodes(episodes: Option<u64>) -> Result<()> {
-    require(episodes.is_none_or(|count| (1..=MAX_EPISODES).contains(&count)), || {
-        format!("the number of episodes must be from 1 to {MAX_EPISODES}")
-    })
+    within("number of episodes", episodes.unwrap_or(1) as f64, 1.0, MAX_EPISODES as f64)
 }
 
 /// The seed of the learners in trial number `trial`.
 pub(crate) fn trial_seed(seed: u64, trial: u64) -> u64 {
-    Stream::Trials.rng(seed, trial).random()
+    RandomStream::Trials.rng(seed, trial).random()
 }

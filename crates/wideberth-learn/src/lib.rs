@@ -2,9 +2,9 @@
 //!
 //! - [`grid`] is the grid world, which a [`Learner`] masters one map at a time and a
 //!   [`LocalModel`] flies unseen. [`compare`] measures them.
-//! - [`GridPlanner`] points those methods at real zones.
-//! - [`policy`] gives the networks that fly among moving obstacles.
-//! - [`train`] trains any [`Method`]. Only training a network needs the feature `neural`.
+//! - [`planner()`] points those methods at real zones.
+//! - [`controller`] gives the networks and planners that fly among moving obstacles.
+//! - [`train`] trains any [`LearningMethod`]. Only training a network needs the feature `neural`.
 
 pub mod compare;
 mod error;
@@ -13,7 +13,7 @@ mod learner;
 mod local;
 mod method;
 mod net;
-pub mod picture;
+mod picture;
 mod planner;
 mod policy;
 mod random;
@@ -23,8 +23,8 @@ pub mod train;
 mod walk;
 
 pub use error::{Error, Result};
-pub use learner::{Effort, Learner, MAX_EPISODES, Round};
+pub use learner::{Effort, Learner, LearningRound};
 pub use local::LocalModel;
-pub use method::{Method, Recipe};
-pub use planner::GridPlanner;
-pub use policy::{Pilot, policy};
+pub use method::{GridMethod, LearningMethod, Recipe};
+pub use planner::{PLANNERS, planner};
+pub use policy::{NetworkPolicy, controller};

@@ -1,13 +1,19 @@
-//! The names of the methods and of their recipes.
+//! The names of the methods and of their recipes. Every list of them derives from these.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::str::FromStr;
+
+use strum::{Display, IntoStaticStr, VariantArray};
+use wideberth_sim::MovingMethod;
 
 use crate::{Error, Result};
 
-/// A way to learn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
+/// A way to learn routes on a grid.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum GridMethod {
     /// Random moves steered by the distance to the goal.
     RandomWalk,
     /// Q-learning that always takes the best known move.
@@ -20,114 +26,78 @@ pub enum Method {
     Dqn,
     /// A network that sees its surroundings, and so flies maps that it has never seen.
     DqnLocal,
-    /// A convolutional policy among moving obstacles.
-    Cnn,
-    /// The same convolutions feeding an LSTM.
-    CnnLstm,
 }
 
-impl Method {
-    /// Every method.
-    pub const ALL: [Self; 8] = [
-        Self::RandomWalk,
-        Self::QLearning,
-        Self::EpsilonGreedy,
-        Self::Sarsa,
-        Self::Dqn,
-        Self::DqnLocal,
-        Self::Cnn,
-        Self::CnnLstm,
-    ];
-
-    /// The name on the command line and in files.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::RandomWalk => "random-walk",
-            Self::QLearning => "q-learning",
-            Self::EpsilonGreedy => "epsilon-greedy",
-            Self::Sarsa => "sarsa",
-            Self::Dqn => "dqn",
-            Self::DqnLocal => "dqn-local",
-            Self::Cnn => "cnn",
-            Self::CnnLstm => "cnn-lstm",
-        }
-    }
-
-    /// Whether the method finds routes on a grid; the others fly among moving obstacles.
-    pub fn is_for_grids(self) -> bool {
-        !matches!(self, Self::Cnn | Self::CnnLstm)
-    }
-
-    /// Whether the method is a network, trained once on many maps. The others learn one map.
-    pub fn is_network(self) -> bool {
-        matches!(self, Self::DqnLocal | Self::Cnn | Self::CnnLstm)
+impl GridMethod {
+    /// The methods that learn one map at a time: all but `dqn-local`.
+    pub fn per_map() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied().filter(|&it| it != Self::DqnLocal)
     }
 }
 
-/// A set of settings for a method.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What can be trained.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+pub enum LearningMethod {
+    /// A method for grids.
+    #[strum(transparent)]
+    Grid(GridMethod),
+    /// A policy among moving obstacles.
+    #[strum(transparent)]
+    Policy(MovingMethod),
+}
+
+impl LearningMethod {
+    /// Every one of them.
+    pub fn all() -> Vec<Self> {
+        let grid = GridMethod::VARIANTS.iter().copied().map(Self::Grid);
+        let moving = MovingMethod::VARIANTS.iter().copied();
+        grid.chain(moving.filter(|it| it.is_learned()).map(Self::Policy)).collect()
+    }
+}
+
+/// A set of hyperparameters for a method.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Recipe {
-    /// The best settings that are known here.
+    /// The best that are known here.
     #[default]
     Default,
-    /// The published settings.
+    /// The published ones.
     Paper,
     /// The experiment on the 10 x 10 field: a table of zeros, a small ε, ties broken at random.
     SmallField,
 }
 
 impl Recipe {
-    /// Every recipe.
-    pub const ALL: [Self; 3] = [Self::Default, Self::Paper, Self::SmallField];
-
-    /// The name on the command line and in files.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Default => "default",
-            Self::Paper => "paper",
-            Self::SmallField => "small-field",
-        }
-    }
-
     /// The side of the generated maps that the recipe is meant for.
     pub fn map_side(self) -> usize {
         if self == Self::SmallField { 10 } else { 100 }
     }
 }
 
-fn by_name<T: Display + Copy>(kind: &str, all: &[T], name: &str) -> Result<T> {
+fn by_name<T: Display + Copy>(kind: &'static str, all: &[T], name: &str) -> Result<T> {
     let names: Vec<String> = all.iter().map(T::to_string).collect();
-    match names.iter().position(|known| known.eq_ignore_ascii_case(name.trim())) {
-        Some(index) => Ok(all[index]),
-        None => Err(Error::Invalid(format!(
-            "there is no {kind} `{name}`\nhint: choose from {}",
-            names.join(", ")
-        ))),
+    let index = names.iter().position(|known| known.eq_ignore_ascii_case(name.trim()));
+    Ok(all[index.ok_or_else(|| Error::UnknownName(kind, name.into(), names.join(", ")))?])
+}
+
+impl FromStr for GridMethod {
+    type Err = Error;
+    fn from_str(name: &str) -> Result<Self> {
+        by_name("grid method", Self::VARIANTS, name)
     }
 }
 
-impl FromStr for Method {
+impl FromStr for LearningMethod {
     type Err = Error;
     fn from_str(name: &str) -> Result<Self> {
-        by_name("learning method", &Self::ALL, name)
+        by_name("learning method", &Self::all(), name)
     }
 }
 
 impl FromStr for Recipe {
     type Err = Error;
     fn from_str(name: &str) -> Result<Self> {
-        by_name("recipe", &Self::ALL, name)
-    }
-}
-
-impl Display for Method {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
-    }
-}
-
-impl Display for Recipe {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
+        by_name("recipe", Self::VARIANTS, name)
     }
 }

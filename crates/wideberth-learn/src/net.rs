@@ -10,23 +10,24 @@ pub(crate) mod training;
 use std::path::Path;
 
 pub(crate) use self::matrix::Matrix;
+use crate::Result;
+use crate::error::require;
 use crate::store::Store;
-use crate::{Method, Result};
 
 /// A matrix with a row for each sample.
 pub(crate) trait Tensor: Clone {
     /// `self · weight + bias`.
-    fn through(self, layer: &Dense<Self>) -> Self;
+    fn linear(self, layer: &Dense<Self>) -> Self;
     fn relu(self) -> Self;
     fn sigmoid(self) -> Self;
     fn tanh(self) -> Self;
     fn plus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
-    fn larger(self, other: Self) -> Self;
+    fn maximum(self, other: Self) -> Self;
     /// `count` columns from `first` on.
     fn columns(&self, first: usize, count: usize) -> Self;
     /// The same values in the same order, in rows of `columns`.
-    fn regrouped(self, columns: usize) -> Self;
+    fn with_columns(self, columns: usize) -> Self;
 }
 
 /// The parameters of one layer.
@@ -39,15 +40,15 @@ pub(crate) struct Dense<T> {
 }
 
 /// A layer's name, inputs and outputs.
-pub(crate) type Shape = (&'static str, usize, usize);
+pub(crate) type LayerShape = (&'static str, usize, usize);
 
 /// A network's layers, in the order of its shapes.
 pub(crate) type Weights = Vec<Dense<Matrix>>;
 
 /// The weights in `model`, which is a file or a folder that `train` wrote; or else `shipped`.
 pub(crate) fn open(
-    method: Method,
-    shapes: &[Shape],
+    method: impl std::fmt::Display,
+    shapes: &[LayerShape],
     model: Option<&Path>,
     shipped: &[u8],
 ) -> Result<Weights> {
@@ -59,17 +60,15 @@ pub(crate) fn open(
     load(&store, "", shapes)
 }
 
-pub(crate) fn load(store: &Store, prefix: &str, shapes: &[Shape]) -> Result<Weights> {
+pub(crate) fn load(store: &Store, prefix: &str, shapes: &[LayerShape]) -> Result<Weights> {
     let matrix = |name: String, rows: usize, columns: usize| {
         let values: Vec<f32> = store.get(&name, &[rows, columns])?;
-        match values.iter().all(|value| value.is_finite()) {
-            true => Ok(Matrix::new(values, columns)),
-            false => {
-                Err(store.unusable(format_args!("`{name}` holds numbers that are not finite")))
-            }
-        }
+        let infinite =
+            || store.unusable(format_args!("`{name}` holds numbers that are not finite"));
+        require(values.iter().all(|value| value.is_finite()), infinite)?;
+        Result::Ok(Matrix::new(values, columns))
     };
-    let layer = |&(name, inputs, outputs): &Shape| {
+    let layer = |&(name, inputs, outputs): &LayerShape| {
         let weight = matrix(format!("{prefix}{name}.weight"), inputs, outputs)?;
         Ok(Dense { weight, bias: matrix(format!("{prefix}{name}.bias"), 1, outputs)? })
     };

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use wideberth_core::Point;
-use wideberth_draw::{Anchor, Chart, Page, Series, Shape, Svg, Table, Viewport, colour, number};
+use wideberth_draw::{
+    Anchor, Chart, Element, Page, Series, Svg, TextTable, Viewport, colour, number,
+};
 
 use crate::Learner;
-use crate::grid::{Cell, Grid, Moves, Path, State};
+use crate::grid::{Cell, GridPath, GridWorld, Moves, StateId};
 use crate::tabular::best;
 
 const SIZE: [f64; 2] = [360.0, 410.0];
@@ -19,29 +21,26 @@ const SHORT_ROUTE: usize = 40;
 const CURVE_POINTS: usize = 120;
 
 /// A map's place on its page, between a title and a key.
-struct Sheet<'a> {
-    grid: &'a Grid,
+struct GridFigure<'a> {
+    grid: &'a GridWorld,
     view: Viewport,
     svg: Svg,
 }
 
-impl<'a> Sheet<'a> {
-    fn new(grid: &'a Grid, title: &str) -> Self {
+impl<'a> GridFigure<'a> {
+    fn new(grid: &'a GridWorld, title: &str) -> Self {
         let [width, height] = grid.layout().size().map(|side| side as f64 - 0.5);
         let view =
             Viewport::fit([Point::new(-0.5, -0.5), Point::new(width, height)], [SIZE[0]; 2], 10.0);
         let mut svg = Svg::new(SIZE[0], SIZE[1], title);
-        svg.add(Shape::text(Point::new(10.0, 20.0), title).size(14.0).bold());
+        svg.add(Element::text(Point::new(10.0, 20.0), title).size(14.0).bold());
         let view = view.shifted(Point::new(0.0, 22.0));
-        let corners = [(-0.5, -0.5), (width, -0.5), (width, height), (-0.5, height)];
-        svg.add(
-            Shape::polygon(view.points(corners.map(|(x, y)| Point::new(x, y))))
-                .stroke(colour::GREY, 1.0),
-        );
+        let border = rectangle(&view, [-0.5, width], [-0.5, height]);
+        svg.add(Element::polygon(border).stroke(colour::GREY, 1.0));
         Self { grid, view, svg }
     }
 
-    fn centre(&self, state: State) -> Point {
+    fn centre(&self, state: StateId) -> Point {
         let [x, y] = self.grid.layout().place(state);
         self.view.point(Point::new(x.into(), y.into()))
     }
@@ -54,124 +53,112 @@ impl<'a> Sheet<'a> {
             for run in row.chunk_by(|a, b| a == b) {
                 let right = left + run.len() as f64;
                 if let Some(class) = run[0] {
-                    let corners = [(left, low), (right, low), (right, high), (left, high)];
-                    areas
-                        .entry(class)
-                        .or_default()
-                        .push(self.view.points(corners.map(|(x, y)| Point::new(x, y))));
+                    let ring = rectangle(&self.view, [left, right], [low, high]);
+                    areas.entry(class).or_default().push(ring);
                 }
                 left = right;
             }
         }
         for (class, rings) in areas {
-            self.svg
-                .add(Shape::rings(rings).fill(&colour(class)).set("shape-rendering", "crispEdges"));
+            let area = Element::rings(rings).fill(&colour(class));
+            self.svg.add(area.set("shape-rendering", "crispEdges"));
         }
     }
 
-    fn line(&self, path: &Path) -> Shape {
-        Shape::polyline(path.states.iter().map(|&state| self.centre(state)))
+    fn line(&self, path: &GridPath) -> Element {
+        Element::polyline(path.states.iter().map(|&state| self.centre(state)))
     }
 
     fn key(&mut self, entries: &[(&str, &str)]) {
         let mut at = Point::new(10.0, SIZE[1] - 18.0);
         for (colour, label) in entries {
-            self.svg.add(Shape::rect(at - Point::new(0.0, 8.0), 12.0, 8.0).fill(colour));
-            self.svg.add(Shape::text(at + Point::new(16.0, 0.0), label));
+            self.svg.add(Element::rect(at - Point::new(0.0, 8.0), 12.0, 8.0).fill(colour));
+            self.svg.add(Element::text(at + Point::new(16.0, 0.0), label));
             at.x += 32.0 + 6.0 * label.len() as f64;
         }
     }
 }
 
+/// The corners on the page of a rectangle of the map.
+fn rectangle(view: &Viewport, [left, right]: [f64; 2], [low, high]: [f64; 2]) -> Vec<Point> {
+    let corners = [(left, low), (right, low), (right, high), (left, high)];
+    view.points(corners.map(|(x, y)| Point::new(x, y)))
+}
+
 /// `path` over the zones, beside the optimum.
-pub fn route(grid: &Grid, path: &Path, name: &str) -> Svg {
+pub(crate) fn route(grid: &GridWorld, path: &GridPath, name: &str) -> Svg {
     const KEEP_OUT: &str = "#e08a4c";
     const CAUTION: &str = "#fbe9c0";
     let title = match path.arrived {
         true => format!("{name}: {} steps", number(path.steps() as f64, 0)),
         false => format!("{name}: does not arrive"),
     };
-    let (mut sheet, layout) = (Sheet::new(grid, &title), grid.layout());
+    let (mut figure, layout) = (GridFigure::new(grid, &title), grid.layout());
     let cells: Vec<_> =
         layout.cells().iter().map(|&cell| (cell != Cell::Free).then_some(cell)).collect();
-    sheet.paint(&cells, |cell| if cell == Cell::KeepOut { KEEP_OUT } else { CAUTION }.into());
+    figure.paint(&cells, |cell| if cell == Cell::KeepOut { KEEP_OUT } else { CAUTION }.into());
     let optimum = grid.optimum().unwrap_or_default();
-    sheet.svg.add(sheet.line(&optimum).stroke(colour::GREY, 1.2).dashed());
-    sheet.svg.add(sheet.line(path).stroke(colour::BLUE, 2.0));
-    for (place, colour, name) in
-        [(layout.start, colour::GREEN, "start"), (layout.goal, colour::INK, "goal")]
-    {
-        let marks = layout.state(place).map(|state| Shape::circle(sheet.centre(state), 5.0));
-        sheet.svg.extend(marks.map(|mark| mark.fill(colour).tooltip(name)));
+    figure.svg.add(figure.line(&optimum).stroke(colour::GREY, 1.2).dashed());
+    figure.svg.add(figure.line(path).stroke(colour::BLUE, 2.0));
+    let ends = [(layout.start, colour::GREEN, "start"), (layout.goal, colour::INK, "goal")];
+    for (place, colour, name) in ends {
+        let marks = layout.state(place).map(|state| Element::circle(figure.centre(state), 5.0));
+        figure.svg.extend(marks.map(|mark| mark.fill(colour).tooltip(name)));
     }
     let optimum = format!("optimum, {}", optimum.steps());
-    sheet.key(&[
-        (colour::BLUE, "route"),
-        (colour::GREY, &optimum),
-        (KEEP_OUT, "keep out"),
-        (CAUTION, "caution"),
-    ]);
-    sheet.svg
+    let lines = [(colour::BLUE, "route"), (colour::GREY, &optimum)];
+    figure.key(&[lines, [(KEEP_OUT, "keep out"), (CAUTION, "caution")]].concat());
+    figure.svg
 }
 
 /// The largest Q value of each cell, for a learner that has any.
-pub fn values(learner: &Learner) -> Option<Svg> {
+fn values(learner: &Learner) -> Option<Svg> {
     let (grid, q) = (learner.grid(), learner.q_values()?);
     let cells = grid.layout().cells().iter().zip(q.chunks(grid.actions()));
-    let worths: Vec<Option<f32>> =
+    let values: Vec<Option<f32>> =
         cells.map(|(&cell, row)| (cell != Cell::KeepOut).then(|| best(row).1)).collect();
     let hopeful = || {
-        worths.iter().flatten().copied().filter(|&worth| worth > learner.rewards().keep_out / 2.0)
+        values.iter().flatten().copied().filter(|&value| value > learner.rewards().keep_out / 2.0)
     };
     let (low, high) = (hopeful().reduce(f32::min)?, hopeful().reduce(f32::max)?);
     let top = (VALUE_LEVELS - 1) as f64;
-    let level = |worth: f32| (f64::from((worth - low) / (high - low)) * top).round() as usize;
-    let mut sheet = Sheet::new(grid, "Value of each cell");
-    let levels: Vec<_> = worths.iter().map(|worth| worth.map(level)).collect();
-    sheet.paint(&levels, |level| colour::ramp(level as f64 / top));
-    sheet.svg.add(sheet.line(&learner.route()).stroke(colour::RED, 2.0));
+    let level = |value: f32| (f64::from((value - low) / (high - low)) * top).round() as usize;
+    let mut figure = GridFigure::new(grid, "Value of each cell");
+    let levels: Vec<_> = values.iter().map(|value| value.map(level)).collect();
+    figure.paint(&levels, |level| colour::ramp(level as f64 / top));
+    figure.svg.add(figure.line(&learner.route()).stroke(colour::RED, 2.0));
     let at = |x: f64| Point::new(x, SIZE[1] - 18.0);
     for level in (0..VALUE_LEVELS).map(|level| level as f64) {
-        let swatch = Shape::rect(at(84.0 + 8.0 * level) - Point::new(0.0, 9.0), 8.5, 10.0);
-        sheet.svg.add(swatch.fill(&colour::ramp(level / top)));
+        let swatch = Element::rect(at(84.0 + 8.0 * level) - Point::new(0.0, 9.0), 8.5, 10.0);
+        figure.svg.add(swatch.fill(&colour::ramp(level / top)));
     }
-    let label = |worth: f32| number(worth.into(), if high - low > 10.0 { 0 } else { 3 });
-    sheet.svg.add(Shape::text(at(78.0), &label(low)).anchor(Anchor::End));
-    sheet.svg.add(Shape::text(at(283.0), &label(high)));
-    Some(sheet.svg)
+    let label = |value: f32| number(value.into(), if high - low > 10.0 { 0 } else { 3 });
+    figure.svg.add(Element::text(at(78.0), &label(low)).anchor(Anchor::End));
+    figure.svg.add(Element::text(at(283.0), &label(high)));
+    Some(figure.svg)
 }
 
 /// The Q values of each state on the greedy route, short of its end.
-fn rows_along_route(learner: &Learner) -> Option<Vec<(State, &[f32])>> {
+fn rows_along_route(learner: &Learner) -> Option<Vec<(StateId, &[f32])>> {
     let (q, actions, route) = (learner.q_values()?, learner.grid().actions(), learner.route());
-    let row = |&state: &State| (state, &q[state as usize * actions..][..actions]);
+    let row = |&state: &StateId| (state, &q[state as usize * actions..][..actions]);
     Some(route.states[..route.steps()].iter().map(row).collect())
 }
 
 /// The Q value of each move at each step of the greedy route. Moves into a zone are left out. On
 /// a long route the moves would hide each other, so each is shown less the best of its step.
-pub fn q_along_route(learner: &Learner) -> Option<Svg> {
+fn q_along_route(learner: &Learner) -> Option<Svg> {
     let rows = rows_along_route(learner)?;
     let (is_long, doomed) = (rows.len() > SHORT_ROUTE, learner.rewards().keep_out / 4.0);
     let series = |action: usize| {
         let steps = (0..).zip(&rows).filter(|(_, (_, row))| row[action] > doomed);
         let shown = |row: &[f32]| row[action] - if is_long { best(row).1 } else { 0.0 };
-        Series::dots(
-            Moves::name(action),
-            steps.map(|(step, (_, row))| (f64::from(step), shown(row).into())),
-        )
+        let dots = steps.map(|(step, (_, row))| (f64::from(step), shown(row).into()));
+        Series::dots(Moves::name(action), dots)
     };
-    let chart = Chart::new(
-        "Q values along the route",
-        "step",
-        if is_long { "Q less the best Q" } else { "Q" },
-    );
-    Some(
-        (0..learner.grid().actions())
-            .map(series)
-            .fold(chart.size(400.0, SIZE[1]), Chart::with)
-            .picture(),
-    )
+    let y_label = if is_long { "Q less the best Q" } else { "Q" };
+    let chart = Chart::new("Q values along the route", "step", y_label).size(400.0, SIZE[1]);
+    Some((0..learner.grid().actions()).map(series).fold(chart, Chart::with).picture())
 }
 
 /// Adds the route, the value map and the Q values along the route.
@@ -183,14 +170,11 @@ pub(crate) fn add_learned(page: &mut Page, learner: &Learner, name: &str) {
     if let Some(rows) = rows_along_route(learner).filter(|rows| rows.len() <= SHORT_ROUTE) {
         let grid = learner.grid();
         let mut table =
-            Table::new(["Q at cell"].into_iter().chain((0..grid.actions()).map(Moves::name)));
+            TextTable::new(["Q at cell"].into_iter().chain((0..grid.actions()).map(Moves::name)));
         for (state, row) in rows {
             let [x, y] = grid.layout().place(state);
-            table.row(
-                [format!("{x}, {y}")]
-                    .into_iter()
-                    .chain(row.iter().map(|&value| number(value.into(), 3))),
-            );
+            let values = row.iter().map(|&value| number(value.into(), 3));
+            table.row([format!("{x}, {y}")].into_iter().chain(values));
         }
         page.table(&table);
     }

@@ -1,20 +1,18 @@
 //! The grid methods as planners among real zones: rasterise, learn, straighten.
 //!
-//! A coarse grid over an ever wider field finds some route. Any shorter one lies in the ellipse
+//! A coarse grid over an ever wider map finds some route. Any shorter one lies in the ellipse
 //! that this route's length gives, so a fine grid over just that ellipse is learned next.
-
-mod taut;
 
 use std::path::Path;
 
 use wideberth_core::{Coord, Point};
+use wideberth_plan::shorten::{self, pull_taut};
 use wideberth_plan::{Failure, ObstacleMap, Obstacles, Planner};
 
-pub(crate) use self::taut::farthest;
 use crate::error::require;
-use crate::grid::{Lattice, Moves};
+use crate::grid::{Moves, Raster};
 use crate::learner::trial_seed;
-use crate::{Learner, LocalModel, Method, Recipe, Result};
+use crate::{Error, GridMethod, Learner, LearningMethod, LocalModel, Recipe, Result};
 
 /// The room round the start and the goal in each attempt, as multiples of their distance.
 const ROOMS: [f64; 7] = [0.5, 1.5, 4.0, 12.0, 40.0, 150.0, 600.0];
@@ -25,32 +23,43 @@ const FINE_ROOMS: usize = 3;
 /// A learner gives up on a grid after this many steps.
 const MAX_STEPS: u64 = 60_000_000;
 
-/// A grid method as a [`Planner`]. It never says that no route exists, only that it gave up.
-#[derive(Clone, Debug)]
-pub struct GridPlanner {
-    method: Method,
+/// The names that [`planner`] takes.
+pub const PLANNERS: &[&str] = <GridMethod as strum::VariantNames>::VARIANTS;
+
+/// The grid method called `name` as a planner. It never says that no route exists, only that it
+/// gave up. `model` is a file or folder from training `dqn-local`, in place of the shipped one.
+///
+/// ```
+/// # use wideberth_core::{Airspace, Coord, Outline, Restriction, Space, Zone};
+/// # use wideberth_plan::Obstacles;
+/// let disc = Outline::Circle { centre: Coord::new(500.0, 0.0), radius_m: 100.0 };
+/// let airspace = Airspace::new(Space::Planar, vec![Zone::new("a", Restriction::Prohibited, disc)])?;
+/// let obstacles = Obstacles::all(&airspace, 10.0);
+/// let planner = wideberth_learn::planner("q-learning", 0, None)?;
+/// let route = planner.route(&obstacles, Coord::new(0.0, 0.0), Coord::new(1000.0, 0.0))?;
+/// assert!(route.len() > 2 && route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn planner(name: &str, seed: u64, model: Option<&Path>) -> Result<Box<dyn Planner>> {
+    let method = name.parse()?;
+    let network = (method == GridMethod::DqnLocal).then(|| LocalModel::open(model)).transpose()?;
+    let unsupported = || Error::Unsupported(LearningMethod::Grid(method), "model".into());
+    require(model.is_none() || network.is_some(), unsupported)?;
+    Ok(Box::new(GridPlanner { method, seed, network }))
+}
+
+struct GridPlanner {
+    method: GridMethod,
     seed: u64,
     network: Option<LocalModel>,
 }
 
 impl GridPlanner {
-    /// `model` is a file or folder from `train dqn-local`, to use in place of the shipped one.
-    pub fn new(method: Method, seed: u64, model: Option<&Path>) -> Result<Self> {
-        require(method.is_for_grids(), || {
-            format!("{method} plans no routes\nhint: it flies in `simulate`")
-        })?;
-        require(model.is_none() || method.is_network(), || {
-            format!("{method} learns each map anew, so it takes no model")
-        })?;
-        let network = method.is_network().then(|| LocalModel::open(model)).transpose()?;
-        Ok(Self { method, seed, network })
-    }
-
     /// The cells along a side of the coarse grid and of the fine one.
     fn sides(&self) -> [usize; 2] {
         match self.method {
-            Method::RandomWalk => [30, 60],
-            Method::DqnLocal => [80, 160],
+            GridMethod::RandomWalk => [30, 60],
+            GridMethod::DqnLocal => [80, 160],
             _ => [80, 200],
         }
     }
@@ -59,26 +68,16 @@ impl GridPlanner {
         Failure::GaveUp(format!("{} did not reach the goal on any of its grids", self.method))
     }
 
-    fn learn(
-        &self,
-        field: &ObstacleMap,
-        lattice: Lattice,
-        from: Point,
-        to: Point,
-    ) -> Outcome<Point> {
+    fn learn(&self, map: &ObstacleMap, raster: Raster, ends: [Point; 2]) -> Found<Point> {
+        let [from, to] = ends;
         let moves = if self.network.is_some() { Moves::Four } else { Moves::Sixteen };
-        let (grid, points) = lattice.grid(field, from, to, moves).map_err(|_| self.gave_up())?;
+        let (grid, points) = raster.grid(map, from, to, moves).map_err(|_| self.gave_up())?;
         let path = match &self.network {
             Some(network) => network.fly_within(&grid, grid.states() / 2).without_loops(),
             None => {
-                let mut learner = Learner::new(
-                    grid,
-                    self.method,
-                    Recipe::Default,
-                    trial_seed(self.seed, 0),
-                    None,
-                )
-                .map_err(|cause| Failure::GaveUp(cause.to_string()))?;
+                let seed = trial_seed(self.seed, 0);
+                let learner = Learner::new(grid, self.method, Recipe::Default, seed, None);
+                let mut learner = learner.map_err(|_| self.gave_up())?;
                 while !learner.is_done() && learner.effort().steps < MAX_STEPS {
                     learner.advance();
                 }
@@ -90,19 +89,19 @@ impl GridPlanner {
         }
         let cells = path.states.iter().map(|&state| points[state as usize]);
         let points: Vec<Point> = [from].into_iter().chain(cells).chain([to]).collect();
-        Ok(taut::pull(&points, |a, b| field.is_clear(a, b)))
+        Ok(pull_taut(points, |a, b| map.is_clear(a, b)))
     }
 
     /// Learns on a grid of `side` over all that a route of `length` can reach.
     fn refine(
         &self,
-        field: &ObstacleMap,
+        map: &ObstacleMap,
         [from, to]: [Point; 2],
         length: f64,
         side: usize,
-    ) -> Outcome<Point> {
+    ) -> Found<Point> {
         let extent = [length, 2.0 * half_width(from.distance(to), length)].map(|span| span * 1.05);
-        self.learn(field, Lattice::over(from.lerp(to, 0.5), to - from, extent, side), from, to)
+        self.learn(map, Raster::over(from.lerp(to, 0.5), to - from, extent, side), [from, to])
     }
 
     /// The shortest of `route` and what `refine` finds within its length on ever finer grids.
@@ -111,7 +110,7 @@ impl GridPlanner {
         mut route: Vec<T>,
         distance: f64,
         length: impl Fn(&[T]) -> f64,
-        refine: impl Fn(f64, usize) -> Outcome<T>,
+        refine: impl Fn(f64, usize) -> Found<T>,
     ) -> Vec<T> {
         let fine = self.sides()[1];
         // A route this close to the straight line has too little left to gain.
@@ -128,7 +127,7 @@ impl GridPlanner {
     }
 }
 
-type Outcome<T> = std::result::Result<Vec<T>, Failure>;
+type Found<T> = std::result::Result<Vec<T>, Failure>;
 
 /// How far a route of `length` between points `distance` apart can stray from the line.
 fn half_width(distance: f64, length: f64) -> f64 {
@@ -136,45 +135,42 @@ fn half_width(distance: f64, length: f64) -> f64 {
 }
 
 impl Planner for GridPlanner {
-    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Outcome<Point> {
-        if field.is_clear(from, to) {
+    fn find(&self, map: &ObstacleMap, from: Point, to: Point) -> Found<Point> {
+        if map.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
-        let attempt = |side| self.learn(field, Lattice::of(field, side), from, to);
+        let attempt = |side| self.learn(map, Raster::of(map, side), [from, to]);
         let route = attempt(self.sides()[0]).or_else(|_| attempt(self.sides()[1]))?;
-        Ok(self.improve(route, from.distance(to), taut::length, |length, side| {
-            self.refine(field, [from, to], length, side)
+        Ok(self.improve(route, from.distance(to), shorten::length, |length, side| {
+            self.refine(map, [from, to], length, side)
         }))
     }
 
-    fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Outcome<Coord> {
+    fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Found<Coord> {
         if obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
         let space = obstacles.space();
         let distance = space.distance(from, to);
         let [coarse, fine] = self.sides();
-        let within = |room_m: f64, find: &dyn Fn(&ObstacleMap, [Point; 2]) -> Outcome<Point>| {
-            let field = ObstacleMap::around(obstacles, from, to, room_m);
-            let route = field.route(from, to, |from, to| find(&field, [from, to]))?;
-            // The legs that join the stops to a wide field have not been tested yet.
+        let within = |room_m: f64, find: &dyn Fn(&ObstacleMap, [Point; 2]) -> Found<Point>| {
+            let map = ObstacleMap::around(obstacles, from, to, room_m);
+            let route = map.route(from, to, |from, to| find(&map, [from, to]))?;
+            // The legs that join the stops to a wide map have not been tested yet.
             let is_clear = route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1]));
             if is_clear { Ok(route) } else { Err(self.gave_up()) }
         };
         let attempt = |(room, side): (f64, usize)| {
             let room_m = room * distance.max(4.0 * obstacles.margin_m);
-            within(room_m, &|field, [from, to]| {
-                self.learn(field, Lattice::of(field, side), from, to)
-            })
-            .ok()
+            within(room_m, &|map, ends| self.learn(map, Raster::of(map, side), ends)).ok()
         };
         let again = ROOMS.map(|room| (room, fine)).into_iter().take(FINE_ROOMS);
         let route = ROOMS.map(|room| (room, coarse)).into_iter().chain(again).find_map(attempt);
         let length =
             |route: &[Coord]| route.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum();
         Ok(self.improve(route.ok_or_else(|| self.gave_up())?, distance, length, |length, side| {
-            within(1.1 * half_width(distance, length), &|field, ends| {
-                self.refine(field, ends, length, side)
+            within(1.1 * half_width(distance, length), &|map, ends| {
+                self.refine(map, ends, length, side)
             })
         }))
     }

@@ -7,7 +7,7 @@ pub(crate) type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// A use of random numbers. Each is part of the generator's state, so no two ever share a stream.
 #[derive(Clone, Copy)]
-pub(crate) enum Stream {
+pub(crate) enum RandomStream {
     Maps,
     Start,
     Episodes,
@@ -18,7 +18,7 @@ pub(crate) enum Stream {
     Batches,
 }
 
-impl Stream {
+impl RandomStream {
     /// Generator number `index` of this stream for `seed`.
     pub fn rng(self, seed: u64, index: u64) -> Rng {
         // Each word depends on all before it, and the inputs can be recovered from the words.

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wideberth_formats::file;
 
-use crate::{Error, Method, Result};
+use crate::{Error, Result};
 
 const VERSION: u64 = 1;
 
@@ -19,15 +19,15 @@ const VERSION: u64 = 1;
 const KEY: &str = "wideberth";
 
 /// A number that a tensor can hold.
-pub(crate) trait Element: Copy {
+pub(crate) trait Scalar: Copy {
     const DTYPE: Dtype;
     fn encode(values: &[Self]) -> Vec<u8>;
     fn decode(bytes: &[u8]) -> Vec<Self>;
 }
 
-macro_rules! elements {
+macro_rules! scalars {
     ($($number:ty => $dtype:ident),*) => {$(
-        impl Element for $number {
+        impl Scalar for $number {
             const DTYPE: Dtype = Dtype::$dtype;
             fn encode(values: &[Self]) -> Vec<u8> {
                 values.iter().flat_map(|value| value.to_le_bytes()).collect()
@@ -38,7 +38,7 @@ macro_rules! elements {
         }
     )*};
 }
-elements!(u8 => U8, u16 => U16, u32 => U32, f32 => F32, f64 => F64);
+scalars!(u8 => U8, u16 => U16, u32 => U32, f32 => F32, f64 => F64);
 
 /// Named tensors and notes about them.
 #[derive(Default)]
@@ -50,10 +50,10 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub fn new(method: Method) -> Self {
+    pub fn new(method: impl Display) -> Self {
         let mut store = Self::default();
         store.note("version", VERSION);
-        store.note("method", method.name());
+        store.note("method", method.to_string());
         store
     }
 
@@ -66,26 +66,28 @@ impl Store {
         value.ok_or_else(|| self.unusable(format_args!("it lacks the note `{name}`")))
     }
 
-    pub fn put<T: Element>(&mut self, name: &str, shape: &[usize], values: &[T]) {
+    pub fn put<T: Scalar>(&mut self, name: &str, shape: &[usize], values: &[T]) {
         self.tensors.insert(name.into(), (T::DTYPE, shape.into(), T::encode(values)));
     }
 
     /// The tensor `name`, which must have `shape`.
-    pub fn get<T: Element>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
-        match self.tensors.get(name) {
-            Some((dtype, held, bytes)) if *dtype == T::DTYPE && held == shape => {
-                Ok(T::decode(bytes))
-            }
-            _ => Err(self.unusable(format_args!("it lacks a tensor `{name}` of shape {shape:?}"))),
-        }
+    pub fn get<T: Scalar>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
+        let held = self.tensors.get(name).filter(|it| it.0 == T::DTYPE && it.1 == shape);
+        let lacks = || self.unusable(format_args!("it lacks a tensor `{name}` of shape {shape:?}"));
+        held.map(|(_, _, bytes)| T::decode(bytes)).ok_or_else(lacks)
     }
 
     /// Stores any number of rows of `N` values.
-    pub fn put_rows<T: Element, const N: usize>(&mut self, name: &str, rows: &[[T; N]]) {
+    pub fn put_rows<T: Scalar, const N: usize>(
+        &mut self,
+        name: &str,
+        rows: impl Iterator<Item = [T; N]>,
+    ) {
+        let rows: Vec<_> = rows.collect();
         self.put(name, &[rows.len(), N], rows.as_flattened());
     }
 
-    pub fn rows<T: Element, const N: usize>(&self, name: &str) -> Result<Vec<[T; N]>> {
+    pub fn rows<T: Scalar, const N: usize>(&self, name: &str) -> Result<Vec<[T; N]>> {
         Ok(self.get(name, &[self.row_count(name), N])?.as_chunks().0.to_vec())
     }
 
@@ -94,7 +96,7 @@ impl Store {
     }
 
     pub fn unusable(&self, cause: impl Display) -> Error {
-        Error::Unusable { file: self.origin.clone(), cause: cause.to_string() }
+        Error::Unusable(self.origin.clone(), cause.to_string())
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -108,11 +110,11 @@ impl Store {
     }
 
     /// Reads a file that must have been written for `method`.
-    pub fn read(path: &Path, method: Method) -> Result<Self> {
+    pub fn read(path: &Path, method: impl Display) -> Result<Self> {
         Self::from_bytes(&file::read(path)?, &path.display().to_string(), method)
     }
 
-    pub fn from_bytes(bytes: &[u8], origin: &str, method: Method) -> Result<Self> {
+    pub fn from_bytes(bytes: &[u8], origin: &str, method: impl Display) -> Result<Self> {
         let mut store = Self { origin: origin.into(), ..Self::default() };
         let (header, tensors) = SafeTensors::read_metadata(bytes)
             .and_then(|(_, header)| Ok((header, SafeTensors::deserialize(bytes)?)))
@@ -122,19 +124,14 @@ impl Store {
         store.notes = (header.metadata().as_ref())
             .and_then(|metadata| serde_json::from_str(metadata.get(KEY)?).ok())
             .ok_or_else(|| store.unusable("it is damaged, or wideberth did not write it"))?;
-        let version: u64 = store.noted("version")?;
-        if version != VERSION {
-            return Err(store.unusable(format_args!(
-                "it has format version {version}, and this wideberth reads version {VERSION}"
-            )));
-        }
+        check_version(store.noted("version")?, VERSION).map_err(|cause| store.unusable(cause))?;
         let owned = |view: TensorView| (view.dtype(), view.shape().into(), view.data().into());
         store.tensors = tensors.iter().map(|(name, view)| (name.into(), owned(view))).collect();
         if store.notes.remove("crc32") != Some(store.checksum().into()) {
             return Err(store.unusable("it is damaged (its checksum is wrong)"));
         }
         let held: String = store.noted("method")?;
-        if held != method.name() {
+        if held != method.to_string() {
             return Err(store.unusable(format_args!("it is for {held}, not {method}")));
         }
         Ok(store)
@@ -151,18 +148,25 @@ impl Store {
     }
 }
 
+/// Says why a file of format `version` cannot be read, unless that is the `known` one.
+pub(crate) fn check_version(version: u64, known: u64) -> std::result::Result<(), String> {
+    let cause =
+        || format!("it has format version {version}, and this wideberth reads version {known}");
+    if version == known { Ok(()) } else { Err(cause()) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn sample() -> Store {
-        let mut store = Store::new(Method::Sarsa);
+        let mut store = Store::new("sarsa");
         store.put("q", &[1, 2], &[0.5f32, -2.0]);
         store.note("seed", u64::MAX);
         store
     }
 
-    fn read(bytes: &[u8], method: Method) -> Result<(Vec<f32>, u64)> {
+    fn read(bytes: &[u8], method: impl Display) -> Result<(Vec<f32>, u64)> {
         let store = Store::from_bytes(bytes, "m", method)?;
         Ok((store.get("q", &[1, 2])?, store.noted("seed")?))
     }
@@ -170,19 +174,19 @@ mod tests {
     #[test]
     fn every_cut_and_every_changed_bit_is_refused() {
         let bytes = sample().to_bytes();
-        assert_eq!(read(&bytes, Method::Sarsa).unwrap(), (vec![0.5, -2.0], u64::MAX));
+        assert_eq!(read(&bytes, "sarsa").unwrap(), (vec![0.5, -2.0], u64::MAX));
         for at in 0..bytes.len() {
-            assert!(read(&bytes[..at], Method::Sarsa).is_err());
+            assert!(read(&bytes[..at], "sarsa").is_err());
             let mut changed = bytes.clone();
             changed[at] ^= 1 << (at % 8);
-            assert!(read(&changed, Method::Sarsa).is_err(), "byte {at}");
+            assert!(read(&changed, "sarsa").is_err(), "byte {at}");
         }
     }
 
     #[test]
     fn another_method_or_a_newer_version_is_named() {
         let mut store = sample();
-        let cause = |store: &Store| read(&store.to_bytes(), Method::Dqn).unwrap_err().to_string();
+        let cause = |store: &Store| read(&store.to_bytes(), "dqn").unwrap_err().to_string();
         assert_eq!(cause(&store), "cannot use m: it is for sarsa, not dqn");
         store.note("version", 2);
         assert!(cause(&store).contains("format version 2"));

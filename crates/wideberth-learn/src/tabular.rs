@@ -1,17 +1,18 @@
-//! Q-learning, ε-greedy, SARSA and the embedding DQN: one loop over one table.
+//! Q-learning (Watkins, 1989), SARSA (Rummery and Niranjan, 1994) and the embedding DQN: one loop
+//! over one table.
 
-mod memory;
-mod settings;
+mod hyperparameters;
+mod sweeping;
 
 use std::hint::select_unpredictable;
 
 use rand::RngExt;
 
-use self::memory::Memory;
-pub(crate) use self::settings::Settings;
-use self::settings::Start;
+pub(crate) use self::hyperparameters::Hyperparameters;
+use self::hyperparameters::InitialValues;
+use self::sweeping::TransitionModel;
 use crate::Result;
-use crate::grid::{Moves, Path, Rules, State};
+use crate::grid::{GridPath, Mdp, Moves, StateId};
 use crate::learner::Episode;
 use crate::random::Rng;
 use crate::store::Store;
@@ -20,24 +21,24 @@ use crate::store::Store;
 /// worth, the more so the earlier on the route, and each episode finds out more.
 const OPTIMISM: f32 = 127.0 / 128.0;
 
-pub(crate) struct Table {
-    settings: Settings,
+pub(crate) struct QTable {
+    parameters: Hyperparameters,
     /// By state, then action.
     q: Vec<f32>,
     /// Each state's best move and its value. Finding them after each update, not before each move,
     /// lets the processor go on with the next step meanwhile.
     greedy: Vec<(u32, f32)>,
-    memory: Option<Memory>,
+    model: Option<TransitionModel>,
 }
 
-impl Table {
-    pub fn new(rules: &Rules, settings: Settings, rng: &mut Rng) -> Self {
-        let (grid, layout) = (&rules.grid, rules.grid.layout());
+impl QTable {
+    pub fn new(mdp: &Mdp, parameters: Hyperparameters, rng: &mut Rng) -> Self {
+        let (grid, layout) = (&mdp.grid, mdp.grid.layout());
         let mut q = vec![0.0; grid.states() * grid.actions()];
-        match settings.start {
-            Start::Zero => {}
-            Start::SmallRandom => q.fill_with(|| rng.random_range(0.005..0.015)),
-            Start::Distance => {
+        match parameters.initial {
+            InitialValues::Zero => {}
+            InitialValues::SmallRandom => q.fill_with(|| rng.random_range(0.005..0.015)),
+            InitialValues::Distance => {
                 for (state, row) in (0..).zip(q.chunks_mut(grid.actions())) {
                     let place = layout.place(state);
                     for (action, value) in row.iter_mut().enumerate() {
@@ -47,43 +48,42 @@ impl Table {
                 }
             }
         }
-        let memory = settings.replays.then(|| Memory::new(grid));
-        let mut table = Self { settings, q, greedy: Vec::new(), memory };
-        table.find_greedy(rules);
+        let model = parameters.sweeps.then(|| TransitionModel::new(grid));
+        let mut table = Self { parameters, q, greedy: Vec::new(), model };
+        table.find_greedy(mdp);
         table
     }
 
-    fn find_greedy(&mut self, rules: &Rules) {
+    fn find_greedy(&mut self, mdp: &Mdp) {
         self.greedy.clear();
-        self.greedy.extend(self.q.chunks(rules.grid.actions()).map(greedy));
+        self.greedy.extend(self.q.chunks(mdp.grid.actions()).map(greedy));
     }
 
     /// Flies episode number `index`. Also says whether further episodes are of no use.
-    pub fn learn(&mut self, rules: &Rules, index: u64, rng: &mut Rng) -> (Episode, bool) {
-        let epsilon = self.settings.epsilon(index);
+    pub fn learn(&mut self, mdp: &Mdp, index: u64, rng: &mut Rng) -> (Episode, bool) {
+        let epsilon = self.parameters.epsilon(index);
         let is_plain =
-            !(self.settings.replays || self.settings.random_ties || self.settings.on_policy);
-        let (episode, changed) = match rules.grid.layout().moves {
-            Moves::Four if is_plain => self.episode::<4, true>(rules, epsilon, rng),
-            Moves::Four => self.episode::<4, false>(rules, epsilon, rng),
-            Moves::Eight => self.episode::<8, false>(rules, epsilon, rng),
-            Moves::Sixteen => self.episode::<16, false>(rules, epsilon, rng),
+            !(self.parameters.sweeps || self.parameters.random_ties || self.parameters.on_policy);
+        let (episode, changed) = match mdp.grid.layout().moves {
+            Moves::Four if is_plain => self.episode::<4, true>(mdp, epsilon, rng),
+            Moves::Four => self.episode::<4, false>(mdp, epsilon, rng),
+            Moves::Eight => self.episode::<8, false>(mdp, epsilon, rng),
+            Moves::Sixteen => self.episode::<16, false>(mdp, epsilon, rng),
         };
-        let Some(memory) = &mut self.memory else {
+        let Some(model) = &mut self.model else {
             // With no chance in it, an episode that changed nothing would repeat for ever.
             return (episode, !changed && self.may_settle());
         };
         // Replay follows the greedy policy, which is not SARSA's own until ε is 0.
-        let may_replay = !self.settings.on_policy || epsilon == 0.0;
-        if !(memory.is_due(episode.steps) && may_replay) {
+        let may_sweep = !self.parameters.on_policy || epsilon == 0.0;
+        if !(model.is_due(episode.steps) && may_sweep) {
             return (episode, false);
         }
-        memory.replay(rules, &mut self.q);
+        model.sweep(mdp, &mut self.q);
         // No state is undervalued now. If the greedy route needs no untried move, its value
         // is real too, so no route is better.
-        let is_known =
-            greedy_moves(rules, &self.q).all(|(state, action)| memory.holds(state, action));
-        self.find_greedy(rules);
+        let is_known = greedy_moves(mdp, &self.q).all(|(state, action)| model.holds(state, action));
+        self.find_greedy(mdp);
         (episode, is_known)
     }
 
@@ -92,47 +92,45 @@ impl Table {
     #[inline(never)]
     fn episode<const ACTIONS: usize, const PLAIN: bool>(
         &mut self,
-        rules: &Rules,
+        mdp: &Mdp,
         epsilon: f32,
         shared_rng: &mut Rng,
     ) -> (Episode, bool) {
-        let Settings { update, discount, on_policy, random_ties, max_steps, .. } = self.settings;
+        let Hyperparameters { alpha, discount, on_policy, random_ties, max_steps, .. } =
+            self.parameters;
         let (on_policy, random_ties) = (on_policy && !PLAIN, random_ties && !PLAIN);
-        let alpha = update.alpha();
-        let mut memory = self.memory.as_mut().filter(|_| !PLAIN);
+        let mut model = self.model.as_mut().filter(|_| !PLAIN);
         let q = self.q.as_chunks_mut::<ACTIONS>().0;
         let (best_of, outcomes) =
-            (&mut self.greedy[..q.len()], &rules.grid.outcomes::<ACTIONS>()[..q.len()]);
+            (&mut self.greedy[..q.len()], &mdp.grid.outcomes::<ACTIONS>()[..q.len()]);
         let (mut rng, explore_below) = (shared_rng.clone(), (epsilon * 2f32.powi(32)) as u32);
         let mut choose = |row: &[f32; ACTIONS], (action, value): (u32, f32)| {
             let mut action =
                 if random_ties { any_equal(row, value, &mut rng) } else { action as usize };
             if explore_below > 0 {
                 let bits: u64 = rng.random();
-                action = select_unpredictable(
-                    (bits as u32) < explore_below,
-                    (bits >> 32) as usize,
-                    action,
-                );
+                let explores = (bits as u32) < explore_below;
+                action = select_unpredictable(explores, (bits >> 32) as usize, action);
             }
             action % ACTIONS
         };
-        let mut state = rules.grid.start() as usize;
+        let mut state = mdp.grid.start() as usize;
         let mut action = choose(&q[state], best_of[state]);
         let (mut episode, mut changed) = (Episode::default(), false);
         while episode.steps < max_steps {
-            let step = rules.transition(state as State, action, outcomes[state][action]);
+            let step = mdp.transition(state as StateId, action, outcomes[state][action]);
             episode.steps += 1;
             episode.reward += step.reward;
-            if let Some(memory) = &mut memory {
-                memory.record(state as State, action, step);
+            if let Some(model) = &mut model {
+                model.record(state as StateId, action, step);
             }
             let next = step.state as usize;
             let committed =
                 (on_policy && !step.terminated).then(|| choose(&q[next], best_of[next]));
             // The step limit is no end of the world, so the last step bootstraps like any other.
-            let worth = committed.map_or(best_of[next].1, |action| q[next][action]);
-            let target = if step.terminated { step.reward } else { step.reward + discount * worth };
+            let next_value = committed.map_or(best_of[next].1, |action| q[next][action]);
+            let target =
+                if step.terminated { step.reward } else { step.reward + discount * next_value };
             let value = (1.0 - alpha) * q[state][action] + alpha * target;
             if value != q[state][action] {
                 q[state][action] = value;
@@ -149,10 +147,10 @@ impl Table {
         (episode, changed)
     }
 
-    pub fn route(&self, rules: &Rules) -> Path {
-        let mut path = Path { states: vec![rules.grid.start()], arrived: false };
-        for (state, action) in greedy_moves(rules, &self.q) {
-            let step = rules.step(state, action);
+    pub fn route(&self, mdp: &Mdp) -> GridPath {
+        let mut path = GridPath { states: vec![mdp.grid.start()], arrived: false };
+        for (state, action) in greedy_moves(mdp, &self.q) {
+            let step = mdp.step(state, action);
             path.states.push(step.state);
             path.arrived = step.arrived;
         }
@@ -163,23 +161,24 @@ impl Table {
         &self.q
     }
 
-    pub fn replays(&self) -> bool {
-        self.settings.replays
+    pub fn sweeps(&self) -> bool {
+        self.parameters.sweeps
     }
 
     /// Whether learning can end before the episodes run out.
     pub fn may_settle(&self) -> bool {
-        self.settings.replays || (self.settings.epsilon(0) == 0.0 && !self.settings.random_ties)
+        self.parameters.sweeps
+            || (self.parameters.epsilon(0) == 0.0 && !self.parameters.random_ties)
     }
 
-    pub fn save_memory(&self, store: &mut Store) {
-        self.memory.iter().for_each(|memory| memory.save(store));
+    pub fn save_progress(&self, store: &mut Store) {
+        self.model.iter().for_each(|model| model.save(store));
     }
 
-    pub fn restore(&mut self, rules: &Rules, q: Vec<f32>, store: &Store) -> Result<()> {
+    pub fn restore(&mut self, mdp: &Mdp, q: Vec<f32>, store: &Store) -> Result<()> {
         self.q = q;
-        self.find_greedy(rules);
-        self.memory.iter_mut().try_for_each(|memory| memory.restore(rules, store))
+        self.find_greedy(mdp);
+        self.model.iter_mut().try_for_each(|model| model.restore(mdp, store))
     }
 }
 
@@ -189,10 +188,8 @@ pub(crate) fn best(values: &[f32]) -> (usize, f32) {
     let mut best = (0, values[0]);
     for (index, &value) in values.iter().enumerate().skip(1) {
         let is_better = value > best.1;
-        best = (
-            select_unpredictable(is_better, index, best.0),
-            if is_better { value } else { best.1 },
-        );
+        best.0 = select_unpredictable(is_better, index, best.0);
+        best.1 = if is_better { value } else { best.1 };
     }
     best
 }
@@ -210,13 +207,13 @@ fn any_equal(row: &[f32], value: f32, rng: &mut Rng) -> usize {
 }
 
 /// Each state and move of the greedy route, until it ends or is seen to loop (Brent's method).
-fn greedy_moves(rules: &Rules, q: &[f32]) -> impl Iterator<Item = (State, usize)> {
-    let actions = rules.grid.actions();
-    let (mut next, mut mark) = (Some(rules.grid.start()), rules.grid.start());
+fn greedy_moves(mdp: &Mdp, q: &[f32]) -> impl Iterator<Item = (StateId, usize)> {
+    let actions = mdp.grid.actions();
+    let (mut next, mut mark) = (Some(mdp.grid.start()), mdp.grid.start());
     (1u32..).map_while(move |count| {
         let state = next?;
         let action = best(&q[state as usize * actions..][..actions]).0;
-        let step = rules.step(state, action);
+        let step = mdp.step(state, action);
         next = (!step.terminated && step.state != mark).then_some(step.state);
         if count.is_power_of_two() {
             mark = step.state;

@@ -1,10 +1,10 @@
 //! Training any method into a folder, with checkpoints from which a run resumes exactly.
 
-mod trainee;
+#[cfg(feature = "neural")]
+pub(crate) mod network;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,14 +12,11 @@ use std::time::{Duration, Instant};
 use wideberth_draw::Page;
 use wideberth_formats::file;
 
-pub use self::trainee::Assessment;
-#[cfg(feature = "neural")]
-pub(crate) use self::trainee::NetworkTrainee;
-use self::trainee::Trainee;
 use crate::error::require;
-use crate::grid::Grid;
+use crate::grid::{GridWorld, Moves};
+use crate::learner::{check_episodes, trial_seed};
 use crate::store::Store;
-use crate::{Error, Method, Recipe, Result, picture};
+use crate::{Error, GridMethod, Learner, LearningMethod, Recipe, Result, picture};
 
 /// The name of the model in a run's folder.
 pub const MODEL: &str = "model.safetensors";
@@ -28,11 +25,36 @@ const CHECKPOINT: &str = "checkpoint.safetensors";
 /// The most work that a crash or a power cut can lose.
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(30);
 
+/// How good a model is.
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    /// The share of test flights that arrived. A learner of one map has one such flight.
+    pub success_rate: f64,
+    /// The same in words, to follow the method's name.
+    pub summary: String,
+}
+
+/// What a run needs of a method.
+pub(crate) trait Trainer: Send {
+    /// The names of the metrics, of which the first is the number of episodes so far.
+    fn columns(&self) -> &'static [&'static str];
+    /// Trains for one round, and returns its metrics.
+    fn train_round(&mut self) -> Vec<f64>;
+    fn is_done(&self) -> bool;
+    fn planned_episodes(&self) -> Option<u64>;
+    fn save_model(&self, store: &mut Store);
+    /// Saves what a resumed run needs besides the model.
+    fn save_progress(&self, store: &mut Store);
+    fn restore(&mut self, store: &Store) -> Result<()>;
+    /// Tests the model, and adds pictures of that to `page`.
+    fn evaluate(&self, page: &mut Page) -> Result<Evaluation>;
+}
+
 /// What to train.
 #[derive(Clone, Debug)]
 pub struct Job {
     /// The method.
-    pub method: Method,
+    pub method: LearningMethod,
     /// Its settings.
     pub recipe: Recipe,
     /// The source of all chance in the run.
@@ -40,13 +62,37 @@ pub struct Job {
     /// How many episodes to fly, in place of the recipe's number.
     pub episodes: Option<u64>,
     /// The map to learn, in place of a generated one. Networks take none.
-    pub map: Option<Arc<Grid>>,
+    pub map: Option<Arc<GridWorld>>,
 }
 
 impl Job {
     /// `method` with its defaults.
-    pub fn new(method: Method, seed: u64) -> Self {
+    pub fn new(method: LearningMethod, seed: u64) -> Self {
         Self { method, recipe: Recipe::Default, seed, episodes: None, map: None }
+    }
+
+    fn trainer(&self) -> Result<Box<dyn Trainer>> {
+        let &Self { method, recipe, seed, episodes, .. } = self;
+        let unsupported = |what: &str| Error::Unsupported(method, what.into());
+        match method {
+            LearningMethod::Grid(GridMethod::DqnLocal) => {}
+            LearningMethod::Policy(it) => require(it.is_learned(), || unsupported("training"))?,
+            LearningMethod::Grid(method) => {
+                let generated = || GridWorld::generate(recipe.map_side(), Moves::Four, seed, 0);
+                let grid = self.map.clone().map_or_else(|| generated().map(Arc::new), Ok)?;
+                let learner = Learner::new(grid, method, recipe, trial_seed(seed, 0), episodes)?;
+                return Ok(Box::new(learner));
+            }
+        }
+        check_episodes(episodes)?;
+        require(self.map.is_none(), || unsupported("map"))?;
+        let is_published = recipe == Recipe::Paper && matches!(method, LearningMethod::Policy(_));
+        let has_recipe = recipe == Recipe::Default || is_published;
+        require(has_recipe, || unsupported(&format!("recipe `{recipe}`")))?;
+        #[cfg(feature = "neural")]
+        return Ok(network::for_job(self));
+        #[cfg(not(feature = "neural"))]
+        Err(Error::NeedsNeural(method))
     }
 
     /// All that must match for a run to be resumed.
@@ -63,7 +109,7 @@ impl Job {
 
 /// What to do about a run that the folder already holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Earlier {
+pub enum ExistingRun {
     /// Go on with it if there is one.
     Continue,
     /// Go on with it; it is an error if there is none.
@@ -73,37 +119,38 @@ pub enum Earlier {
 }
 
 /// A run of training, tied to its folder.
-pub struct Run {
+///
+/// ```
+/// # use wideberth_learn::train::{ExistingRun, Job, MODEL, TrainingRun};
+/// let folder = tempfile::tempdir()?;
+/// let mut run = TrainingRun::open(Job::new("sarsa".parse()?, 7), folder.path(), ExistingRun::Continue)?;
+/// assert_eq!(run.train(|_| true)?.success_rate, 1.0);
+/// assert!(run.is_done() && folder.path().join(MODEL).exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct TrainingRun {
     job: Job,
     folder: PathBuf,
-    trainee: Box<dyn Trainee>,
+    trainer: Box<dyn Trainer>,
     /// A row for each round.
     metrics: Vec<f64>,
 }
 
-impl Run {
+impl TrainingRun {
     /// Starts or resumes `job` in `folder`, which is made if need be.
-    pub fn open(job: Job, folder: &Path, earlier: Earlier) -> Result<Self> {
-        let trainee = trainee::for_job(&job)?;
-        let mut run = Self { job, folder: folder.into(), trainee, metrics: Vec::new() };
+    pub fn open(job: Job, folder: &Path, existing: ExistingRun) -> Result<Self> {
+        let trainer = job.trainer()?;
+        let mut run = Self { job, folder: folder.into(), trainer, metrics: Vec::new() };
         let checkpoint = folder.join(CHECKPOINT);
-        if earlier == Earlier::Require || (earlier == Earlier::Continue && checkpoint.exists()) {
-            run.resume(&checkpoint).map_err(|error| match error {
-                Error::Unusable { .. } => Error::Invalid(format!(
-                    "{error}\nhint: choose another folder, or pass --restart to replace that run"
-                )),
-                other => other,
-            })?;
+        if existing == ExistingRun::Require
+            || (existing == ExistingRun::Continue && checkpoint.exists())
+        {
+            run.resume(&checkpoint)?;
         } else {
-            require(earlier == Earlier::Discard || !folder.join(MODEL).exists(), || {
-                format!(
-                    "{} already holds a model\nhint: pass --restart to replace it",
-                    folder.display()
-                )
-            })?;
-            std::fs::create_dir_all(folder).map_err(|cause| {
-                Error::Invalid(format!("cannot make the folder {}: {cause}", folder.display()))
-            })?;
+            let is_free = existing == ExistingRun::Discard || !folder.join(MODEL).exists();
+            require(is_free, || Error::Occupied(folder.into()))?;
+            std::fs::create_dir_all(folder)
+                .map_err(|cause| Error::NoFolder(folder.into(), cause))?;
             // A folder that cannot be written shows now, not after the work.
             run.checkpoint()?;
         }
@@ -120,8 +167,8 @@ impl Run {
             }
         }
         self.metrics =
-            store.get("metrics", &[store.row_count("metrics"), self.trainee.columns().len()])?;
-        self.trainee.restore(&store)
+            store.get("metrics", &[store.row_count("metrics"), self.trainer.columns().len()])?;
+        self.trainer.restore(&store)
     }
 
     /// The episodes flown so far.
@@ -131,27 +178,27 @@ impl Run {
 
     /// The episodes of the whole run, unless a stopping rule decides.
     pub fn planned_episodes(&self) -> Option<u64> {
-        self.trainee.planned_episodes()
+        self.trainer.planned_episodes()
     }
 
     /// Whether nothing is left to train.
     pub fn is_done(&self) -> bool {
-        self.trainee.is_done()
+        self.trainer.is_done()
     }
 
     /// The name and value of each metric in the last round.
     pub fn latest(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        let columns = self.trainee.columns();
+        let columns = self.trainer.columns();
         let row = self.metrics.rchunks(columns.len()).next().unwrap_or_default();
         columns.iter().copied().zip(row.iter().copied())
     }
 
-    /// Trains until the end, or until `watch`, which is asked before each round, breaks. Either
+    /// Trains until the end, or until `goes_on`, which is asked before each round, says no. Either
     /// way the folder then holds the checkpoint, the model, the metrics, the curves and a report.
-    pub fn train(&mut self, mut watch: impl FnMut(&Self) -> ControlFlow<()>) -> Result<Assessment> {
+    pub fn train(&mut self, mut goes_on: impl FnMut(&Self) -> bool) -> Result<Evaluation> {
         let mut saved = Instant::now();
-        while !self.is_done() && watch(self).is_continue() {
-            self.metrics.extend(self.trainee.advance());
+        while !self.is_done() && goes_on(self) {
+            self.metrics.extend(self.trainer.train_round());
             if saved.elapsed() >= CHECKPOINT_EVERY {
                 self.checkpoint()?;
                 saved = Instant::now();
@@ -162,13 +209,13 @@ impl Run {
     }
 
     fn checkpoint(&self) -> Result<()> {
-        let columns = self.trainee.columns();
+        let columns = self.trainer.columns();
         let mut store = Store::new(self.job.method);
         store.note("settings", self.job.settings());
         store.note("episodes", self.episodes());
-        self.trainee.save_model(&mut store);
+        self.trainer.save_model(&mut store);
         let model = store.to_bytes();
-        self.trainee.save_progress(&mut store);
+        self.trainer.save_progress(&mut store);
         store.put("metrics", &[self.metrics.len() / columns.len(), columns.len()], &self.metrics);
         // The checkpoint goes first, since the other files can be made again from it.
         self.write(CHECKPOINT, store.to_bytes())?;
@@ -184,19 +231,17 @@ impl Run {
         self.write("metrics.csv", csv + "\n")
     }
 
-    fn report(&self) -> Result<Assessment> {
+    fn report(&self) -> Result<Evaluation> {
         let Job { method, recipe, seed, .. } = self.job;
-        let curves = picture::curves(self.trainee.columns(), &self.metrics).finish();
+        let curves = picture::curves(self.trainer.columns(), &self.metrics).finish();
         self.write("curves.svg", &curves)?;
         let mut page = Page::new(&format!("Training {method}"));
         page.paragraph(&format!("Recipe {recipe}, seed {seed}, {} episodes.", self.episodes()));
         page.heading("Learning").figure(&curves, "").heading("Result");
-        let assessment = self.trainee.assess(&mut page)?;
-        self.write(
-            "report.html",
-            page.paragraph(&format!("{method} {}.", assessment.summary)).html(),
-        )?;
-        Ok(assessment)
+        let evaluation = self.trainer.evaluate(&mut page)?;
+        page.paragraph(&format!("{method} {}.", evaluation.summary));
+        self.write("report.html", page.html())?;
+        Ok(evaluation)
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {

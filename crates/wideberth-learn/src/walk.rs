@@ -1,8 +1,9 @@
-//! The random walk: draw a direction; take it if it nears the goal, and otherwise only sometimes.
+//! The biased random walk of Ischuk, Telnykh, Tyapkin and Kremez (2022): draw a direction; take it
+//! if it nears the goal, and otherwise only sometimes.
 
 use rand::RngExt;
 
-use crate::grid::{Moves, Path, Place, Rules};
+use crate::grid::{GridPath, GridPoint, Mdp, Moves};
 use crate::learner::Episode;
 use crate::random::Rng;
 use crate::store::Store;
@@ -12,27 +13,27 @@ use crate::{Recipe, Result};
 /// published 531 steps.
 const PAPER_STRAY: f32 = 0.45;
 
-pub(crate) struct Walker {
+pub(crate) struct RandomWalker {
     /// The default recipe shuns moves that ended a walk, varies its steering, and cuts out loops.
     is_careful: bool,
     /// For each state, a bit for each move that is shunned.
     fatal: Vec<u16>,
     /// The shortest walk that arrived, or else the latest.
-    best: Path,
+    best: GridPath,
 }
 
-impl Walker {
+impl RandomWalker {
     pub const WALKS: u64 = 1000;
 
-    pub fn new(rules: &Rules, recipe: Recipe) -> Self {
-        let best = Path { states: vec![rules.grid.start()], arrived: false };
-        Self { is_careful: recipe == Recipe::Default, fatal: vec![0; rules.grid.states()], best }
+    pub fn new(mdp: &Mdp, recipe: Recipe) -> Self {
+        let best = GridPath { states: vec![mdp.grid.start()], arrived: false };
+        Self { is_careful: recipe == Recipe::Default, fatal: vec![0; mdp.grid.states()], best }
     }
 
-    pub fn walk(&mut self, rules: &Rules, rng: &mut Rng) -> Episode {
-        let (grid, layout) = (&rules.grid, rules.grid.layout());
+    pub fn walk(&mut self, mdp: &Mdp, rng: &mut Rng) -> Episode {
+        let (grid, layout) = (&mdp.grid, mdp.grid.layout());
         let stray = if self.is_careful { rng.random_range(0.1..0.9) } else { PAPER_STRAY };
-        let far = |[x, y]: Place| (x - layout.goal[0]).pow(2) + (y - layout.goal[1]).pow(2);
+        let far = |[x, y]: GridPoint| (x - layout.goal[0]).pow(2) + (y - layout.goal[1]).pow(2);
         let draws = if self.is_careful { 20 * layout.size().iter().sum::<usize>() } else { 60_000 };
         let (mut state, mut place) = (grid.start(), layout.start);
         let mut states = vec![state];
@@ -46,13 +47,11 @@ impl Walker {
             {
                 continue;
             }
-            let step = rules.step(state, action);
+            let step = mdp.step(state, action);
             states.push(step.state);
-            episode = Episode {
-                steps: episode.steps + 1,
-                reward: episode.reward + step.reward,
-                arrived: step.arrived,
-            };
+            episode.steps += 1;
+            episode.reward += step.reward;
+            episode.arrived = step.arrived;
             if step.terminated {
                 self.fatal[state as usize] |= u16::from(self.is_careful && !step.arrived) << action;
                 break;
@@ -61,7 +60,7 @@ impl Walker {
                 (state, place) = (step.state, aim);
             }
         }
-        let mut path = Path { states, arrived: episode.arrived };
+        let mut path = GridPath { states, arrived: episode.arrived };
         if self.is_careful && path.arrived {
             path = path.without_loops();
         }
@@ -71,15 +70,15 @@ impl Walker {
         episode
     }
 
-    pub fn route(&self) -> Path {
+    pub fn route(&self) -> GridPath {
         self.best.clone()
     }
 
-    pub fn save_memory(&self, store: &mut Store) {
+    pub fn save_progress(&self, store: &mut Store) {
         store.put("fatal", &[self.fatal.len()], &self.fatal);
     }
 
-    pub fn restore(&mut self, best: Path, store: &Store) -> Result<()> {
+    pub fn restore(&mut self, best: GridPath, store: &Store) -> Result<()> {
         (self.best, self.fatal) = (best, store.get("fatal", &[self.fatal.len()])?);
         Ok(())
     }

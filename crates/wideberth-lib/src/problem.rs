@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, CheckedRoute, Checker, Coord, Flight, Rules, Space};
-use wideberth_learn::GridPlanner;
 use wideberth_plan::caution::Cheapest;
 use wideberth_plan::rrt::Rrt;
 use wideberth_plan::{Exact, Planner, Planning};
@@ -164,10 +163,7 @@ fn planner(settings: &Settings, cheapest: Option<&Cheapest>) -> Result<Box<dyn P
         ("exact", Some(cheapest)) => Ok(Box::new(cheapest.clone())),
         (_, Some(_)) => Err(BadInput(format!("--caution needs the exact planner, not {name}"))),
         ("rrt", None) => Ok(Box::new(Rrt::new(settings.seed))),
-        (_, None) => {
-            let planner =
-                name.parse().and_then(|method| GridPlanner::new(method, settings.seed, model));
-            Ok(Box::new(planner.map_err(|error| BadInput(error.to_string()))?))
-        }
+        (_, None) => wideberth_learn::planner(&name, settings.seed, model)
+            .map_err(|error| BadInput(error.to_string())),
     }
 }

@@ -8,6 +8,7 @@ pub mod moving;
 mod obstacles;
 mod planner;
 pub mod rrt;
+pub mod shorten;
 
 pub use exact::Exact;
 pub use field::{ObstacleMap, Segment};

@@ -2,46 +2,24 @@
 
 mod hazard;
 mod lattice;
-mod mover;
-mod room;
-mod search;
+mod obstacle;
+mod risk;
+mod sipp;
 mod space_time;
 #[cfg(test)]
 mod tests;
 mod trajectory;
 
 pub use hazard::Hazard;
-pub use mover::Mover;
-pub use room::most_room;
-pub use search::earliest_arrival;
-pub use space_time::{Plan, SpaceTime};
-pub use trajectory::{Stamp, Trajectory};
+pub use obstacle::MovingObstacle;
+pub(crate) use risk::least_risk;
+pub use sipp::earliest_arrival;
+pub use space_time::{LocalPlan, SpaceTime};
+pub use trajectory::{TimedPoint, Trajectory};
 use wideberth_core::Point;
 
 /// Whether the straight leg between two points is clear of everything that stands still.
 pub type IsClear<'a> = &'a dyn Fn(Point, Point) -> bool;
-
-/// What a vehicle can do.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Vehicle {
-    /// Top speed, in metres a second.
-    pub speed: f64,
-    /// The largest change of velocity, in metres a second squared. `None` turns on the spot.
-    pub acceleration: Option<f64>,
-}
-
-impl Vehicle {
-    /// The velocity nearest to `wish` that can be reached from `velocity` in `seconds`.
-    pub fn steer(&self, velocity: Point, wish: Point, seconds: f64) -> Point {
-        let wish = at_most(wish, self.speed);
-        self.acceleration.map_or(wish, |limit| velocity + at_most(wish - velocity, limit * seconds))
-    }
-
-    /// The way covered while braking from `velocity`.
-    pub fn braking(&self, velocity: Point) -> Point {
-        velocity * self.acceleration.map_or(0.0, |limit| velocity.length() / (2.0 * limit))
-    }
-}
 
 /// `vector`, shortened to `length` if it is longer.
 pub fn at_most(vector: Point, length: f64) -> Point {
@@ -53,18 +31,19 @@ pub fn at_most(vector: Point, length: f64) -> Point {
 pub struct Situation<'a> {
     /// Where the vehicle is.
     pub position: Point,
-    /// The corners of a route from here round the static zones. The last is the goal.
+    /// The guide path: the corners of a route round the static zones. The last is the goal.
     pub guide: &'a [Point],
     /// The other traffic.
-    pub movers: &'a [Mover],
+    pub obstacles: &'a [MovingObstacle],
     /// The static zones.
     pub is_clear: IsClear<'a>,
 }
 
 impl Situation<'_> {
-    /// The discs to keep out of at `caution`, from the movers that a vehicle at `speed` can meet.
-    pub fn hazards(&self, caution: f64, speed: f64) -> Vec<Hazard> {
-        let near = self.movers.iter().filter(|mover| mover.is_within_reach(self.position, speed));
-        near.flat_map(|mover| mover.hazards(caution, self.position)).collect()
+    /// The discs to keep out of at `inflation`, for a vehicle that flies at `speed`.
+    pub fn hazards(&self, inflation: f64, speed: f64) -> Vec<Hazard> {
+        let near =
+            self.obstacles.iter().filter(|obstacle| obstacle.is_within_reach(self.position, speed));
+        near.flat_map(|obstacle| obstacle.hazards(inflation, self.position)).collect()
     }
 }

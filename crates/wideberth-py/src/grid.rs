@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use wideberth_learn::grid::{self, Cell, Env, Layout, Place, Rewards, State, VectorEnv};
+use wideberth_learn::grid::{Cell, Env, GridPoint, GridWorld, Layout, Rewards, StateId, VectorEnv};
 
 use crate::arrays::{Vector, vector};
 use crate::error::{Error, Result, detached, guarded};
@@ -18,17 +18,17 @@ type Steps<'py> =
     (Vector<'py, i64>, Vector<'py, f64>, Vector<'py, bool>, Vector<'py, bool>, Vector<'py, bool>);
 
 /// A checked map.
-#[pyclass(frozen, module = "wideberth._native")]
-pub struct Grid(Arc<grid::Grid>);
+#[pyclass(frozen, name = "Grid", module = "wideberth._native")]
+pub struct PyGrid(Arc<GridWorld>);
 
 #[pymethods]
-impl Grid {
+impl PyGrid {
     #[new]
     fn new(
         cells: PyReadonlyArray2<u8>,
         moves: usize,
-        start: Option<Place>,
-        goal: Option<Place>,
+        start: Option<GridPoint>,
+        goal: Option<GridPoint>,
         caution_cost: f32,
     ) -> Result<Self> {
         guarded(|| {
@@ -42,36 +42,38 @@ impl Grid {
             (layout.start, layout.goal) =
                 (start.unwrap_or(layout.start), goal.unwrap_or(layout.goal));
             (layout.moves, layout.caution_cost) = (moves.try_into()?, caution_cost);
-            Ok(Self(grid::Grid::new(layout)?.into()))
+            Ok(Self(GridWorld::new(layout)?.into()))
         })
     }
 
     #[staticmethod]
     fn generate(py: Python<'_>, size: usize, moves: usize, seed: u64, index: u64) -> Result<Self> {
-        detached(py, || {
-            Ok(Self(grid::Grid::generate(size, moves.try_into()?, seed, index)?.into()))
-        })
+        let moves = moves.try_into()?;
+        detached(py, || Ok(Self(GridWorld::generate(size, moves, seed, index)?.into())))
     }
 
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        detached(py, || Ok(Self(grid::Grid::read(&path)?.into())))
+        detached(py, || Ok(Self(GridWorld::read(&path)?.into())))
     }
 
     /// The cells by state, the width, the moves, the start, the goal and the caution cost.
-    fn describe<'py>(&self, py: Python<'py>) -> (Vector<'py, u8>, usize, usize, Place, Place, f32) {
+    fn describe<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> (Vector<'py, u8>, usize, usize, GridPoint, GridPoint, f32) {
         let layout = self.0.layout();
         let number = |cell| CELLS.iter().take_while(|&other| other != cell).count() as u8;
         let (cells, [width, _]) = (vector(py, layout.cells().iter().map(number)), layout.size());
         (cells, width, layout.moves.count(), layout.start, layout.goal, layout.caution_cost)
     }
 
-    fn optimum(&self, py: Python<'_>) -> Result<Option<Vec<State>>> {
+    fn optimum(&self, py: Python<'_>) -> Result<Option<Vec<StateId>>> {
         detached(py, || Ok(self.0.optimum().map(|path| path.states)))
     }
 }
 
-impl Grid {
+impl PyGrid {
     fn env(&self, rewards: &str, max_steps: u32) -> Result<Env> {
         let rewards = match rewards {
             "sparse" => Rewards::SPARSE,
@@ -89,21 +91,21 @@ pub struct GridAgent(Env);
 #[pymethods]
 impl GridAgent {
     #[new]
-    fn new(grid: &Grid, rewards: &str) -> Result<Self> {
+    fn new(grid: &PyGrid, rewards: &str) -> Result<Self> {
         grid.env(rewards, u32::MAX).map(Self)
     }
 
-    fn reset(&mut self) -> State {
+    fn reset(&mut self) -> StateId {
         self.0.reset()
     }
 
     /// The state, the reward, and whether the episode terminated, was truncated, and arrived.
-    fn step(&mut self, action: i64) -> Result<(State, f32, bool, bool, bool)> {
+    fn step(&mut self, action: i64) -> Result<(StateId, f32, bool, bool, bool)> {
         let step = guarded(|| Ok(self.0.step(index(action)?)?))?;
         Ok((step.state, step.reward, step.terminated, step.truncated, step.arrived))
     }
 
-    fn state(&self) -> State {
+    fn state(&self) -> StateId {
         self.0.state()
     }
 }
@@ -118,7 +120,7 @@ pub struct GridAgents {
 #[pymethods]
 impl GridAgents {
     #[new]
-    fn new(grid: &Grid, rewards: &str, max_steps: u32, count: usize) -> Result<Self> {
+    fn new(grid: &PyGrid, rewards: &str, max_steps: u32, count: usize) -> Result<Self> {
         let env = grid.env(rewards, max_steps)?;
         guarded(|| Ok(Self { envs: VectorEnv::new(vec![env; count]), actions: Vec::new() }))
     }
@@ -144,7 +146,7 @@ impl GridAgents {
         })
     }
 
-    fn states(&self) -> Vec<State> {
+    fn states(&self) -> Vec<StateId> {
         self.envs.envs().iter().map(Env::state).collect()
     }
 }

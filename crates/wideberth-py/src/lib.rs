@@ -23,7 +23,7 @@ mod _native {
         airspace::{Airspace, write},
         batch::batch,
         filters::{Filter, Tuning, design_filter},
-        grid::{Grid, GridAgent, GridAgents},
+        grid::{GridAgent, GridAgents, PyGrid},
         moving::Drones,
         options::{Terrain, default_options},
         problem::{Plan, Problem},

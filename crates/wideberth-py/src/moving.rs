@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use wideberth_sim::square::{Ending, Environment, Expert, Scene, Step};
+use wideberth_sim::square::{CircleScene, Ending, Environment, Expert, StepResult};
 use wideberth_sim::{Action, Observation, RAYS};
 
 use crate::arrays::{Matrix, Vector, matrix, rows, vector};
@@ -16,23 +16,18 @@ type Steps<'py> =
 type Snapshot<'py> = ([f64; 2], [f64; 2], Matrix<'py, f64>);
 
 /// A drone that flies the scenes of one seed in turn.
-struct Drone {
-    scenes: fn(u64, u64) -> Scene,
+struct SceneRunner {
+    scenes: fn(u64, u64) -> CircleScene,
     seed: u64,
     index: u64,
     environment: Environment,
     expert: Option<Expert>,
 }
 
-impl Drone {
-    fn new(scenes: fn(u64, u64) -> Scene, seed: u64, index: u64) -> Self {
-        Self {
-            scenes,
-            seed,
-            index,
-            environment: Environment::new(scenes(seed, index)),
-            expert: None,
-        }
+impl SceneRunner {
+    fn new(scenes: fn(u64, u64) -> CircleScene, seed: u64, index: u64) -> Self {
+        let environment = Environment::new(scenes(seed, index));
+        Self { scenes, seed, index, environment, expert: None }
     }
 
     fn start_next(&mut self) -> Observation {
@@ -41,25 +36,32 @@ impl Drone {
     }
 
     /// Gymnasium's next-step autoreset: after an ending, the action is ignored and nothing is paid.
-    fn step(&mut self, [forward, left]: [f32; 2]) -> Step {
+    fn step(&mut self, [forward, left]: [f32; 2]) -> StepResult {
         if self.environment.ending().is_none() {
             return self.environment.step(Action { forward, left });
         }
-        Step { observation: self.start_next(), reward: 0.0, terminated: false, truncated: false }
+        StepResult {
+            observation: self.start_next(),
+            reward: 0.0,
+            terminated: false,
+            truncated: false,
+        }
     }
 }
 
 /// Drones stepped together, each in a square of its own.
 #[pyclass(module = "wideberth._native")]
-pub struct Drones(Vec<Drone>);
+pub struct Drones(Vec<SceneRunner>);
 
 #[pymethods]
 impl Drones {
     /// A drone in the first scene of each seed.
     #[new]
     fn new(py: Python<'_>, seeds: Vec<u64>, evaluation: bool) -> Result<Self> {
-        let scenes = if evaluation { Scene::evaluation } else { Scene::training };
-        detached(py, || Ok(Self(seeds.iter().map(|&seed| Drone::new(scenes, seed, 0)).collect())))
+        let scenes = if evaluation { CircleScene::evaluation } else { CircleScene::training };
+        detached(py, || {
+            Ok(Self(seeds.iter().map(|&seed| SceneRunner::new(scenes, seed, 0)).collect()))
+        })
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> Result<Matrix<'py, f32>> {
@@ -84,7 +86,7 @@ impl Drones {
         }
         guarded(|| {
             let flown = self.0.iter_mut().zip(actions).map(|(drone, action)| drone.step(action));
-            let steps: Vec<Step> = flown.collect();
+            let steps: Vec<StepResult> = flown.collect();
             let endings = self.0.iter().map(|drone| drone.environment.ending());
             Ok((
                 matrix(py, steps.iter().map(|step| flat(&step.observation)).collect()),
@@ -98,7 +100,7 @@ impl Drones {
 
     /// What the `space-time` planner would do in each drone's place.
     fn expert_actions<'py>(&mut self, py: Python<'py>) -> Result<Matrix<'py, f32>> {
-        let act = |drone: &mut Drone| {
+        let act = |drone: &mut SceneRunner| {
             let action =
                 drone.expert.get_or_insert_with(Expert::space_time).act(&drone.environment);
             [action.forward, action.left]
@@ -107,7 +109,7 @@ impl Drones {
     }
 
     fn snapshots<'py>(&self, py: Python<'py>) -> Vec<Snapshot<'py>> {
-        let snapshot = |Drone { environment, .. }: &Drone| {
+        let snapshot = |SceneRunner { environment, .. }: &SceneRunner| {
             let circles = environment.circles().iter();
             let circles =
                 circles.map(|it| [it.at.x, it.at.y, it.velocity.x, it.velocity.y, it.radius]);

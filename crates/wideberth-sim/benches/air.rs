@@ -3,10 +3,10 @@
 #[path = "support/encounter.rs"]
 mod encounter;
 
-use encounter::{Encounter, encounters};
+use encounter::{EncounterCase, encounters};
 use rayon::prelude::*;
-use wideberth_draw::{Interval, Table};
-use wideberth_sim::flight::Method;
+use wideberth_draw::{ConfidenceInterval, TextTable};
+use wideberth_sim::Controller;
 
 const ENCOUNTERS: usize = 900;
 
@@ -15,11 +15,12 @@ const SEED: u64 = 2;
 
 fn main() {
     let all = encounters(ENCOUNTERS, SEED);
-    let avoidable: Vec<&Encounter> = all.par_iter().filter(|one| one.is_avoidable()).collect();
-    let fly =
-        |one: &&Encounter| (one.turn_deg(), one.fly(Method::SpaceTime), one.fly(Method::Straight));
+    let avoidable: Vec<&EncounterCase> = all.par_iter().filter(|one| one.is_avoidable()).collect();
+    let fly = |one: &&EncounterCase| {
+        (one.turn_deg(), one.fly(Controller::SpaceTime), one.fly(Controller::Straight))
+    };
     let flights: Vec<_> = avoidable.par_iter().map(fly).collect();
-    let mut table = Table::new([
+    let mut table = TextTable::new([
         "aircraft",
         "avoidable",
         "space-time well clear",
@@ -35,7 +36,11 @@ fn main() {
         table.row([
             name.to_owned(),
             chosen.len().to_string(),
-            format!("{}: {}", times.len(), Interval::wilson(times.len(), chosen.len()).percent()),
+            format!(
+                "{}: {}",
+                times.len(),
+                ConfidenceInterval::wilson(times.len(), chosen.len()).percent()
+            ),
             format!("{:.2}", times[times.len() / 2]),
             chosen.iter().filter(|flight| flight.2.is_some()).count().to_string(),
         ]);

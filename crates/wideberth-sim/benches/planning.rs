@@ -7,10 +7,11 @@ use std::time::Instant;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Coord, Point, Space};
-use wideberth_draw::Table;
-use wideberth_plan::rrt::{Growth, Sampler};
-use wideberth_sim::flight::{Method, Scenario, crossing_traffic, simulate};
-use wideberth_sim::square::Scene;
+use wideberth_draw::TextTable;
+use wideberth_plan::rrt::{RrtParameters, Sampler};
+use wideberth_sim::Controller;
+use wideberth_sim::flight::{TrafficScenario, crossing_traffic, simulate};
+use wideberth_sim::square::CircleScene;
 
 /// Each piece of work is deterministic and is timed this often. The least time counts, which
 /// leaves out what other programs took.
@@ -25,18 +26,22 @@ fn row(name: &str, mut measure: impl FnMut() -> Vec<f64>) -> [String; 4] {
 }
 
 /// Every step's filtering and planning, in flights that 50 objects cross.
-fn replans(method: impl Fn() -> Method) -> Vec<f64> {
+fn replans(controller: &Controller) -> Vec<f64> {
     let flight = |seed| {
         let (from, to) = (Coord::new(0.0, 0.0), Coord::new(1200.0, 0.0));
-        let scenario = Scenario { seed, ..Scenario::new(Space::Planar, from, to, 10.0, 30.0) };
+        let scenario =
+            TrafficScenario { seed, ..TrafficScenario::new(Space::Planar, from, to, 10.0, 30.0) };
         let traffic = crossing_traffic(&scenario, 50).unwrap();
-        simulate(&scenario, &traffic, None, method()).unwrap().planning_s
+        simulate(&scenario, &traffic, None, controller).unwrap().planning_s
     };
     (0..20).flat_map(flight).collect()
 }
 
 /// The time of `find` in each scene, held still, whose straight line is blocked.
-fn first_paths(scenes: &[Scene], mut find: impl FnMut(&Scene, u64) -> bool) -> Vec<f64> {
+fn first_paths(
+    scenes: &[CircleScene],
+    mut find: impl FnMut(&CircleScene, u64) -> bool,
+) -> Vec<f64> {
     let time = |(scene, seed)| {
         let began = Instant::now();
         black_box(find(scene, seed));
@@ -46,7 +51,7 @@ fn first_paths(scenes: &[Scene], mut find: impl FnMut(&Scene, u64) -> bool) -> V
 }
 
 /// The exact edge check. Most circles lie far to one side of the line, which is quick to see.
-fn is_clear(scene: &Scene, a: Point, b: Point) -> bool {
+fn is_clear(scene: &CircleScene, a: Point, b: Point) -> bool {
     let along = b - a;
     scene.circles.iter().all(|it| {
         let squared = it.radius * it.radius;
@@ -56,20 +61,24 @@ fn is_clear(scene: &Scene, a: Point, b: Point) -> bool {
 }
 
 fn main() {
-    let mut table = Table::new(["work", "cases", "median, µs", "99th percentile, µs"]);
-    table.row(row("space-time replan, 50 moving obstacles", || replans(|| Method::SpaceTime)));
-    table.row(row("rrt-replan replan, 50 moving obstacles", || replans(|| Method::RrtReplan)));
+    let mut table = TextTable::new(["work", "cases", "median, µs", "99th percentile, µs"]);
+    table.row(row("space-time replan, 50 moving obstacles", || replans(&Controller::SpaceTime)));
+    table.row(row("rrt-replan replan, 50 moving obstacles", || replans(&Controller::RrtReplan)));
 
-    let is_fit = |it: &Scene| is_clear(it, it.goal, it.goal) && !is_clear(it, it.start, it.goal);
-    let scenes: Vec<Scene> =
-        (0..).map(|index| Scene::evaluation(0, index)).filter(is_fit).take(2000).collect();
-    let growth =
-        Growth { low: Point::default(), high: Point::new(1.0, 1.0), step: 0.1, iterations: 1000 };
+    let is_fit =
+        |it: &CircleScene| is_clear(it, it.goal, it.goal) && !is_clear(it, it.start, it.goal);
+    let scenes: Vec<CircleScene> =
+        (0..).map(|index| CircleScene::evaluation(0, index)).filter(is_fit).take(2000).collect();
+    let parameters = RrtParameters {
+        low: Point::default(),
+        high: Point::new(1.0, 1.0),
+        step: 0.1,
+        iterations: 1000,
+    };
     table.row(row("RRT's first path, exact edge checks", || {
         first_paths(&scenes, |scene, seed| {
-            Sampler::new(seed)
-                .connect(scene.start, scene.goal, &growth, |a, b| is_clear(scene, a, b))
-                .is_some()
+            let is_clear = |a, b| is_clear(scene, a, b);
+            Sampler::new(seed).connect(scene.start, scene.goal, &parameters, is_clear).is_some()
         })
     }));
     table.row(row("the `rrt` crate's, checking nodes only", || {
@@ -78,13 +87,11 @@ fn main() {
             let sample = || rng.borrow_mut().random::<[f64; 2]>().to_vec();
             let is_free = |at: &[f64]| {
                 let at = Point::new(at[0], at[1]);
-                scene
-                    .circles
-                    .iter()
-                    .all(|it| (at - it.at).length_squared() >= it.radius * it.radius)
+                let mut circles = scene.circles.iter();
+                circles.all(|it| (at - it.at).length_squared() >= it.radius * it.radius)
             };
             let [start, goal] = [scene.start, scene.goal].map(|at| [at.x, at.y]);
-            rrt::dual_rrt_connect(&start, &goal, is_free, sample, growth.step, 1000).is_ok()
+            rrt::dual_rrt_connect(&start, &goal, is_free, sample, parameters.step, 1000).is_ok()
         })
     }));
     println!("{}", table.markdown());

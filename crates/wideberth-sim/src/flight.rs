@@ -2,37 +2,39 @@
 //!
 //! ```
 //! use wideberth_core::{Coord, Space};
-//! use wideberth_sim::flight::{Method, Scenario, crossing_traffic, simulate};
+//! use wideberth_sim::Controller;
+//! use wideberth_sim::flight::{TrafficScenario, crossing_traffic, simulate};
 //!
 //! let (from, to) = (Coord::new(0.0, 0.0), Coord::new(900.0, 0.0));
-//! let scenario = Scenario::new(Space::Planar, from, to, 10.0, 30.0);
+//! let scenario = TrafficScenario::new(Space::Planar, from, to, 10.0, 30.0);
 //! let traffic = crossing_traffic(&scenario, 6)?;
-//! let flight = simulate(&scenario, &traffic, None, Method::SpaceTime)?;
+//! let flight = simulate(&scenario, &traffic, None, &Controller::SpaceTime)?;
 //! assert!(flight.arrived && flight.conflicts.is_empty());
-//! # Ok::<(), wideberth_sim::flight::FlightError>(())
+//! # Ok::<(), wideberth_sim::flight::SimulationError>(())
 //! ```
 
+mod camera;
 mod drone;
+mod error;
+mod guidance;
 mod guide;
-mod log;
 mod picture;
-mod pilot;
 mod record;
+mod recorder;
 mod report;
 mod run;
 mod scenario;
-mod score;
 mod sensor;
+mod separation;
 #[cfg(test)]
 mod tests;
+mod tracker;
 mod traffic;
-mod watch;
 
-pub use pilot::Method;
-pub use record::{Encounter, Prediction, Replan, Sample, Simulation, TrafficPath};
+pub use error::{SimulationError, SimulationWarning, Unfinished};
+pub use record::{Encounter, PathSample, Prediction, Replan, Simulation, TrafficPath};
 pub use run::simulate;
-pub use scenario::{FlightError, Scenario};
-pub use score::{Approach, Bubble};
+pub use scenario::TrafficScenario;
 pub use sensor::Sensor;
-pub use traffic::{Fix, Track, crossing_traffic, time_span};
-pub use wideberth_core::Place;
+pub use separation::{ClosestApproach, ProtectedVolume};
+pub use traffic::{TrackPoint, TrueTrack, crossing_traffic, time_span};

@@ -3,7 +3,6 @@
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use serde::Serialize;
 use wideberth_core::Point;
 use wideberth_plan::moving::at_most;
 
@@ -19,7 +18,7 @@ static DIRECTIONS: LazyLock<[Point; RAYS]> = LazyLock::new(|| {
 });
 
 /// A round obstacle.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Circle {
     /// The centre.
     pub at: Point,

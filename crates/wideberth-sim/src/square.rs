@@ -1,9 +1,9 @@
 //! The unit square with static and moving circles, in which the methods are trained and compared.
 //!
 //! ```
-//! use wideberth_sim::square::{Ending, Environment, Expert, Scene};
+//! use wideberth_sim::square::{Ending, Environment, Expert, CircleScene};
 //!
-//! let mut environment = Environment::new(Scene::training(7, 0));
+//! let mut environment = Environment::new(CircleScene::training(7, 0));
 //! let mut expert = Expert::space_time();
 //! let ending = environment.fly(|state| expert.act(state));
 //! assert_eq!(ending, Ending::Arrived);
@@ -16,10 +16,10 @@ mod scene;
 mod tests;
 
 pub(crate) use environment::stepped;
-pub use environment::{Ending, Environment, Step};
+pub use environment::{Ending, Environment, StepResult};
 pub(crate) use expert::opening;
 pub use expert::{Expert, SafetyLayer};
-pub use scene::Scene;
+pub use scene::CircleScene;
 
 /// The drone's top speed, in sides of the square a second.
 pub const SPEED: f64 = 0.25;

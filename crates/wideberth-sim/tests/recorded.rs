@@ -5,20 +5,20 @@ mod crowd;
 #[path = "../benches/support/encounter.rs"]
 mod encounter;
 
-use crowd::{Trial, orca, space_time};
-use wideberth_sim::flight::Method;
+use crowd::{CrowdTrial, orca, space_time};
+use wideberth_sim::Controller;
 
 #[test]
 #[ignore = "needs WIDEBERTH_DATA"]
 fn the_given_crossings_are_all_safe_and_quick() {
-    let score = Trial::given().score(space_time);
+    let score = CrowdTrial::given().score(space_time);
     assert!(score.failures == 0 && score.mean_s < 10.5, "{score}");
 }
 
 #[test]
 #[ignore = "needs WIDEBERTH_DATA"]
 fn a_dense_crowd_gives_at_most_half_of_orcas_failures() {
-    let trial = Trial::overlaid(&["zara02", "zara01", "eth", "zara02"], 45, 3);
+    let trial = CrowdTrial::overlaid(&["zara02", "zara01", "eth", "zara02"], 45, 3);
     let (ours, peer) =
         (trial.score(space_time), trial.score(|flight, crowd| orca(flight, crowd, 0.3)));
     assert!(2 * ours.failures <= peer.failures, "{ours} against {peer}");
@@ -31,7 +31,7 @@ fn aircraft_that_hold_their_course_are_passed_well_clear() {
     let steady: Vec<_> =
         all.iter().filter(|one| one.turn_deg() < 20.0 && one.is_avoidable()).collect();
     assert!(steady.len() > 20);
-    assert!(steady.iter().all(|one| one.fly(Method::Straight).is_none()));
-    let lost = steady.iter().filter(|one| one.fly(Method::SpaceTime).is_none()).count();
+    assert!(steady.iter().all(|one| one.fly(Controller::Straight).is_none()));
+    let lost = steady.iter().filter(|one| one.fly(Controller::SpaceTime).is_none()).count();
     assert!(lost <= 1, "{lost} of {}", steady.len());
 }

@@ -1,9 +1,9 @@
 //! A comparison as a table and as a page.
 
-use wideberth_draw::{Chart, Page, Table, number};
+use wideberth_draw::{Chart, Page, TextTable, number, percent};
 
-use super::{Comparison, Score};
-use crate::{Result, Round, picture};
+use super::{GridComparison, GridScore};
+use crate::{GridMethod, LearningRound, Result, picture};
 
 /// Ischuk, Telnykh, Tyapkin and Kremez, 2022.
 const PUBLISHED: [[&str; 5]; 4] = [
@@ -13,10 +13,16 @@ const PUBLISHED: [[&str; 5]; 4] = [
     ["dqn", "97%", "250", "88,000", "22 h 14 min"],
 ];
 
-impl Comparison {
+impl std::fmt::Display for GridComparison {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.table().fmt(out)
+    }
+}
+
+impl GridComparison {
     /// The scores, with 95% intervals.
-    pub fn table(&self) -> Table {
-        let mut table = Table::new([
+    pub fn table(&self) -> TextTable {
+        let mut table = TextTable::new([
             "method",
             "success",
             "shortest",
@@ -33,7 +39,7 @@ impl Comparison {
             table.row([
                 score.name.into(),
                 score.success.percent(),
-                format!("{}%", number(score.shortest_rate * 100.0, 1)),
+                percent(score.shortest_rate),
                 score.steps.map_or("-".into(), |steps| steps.plus_minus(1)),
                 number(score.optimal_steps, 1),
                 whole(score.episodes_to_converge),
@@ -47,30 +53,20 @@ impl Comparison {
 
     /// The scores as CSV, with the column names of the JSON. A mean of nothing is left empty.
     pub fn csv(&self) -> String {
-        const NUMBERS: [&str; 10] = [
-            "success_rate",
-            "shortest_rate",
-            "mean_steps",
-            "optimal_steps",
-            "cost_ratio",
-            "train_s",
-            "episodes",
-            "total_steps",
-            "episodes_to_converge",
-            "steps_to_converge",
-        ];
-        let row = |score: &Score| {
+        const HEADER: &str = "name,success_rate,shortest_rate,mean_steps,optimal_steps,cost_ratio,\
+                              train_s,episodes,total_steps,episodes_to_converge,steps_to_converge";
+        let row = |score: &GridScore| {
             let fields = serde_json::json!(score);
-            let cells = NUMBERS
-                .map(|key| fields[key].as_f64().map_or(String::new(), |value| value.to_string()));
+            let cell = |key| fields[key].as_f64().map_or(String::new(), |value| value.to_string());
+            let cells: Vec<String> = HEADER.split(',').skip(1).map(cell).collect();
             format!("{},{}\n", score.name, cells.join(","))
         };
-        format!("name,{}\n", NUMBERS.join(",")) + &self.methods.iter().map(row).collect::<String>()
+        format!("{HEADER}\n{}", String::from_iter(self.methods.iter().map(row)))
     }
 
     /// The report as one HTML page. The first trial is learned again for its pictures.
     pub fn html(&self) -> Result<String> {
-        let Self { trials, seed, recipe, contest, .. } = self;
+        let Self { trials, seed, recipe, experiment, .. } = self;
         let mut page = Page::new("Learned planners on a grid");
         page.paragraph(&format!(
             "{trials} trials with seed {seed} and the {recipe} recipe. A trial succeeds when the \
@@ -79,34 +75,34 @@ impl Comparison {
         ));
         page.table(&self.table());
 
-        let grid = contest.map(0)?;
+        let grid = experiment.map(0)?;
         let mut steps = Chart::new("Steps by episode", "episode", "steps").log_y();
         let mut reward = Chart::new("Reward by episode", "episode", "reward");
-        for &method in &contest.methods {
+        for &method in &experiment.methods {
             page.heading(&format!("{method} on the first map"));
-            if let Some(model) = contest.network(method) {
-                page.figure(&picture::route(&grid, &model.fly(&grid), method.name()).finish(), "");
+            if let Some(model) = experiment.network(method) {
+                page.figure(&picture::route(&grid, &model.fly(&grid), method.into()).finish(), "");
                 continue;
             }
-            let mut learner = contest.learner(&grid, method, 0)?;
-            let rounds: Vec<Round> =
+            let mut learner = experiment.learner(&grid, method, 0)?;
+            let rounds: Vec<LearningRound> =
                 std::iter::from_fn(|| (!learner.is_done()).then(|| learner.advance())).collect();
-            picture::add_learned(&mut page, &learner, method.name());
-            let curve = |of: fn(&Round) -> f64| {
+            picture::add_learned(&mut page, &learner, method.into());
+            let curve = |of: fn(&LearningRound) -> f64| {
                 let points: Vec<_> =
                     rounds.iter().map(|round| (round.effort.episodes as f64, of(round))).collect();
-                picture::curve(method.name(), &points)
+                picture::curve(method.into(), &points)
             };
             steps = steps.with(curve(|round| round.steps));
             reward = reward.with(curve(|round| round.reward));
         }
-        if contest.methods.iter().any(|method| !method.is_network()) {
+        if experiment.methods.iter().any(|&method| method != GridMethod::DqnLocal) {
             page.heading("Learning curves on the first map");
             page.figure(&steps.svg(), "").figure(&reward.svg(), "");
         }
 
         let mut published =
-            Table::new(["method", "success", "steps", "episodes to converge", "training"]);
+            TextTable::new(["method", "success", "steps", "episodes to converge", "training"]);
         PUBLISHED.iter().for_each(|row| published.row(row));
         page.heading("As published").paragraph(
             "From Ischuk, Telnykh, Tyapkin and Kremez, 2022. Their maps, rewards and test are \

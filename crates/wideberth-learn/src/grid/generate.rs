@@ -2,9 +2,9 @@
 
 use rand::RngExt;
 
-use super::{Cell, Grid, Layout, Moves, check_side};
+use super::{Cell, GridWorld, Layout, Moves, check_side};
 use crate::Result;
-use crate::random::{Rng, Stream};
+use crate::random::{RandomStream, Rng};
 
 const ZONES: std::ops::RangeInclusive<usize> = 14..=20;
 
@@ -12,7 +12,7 @@ const ZONES: std::ops::RangeInclusive<usize> = 14..=20;
 const RADIUS: std::ops::Range<f64> = 0.06..0.09;
 const RING: f64 = 0.03;
 
-impl Grid {
+impl GridWorld {
     /// Map number `index` for `seed`: a square of equal zones, crossed from corner to corner.
     ///
     /// The goal can be reached, but never by moving only east and north. No network trains on
@@ -20,7 +20,7 @@ impl Grid {
     pub fn generate(side: usize, moves: Moves, seed: u64, index: u64) -> Result<Self> {
         check_side(side)?;
         let empty = Layout { moves, ..Layout::new(side, side)? };
-        Self::new(with_detour(&empty, &mut Stream::Maps.rng(seed, index)))
+        Self::new(with_detour(&empty, &mut RandomStream::Maps.rng(seed, index)))
     }
 }
 
@@ -79,8 +79,8 @@ fn is_connected(layout: &Layout) -> bool {
 /// A map for a network to learn on. Half are of the generated kind; the rest have zones of any
 /// size, walls or scattered cells, and their ends anywhere, as users' maps do.
 #[cfg(feature = "neural")]
-pub(crate) fn training_map(seed: u64, index: u64) -> Grid {
-    let rng = &mut Stream::TrainingMaps.rng(seed, index);
+pub(crate) fn training_map(seed: u64, index: u64) -> GridWorld {
+    let rng = &mut RandomStream::TrainingMaps.rng(seed, index);
     let square = |side| Layout::new(side, side).expect("the side is in range");
     loop {
         let layout = match index % 8 {
@@ -98,7 +98,7 @@ pub(crate) fn training_map(seed: u64, index: u64) -> Grid {
         };
         let is_far = Moves::Four.distance(layout.start, layout.goal) > layout.width as f32 / 2.0;
         if is_far && is_connected(&layout) {
-            return Grid::new(layout).expect("the ends are open and apart");
+            return GridWorld::new(layout).expect("the ends are open and apart");
         }
     }
 }

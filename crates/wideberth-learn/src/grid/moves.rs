@@ -1,11 +1,11 @@
 //! The sets of moves, and distances on an empty map.
 
-use super::Place;
+use super::GridPoint;
 use crate::Error;
 
 /// Each group of four turns anticlockwise. A smaller set is the start of a larger one.
 #[rustfmt::skip]
-const OFFSETS: [Place; 16] = [
+const OFFSETS: [GridPoint; 16] = [
     [1, 0], [0, 1], [-1, 0], [0, -1],
     [1, 1], [-1, 1], [-1, -1], [1, -1],
     [2, 1], [-1, 2], [-2, -1], [1, -2],
@@ -51,7 +51,7 @@ impl Moves {
 
     /// Where `action` leads from `place`.
     #[inline]
-    pub fn apply(place: Place, action: usize) -> Place {
+    pub fn apply(place: GridPoint, action: usize) -> GridPoint {
         [place[0] + OFFSETS[action][0], place[1] + OFFSETS[action][1]]
     }
 
@@ -69,7 +69,7 @@ impl Moves {
 
     /// The length of the shortest way between two places of an empty map.
     #[inline]
-    pub fn distance(self, from: Place, to: Place) -> f32 {
+    pub fn distance(self, from: GridPoint, to: GridPoint) -> f32 {
         let (east, north) = ((to[0] - from[0]).abs() as f32, (to[1] - from[1]).abs() as f32);
         let (long, short) = (east.max(north), east.min(north));
         match self {
@@ -85,8 +85,7 @@ impl TryFrom<usize> for Moves {
     type Error = Error;
 
     fn try_from(count: usize) -> Result<Self, Error> {
-        let found =
-            [Self::Four, Self::Eight, Self::Sixteen].into_iter().find(|set| set.count() == count);
-        found.ok_or_else(|| Error::Invalid(format!("there are 4, 8 or 16 moves, not {count}")))
+        let sets = [Self::Four, Self::Eight, Self::Sixteen];
+        sets.into_iter().find(|set| set.count() == count).ok_or(Error::MoveCount(count))
     }
 }

@@ -7,30 +7,31 @@
 
 use std::collections::BTreeMap;
 
+use ordered_float::OrderedFloat;
 use wideberth_core::{Coord, Point};
+use wideberth_plan::shorten::bisect;
 use wideberth_plan::{ObstacleMap, Obstacles};
 
-use super::{Cell, Grid, Layout, MAX_SIDE, Moves, Place, State};
-use crate::error::require;
-use crate::planner::farthest;
+use super::{Cell, GridPoint, GridWorld, Layout, MAX_SIDE, Moves, StateId};
+use crate::error::{require, within};
 use crate::{Error, Result};
 
-/// How many cells away the start or the goal may be joined to the lattice.
+/// How many cells away the start or the goal may be joined to the raster.
 const JOIN_CELLS: i32 = 12;
 
-/// How often the room beside a wall is measured, along each cell's width.
-const SOUNDINGS_PER_CELL: f64 = 4.0;
+/// How often the room beside a segment is measured, along each cell's width.
+const PROBES_PER_CELL: f64 = 4.0;
 
-/// Where a grid's cells lie in a field.
+/// Where a grid's cells lie in a map.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lattice {
+pub(crate) struct Raster {
     origin: Point,
     /// From one column to the next.
     across: Point,
     size: [usize; 2],
 }
 
-impl Lattice {
+impl Raster {
     /// About `side²` square cells over a rectangle whose length lies along `along`.
     pub fn over(centre: Point, along: Point, extent: [f64; 2], side: usize) -> Self {
         let longest = extent[0].max(extent[1]) / (4 * side).min(MAX_SIDE) as f64;
@@ -41,22 +42,18 @@ impl Lattice {
         Self { origin: centre - across * half[0] - across.left() * half[1], across, size }
     }
 
-    /// The whole of `field`, with north up.
-    pub fn of(field: &ObstacleMap, side: usize) -> Self {
-        let (low, high) = field.bounds();
-        Self::over(
-            low.lerp(high, 0.5),
-            Point::new(1.0, 0.0),
-            [high.x - low.x, high.y - low.y],
-            side,
-        )
+    /// The whole of `map`, with north up.
+    pub fn of(map: &ObstacleMap, side: usize) -> Self {
+        let (low, high) = map.bounds();
+        let extent = [high.x - low.x, high.y - low.y];
+        Self::over(low.lerp(high, 0.5), Point::new(1.0, 0.0), extent, side)
     }
 
-    fn centre(&self, [x, y]: Place) -> Point {
+    fn centre(&self, [x, y]: GridPoint) -> Point {
         self.origin + self.across * f64::from(x) + self.across.left() * f64::from(y)
     }
 
-    fn place(&self, point: Point) -> Place {
+    fn place(&self, point: Point) -> GridPoint {
         let offset = (point - self.origin) / self.across.length_squared();
         [self.across, self.across.left()].map(|axis| offset.dot(axis).round() as i32)
     }
@@ -65,30 +62,30 @@ impl Lattice {
     /// that each of its states stands for.
     pub fn grid(
         &self,
-        field: &ObstacleMap,
+        map: &ObstacleMap,
         from: Point,
         to: Point,
         moves: Moves,
-    ) -> Result<(Grid, Vec<Point>)> {
+    ) -> Result<(GridWorld, Vec<Point>)> {
         let mut layout = Layout { moves, ..Layout::new(self.size[0], self.size[1])? };
-        let states = 0..layout.cells.len() as State;
+        let states = 0..layout.cells.len() as StateId;
         let mut points: Vec<Point> = states.map(|state| self.centre(layout.place(state))).collect();
-        let cell = |&point: &Point| if is_open(field, point) { Cell::Free } else { Cell::KeepOut };
+        let cell = |&point: &Point| if is_open(map, point) { Cell::Free } else { Cell::KeepOut };
         layout.cells = points.iter().map(cell).collect();
         // A network that steers by the look of its surroundings does better without such nooks.
         if moves != Moves::Four {
-            for (state, (_, middle)) in self.gaps(field, &layout) {
+            for (state, (_, middle)) in self.gaps(map, &layout) {
                 (layout.cells[state as usize], points[state as usize]) = (Cell::Free, middle);
             }
         }
         let point =
             |layout: &Layout, place| points[layout.state(place).unwrap_or_default() as usize];
-        let join = |end: Point, name: &str, taken: Option<Place>| {
+        let join = |end: Point, name, taken: Option<GridPoint>| {
             let in_sight = |from, place| {
-                !layout.is_blocked(place) && field.is_clear(from, point(&layout, place))
+                !layout.is_blocked(place) && map.is_clear(from, point(&layout, place))
             };
             // The nearest cell may be in a nook with no way out, so shut sides count against it.
-            let penalty = |place: Place| {
+            let penalty = |place: GridPoint| {
                 let at = point(&layout, place);
                 let shut = (0..4).filter(|&action| !in_sight(at, Moves::apply(place, action)));
                 at.distance(end) / self.across.length() + (shut.count() as f64).powi(2)
@@ -96,36 +93,36 @@ impl Lattice {
             let ([x, y], around) = (self.place(end), || -JOIN_CELLS..=JOIN_CELLS);
             (around().flat_map(|north| around().map(move |east| [x + east, y + north])))
                 .filter(|&place| Some(place) != taken && in_sight(end, place))
-                .min_by_key(|&place| penalty(place).to_bits())
-                .ok_or_else(|| Error::Invalid(format!("no open cell is in sight of the {name}")))
+                .min_by_key(|&place| OrderedFloat(penalty(place)))
+                .ok_or(Error::BadEnd(name, "has no open cell in sight"))
         };
         let start = join(from, "start", None)?;
         (layout.goal, layout.start) = (join(to, "goal", Some(start))?, start);
-        let bars = |layout: &Layout, a, b| !field.is_clear(point(layout, a), point(layout, b));
-        Ok((Grid::with_barrier(layout, bars)?, points))
+        let bars = |layout: &Layout, a, b| !map.is_clear(point(layout, a), point(layout, b));
+        Ok((GridWorld::with_barrier(layout, bars)?, points))
     }
 
     /// Better points for the cells in and at gaps between walls, each with a rank. A blocked cell
     /// takes the middle of its widest gap.
-    fn gaps(&self, field: &ObstacleMap, layout: &Layout) -> BTreeMap<State, (f64, Point)> {
+    fn gaps(&self, map: &ObstacleMap, layout: &Layout) -> BTreeMap<StateId, (f64, Point)> {
         let cell = self.across.length();
-        let (spacing, offset) = (cell / SOUNDINGS_PER_CELL, field.margin_m() + cell / 500.0);
-        let mut gaps: BTreeMap<State, (f64, Point)> = BTreeMap::new();
-        let mut sound = |foot: Point, outward: Point| {
+        let (spacing, offset) = (cell / PROBES_PER_CELL, map.margin_m() + cell / 500.0);
+        let mut gaps: BTreeMap<StateId, (f64, Point)> = BTreeMap::new();
+        let mut probe = |foot: Point, outward: Point| {
             let near = foot + outward * offset;
-            let reaches = |share: f64| field.is_clear(near, near + outward * (1.5 * cell * share));
+            let reaches = |share: f64| map.is_clear(near, near + outward * (1.5 * cell * share));
             if reaches(1.0) || !reaches(0.0) {
                 return;
             }
-            let width = 1.5 * cell * farthest(reaches);
+            let width = 1.5 * cell * bisect(10, reaches);
             let middle = near + outward * (width / 2.0);
             let mut offer = |point: Point, rank: f64, may_replace_centre: bool| {
                 let place = self.place(point);
                 if let Some(state) = layout.state(place)
                     && (may_replace_centre || layout.is_blocked(place))
                     && gaps.get(&state).is_none_or(|held| rank > held.0)
-                    && field.is_clear(middle, point)
-                    && is_open(field, point)
+                    && map.is_clear(middle, point)
+                    && is_open(map, point)
                 {
                     gaps.insert(state, (rank, point));
                 }
@@ -141,16 +138,16 @@ impl Lattice {
         let middle = self.centre(self.size.map(|count| count as i32 / 2));
         let radius = cell * (self.size[0] as f64).hypot(self.size[1] as f64) / 2.0 + offset;
         let mut carried = 0.0;
-        for wall in field.walls() {
-            // Only the stretch of a long wall that passes the lattice is walked.
-            let (along, length) = ((wall.b - wall.a).unit(), wall.a.distance(wall.b));
-            let abeam = (middle - wall.a).dot(along);
+        for segment in map.walls() {
+            // Only the stretch of a long segment that passes the raster is walked.
+            let (along, length) = ((segment.b - segment.a).unit(), segment.a.distance(segment.b));
+            let abeam = (middle - segment.a).dot(along);
             let (mut at, end) = (carried + (abeam - radius).max(0.0), length.min(abeam + radius));
             while at < end {
-                let foot = wall.a + along * at;
+                let foot = segment.a + along * at;
                 if layout.state(self.place(foot)).is_some() {
-                    sound(foot, along.left());
-                    sound(foot, -along.left());
+                    probe(foot, along.left());
+                    probe(foot, -along.left());
                 }
                 at += spacing;
             }
@@ -160,12 +157,12 @@ impl Lattice {
     }
 }
 
-fn is_open(field: &ObstacleMap, point: Point) -> bool {
-    let (low, high) = field.bounds();
-    point == point.max(low).min(high) && field.is_free(point)
+fn is_open(map: &ObstacleMap, point: Point) -> bool {
+    let (low, high) = map.bounds();
+    point == point.max(low).min(high) && map.is_free(point)
 }
 
-impl Grid {
+impl GridWorld {
     /// About `side` x `side` cells, north up, over the zones round a flight from `from` to `to`.
     /// The map reaches half the flight's length beyond its ends.
     pub fn from_zones(
@@ -177,18 +174,16 @@ impl Grid {
     ) -> Result<Self> {
         super::check_side(side)?;
         let space = obstacles.space();
-        require(space.holds(from) && space.holds(to), || {
-            "the start or the goal is out of range".into()
-        })?;
-        let length_m = space.distance(from, to);
-        require((1.0..=1e6).contains(&length_m), || {
-            "the start and the goal must be 1 m to 1,000 km apart".into()
-        })?;
-        let field = ObstacleMap::around(obstacles, from, to, length_m / 2.0);
-        let [start, goal] = [from, to].map(|at| field.frame().project(at));
-        for (name, point) in [("start", start), ("goal", goal)] {
-            require(field.is_free(point), || format!("the {name} lies in a zone or its margin"))?;
+        for (name, at) in [("start", from), ("goal", to)] {
+            require(space.holds(at), || Error::BadEnd(name, "is out of range"))?;
         }
-        Ok(Lattice::of(&field, side).grid(&field, start, goal, moves)?.0)
+        let length_m = space.distance(from, to);
+        within("distance to the goal in metres", length_m, 1.0, 1e6)?;
+        let map = ObstacleMap::around(obstacles, from, to, length_m / 2.0);
+        let [start, goal] = [from, to].map(|at| map.frame().project(at));
+        for (name, point) in [("start", start), ("goal", goal)] {
+            require(map.is_free(point), || Error::BadEnd(name, "lies in a zone or its margin"))?;
+        }
+        Ok(Raster::of(&map, side).grid(&map, start, goal, moves)?.0)
     }
 }

@@ -1,82 +1,76 @@
 //! Maps written by hand, in TOML.
 
-use std::path::Path;
-
 use serde::Deserialize;
 use wideberth_formats::file;
 
-use super::{Cell, Grid, Layout, Place};
+use super::{Cell, GridPoint, GridWorld, Layout};
 use crate::error::require;
+use crate::store::check_version;
 use crate::{Error, Result};
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 
 /// Read first and alone, since a newer file may have keys that are unknown here.
 #[derive(Deserialize)]
 struct Versioned {
-    version: Option<u32>,
+    version: Option<u64>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Scenario {
+struct ScenarioFile {
     #[serde(default, rename = "version")]
     _version: u32,
     width: usize,
     height: usize,
-    start: Option<Place>,
-    goal: Option<Place>,
+    start: Option<GridPoint>,
+    goal: Option<GridPoint>,
     moves: Option<usize>,
     #[serde(default)]
     caution_cost: f32,
     #[serde(default)]
-    obstacles: Vec<Place>,
+    obstacles: Vec<GridPoint>,
     #[serde(default, alias = "zones")]
-    zone: Vec<Zone>,
+    zone: Vec<DiscZone>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Zone {
+struct DiscZone {
     #[serde(alias = "center")]
     centre: [f64; 2],
     radius: f64,
     caution_radius: Option<f64>,
 }
 
-impl Grid {
+impl GridWorld {
     /// The map in a scenario file.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::from_toml(&file::text(&file::read(path)?)).map_err(|cause| Error::Unusable {
-            file: path.display().to_string(),
-            cause: cause.to_string(),
-        })
+    pub fn read(path: &std::path::Path) -> Result<Self> {
+        let unusable =
+            |cause: Error| Error::Unusable(path.display().to_string(), cause.to_string());
+        Self::from_toml(&file::text(&file::read(path)?)).map_err(unusable)
     }
 
     /// The map in the text of a scenario file.
     pub fn from_toml(text: &str) -> Result<Self> {
         let version = parse::<Versioned>(text)?.version.unwrap_or(VERSION);
-        require(version == VERSION, || {
-            format!("it has format version {version}, and this wideberth reads version {VERSION}")
-        })?;
-        let scenario: Scenario = parse(text)?;
+        check_version(version, VERSION).map_err(Error::BadScenario)?;
+        let scenario: ScenarioFile = parse(text)?;
         let mut layout = Layout::new(scenario.width, scenario.height)?;
         layout.start = scenario.start.unwrap_or(layout.start);
         layout.goal = scenario.goal.unwrap_or(layout.goal);
         layout.moves = scenario.moves.unwrap_or(4).try_into()?;
         layout.caution_cost = scenario.caution_cost;
         for place in scenario.obstacles {
-            require(layout.state(place).is_some(), || {
-                format!("the obstacle {place:?} is off the map")
-            })?;
+            layout.check_on_map("obstacle", place)?;
             layout.mark(place, Cell::KeepOut);
         }
-        for (number, Zone { centre, radius, caution_radius }) in (1..).zip(scenario.zone) {
+        for (number, DiscZone { centre, radius, caution_radius }) in (1..).zip(scenario.zone) {
             let outer = caution_radius.unwrap_or(radius);
             let are_finite = centre.iter().chain([&outer]).all(|value| value.abs() < 1e9);
-            require(are_finite && (0.0..=outer).contains(&radius), || {
-                format!("zone {number} needs a finite centre, and 0 <= radius <= caution_radius")
-            })?;
+            let need = "needs a finite centre, and 0 <= radius <= caution_radius";
+            let bad = || Error::BadScenario(format!("zone {number} {need}"));
+            require(are_finite && (0.0..=outer).contains(&radius), bad)?;
             layout.mark_disc(centre, outer, Cell::Caution);
             if radius > 0.0 {
                 layout.mark_disc(centre, radius, Cell::KeepOut);
@@ -87,5 +81,5 @@ impl Grid {
 }
 
 fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|cause| Error::Invalid(cause.to_string().trim_end().into()))
+    toml::from_str(text).map_err(|cause| Error::BadScenario(cause.to_string().trim_end().into()))
 }

@@ -1,13 +1,20 @@
-//! The true optimum by graph search. It is the yardstick, and no learner calls it.
+//! Dijkstra's algorithm (1959) for the true optimum. It is the yardstick, and no learner calls it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Grid, Moves, Outcome, Path, State};
+use super::{GridPath, GridWorld, MoveOutcome, Moves, StateId};
 
-impl Grid {
-    /// The cheapest path from the start to the goal, if there is one (Dijkstra's algorithm).
-    pub fn optimum(&self) -> Option<Path> {
+impl GridWorld {
+    /// The cheapest path from the start to the goal, if there is one.
+    ///
+    /// ```
+    /// # use wideberth_learn::grid::GridWorld;
+    /// let grid = GridWorld::from_toml("width = 3\nheight = 2\ngoal = [2, 0]\nobstacles = [[1, 0]]")?;
+    /// assert_eq!(grid.optimum().unwrap().states, [0, 3, 4, 5, 2]);
+    /// # Ok::<(), wideberth_learn::Error>(())
+    /// ```
+    pub fn optimum(&self) -> Option<GridPath> {
         let layout = self.layout();
         let whole = |cost: f32| (cost * 128.0) as u64;
         let goal = layout.state(layout.goal)?;
@@ -16,19 +23,19 @@ impl Grid {
         let mut open = BinaryHeap::from([Reverse((0, self.start))]);
         while let Some(Reverse((cost, state))) = open.pop() {
             if state == goal {
-                let before = |&at: &State| (at != self.start).then(|| best[at as usize].1);
-                let mut states: Vec<State> = std::iter::successors(Some(goal), before).collect();
+                let before = |&at: &StateId| (at != self.start).then(|| best[at as usize].1);
+                let mut states: Vec<StateId> = std::iter::successors(Some(goal), before).collect();
                 states.reverse();
-                return Some(Path { states, arrived: true });
+                return Some(GridPath { states, arrived: true });
             }
             if cost > best[state as usize].0 {
                 continue;
             }
             for action in 0..self.actions() {
                 let extra = match self.outcome(state, action) {
-                    Outcome::Moved | Outcome::Arrived => 0.0,
-                    Outcome::Cautioned => layout.caution_cost,
-                    Outcome::Bounced | Outcome::Crashed => continue,
+                    MoveOutcome::Moved | MoveOutcome::Arrived => 0.0,
+                    MoveOutcome::Cautioned => layout.caution_cost,
+                    MoveOutcome::Bounced | MoveOutcome::Crashed => continue,
                 };
                 let next = layout.state(Moves::apply(layout.place(state), action))?;
                 let total = cost + whole(Moves::length(action) + extra);

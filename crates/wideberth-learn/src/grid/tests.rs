@@ -6,15 +6,13 @@ use super::*;
 /// . c G
 /// S # .
 /// ```
-fn corner(moves: usize) -> Grid {
+fn corner(moves: usize) -> GridWorld {
     let zone = "{ centre = [1, 1], radius = 0, caution_radius = 0.5 }";
-    let text = format!(
-        "width = 3\nheight = 2\nmoves = {moves}\ncaution_cost = 2.5\nobstacles = [[1, 0]]\nzone = [{zone}]"
-    );
-    Grid::from_toml(&text).unwrap()
+    let map = "width = 3\nheight = 2\ncaution_cost = 2.5\nobstacles = [[1, 0]]";
+    GridWorld::from_toml(&format!("{map}\nmoves = {moves}\nzone = [{zone}]")).unwrap()
 }
 
-fn flags(step: Step) -> (State, f32, bool, bool) {
+fn flags(step: Transition) -> (StateId, f32, bool, bool) {
     (step.state, step.reward, step.terminated, step.truncated)
 }
 
@@ -59,7 +57,8 @@ fn a_vector_restarts_each_agent_on_the_step_after_its_end() {
 fn on_an_empty_map_the_search_finds_the_closed_form() {
     for moves in [Moves::Four, Moves::Eight, Moves::Sixteen] {
         for goal in [[11, 0], [11, 3], [11, 7], [11, 11], [2, 9]] {
-            let grid = Grid::new(Layout { moves, goal, ..Layout::new(12, 12).unwrap() }).unwrap();
+            let grid =
+                GridWorld::new(Layout { moves, goal, ..Layout::new(12, 12).unwrap() }).unwrap();
             let cost = grid.cost(&grid.optimum().unwrap());
             assert_eq!(cost, f64::from(moves.distance([0, 0], goal)));
             let excess = cost / f64::from(goal[0]).hypot(goal[1].into());
@@ -71,18 +70,13 @@ fn on_an_empty_map_the_search_finds_the_closed_form() {
 #[test]
 fn generated_maps_differ_and_all_force_a_detour() {
     for side in [10, 33, 100] {
-        let maps: Vec<Grid> =
-            (0..20).map(|index| Grid::generate(side, Moves::Four, 0, index).unwrap()).collect();
+        let maps: Vec<GridWorld> = (0..20)
+            .map(|index| GridWorld::generate(side, Moves::Four, 0, index).unwrap())
+            .collect();
         assert!(maps.iter().all(|grid| grid.optimum().unwrap().steps() > 2 * (side - 1)));
         assert!(maps.windows(2).all(|pair| pair[0] != pair[1]));
-        assert_eq!(maps[3], Grid::generate(side, Moves::Four, 0, 3).unwrap());
+        assert_eq!(maps[3], GridWorld::generate(side, Moves::Four, 0, 3).unwrap());
     }
-}
-
-#[test]
-fn loops_are_cut_out() {
-    let path = Path { states: vec![0, 1, 2, 1, 3, 3, 4], arrived: true };
-    assert_eq!(path.without_loops().states, [0, 1, 3, 4]);
 }
 
 #[test]
@@ -93,17 +87,16 @@ fn bad_scenarios_name_their_fault() {
         ("start = [5, 0]", "the start [5, 0] is off the 5 x 5 map"),
         ("goal = [0, 0]", "the same cell"),
         ("obstacles = [[4, 4]]", "the goal [4, 4] is in a keep-out zone"),
-        ("obstacles = [[-1, 2]]", "off the map"),
+        ("obstacles = [[-1, 2]]", "the obstacle [-1, 2] is off the 5 x 5 map"),
         ("moves = 6", "4, 8 or 16"),
         ("caution_cost = nan", "caution cost"),
         ("zone = [{ centre = [2, inf], radius = 1 }]", "zone 1"),
         ("zone = [{ centre = [2, 2], radius = -1 }]", "zone 1"),
         ("zone = [{ centre = [2, 2], radius = 2, caution_radius = 1 }]", "zone 1"),
     ] {
-        let error = Grid::from_toml(&format!("width = 5\nheight = 5\n{extra}")).unwrap_err();
+        let error = GridWorld::from_toml(&format!("width = 5\nheight = 5\n{extra}")).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
-    assert!(
-        Grid::from_toml("width = 99999\nheight = 1").unwrap_err().to_string().contains("1 to 1000")
-    );
+    let error = GridWorld::from_toml("width = 99999\nheight = 1").unwrap_err();
+    assert!(error.to_string().contains("1 to 1000"));
 }

@@ -1,4 +1,4 @@
-//! Double DQN with replay, a target network and returns over several steps.
+//! Double DQN (van Hasselt, Guez and Silver, 2016), with experience replay and n-step returns.
 
 use std::collections::VecDeque;
 
@@ -7,28 +7,29 @@ use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 use wideberth_draw::Page;
 
-use super::view::{Flight, INPUTS, View};
+use super::observation::{INPUTS, LocalObservation, Rollout};
 use super::{LocalModel, OUTPUTS, SHAPES, choose, forward, greedy, width_plus_height};
-use crate::grid::{Grid, Moves, training_map};
+use crate::grid::{GridWorld, Moves, training_map};
 use crate::net::Matrix;
 use crate::net::training::{Optimiser, convert, rate, values};
-use crate::random::Stream;
+use crate::random::RandomStream;
 use crate::store::Store;
-use crate::train::{Assessment, NetworkTrainee};
+use crate::train::Evaluation;
+use crate::train::network::NetworkTrainer;
 use crate::{Result, picture};
 
 const BUFFER: usize = 200_000;
 const BATCH: usize = 128;
 const PEAK_RATE: f32 = 1e-3;
 const DISCOUNT: f32 = 0.975;
-const LOOK_AHEAD: usize = 5;
+const N_STEPS: usize = 5;
 
 /// The target network is the network as it was before these updates.
 const UPDATES_PER_ROUND: usize = 120;
 
 #[derive(Clone, Copy)]
 struct Experience {
-    view: View,
+    view: LocalObservation,
     action: usize,
     /// The discounted rewards of the next `span` steps.
     reward: f32,
@@ -40,25 +41,25 @@ struct Experience {
 /// Makes `action`, and returns its reward. The true cost is the steps that set no new least
 /// distance to the goal. The rest is shaping, without which a deep dead end is filled cell by cell
 /// and not left along its wall.
-fn reward_for(flight: &mut Flight, action: usize) -> f32 {
-    let setback = flight.setback();
-    let retraces = f32::from(flight.repeats(action)) + f32::from(flight.turns_back(action));
-    flight.make(action);
-    let nearer = setback - DISCOUNT * flight.setback();
-    let off_wall = (flight.stalled as f32 / 20.0).min(1.0) * flight.gap() as f32;
-    let visits = f32::from(flight.visits(flight.place));
-    0.03 * (0.5 * nearer - f32::from(flight.stalled > 0) - off_wall)
+fn reward_for(rollout: &mut Rollout, action: usize) -> f32 {
+    let ground_lost = rollout.ground_lost();
+    let retraces = f32::from(rollout.repeats(action)) + f32::from(rollout.turns_back(action));
+    rollout.make(action);
+    let nearer = ground_lost - DISCOUNT * rollout.ground_lost();
+    let off_wall = (rollout.stalled as f32 / 20.0).min(1.0) * rollout.gap() as f32;
+    let visits = f32::from(rollout.visits(rollout.place));
+    0.03 * (0.5 * nearer - f32::from(rollout.stalled > 0) - off_wall)
         - 0.15 * retraces
         - 0.02 * visits
 }
 
-pub(crate) struct Trainer {
+pub(crate) struct DqnTrainer {
     seed: u64,
     optimiser: Optimiser,
     buffer: VecDeque<Experience>,
 }
 
-impl Trainer {
+impl DqnTrainer {
     pub fn new(seed: u64) -> Self {
         Self { seed, optimiser: Optimiser::new(SHAPES, seed), buffer: VecDeque::new() }
     }
@@ -66,23 +67,23 @@ impl Trainer {
     /// Flies a fresh map ε-greedily. Returns the experience, the reward and whether it arrived.
     fn explore(&self, episode: u64, epsilon: f32) -> (Vec<Experience>, f32, bool) {
         let grid = training_map(self.seed, episode);
-        let rng = &mut Stream::Episodes.rng(self.seed, episode);
-        let mut flight = Flight::new(&grid);
+        let rng = &mut RandomStream::Episodes.rng(self.seed, episode);
+        let mut rollout = Rollout::new(&grid);
         let mut steps = Vec::new();
-        while !flight.path.arrived && steps.len() < 3 * width_plus_height(&grid) {
-            let view = flight.view();
+        while !rollout.path.arrived && steps.len() < 3 * width_plus_height(&grid) {
+            let view = rollout.observe();
             let action = match rng.random::<f32>() < epsilon {
                 true => (0..4).filter(|&action| view.is_open(action)).choose(rng).unwrap_or(0),
                 false => choose(&self.optimiser.weights, &view),
             };
-            steps.push((view, action, reward_for(&mut flight, action)));
+            steps.push((view, action, reward_for(&mut rollout, action)));
         }
-        let arrived = flight.path.arrived;
-        (look_ahead(&steps, arrived), steps.iter().map(|step| step.2).sum(), arrived)
+        let arrived = rollout.path.arrived;
+        (n_step_returns(&steps, arrived), steps.iter().map(|step| step.2).sum(), arrived)
     }
 
     fn learn(&mut self, round: u64, rate: f32) -> f32 {
-        let rng = &mut Stream::Batches.rng(self.seed, round);
+        let rng = &mut RandomStream::Batches.rng(self.seed, round);
         let target_network = convert(&self.optimiser.weights, Matrix::untracked);
         let mut loss = 0.0;
         for _ in 0..UPDATES_PER_ROUND {
@@ -92,7 +93,7 @@ impl Trainer {
             let next_views = stacked(picks.iter().map(|&pick| later(pick))).untracked();
             let network = convert(&self.optimiser.weights, Matrix::untracked);
             let choices = values(forward(&network, next_views.clone()));
-            let worths = values(forward(&target_network, next_views));
+            let target_values = values(forward(&target_network, next_views));
 
             // Q = the move's advantage + the state's value; `taken` picks those two outputs.
             let (mut taken, mut targets) = (Matrix::zeros(BATCH, OUTPUTS), Matrix::zeros(BATCH, 1));
@@ -101,7 +102,8 @@ impl Trainer {
                     (self.buffer[pick], row * OUTPUTS);
                 // Double Q: the network chooses the next move, and the target network values it.
                 let next = greedy(&choices[at..], later(pick));
-                targets.values[row] = reward + discount * (worths[at + next] + worths[at + 4]);
+                targets.values[row] =
+                    reward + discount * (target_values[at + next] + target_values[at + 4]);
                 (taken.values[at + action], taken.values[at + 4]) = (1.0, 1.0);
             }
             let views = stacked(picks.iter().map(|&pick| &self.buffer[pick].view));
@@ -117,10 +119,10 @@ impl Trainer {
 
 /// Each step with the return of the steps after it. The last view of a flight that was cut off
 /// is only there to be bootstrapped from, so its own target is its own value.
-fn look_ahead(steps: &[(View, usize, f32)], arrived: bool) -> Vec<Experience> {
-    let experience = |(at, &(view, action, _)): (usize, &(View, usize, f32))| {
-        let span = LOOK_AHEAD.min(steps.len() - 1 - at);
-        let ends = arrived && span < LOOK_AHEAD;
+fn n_step_returns(steps: &[(LocalObservation, usize, f32)], arrived: bool) -> Vec<Experience> {
+    let experience = |(at, &(view, action, _)): (usize, &(LocalObservation, usize, f32))| {
+        let span = N_STEPS.min(steps.len() - 1 - at);
+        let ends = arrived && span < N_STEPS;
         let rewards = steps[at..at + span + usize::from(ends)].iter().map(|step| step.2);
         let reward = rewards.rev().fold(0.0, |later, reward| reward + DISCOUNT * later);
         let discount = if ends { 0.0 } else { DISCOUNT.powi(span as i32) };
@@ -129,28 +131,25 @@ fn look_ahead(steps: &[(View, usize, f32)], arrived: bool) -> Vec<Experience> {
     steps.iter().enumerate().map(experience).collect()
 }
 
-fn stacked<'a>(views: impl Iterator<Item = &'a View>) -> Matrix {
+fn stacked<'a>(views: impl Iterator<Item = &'a LocalObservation>) -> Matrix {
     let mut values = Vec::with_capacity(BATCH * INPUTS);
     views.for_each(|view| values.extend(view.inputs()));
     Matrix::new(values, INPUTS)
 }
 
-impl NetworkTrainee for Trainer {
+impl NetworkTrainer for DqnTrainer {
     const EPISODES: u64 = 48_000;
     const EPISODES_PER_ROUND: u64 = 16;
     const COLUMNS: &[&str] = &["episode", "steps", "reward", "arrived", "loss"];
 
     fn round(&mut self, episodes: std::ops::Range<u64>, progress: f32) -> Vec<f64> {
         let epsilon = 0.01 + 0.15 * (1.0 - 5.0 * progress).max(0.0);
-        let flights: Vec<_> = episodes
-            .clone()
-            .into_par_iter()
-            .map(|episode| self.explore(episode, epsilon))
-            .collect();
+        let explore = |episode| self.explore(episode, epsilon);
+        let rollouts: Vec<_> = episodes.clone().into_par_iter().map(explore).collect();
         let mut sums = [0.0; 3];
-        for (experience, reward, arrived) in &flights {
+        for (experience, reward, arrived) in &rollouts {
             let parts = [experience.len() as f64, f64::from(*reward), f64::from(*arrived)];
-            sums = [0, 1, 2].map(|at| sums[at] + parts[at] / flights.len() as f64);
+            sums = [0, 1, 2].map(|at| sums[at] + parts[at] / rollouts.len() as f64);
             self.buffer.extend(experience);
         }
         self.buffer.drain(..self.buffer.len().saturating_sub(BUFFER));
@@ -165,41 +164,33 @@ impl NetworkTrainee for Trainer {
     fn save_experience(&self, store: &mut Store) {
         let numbers =
             |one: &Experience| [one.action as f32, one.reward, one.discount, one.span as f32];
-        store.put_rows(
-            "replay.views",
-            &self.buffer.iter().map(|one| one.view.0).collect::<Vec<_>>(),
-        );
-        store.put_rows("replay.steps", &self.buffer.iter().map(numbers).collect::<Vec<_>>());
+        store.put_rows("replay.views", self.buffer.iter().map(|one| one.view.0));
+        store.put_rows("replay.steps", self.buffer.iter().map(numbers));
     }
 
     fn restore(&mut self, store: &Store) -> Result<()> {
-        let rows =
-            store.rows("replay.views")?.into_iter().zip(store.rows::<f32, 4>("replay.steps")?);
-        self.buffer = rows
-            .map(|(view, [action, reward, discount, span])| Experience {
-                view: View(view),
-                action: action as usize,
-                reward,
-                discount,
-                span: span as usize,
-            })
-            .collect();
+        let experience = |(view, [action, reward, discount, span]): (_, [f32; 4])| {
+            let (action, span) = (action as usize, span as usize);
+            Experience { view: LocalObservation(view), action, reward, discount, span }
+        };
+        let rows = store.rows("replay.views")?.into_iter().zip(store.rows("replay.steps")?);
+        self.buffer = rows.map(experience).collect();
         self.optimiser.restore(store)
     }
 
-    fn assess(&self, page: &mut Page) -> Result<Assessment> {
+    fn evaluate(&self, page: &mut Page) -> Result<Evaluation> {
         let model = LocalModel(self.optimiser.weights.clone());
         let fly = |index| {
-            let grid = Grid::generate(100, Moves::Four, self.seed, index)?;
+            let grid = GridWorld::generate(100, Moves::Four, self.seed, index)?;
             let path = model.fly(&grid);
             Ok((path.arrived, (index < 4).then(|| picture::route(&grid, &path, "dqn-local"))))
         };
-        let flights: Vec<_> =
-            (0..Assessment::TRIALS).into_par_iter().map(fly).collect::<Result<_>>()?;
-        for picture in flights.iter().filter_map(|flight| flight.1.as_ref()) {
+        let rollouts: Vec<_> =
+            (0..Evaluation::TRIALS).into_par_iter().map(fly).collect::<Result<_>>()?;
+        for picture in rollouts.iter().filter_map(|rollout| rollout.1.as_ref()) {
             page.figure(&picture.finish(), "");
         }
-        Ok(Assessment::unseen(flights.iter().map(|flight| flight.0), "maps"))
+        Ok(Evaluation::unseen(rollouts.iter().map(|rollout| rollout.0), "maps"))
     }
 }
 
@@ -209,12 +200,13 @@ mod tests {
 
     #[test]
     fn returns_bootstrap_when_cut_off_and_not_on_arrival() {
-        let steps = [-1.0, 0.0, -2.0, 0.0, 0.0, -4.0].map(|reward| (View([0; INPUTS]), 0, reward));
+        let steps = [-1.0, 0.0, -2.0, 0.0, 0.0, -4.0]
+            .map(|reward| (LocalObservation([0; INPUTS]), 0, reward));
         let rounded =
             |one: Experience| ((one.reward * 1e3).round(), (one.discount * 1e3).round(), one.span);
         // -1 - 2 × 0.975², then 0.975⁵ of the view five steps on.
-        assert_eq!(rounded(look_ahead(&steps, true)[0]), (-2901.0, 881.0, 5));
-        assert_eq!(rounded(look_ahead(&steps, true)[4]), (-3900.0, 0.0, 1));
-        assert_eq!(rounded(look_ahead(&steps, false)[4]), (0.0, 975.0, 1));
+        assert_eq!(rounded(n_step_returns(&steps, true)[0]), (-2901.0, 881.0, 5));
+        assert_eq!(rounded(n_step_returns(&steps, true)[4]), (-3900.0, 0.0, 1));
+        assert_eq!(rounded(n_step_returns(&steps, false)[4]), (0.0, 975.0, 1));
     }
 }

@@ -33,7 +33,7 @@ impl Matrix {
 }
 
 impl Tensor for Matrix {
-    fn through(self, Dense { weight, bias }: &Dense<Self>) -> Self {
+    fn linear(self, Dense { weight, bias }: &Dense<Self>) -> Self {
         let outputs = weight.columns;
         let mut values = bias.values.repeat(self.values.len() / self.columns);
         let mut active = vec![(0, 0.0); self.columns];
@@ -81,7 +81,7 @@ impl Tensor for Matrix {
         self.zip(other, |a, b| a * b)
     }
 
-    fn larger(self, other: Self) -> Self {
+    fn maximum(self, other: Self) -> Self {
         self.zip(other, f32::max)
     }
 
@@ -90,7 +90,7 @@ impl Tensor for Matrix {
         Self::new(parts.copied().collect(), count)
     }
 
-    fn regrouped(self, columns: usize) -> Self {
+    fn with_columns(self, columns: usize) -> Self {
         Self { columns, ..self }
     }
 }
@@ -110,7 +110,7 @@ mod tests {
             let count = |length: usize| (0..length).map(|at| at as f32).collect();
             let weight = Matrix::new(count(3 * outputs), outputs);
             let layer = Dense { weight, bias: Matrix::new(count(outputs), outputs) };
-            let result = Matrix::new(vec![2.0, 0.0, -1.0, 0.0, 1.0, 0.0], 3).through(&layer);
+            let result = Matrix::new(vec![2.0, 0.0, -1.0, 0.0, 1.0, 0.0], 3).linear(&layer);
             // Weight (i, j) is i·outputs + j, and bias j is j.
             let row = |base: f32| (0..outputs).map(move |j| base * outputs as f32 + 2.0 * j as f32);
             assert_eq!(result.values, row(-2.0).chain(row(1.0)).collect::<Vec<_>>());

@@ -1,11 +1,14 @@
-//! Gradients from burn, and Adam.
+//! Adam (Kingma and Ba, 2015) on gradients from burn.
+//!
+//! burn's own optimiser clips each tensor apart and rounds differently, so a stored run would not
+//! resume to the same weights with it.
 
 use burn_tensor::{Device, TensorData, activation, module};
 use rand::RngExt;
 
-use super::{Dense, Matrix, Shape, Tensor, Weights, load};
+use super::{Dense, LayerShape, Matrix, Tensor, Weights, load};
 use crate::Result;
-use crate::random::Stream;
+use crate::random::RandomStream;
 use crate::store::Store;
 
 /// A matrix on burn's `flex` back end.
@@ -15,7 +18,7 @@ pub(crate) type Batch = burn_tensor::Tensor<2>;
 const MAX_GRADIENT: f32 = 1.0;
 
 impl Tensor for Batch {
-    fn through(self, layer: &Dense<Self>) -> Self {
+    fn linear(self, layer: &Dense<Self>) -> Self {
         module::linear(self, layer.weight.clone(), Some(layer.bias.clone().reshape([-1])))
     }
 
@@ -39,7 +42,7 @@ impl Tensor for Batch {
         self * other
     }
 
-    fn larger(self, other: Self) -> Self {
+    fn maximum(self, other: Self) -> Self {
         self.max_pair(other)
     }
 
@@ -47,7 +50,7 @@ impl Tensor for Batch {
         self.clone().narrow(1, first, count)
     }
 
-    fn regrouped(self, columns: usize) -> Self {
+    fn with_columns(self, columns: usize) -> Self {
         self.reshape([-1, columns as i32])
     }
 }
@@ -77,7 +80,7 @@ pub(crate) fn convert<T>(weights: &Weights, to: impl Fn(Matrix) -> T) -> Vec<Den
     weights.iter().map(layer).collect()
 }
 
-pub(crate) fn save(store: &mut Store, prefix: &str, shapes: &[Shape], weights: &Weights) {
+pub(crate) fn save(store: &mut Store, prefix: &str, shapes: &[LayerShape], weights: &Weights) {
     for (&(name, inputs, outputs), layer) in shapes.iter().zip(weights) {
         store.put(&format!("{prefix}{name}.weight"), &[inputs, outputs], &layer.weight.values);
         store.put(&format!("{prefix}{name}.bias"), &[1, outputs], &layer.bias.values);
@@ -91,7 +94,7 @@ pub(crate) fn rate(peak: f32, progress: f32) -> f32 {
 
 /// A network being trained by Adam. Its whole state is plain numbers, so it resumes exactly.
 pub(crate) struct Optimiser {
-    shapes: &'static [Shape],
+    shapes: &'static [LayerShape],
     pub weights: Weights,
     mean: Weights,
     square: Weights,
@@ -100,13 +103,13 @@ pub(crate) struct Optimiser {
 
 impl Optimiser {
     /// Starts from Glorot's uniform weights.
-    pub fn new(shapes: &'static [Shape], seed: u64) -> Self {
-        let zeros = |&(_, inputs, outputs): &Shape| Dense {
+    pub fn new(shapes: &'static [LayerShape], seed: u64) -> Self {
+        let zeros = |&(_, inputs, outputs): &LayerShape| Dense {
             weight: Matrix::zeros(inputs, outputs),
             bias: Matrix::zeros(1, outputs),
         };
         let zeros: Weights = shapes.iter().map(zeros).collect();
-        let (mut weights, mut rng) = (zeros.clone(), Stream::Start.rng(seed, 0));
+        let (mut weights, mut rng) = (zeros.clone(), RandomStream::Start.rng(seed, 0));
         for (layer, (_, inputs, outputs)) in weights.iter_mut().zip(shapes) {
             let bound = (6.0 / (inputs + outputs) as f32).sqrt();
             layer.weight.values.fill_with(|| rng.random_range(-bound..bound));
@@ -176,8 +179,7 @@ mod tests {
         let column = |values: [f32; 3]| Matrix::new(values.into(), 1).tracked();
         for update in 0..300 {
             optimiser.descend(rate(0.1, update as f32 / 300.0), |layers| {
-                let error =
-                    column([-1.0, 0.0, 2.0]).through(&layers[0]) - column([-4.0, -1.0, 5.0]);
+                let error = column([-1.0, 0.0, 2.0]).linear(&layers[0]) - column([-4.0, -1.0, 5.0]);
                 error.clone() * error
             });
         }

@@ -1,9 +1,9 @@
 use rand::RngExt;
-use wideberth_core::{Airspace, Outline, Restriction, Space, Zone};
-use wideberth_plan::Exact;
+use wideberth_core::{Airspace, Coord, Outline, Restriction, Space, Zone};
+use wideberth_plan::{Exact, Failure, Obstacles, Planner, shorten};
 
-use super::*;
-use crate::random::Stream;
+use super::{PLANNERS, planner};
+use crate::random::RandomStream;
 
 fn block([west, south, east, north]: [f64; 4]) -> Outline {
     let shell = [(west, south), (east, south), (east, north), (west, north)];
@@ -11,38 +11,31 @@ fn block([west, south, east, north]: [f64; 4]) -> Outline {
 }
 
 /// The length of `method`'s route over the exact one, with each leg checked.
-fn excess(
-    method: &str,
-    outlines: Vec<Outline>,
-    [from, to]: [(f64, f64); 2],
-) -> std::result::Result<f64, Failure> {
+fn excess(method: &str, outlines: Vec<Outline>, ends: [(f64, f64); 2]) -> Result<f64, Failure> {
     let zones =
         outlines.into_iter().map(|outline| Zone::new("zone", Restriction::Prohibited, outline));
     let airspace = Airspace::new(Space::Planar, zones.collect()).unwrap();
     let obstacles = Obstacles::all(&airspace, 10.0);
-    let [from, to] = [from, to].map(|(x, y)| Coord::new(x, y));
-    let route =
-        GridPlanner::new(method.parse().unwrap(), 0, None).unwrap().route(&obstacles, from, to)?;
+    let [from, to] = ends.map(|(x, y)| Coord::new(x, y));
+    let route = planner(method, 0, None).unwrap().route(&obstacles, from, to)?;
     assert_eq!((route[0], route[route.len() - 1]), (from, to));
     assert!(route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])));
     let length =
-        |route: Vec<Coord>| taut::length(&route.iter().map(|at| at.point()).collect::<Vec<_>>());
+        |route: Vec<Coord>| shorten::length(&route.iter().map(|at| at.point()).collect::<Vec<_>>());
     Ok(length(route) / length(Exact.route(&obstacles, from, to).unwrap()))
 }
 
 #[test]
 fn every_method_gets_through_a_field_of_discs() {
-    for (seed, method) in (0..).zip(Method::ALL.into_iter().filter(|method| method.is_for_grids()))
-    {
-        let mut rng = Stream::Maps.rng(seed, 0);
+    for (seed, &method) in (0..).zip(PLANNERS) {
+        let mut rng = RandomStream::Maps.rng(seed, 0);
         let disc = |_| Outline::Circle {
             centre: Coord::new(rng.random_range(700.0..4300.0), rng.random_range(-1000.0..1000.0)),
             radius_m: rng.random_range(100.0..500.0),
         };
-        let excess =
-            excess(method.name(), (0..12).map(disc).collect(), [(0.0, 0.0), (5000.0, 0.0)])
-                .unwrap();
-        let is_tabular = !matches!(method, Method::RandomWalk | Method::DqnLocal);
+        let discs = (0..12).map(disc).collect();
+        let excess = excess(method, discs, [(0.0, 0.0), (5000.0, 0.0)]).unwrap();
+        let is_tabular = !matches!(method, "random-walk" | "dqn-local");
         assert!(excess < if is_tabular { 1.01 } else { 1.3 }, "{method} {excess}");
     }
 }

@@ -1,11 +1,10 @@
 //! The two networks: convolution, pooling, convolution and a dense layer, then either a second
 //! dense layer or an LSTM.
 
-use wideberth_sim::{Observation, RAYS, SCAN_RANGE};
+use wideberth_sim::{MovingMethod, Observation, RAYS, SCAN_RANGE};
 
 use super::steering::CLASSES;
-use crate::Method;
-use crate::net::{Dense, Matrix, Shape, Tensor};
+use crate::net::{Dense, LayerShape, Matrix, Tensor};
 
 /// The first convolution covers so many rays, each with two channels, at every second ray.
 const KERNEL: usize = 6;
@@ -20,7 +19,7 @@ const GOAL_INPUTS: usize = 4;
 const FEATURES: usize = 128;
 const HIDDEN: usize = 64;
 
-const CNN: [Shape; 7] = [
+const CNN: [LayerShape; 7] = [
     ("conv1", WINDOW, FILTERS),
     ("conv2", 2 * FILTERS, PAIR_FILTERS),
     ("dense", SECTORS / 2 * PAIR_FILTERS, FEATURES),
@@ -30,7 +29,7 @@ const CNN: [Shape; 7] = [
     ("hidden", FEATURES, HIDDEN),
 ];
 
-const CNN_LSTM: [Shape; 8] = [
+const CNN_LSTM: [LayerShape; 8] = [
     CNN[0],
     CNN[1],
     CNN[2],
@@ -41,20 +40,20 @@ const CNN_LSTM: [Shape; 8] = [
     ("lstm.state", HIDDEN, 4 * HIDDEN),
 ];
 
-pub(super) fn shapes(method: Method) -> &'static [Shape] {
-    if method == Method::CnnLstm { &CNN_LSTM } else { &CNN }
+pub(super) fn shapes(method: MovingMethod) -> &'static [LayerShape] {
+    if method == MovingMethod::CnnLstm { &CNN_LSTM } else { &CNN }
 }
 
 /// An observation as the networks take it.
 #[derive(Clone, Copy)]
-pub(super) struct Sight {
+pub(super) struct Features {
     pub scan: [f32; RAYS],
     pub goal_distance: f32,
     /// The last move, forward and left, in fortieths of the square's side.
     pub moved: [f32; 2],
 }
 
-impl Sight {
+impl Features {
     pub fn new(observation: &Observation, last_goal: Option<[f32; 2]>) -> Self {
         let (goal, distance) = (observation.goal, observation.goal_distance());
         let last = last_goal.unwrap_or(goal);
@@ -65,21 +64,21 @@ impl Sight {
     }
 }
 
-/// A batch of sights. The windows of the first convolution are gathered here, which makes it a
+/// A batch of features. The windows of the first convolution are gathered here, which makes it a
 /// plain matrix product.
-pub(super) struct Inputs<T> {
+pub(super) struct NetworkInputs<T> {
     /// The two windows of each sector, which are pooled.
     pub windows: [T; 2],
     pub goal: T,
 }
 
-impl Inputs<Matrix> {
-    pub fn of(sights: impl IntoIterator<Item = Sight>) -> Self {
+impl NetworkInputs<Matrix> {
+    pub fn of(batch: impl IntoIterator<Item = Features>) -> Self {
         let mut windows = [(); 2].map(|()| Matrix::zeros(0, WINDOW));
         let mut goal = Matrix::zeros(0, GOAL_INPUTS);
         // Both are 0 for empty space; the second tells small gaps apart.
         let nearness = |range: f32| [(1.0 - range).max(0.0), 2.0 * (1.0 - range).max(0.0).powi(8)];
-        for Sight { scan, goal_distance, moved } in sights {
+        for Features { scan, goal_distance, moved } in batch {
             let ring: [_; RAYS + KERNEL] =
                 std::array::from_fn(|ray| nearness(scan[(ray + RAYS - 3) % RAYS]));
             for (index, window) in ring.windows(KERNEL).step_by(2).take(2 * SECTORS).enumerate() {
@@ -94,41 +93,41 @@ impl Inputs<Matrix> {
 
 /// The state of the LSTM.
 #[derive(Clone, Debug)]
-pub(super) struct Recall<T> {
+pub(super) struct LstmState<T> {
     pub output: T,
     pub cell: T,
 }
 
-impl Recall<Matrix> {
+impl LstmState<Matrix> {
     pub fn blank(rows: usize) -> Self {
         Self { output: Matrix::zeros(rows, HIDDEN), cell: Matrix::zeros(rows, HIDDEN) }
     }
 }
 
-/// The logits of the moves for one step. With `recall` this is `cnn-lstm`, and without it `cnn`.
+/// The logits of the moves for one step. `cnn` has no LSTM state.
 pub(super) fn forward<T: Tensor>(
     layers: &[Dense<T>],
-    inputs: Inputs<T>,
-    recall: Option<&mut Recall<T>>,
+    inputs: NetworkInputs<T>,
+    lstm: Option<&mut LstmState<T>>,
 ) -> T {
-    let [first, second] = inputs.windows.map(|windows| windows.through(&layers[0]));
-    let pooled = first.larger(second).relu();
-    let pairs = pooled.regrouped(2 * FILTERS).through(&layers[1]).relu();
-    let scan = pairs.regrouped(SECTORS / 2 * PAIR_FILTERS).through(&layers[2]);
-    let features = scan.plus(inputs.goal.through(&layers[3])).relu();
-    let hidden = features.clone().through(&layers[6]);
-    let hidden = match recall {
+    let [first, second] = inputs.windows.map(|windows| windows.linear(&layers[0]));
+    let pooled = first.maximum(second).relu();
+    let pairs = pooled.with_columns(2 * FILTERS).linear(&layers[1]).relu();
+    let scan = pairs.with_columns(SECTORS / 2 * PAIR_FILTERS).linear(&layers[2]);
+    let features = scan.plus(inputs.goal.linear(&layers[3])).relu();
+    let hidden = features.clone().linear(&layers[6]);
+    let hidden = match lstm {
         None => hidden.relu(),
-        Some(recall) => {
+        Some(lstm) => {
             // The input, forget and output gates and the candidate come from one product.
-            let gates = hidden.plus(recall.output.clone().through(&layers[7]));
+            let gates = hidden.plus(lstm.output.clone().linear(&layers[7]));
             let [input, forget, output] =
                 [0, 1, 2].map(|gate| gates.columns(gate * HIDDEN, HIDDEN).sigmoid());
             let candidate = gates.columns(3 * HIDDEN, HIDDEN).tanh();
-            recall.cell = forget.times(recall.cell.clone()).plus(input.times(candidate));
-            recall.output = output.times(recall.cell.clone().tanh());
-            recall.output.clone()
+            lstm.cell = forget.times(lstm.cell.clone()).plus(input.times(candidate));
+            lstm.output = output.times(lstm.cell.clone().tanh());
+            lstm.output.clone()
         }
     };
-    hidden.through(&layers[5]).plus(features.through(&layers[4]))
+    hidden.linear(&layers[5]).plus(features.linear(&layers[4]))
 }

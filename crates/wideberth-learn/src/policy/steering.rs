@@ -31,17 +31,17 @@ pub(super) fn action(logits: &[f32]) -> Action {
     Action { forward, left }
 }
 
-/// The chances that stand for `action`: its speed is shared between the two nearest headings,
+/// The probabilities that stand for `action`: its speed is shared between the two nearest headings,
 /// and the rest goes to hovering.
 #[cfg(any(test, feature = "neural"))]
-pub(super) fn chances(action: Action) -> [f32; CLASSES] {
+pub(super) fn probabilities(action: Action) -> [f32; CLASSES] {
     let speed = action.forward.hypot(action.left).min(1.0);
     let heading = action.left.atan2(action.forward).rem_euclid(TAU) / TAU * HEADINGS as f32;
-    let mut chances = [0.0; CLASSES];
-    chances[heading as usize % HEADINGS] = speed * (1.0 - heading.fract());
-    chances[(heading as usize + 1) % HEADINGS] = speed * heading.fract();
-    chances[HEADINGS] = 1.0 - speed;
-    chances
+    let mut probabilities = [0.0; CLASSES];
+    probabilities[heading as usize % HEADINGS] = speed * (1.0 - heading.fract());
+    probabilities[(heading as usize + 1) % HEADINGS] = speed * heading.fract();
+    probabilities[HEADINGS] = 1.0 - speed;
+    probabilities
 }
 
 #[cfg(test)]
@@ -52,9 +52,9 @@ mod tests {
     fn a_move_survives_the_trip_through_classes() {
         for degrees in (-180..180).step_by(7) {
             let (left, forward) = (degrees as f32).to_radians().sin_cos();
-            let back = action(&chances(Action { forward, left }).map(f32::ln));
+            let back = action(&probabilities(Action { forward, left }).map(f32::ln));
             assert!((back.forward - forward).hypot(back.left - left) < 1e-3, "{degrees}");
         }
-        assert_eq!(action(&chances(Action::default()).map(f32::ln)), Action::default());
+        assert_eq!(action(&probabilities(Action::default()).map(f32::ln)), Action::default());
     }
 }

@@ -1,22 +1,22 @@
 use std::sync::Arc;
 
-use super::settings::Update;
 use super::*;
-use crate::grid::{Cell, Grid, Layout, Rewards};
-use crate::random::Stream;
-use crate::{Learner, Method, Recipe};
+use crate::grid::{Cell, GridWorld, Layout, Rewards};
+use crate::random::RandomStream;
+use crate::{GridMethod, Learner, Recipe};
 
-const TABULAR: [Method; 4] = [Method::QLearning, Method::EpsilonGreedy, Method::Sarsa, Method::Dqn];
+const TABULAR: [GridMethod; 4] =
+    [GridMethod::QLearning, GridMethod::EpsilonGreedy, GridMethod::Sarsa, GridMethod::Dqn];
 
 /// The table after one paper episode of `max_steps` on a corridor of three cells.
-fn after_one_episode(method: Method, epsilon: f32, max_steps: u32, seed: u64) -> Vec<f32> {
-    let rules = Rules::new(Grid::new(Layout::new(3, 1).unwrap()).unwrap().into(), Rewards::SPARSE);
-    let paper = Settings::new(method, Recipe::Paper, &rules.grid, None);
-    let settings = Settings { first_epsilon: epsilon, max_steps, ..paper };
+fn after_one_episode(method: GridMethod, epsilon: f32, max_steps: u32, seed: u64) -> Vec<f32> {
+    let mdp = Mdp::new(GridWorld::new(Layout::new(3, 1).unwrap()).unwrap().into(), Rewards::SPARSE);
+    let paper = Hyperparameters::new(method, Recipe::Paper, &mdp.grid, None);
+    let parameters = Hyperparameters { first_epsilon: epsilon, max_steps, ..paper };
     let q = vec![0.2, 0.0, 0.0, 0.0, 0.5, 0.1, 0.1, 0.1, 9.0, 9.0, 9.0, 9.0];
-    let mut table = Table { settings, q, greedy: Vec::new(), memory: None };
-    table.find_greedy(&rules);
-    table.learn(&rules, 0, &mut Stream::Episodes.rng(seed, 0));
+    let mut table = QTable { parameters, q, greedy: Vec::new(), model: None };
+    table.find_greedy(&mdp);
+    table.learn(&mdp, 0, &mut RandomStream::Episodes.rng(seed, 0));
     table.q
 }
 
@@ -27,7 +27,7 @@ fn assert_near(value: f32, expected: f32) {
 
 #[test]
 fn q_learning_blends_in_the_best_next_value_and_only_the_reward_at_the_end() {
-    let q = after_one_episode(Method::QLearning, 0.0, 9, 0);
+    let q = after_one_episode(GridMethod::QLearning, 0.0, 9, 0);
     // 0.2 × 0.2 + 0.8 × (0 + 0.99 × 0.5), then 0.2 × 0.5 + 0.8 × 1.
     assert_near(q[0], 0.436);
     assert_near(q[4], 0.9);
@@ -35,14 +35,14 @@ fn q_learning_blends_in_the_best_next_value_and_only_the_reward_at_the_end() {
 
 #[test]
 fn a_truncated_step_still_bootstraps() {
-    let q = after_one_episode(Method::QLearning, 0.0, 1, 0);
+    let q = after_one_episode(GridMethod::QLearning, 0.0, 1, 0);
     assert_near(q[0], 0.436);
     assert_near(q[4], 0.5);
 }
 
 #[test]
 fn the_embedding_descends_the_squared_error() {
-    let q = after_one_episode(Method::Dqn, 0.0, 9, 0);
+    let q = after_one_episode(GridMethod::Dqn, 0.0, 9, 0);
     // 0.2 - 0.1 × 2 × (0.2 - 0.495), then 0.5 - 0.1 × 2 × (0.5 - 1).
     assert_near(q[0], 0.259);
     assert_near(q[4], 0.6);
@@ -56,28 +56,28 @@ fn under_exploration_only_sarsa_learns_from_the_move_it_makes_next() {
         Vec::from_iter(east.collect::<std::collections::BTreeSet<_>>())
     };
     // 0.2 is left where east was not drawn. 0.2 × 0.2 + 0.8 × 0.99 × 0.1 = 0.1192.
-    assert_eq!(results(Method::Sarsa), [1192, 2000, 4360]);
-    assert_eq!(results(Method::EpsilonGreedy), [2000, 4360]);
+    assert_eq!(results(GridMethod::Sarsa), [1192, 2000, 4360]);
+    assert_eq!(results(GridMethod::EpsilonGreedy), [2000, 4360]);
 }
 
 #[test]
 fn the_paper_recipe_has_the_published_settings() {
-    let grid = Grid::new(Layout::new(3, 1).unwrap()).unwrap();
-    let settings = Settings::new(Method::EpsilonGreedy, Recipe::Paper, &grid, None);
-    assert!(matches!(settings.update, Update::Blend { alpha: 0.8 }));
+    let grid = GridWorld::new(Layout::new(3, 1).unwrap()).unwrap();
+    let parameters = Hyperparameters::new(GridMethod::EpsilonGreedy, Recipe::Paper, &grid, None);
+    let Hyperparameters { alpha, discount, episodes, max_steps, .. } = parameters;
+    assert_eq!((alpha, discount, episodes, max_steps), (0.8, 0.99, 1_000_000, 60_000));
     assert_eq!(
-        (settings.discount, settings.episodes, settings.max_steps),
-        (0.99, 1_000_000, 60_000)
+        [0, 500_000, 1_000_000].map(|episode| parameters.epsilon(episode)),
+        [0.9, 0.45, 0.0]
     );
-    assert_eq!([0, 500_000, 1_000_000].map(|episode| settings.epsilon(episode)), [0.9, 0.45, 0.0]);
 }
 
-fn value_iteration(rules: &Rules, discount: f32) -> Vec<f32> {
-    let actions = rules.grid.actions();
-    let mut q = vec![rules.rewards.keep_out; rules.grid.states() * actions];
+fn value_iteration(mdp: &Mdp, discount: f32) -> Vec<f32> {
+    let actions = mdp.grid.actions();
+    let mut q = vec![mdp.rewards.keep_out; mdp.grid.states() * actions];
     loop {
         let backup = |slot: usize| {
-            let step = rules.step((slot / actions) as State, slot % actions);
+            let step = mdp.step((slot / actions) as StateId, slot % actions);
             let row = q[step.state as usize * actions..][..actions].iter().copied();
             step.reward
                 + if step.terminated { 0.0 } else { discount * row.fold(f32::MIN, f32::max) }
@@ -90,7 +90,12 @@ fn value_iteration(rules: &Rules, discount: f32) -> Vec<f32> {
     }
 }
 
-fn trained(grid: &Arc<Grid>, method: Method, recipe: Recipe, episodes: Option<u64>) -> Learner {
+fn trained(
+    grid: &Arc<GridWorld>,
+    method: GridMethod,
+    recipe: Recipe,
+    episodes: Option<u64>,
+) -> Learner {
     let mut learner = Learner::new(grid.clone(), method, recipe, 0, episodes).unwrap();
     learner.finish();
     learner
@@ -98,17 +103,16 @@ fn trained(grid: &Arc<Grid>, method: Method, recipe: Recipe, episodes: Option<u6
 
 #[test]
 fn explored_q_converges_to_value_iteration_everywhere() {
-    let grid =
-        Arc::new(Grid::from_toml("width = 4\nheight = 4\nobstacles = [[1, 1], [2, 3]]").unwrap());
-    let truth = value_iteration(&Rules::new(grid.clone(), Rewards::SPARSE), 0.99);
-    for method in [Method::EpsilonGreedy, Method::Dqn] {
+    let grid = Arc::new(
+        GridWorld::from_toml("width = 4\nheight = 4\nobstacles = [[1, 1], [2, 3]]").unwrap(),
+    );
+    let truth = value_iteration(&Mdp::new(grid.clone(), Rewards::SPARSE), 0.99);
+    for method in [GridMethod::EpsilonGreedy, GridMethod::Dqn] {
         let learner = trained(&grid, method, Recipe::Paper, Some(60_000));
         // No move is made from the goal, which is the last state, or from a zone.
         for slot in (0..15 * 4).filter(|slot| grid.layout().cells()[slot / 4] != Cell::KeepOut) {
-            assert!(
-                (learner.q_values().unwrap()[slot] - truth[slot]).abs() < 1e-4,
-                "{method} {slot}"
-            );
+            let error = learner.q_values().unwrap()[slot] - truth[slot];
+            assert!(error.abs() < 1e-4, "{method} {slot}");
         }
     }
 }
@@ -117,10 +121,10 @@ fn explored_q_converges_to_value_iteration_everywhere() {
 fn default_q_bounds_value_iteration_and_equals_it_along_an_optimal_route() {
     for index in 0..18 {
         let moves = [Moves::Four, Moves::Eight, Moves::Sixteen][index % 3];
-        let mut layout = Grid::generate(24, moves, 1, index as u64).unwrap().layout().clone();
+        let mut layout = GridWorld::generate(24, moves, 1, index as u64).unwrap().layout().clone();
         layout.caution_cost = [0.0, 0.3][index % 2];
-        let grid = Arc::new(Grid::new(layout).unwrap());
-        let truth = value_iteration(&Rules::new(grid.clone(), Rewards::costs(&grid)), 1.0);
+        let grid = Arc::new(GridWorld::new(layout).unwrap());
+        let truth = value_iteration(&Mdp::new(grid.clone(), Rewards::costs(&grid)), 1.0);
         for method in TABULAR {
             let learner = trained(&grid, method, Recipe::Default, None);
             let (q, route) = (learner.q_values().unwrap(), learner.route());
@@ -139,8 +143,8 @@ fn default_q_bounds_value_iteration_and_equals_it_along_an_optimal_route() {
 #[test]
 fn a_map_without_a_route_ends_soon_and_without_arrival() {
     let wall = "width = 20\nheight = 3\nobstacles = [[9, 0], [9, 1], [9, 2]]";
-    let grid = Arc::new(Grid::from_toml(wall).unwrap());
-    for method in TABULAR.into_iter().chain([Method::RandomWalk]) {
+    let grid = Arc::new(GridWorld::from_toml(wall).unwrap());
+    for method in GridMethod::per_map() {
         let learner = trained(&grid, method, Recipe::Default, None);
         assert!(!learner.route().arrived && learner.effort().episodes <= 1000, "{method}");
     }
@@ -150,9 +154,9 @@ fn a_map_without_a_route_ends_soon_and_without_arrival() {
 fn the_default_needs_a_tenth_of_the_steps_of_the_paper() {
     let steps = |recipe| -> u64 {
         let maps =
-            (0..10).map(|index| Arc::new(Grid::generate(100, Moves::Four, 0, index).unwrap()));
+            (0..10).map(|index| Arc::new(GridWorld::generate(100, Moves::Four, 0, index).unwrap()));
         maps.map(|grid| {
-            trained(&grid, Method::QLearning, recipe, None).converged_at().unwrap().steps
+            trained(&grid, GridMethod::QLearning, recipe, None).converged_at().unwrap().steps
         })
         .sum()
     };

@@ -1,5 +1,6 @@
+use strum::VariantArray;
+
 use super::*;
-use crate::grid::Moves;
 
 const FILES: [&str; 5] = [MODEL, CHECKPOINT, "metrics.csv", "curves.svg", "report.html"];
 
@@ -8,11 +9,8 @@ fn files_after(job: &Job, pauses: &[u64], threads: usize) -> [Vec<u8>; 5] {
     let folder = tempfile::tempdir().unwrap();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     for &pause in pauses.iter().chain(&[u64::MAX]) {
-        let mut run = Run::open(job.clone(), folder.path(), Earlier::Continue).unwrap();
-        let watch = |run: &Run| {
-            if run.episodes() < pause { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        pool.install(|| run.train(watch)).unwrap();
+        let mut run = TrainingRun::open(job.clone(), folder.path(), ExistingRun::Continue).unwrap();
+        pool.install(|| run.train(|run| run.episodes() < pause)).unwrap();
         assert_eq!(run.is_done(), pause == u64::MAX, "{}", job.method);
     }
     FILES.map(|name| std::fs::read(folder.path().join(name)).unwrap())
@@ -20,9 +18,9 @@ fn files_after(job: &Job, pauses: &[u64], threads: usize) -> [Vec<u8>; 5] {
 
 #[test]
 fn a_resumed_learner_equals_an_unbroken_one() {
-    let map = Some(Arc::new(Grid::generate(20, Moves::Four, 0, 0).unwrap()));
-    for method in Method::ALL.into_iter().filter(|method| !method.is_network()) {
-        for recipe in Recipe::ALL {
+    let map = Some(Arc::new(GridWorld::generate(20, Moves::Four, 0, 0).unwrap()));
+    for method in GridMethod::per_map().map(LearningMethod::Grid) {
+        for &recipe in Recipe::VARIANTS {
             let job = Job { method, recipe, seed: 0, episodes: Some(300), map: map.clone() };
             assert!(files_after(&job, &[], 1) == files_after(&job, &[17], 1), "{method} {recipe}");
         }
@@ -32,8 +30,8 @@ fn a_resumed_learner_equals_an_unbroken_one() {
 #[cfg(feature = "neural")]
 #[test]
 fn a_resumed_network_on_three_threads_equals_an_unbroken_one_on_one() {
-    for method in [Method::DqnLocal, Method::Cnn, Method::CnnLstm] {
-        let job = Job { episodes: Some(24), ..Job::new(method, 0) };
+    for method in ["dqn-local", "cnn", "cnn-lstm"] {
+        let job = Job { episodes: Some(24), ..Job::new(method.parse().unwrap(), 0) };
         assert!(files_after(&job, &[], 1) == files_after(&job, &[1], 3), "{method}");
     }
 }
@@ -42,8 +40,10 @@ fn a_resumed_network_on_three_threads_equals_an_unbroken_one_on_one() {
 #[test]
 fn a_short_run_of_cloning_already_flies_well() {
     let folder = tempfile::tempdir().unwrap();
-    let job = Job { episodes: Some(200), ..Job::new(Method::Cnn, 1) };
-    let mut run = Run::open(job, folder.path(), Earlier::Continue).unwrap();
-    assert!(run.train(|_| ControlFlow::Continue(())).unwrap().success_rate > 0.8);
-    assert!(crate::policy("cnn", Some(folder.path())).is_ok());
+    let job = Job { episodes: Some(200), ..Job::new("cnn".parse().unwrap(), 1) };
+    let mut run = TrainingRun::open(job, folder.path(), ExistingRun::Continue).unwrap();
+    assert!(run.train(|_| true).unwrap().success_rate > 0.8);
+    assert!(
+        crate::NetworkPolicy::open(wideberth_sim::MovingMethod::Cnn, Some(folder.path())).is_ok()
+    );
 }

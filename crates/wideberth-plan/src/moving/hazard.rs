@@ -23,13 +23,13 @@ pub struct Hazard {
 }
 
 /// `a·t² + 2b·t + c`: squared distance less squared radius, negative inside the disc.
-struct Gap {
+struct SquaredGap {
     a: f64,
     b: f64,
     c: f64,
 }
 
-impl Gap {
+impl SquaredGap {
     fn at(&self, t: f64) -> f64 {
         (self.a * t + 2.0 * self.b) * t + self.c
     }
@@ -72,11 +72,11 @@ impl Hazard {
 
     /// The gap to a vehicle that is at `position` at `time`, in seconds after `time`.
     #[inline]
-    fn gap(&self, position: Point, velocity: Point, time: f64) -> Gap {
+    fn gap(&self, position: Point, velocity: Point, time: f64) -> SquaredGap {
         let offset = position - (self.at + self.velocity * time);
         let closing = velocity - self.velocity;
         let radius = self.radius + self.growth * time;
-        Gap {
+        SquaredGap {
             a: closing.length_squared() - self.growth * self.growth,
             b: offset.dot(closing) - radius * self.growth,
             c: offset.length_squared() - radius * radius,

@@ -1,5 +1,5 @@
-//! The places at which the search may turn or wait: rings round the vehicle, dense near it and
-//! sparse far away, where a later plan will refine the route anyway.
+//! A polar lattice of the vertices at which SIPP may turn or wait. It is dense near the vehicle
+//! and sparse far away, where a later plan will refine the route anyway.
 
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
@@ -14,15 +14,15 @@ const SPACING_GROWTH: f64 = 0.16;
 const NEIGHBOURHOOD: f64 = 2.2;
 
 /// The lattice of radius 1, shared by every search.
-pub(super) static LATTICE: LazyLock<Lattice> = LazyLock::new(Lattice::new);
+pub(super) static LATTICE: LazyLock<PolarLattice> = LazyLock::new(PolarLattice::new);
 
-pub(super) struct Lattice {
+pub(super) struct PolarLattice {
     /// The centre comes first.
     pub points: Vec<Point>,
     pub neighbours: Vec<Vec<usize>>,
 }
 
-impl Lattice {
+impl PolarLattice {
     fn new() -> Self {
         let mut points = vec![Point::default()];
         let (mut radius, mut stagger) = (CENTRE_SPACING, 0.0);

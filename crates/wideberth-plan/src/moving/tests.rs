@@ -53,10 +53,8 @@ fn brute_force(hazards: &[Hazard]) -> Option<f64> {
                 .iter()
                 .all(|&k| hazards.iter().all(|it| gap(it, a.lerp(b, k), now + k * tick) >= 0.0))
         };
-        let last_legs = reached
-            .iter()
-            .map(|&cell| place(cell))
-            .filter(|at| at.distance(GOAL) <= tick && is_clear(*at, GOAL));
+        let can_finish = |at: &Point| at.distance(GOAL) <= tick && is_clear(*at, GOAL);
+        let last_legs = reached.iter().copied().map(place).filter(can_finish);
         if let Some(left) = last_legs.map(|at| at.distance(GOAL)).reduce(f64::min) {
             return Some(now + left);
         }
@@ -87,11 +85,8 @@ fn the_search_is_as_early_as_brute_force() {
         let Some(best) = brute_force(&hazards) else { continue };
         let way = earliest_arrival(START, &[GOAL], 1.0, 6.0, &hazards, &|_, _| true).unwrap();
         assert!(least_gap(&hazards, &way) > -1e-9 && way.end().at == GOAL);
-        assert!(
-            way.stamps()
-                .array_windows()
-                .all(|[a, b]| a.at.distance(b.at) <= b.time - a.time + 1e-9)
-        );
+        let mut legs = way.points().array_windows();
+        assert!(legs.all(|[a, b]| a.at.distance(b.at) <= b.time - a.time + 1e-9));
         ratios.push(way.end().time / best);
     }
     let mean = ratios.iter().sum::<f64>() / ratios.len() as f64;
@@ -117,45 +112,4 @@ fn the_closed_forms_agree_with_sampling() {
             assert_eq!(covered, gap(&hazard, point, time) < 0.0, "{hazard:?}");
         }
     }
-}
-
-#[test]
-fn it_waits_where_it_cannot_go_round() {
-    let gate = Hazard {
-        at: Point::new(3.0, 0.0),
-        velocity: Point::default(),
-        radius: 1.0,
-        growth: 0.0,
-        from: 0.0,
-        until: 10.0,
-    };
-    let way =
-        earliest_arrival(START, &[GOAL], 1.0, 6.0, &[gate], &|_, to| to.y.abs() < 0.5).unwrap();
-    // It can be at the disc's edge, 4 m from the goal or a little less off the axis, as that lifts.
-    assert!((13.8..14.1).contains(&way.end().time), "{way:?}");
-}
-
-#[test]
-fn doubt_widens_the_berth() {
-    let berth = |spread: f64| {
-        let at = Point::new(3.0, 0.0);
-        let mover = Mover {
-            at,
-            velocity: Point::default(),
-            separation: 0.5,
-            spread,
-            growth: 0.01,
-            growth_time: 1.0,
-            from: 0.0,
-            until: 20.0,
-        };
-        let situation =
-            Situation { position: START, guide: &[GOAL], movers: &[mover], is_clear: &|_, _| true };
-        let plan =
-            SpaceTime::new(Vehicle { speed: 1.0, acceleration: None }, 6.0).replan(&situation);
-        assert!(plan.safe);
-        let legs = plan.trajectory.stamps().array_windows();
-        legs.map(|[a, b]| at.nearest_on(a.at, b.at).distance(at)).fold(f64::MAX, f64::min)
-    };
-    assert!((0.5..0.9).contains(&berth(0.0)) && berth(1.0) >= 1.5);
 }

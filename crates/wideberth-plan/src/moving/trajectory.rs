@@ -1,27 +1,26 @@
 //! Paths with times.
 
-use serde::Serialize;
 use wideberth_core::Point;
 
 use super::Hazard;
 
-/// A place at a time.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Stamp {
+/// A position at a time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TimedPoint {
     /// Seconds.
     pub time: f64,
-    /// The place.
+    /// The position.
     pub at: Point,
 }
 
-/// At least one stamp, in order of time, joined by straight legs at steady speed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Trajectory(Vec<Stamp>);
+/// At least one point, in order of time, joined by straight legs at steady speed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trajectory(Vec<TimedPoint>);
 
 impl Trajectory {
     /// The trajectory that so far only starts, at time 0.
     pub fn starting_at(at: Point) -> Self {
-        Self(vec![Stamp { time: 0.0, at }])
+        Self(vec![TimedPoint { time: 0.0, at }])
     }
 
     /// From `start` through `corners` at `speed`.
@@ -41,7 +40,7 @@ impl Trajectory {
     /// Adds a leg that ends at `at`, unless `time` is no later than the end so far.
     pub fn push(&mut self, time: f64, at: Point) {
         if time > self.end().time {
-            self.0.push(Stamp { time, at });
+            self.0.push(TimedPoint { time, at });
         }
     }
 
@@ -53,19 +52,24 @@ impl Trajectory {
         }
     }
 
-    /// The stamps.
-    pub fn stamps(&self) -> &[Stamp] {
+    /// The points.
+    pub fn points(&self) -> &[TimedPoint] {
         &self.0
     }
 
-    /// The last stamp.
-    pub fn end(&self) -> Stamp {
+    /// Their positions.
+    pub fn corners(&self) -> impl Iterator<Item = Point> {
+        self.0.iter().map(|point| point.at)
+    }
+
+    /// The last point.
+    pub fn end(&self) -> TimedPoint {
         self.0[self.0.len() - 1]
     }
 
-    /// The place at `time`; the nearer end outside the trajectory's times.
+    /// The position at `time`; the nearer end outside the trajectory's times.
     pub fn at(&self, time: f64) -> Point {
-        let next = self.0.partition_point(|stamp| stamp.time <= time);
+        let next = self.0.partition_point(|point| point.time <= time);
         match (next.checked_sub(1).map(|last| self.0[last]), self.0.get(next)) {
             (Some(a), Some(b)) => a.at.lerp(b.at, (time - a.time) / (b.time - a.time)),
             (Some(last), None) => last.at,

@@ -1,9 +1,11 @@
-//! The `rrt-replan` planner: a trajectory in sections, of which only the broken ones are rebuilt.
+//! RRT replanning, after Kvasnikov, Ornatskyi, Graf and Shelukha (2021): a trajectory in
+//! sections, of which only the broken ones are rebuilt.
 
 use wideberth_core::Point;
 
-use super::{Growth, Sampler, shortcut, split};
-use crate::moving::{Plan, Situation, Trajectory, Vehicle, most_room};
+use super::{RrtParameters, Sampler};
+use crate::moving::{LocalPlan, Situation, Trajectory, least_risk};
+use crate::shorten::{shortcut, split};
 
 /// The published limit on samples for one tree.
 const ITERATIONS: u32 = 1000;
@@ -11,10 +13,10 @@ const ITERATIONS: u32 = 1000;
 /// A repair moves the later sections in time, which can break them in turn.
 const MOST_REPAIRS: usize = 4;
 
-/// The shares of the predictions' doubt that are tried, in order. A new section is built with
+/// The shares of the predictions' uncertainty that are tried, in order. A new section is built with
 /// more room than an old one needs, or the slightest move of an obstacle would break it again.
-const CAUTIONS: [f64; 2] = [1.0, 0.3];
-const KEPT_CAUTION: f64 = 0.7;
+const INFLATIONS: [f64; 2] = [1.0, 0.3];
+const KEPT_INFLATION: f64 = 0.7;
 
 /// Only this many sections are checked. Later ones lie beyond every prediction.
 const SECTIONS_AHEAD: usize = 32;
@@ -22,10 +24,26 @@ const SECTIONS_AHEAD: usize = 32;
 /// Trees sample this many steps beyond the ends of what they rebuild.
 const SURROUND_STEPS: f64 = 4.0;
 
-/// Keeps a trajectory, and repairs it with random trees as obstacles move.
+/// The `rrt-replan` planner. It keeps a trajectory, and repairs it as obstacles move.
+///
+/// ```
+/// # use wideberth_core::Point;
+/// # use wideberth_plan::{moving::{MovingObstacle, Situation}, rrt::RrtReplan};
+/// let mut planner = RrtReplan::new(1.0, 1.0, 3);
+/// let (position, guide) = (Point::default(), &[Point::new(20.0, 0.0)]);
+/// let [before, unmoved, after] = [5.0, 4.0, 0.0].map(|y| {
+///     let obstacles = &[MovingObstacle::standing(Point::new(10.0, y), 1.0, 0.1, 60.0)];
+///     let situation = Situation { position, guide, obstacles, is_clear: &|_, _| true };
+///     let plan = planner.replan(&situation);
+///     assert!(plan.safe && !plan.trajectory.meets(&situation.hazards(0.0, 1.0)));
+///     Vec::from_iter(plan.trajectory.corners())
+/// });
+/// assert!(before.len() == 21 && unmoved == before && after != before);
+/// assert!(after.starts_with(&before[..8]) && after.ends_with(&before[14..]));
+/// ```
 #[derive(Clone, Debug)]
 pub struct RrtReplan {
-    vehicle: Vehicle,
+    speed: f64,
     step: f64,
     sampler: Sampler,
     /// The vehicle's place at the last call, then the end of each section.
@@ -34,20 +52,19 @@ pub struct RrtReplan {
 
 impl RrtReplan {
     /// A planner whose sections and tree edges are at most `step` long.
-    pub fn new(vehicle: Vehicle, step: f64, seed: u64) -> Self {
-        Self { vehicle, step, sampler: Sampler::new(seed), path: Vec::new() }
+    pub fn new(speed: f64, step: f64, seed: u64) -> Self {
+        Self { speed, step, sampler: Sampler::new(seed), path: Vec::new() }
     }
 
     /// The plan for `situation`: the last one, with its broken sections rebuilt.
-    pub fn replan(&mut self, situation: &Situation) -> Plan {
-        let speed = self.vehicle.speed;
+    pub fn replan(&mut self, situation: &Situation) -> LocalPlan {
         self.catch_up(situation);
-        if CAUTIONS.iter().any(|&caution| self.repair(situation, caution)) {
-            let trajectory = Trajectory::through(situation.position, &self.path, speed);
-            return Plan { trajectory, safe: true };
+        if INFLATIONS.iter().any(|&inflation| self.repair(situation, inflation)) {
+            let trajectory = Trajectory::through(situation.position, &self.path, self.speed);
+            return LocalPlan { trajectory, safe: true };
         }
         self.path.clear();
-        Plan { trajectory: most_room(situation, speed), safe: false }
+        LocalPlan { trajectory: least_risk(situation, self.speed), safe: false }
     }
 
     /// Drops the sections already flown, or starts from the guide.
@@ -68,17 +85,17 @@ impl RrtReplan {
     }
 
     /// Rebuilds broken sections until none is left, or says that it could not.
-    fn repair(&mut self, situation: &Situation, caution: f64) -> bool {
-        let speed = self.vehicle.speed;
-        let clear_with = |caution: f64| {
-            let hazards = situation.hazards(caution, speed);
+    fn repair(&mut self, situation: &Situation, inflation: f64) -> bool {
+        let speed = self.speed;
+        let clear_with = |inflation: f64| {
+            let hazards = situation.hazards(inflation, speed);
             move |a: Point, b: Point, flown: f64| {
                 let (velocity, duration) = ((b - a).unit() * speed, a.distance(b) / speed);
                 !hazards.iter().any(|hazard| hazard.meets(a, velocity, flown / speed, duration))
                     && (situation.is_clear)(a, b)
             }
         };
-        let (holds, roomy) = (clear_with(caution * KEPT_CAUTION), clear_with(caution));
+        let (holds, roomy) = (clear_with(inflation * KEPT_INFLATION), clear_with(inflation));
         for repairs in 0..=MOST_REPAIRS {
             let mut flown = vec![0.0];
             for leg in self.path.windows(2).take(SECTIONS_AHEAD) {
@@ -98,8 +115,10 @@ impl RrtReplan {
             let end = (broken + 1..last).find(sound).map_or(last, |n| n + 1);
             let stretch = &path[first..=end];
             let is_clear = |a, b, before: f64| roomy(a, b, flown[first] + before);
-            let growth = Growth::around(stretch, SURROUND_STEPS * self.step, self.step, ITERATIONS);
-            let Some(found) = self.sampler.grow(path[first], path[end], &growth, is_clear) else {
+            let parameters =
+                RrtParameters::around(stretch, SURROUND_STEPS * self.step, self.step, ITERATIONS);
+            let Some(found) = self.sampler.grow(path[first], path[end], &parameters, is_clear)
+            else {
                 return broken > 2;
             };
             let sections = split(&shortcut(&found, is_clear), self.step);

@@ -1,4 +1,6 @@
-//! A tree of edges that is also a k-d tree over its nodes.
+//! The RRT's tree of edges, which is also a k-d tree (Bentley, 1975) over its nodes.
+//!
+//! Most trees end with a few dozen nodes, too few to repay a general spatial index.
 
 use wideberth_core::Point;
 
@@ -13,7 +15,7 @@ const USUAL_NODES: usize = 24;
 /// The root is nobody's child, so its index can mean none.
 const NONE: u32 = 0;
 
-struct Node {
+struct TreeNode {
     at: Point,
     flown: f64,
     parent: u32,
@@ -22,7 +24,7 @@ struct Node {
 }
 
 pub(super) struct Tree {
-    nodes: Vec<Node>,
+    nodes: Vec<TreeNode>,
     /// How many nodes the k-d tree holds. Small trees never build it.
     indexed: usize,
     /// Branches still to be looked at: node, axis, and least squared distance.
@@ -32,7 +34,7 @@ pub(super) struct Tree {
 impl Tree {
     pub fn new(root: Point) -> Self {
         let mut nodes = Vec::with_capacity(USUAL_NODES);
-        nodes.push(Node { at: root, flown: 0.0, parent: NONE, halves: [NONE; 2] });
+        nodes.push(TreeNode { at: root, flown: 0.0, parent: NONE, halves: [NONE; 2] });
         Self { nodes, indexed: 1, pending: Vec::new() }
     }
 
@@ -47,7 +49,7 @@ impl Tree {
 
     pub fn add(&mut self, at: Point, parent: usize) -> usize {
         let flown = self.flown(parent) + self.point(parent).distance(at);
-        self.nodes.push(Node { at, flown, parent: parent as u32, halves: [NONE; 2] });
+        self.nodes.push(TreeNode { at, flown, parent: parent as u32, halves: [NONE; 2] });
         self.nodes.len() - 1
     }
 
@@ -65,7 +67,7 @@ impl Tree {
 
     pub fn nearest(&mut self, to: Point) -> usize {
         let mut best = (0, f64::INFINITY);
-        let mut consider = |index: usize, node: &Node| {
+        let mut consider = |index: usize, node: &TreeNode| {
             let apart = (node.at - to).length_squared();
             if apart < best.1 {
                 best = (index, apart);
@@ -134,17 +136,17 @@ fn along(vector: Point, on_y: bool) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Growth, Sampler};
+    use super::super::{RrtParameters, Sampler};
     use super::*;
 
     #[test]
     fn nearest_agrees_with_looking_at_every_node() {
-        let growth =
-            Growth { low: Point::default(), high: Point::new(3.0, 1.0), step: 1.0, iterations: 0 };
+        let parameters =
+            RrtParameters::around(&[Point::default(), Point::new(3.0, 1.0)], 0.0, 1.0, 0);
         let mut sampler = Sampler::new(1);
         let mut tree = Tree::new(Point::default());
         for _ in 0..600 {
-            let probe = sampler.sample(&growth);
+            let probe = sampler.sample(&parameters);
             let least = tree.nodes.iter().map(|n| n.at.distance(probe)).fold(f64::MAX, f64::min);
             let nearest = tree.nearest(probe);
             assert_eq!(tree.point(nearest).distance(probe), least);

@@ -9,7 +9,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Coord, Gnomonic, Point, Space};
 use wideberth_formats::tracks::{self, Recording, Traffic};
 use wideberth_plan::moving::Trajectory;
-use wideberth_sim::flight::{Bubble, Method, Scenario, Track, simulate};
+use wideberth_sim::Controller;
+use wideberth_sim::flight::{ProtectedVolume, TrafficScenario, TrueTrack, simulate};
 
 const SPEED: f64 = 1.5;
 const SEPARATION_M: f64 = 0.6;
@@ -29,17 +30,17 @@ fn path(name: &str) -> PathBuf {
 }
 
 /// A crowd and the crossings to be made of it.
-pub struct Trial {
+pub struct CrowdTrial {
     pub traffic: Traffic,
-    pub crossings: Vec<Scenario>,
+    pub crossings: Vec<TrafficScenario>,
 }
 
-fn crossing(from: Point, to: Point, depart_s: f64) -> Scenario {
-    let plain = Scenario::new(Space::Planar, from.into(), to.into(), SPEED, SEPARATION_M);
-    Scenario { depart_s, time_limit_s: Some(TIME_LIMIT_S), ..plain }
+fn crossing(from: Point, to: Point, depart_s: f64) -> TrafficScenario {
+    let plain = TrafficScenario::new(Space::Planar, from.into(), to.into(), SPEED, SEPARATION_M);
+    TrafficScenario { depart_s, time_limit_s: Some(TIME_LIMIT_S), ..plain }
 }
 
-impl Trial {
+impl CrowdTrial {
     /// The 30 given crossings of `zara02`.
     pub fn given() -> Self {
         let text = std::fs::read_to_string(path("zara02_crossings")).unwrap();
@@ -91,23 +92,22 @@ impl Trial {
         Self { traffic, crossings }
     }
 
-    /// How `pilot` fares. It gives the path flown if it arrived.
-    pub fn score(&self, pilot: impl Fn(&Scenario, &Traffic) -> Option<Trajectory>) -> Score {
-        let mut score = Score { failures: 0, sudden: 0, mean_s: 0.0 };
+    /// How `fly` fares. It gives the path flown if it arrived.
+    pub fn score(
+        &self,
+        fly: impl Fn(&TrafficScenario, &Traffic) -> Option<Trajectory>,
+    ) -> CrowdScore {
+        let mut score = CrowdScore { failures: 0, sudden: 0, mean_s: 0.0 };
         for scenario in &self.crossings {
-            let (tracks, bubble) =
-                (tracks_from(&self.traffic, scenario.depart_s), Bubble::of(scenario));
-            match pilot(scenario, &self.traffic) {
-                Some(path) if bubble.is_kept(&path, &tracks) => score.mean_s += path.end().time,
+            let (tracks, volume) =
+                (tracks_from(&self.traffic, scenario.depart_s), ProtectedVolume::of(scenario));
+            match fly(scenario, &self.traffic) {
+                Some(path) if volume.is_kept(&path, &tracks) => score.mean_s += path.end().time,
                 path => {
-                    let appears_within = |track: &Track| {
-                        let first = track.fixes[0];
-                        let flying = path
-                            .as_ref()
-                            .filter(|path| (0.0..=path.end().time).contains(&first.time));
-                        flying.is_some_and(|path| {
-                            path.at(first.time).distance(first.at) < SEPARATION_M
-                        })
+                    let appears_within = |track: &TrueTrack| {
+                        let (first, Some(path)) = (track.fixes[0], &path) else { return false };
+                        (0.0..=path.end().time).contains(&first.time)
+                            && path.at(first.time).distance(first.at) < SEPARATION_M
                     };
                     score.failures += 1;
                     score.sudden += usize::from(tracks.iter().any(appears_within));
@@ -120,7 +120,7 @@ impl Trial {
 }
 
 /// How a pilot fared.
-pub struct Score {
+pub struct CrowdScore {
     /// Crossings that lost separation or ran out of time.
     pub failures: usize,
     /// Those of them in which a recording began within the separation, with no warning.
@@ -129,24 +129,24 @@ pub struct Score {
     pub mean_s: f64,
 }
 
-impl std::fmt::Display for Score {
+impl std::fmt::Display for CrowdScore {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "{} ({}), {:.2} s", self.failures, self.sudden, self.mean_s)
     }
 }
 
-fn tracks_from(traffic: &Traffic, depart_s: f64) -> Vec<Track> {
-    traffic.recordings.iter().map(|one| Track::new(one, &Gnomonic::PLANAR, depart_s)).collect()
+fn tracks_from(traffic: &Traffic, depart_s: f64) -> Vec<TrueTrack> {
+    traffic.recordings.iter().map(|one| TrueTrack::new(one, &Gnomonic::PLANAR, depart_s)).collect()
 }
 
-pub fn space_time(scenario: &Scenario, traffic: &Traffic) -> Option<Trajectory> {
-    let simulation = simulate(scenario, traffic, None, Method::SpaceTime).unwrap();
+pub fn space_time(scenario: &TrafficScenario, traffic: &Traffic) -> Option<Trajectory> {
+    let simulation = simulate(scenario, traffic, None, &Controller::SpaceTime).unwrap();
     simulation.arrived.then(|| simulation.trajectory(&Gnomonic::PLANAR))
 }
 
 /// ORCA, taking all the responsibility and keeping `extra_m` more than it must. It is told
 /// everyone's true place and velocity, which is more than `space-time` knows.
-pub fn orca(scenario: &Scenario, traffic: &Traffic, extra_m: f64) -> Option<Trajectory> {
+pub fn orca(scenario: &TrafficScenario, traffic: &Traffic, extra_m: f64) -> Option<Trajectory> {
     let vector = |point: Point| Vec2::new(point.x as f32, point.y as f32);
     let options =
         AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 2.0, obstacle_time_horizon: 1.0 };
@@ -161,37 +161,25 @@ pub fn orca(scenario: &Scenario, traffic: &Traffic, extra_m: f64) -> Option<Traj
             path.fly_on(&[goal], SPEED);
             return Some(path);
         }
-        let person = |track: &Track| {
+        let person = |track: &TrueTrack| {
             track.at(here.time)?;
             let heard = track.fixes.partition_point(|fix| fix.time <= here.time + 1e-6);
             let latest = heard.min(track.fixes.len() - 1);
             let (a, b) = (track.fixes[latest.saturating_sub(1)], track.fixes[latest]);
             let velocity = (b.at - a.at) / (b.time - a.time).max(1e-9);
             let position = vector(b.at + velocity * (here.time - b.time));
-            Some(Cow::Owned(Agent {
-                position,
-                velocity: vector(velocity),
-                radius: 0.0,
-                avoidance_responsibility: 0.0,
-            }))
+            let (velocity, radius) = (vector(velocity), 0.0);
+            Some(Cow::Owned(Agent { position, velocity, radius, avoidance_responsibility: 0.0 }))
         };
         let people: Vec<_> = tracks.iter().filter_map(person).collect();
         let radius = (SEPARATION_M + extra_m) as f32;
         let drone =
             Agent { position: vector(here.at), velocity, radius, avoidance_responsibility: 1.0 };
         let wish = vector((goal - here.at).unit() * SPEED);
-        velocity = drone.compute_avoiding_velocity(
-            &people,
-            &[],
-            wish,
-            SPEED as f32,
-            step_s as f32,
-            &options,
-        );
-        path.push(
-            here.time + step_s,
-            here.at + Point::new(velocity.x.into(), velocity.y.into()) * step_s,
-        );
+        let (speed, step) = (SPEED as f32, step_s as f32);
+        velocity = drone.compute_avoiding_velocity(&people, &[], wish, speed, step, &options);
+        let moved = Point::new(velocity.x.into(), velocity.y.into()) * step_s;
+        path.push(here.time + step_s, here.at + moved);
     }
     None
 }

@@ -1,45 +1,40 @@
-//! The shortest way to the goal round the static zones, kept up as the drone strays from it.
+//! The guide path: the shortest way round the static zones, kept up as the drone strays from it.
 
-use wideberth_core::{Coord, Gnomonic, PartId, Point, Space};
+use wideberth_core::{PartId, Point};
 use wideberth_plan::exact::{Router, Scratch};
-use wideberth_plan::{Exact, Failure, ObstacleMap, Obstacles, Planner};
+use wideberth_plan::{Exact, Failure, ObstacleMap, Obstacles, Planner, shorten};
 
-use super::Scenario;
+use super::{TrafficScenario, Unfinished};
 
-/// The field that holds the shortest route with `spare_m` round it, or why there is no route.
-pub(super) fn field<'a>(
+/// The map that holds the shortest route with `spare_m` round it, or why there is no route.
+pub(super) fn obstacle_map<'a>(
     obstacles: &'a Obstacles<'a>,
-    scenario: &Scenario,
+    scenario: &TrafficScenario,
     spare_m: f64,
-) -> Result<ObstacleMap<'a>, String> {
-    let Scenario { space, from, to, .. } = *scenario;
+) -> Result<ObstacleMap<'a>, Unfinished> {
+    let TrafficScenario { space, from, to, .. } = *scenario;
     let airspace = obstacles.airspace();
-    let name = |part: PartId| airspace.zone(part).id.as_str();
+    let name = |part: PartId| airspace.zone(part).id.clone();
     for (stop, at) in [("start", from), ("goal", to)] {
-        // The field's margin is a little wider than the one asked for.
+        // The map's margin is a little wider than the one asked for.
         let near = ObstacleMap::around(obstacles, at, at, obstacles.margin_m + 1.0);
         if !near.is_free(near.frame().project(at)) {
             let spans =
                 airspace.spans(at, at, near.margin_m() + 0.2, |part| obstacles.blocks(part));
-            let zone = spans.first().map_or("", |span| name(span.part));
-            return Err(format!(
-                "the {stop} lies in zone {zone} or within its margin\nhint: move it, or with authorisation pass --allow {zone}"
-            ));
+            let zone = spans.first().map(|span| name(span.part));
+            return Err(Unfinished::Blocked(stop, zone.unwrap_or_default()));
         }
     }
     let route = Exact.route(obstacles, from, to).map_err(|failure| match failure {
         Failure::Unreachable(parts) => {
-            let mut names: Vec<&str> = parts.into_iter().map(name).collect();
+            let mut names: Vec<String> = parts.into_iter().map(name).collect();
             names.dedup();
-            format!("no route exists: the way is closed by {}", names.join(", "))
+            Unfinished::Closed(names)
         }
-        Failure::GaveUp(reason) => reason,
+        other => other.into(),
     })?;
-    Ok(ObstacleMap::around(obstacles, from, to, length(space, &route) / 2.0 + spare_m))
-}
-
-fn length(space: Space, route: &[Coord]) -> f64 {
-    route.array_windows().map(|[a, b]| space.distance(*a, *b)).sum()
+    let length_m: f64 = route.array_windows().map(|[a, b]| space.distance(*a, *b)).sum();
+    Ok(ObstacleMap::around(obstacles, from, to, length_m / 2.0 + spare_m))
 }
 
 /// The static zones, if there are any, and the corners that lead round them.
@@ -55,31 +50,23 @@ pub(super) struct Guide<'a> {
 impl<'a> Guide<'a> {
     /// The guide from `start` to `goal`, or why there is none.
     pub fn new(
-        field: Option<&'a ObstacleMap<'a>>,
-        start: Point,
-        goal: Point,
-    ) -> Result<Self, String> {
-        let routed = |field| Router::new(field).map(|router| (field, router));
-        let zones = field.map(routed).transpose().map_err(|failure| failure.to_string())?;
+        map: Option<&'a ObstacleMap>,
+        [start, goal]: [Point; 2],
+    ) -> Result<Self, Unfinished> {
+        let zones = map.map(|map| Router::new(map).map(|router| (map, router))).transpose()?;
         let mut guide =
             Self { zones, scratch: Scratch::default(), corners: vec![goal], last_position: start };
         if !guide.is_clear(start, goal) {
-            guide.corners = guide.way(start).ok_or("no route has room to be flown")?;
+            guide.corners = guide.way(start).ok_or(Unfinished::NoRoom)?;
         }
         Ok(guide)
     }
 
-    /// The frame of a flight's points.
-    pub fn frame(field: Option<&ObstacleMap>, scenario: &Scenario) -> Gnomonic {
-        let middle = scenario.space.along(scenario.from, scenario.to, 0.5);
-        field.map_or_else(|| Gnomonic::new(scenario.space, middle), |field| *field.frame())
-    }
-
-    /// Whether a leg from a free point keeps the margin. Outside the field nothing is known to.
+    /// Whether a leg from a free point keeps the margin. Outside the map nothing is known to.
     pub fn is_clear(&self, from: Point, to: Point) -> bool {
-        self.zones.as_ref().is_none_or(|(field, _)| {
-            let (low, high) = field.bounds();
-            to.max(low).min(high) == to && field.is_clear(from, to)
+        self.zones.as_ref().is_none_or(|(map, _)| {
+            let (low, high) = map.bounds();
+            to.max(low).min(high) == to && map.is_clear(from, to)
         })
     }
 
@@ -104,8 +91,7 @@ impl<'a> Guide<'a> {
 
     /// The length of the way that is left.
     pub fn length(&self) -> f64 {
-        let legs = self.corners.array_windows().map(|[a, b]| a.distance(*b));
-        self.last_position.distance(self.corners[0]) + legs.sum::<f64>()
+        self.last_position.distance(self.corners[0]) + shorten::length(&self.corners)
     }
 
     fn way(&mut self, from: Point) -> Option<Vec<Point>> {

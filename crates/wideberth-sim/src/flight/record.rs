@@ -3,9 +3,12 @@
 use serde::Serialize;
 use wideberth_core::{Place, Space};
 
+use super::{SimulationWarning, Unfinished};
+use crate::MovingMethod;
+
 /// Where something was. It moves straight and steadily from one sample to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Sample {
+pub struct PathSample {
     /// Seconds on the traffic's clock.
     pub time_s: f64,
     /// The position.
@@ -35,7 +38,7 @@ pub struct TrafficPath {
     /// The object.
     pub id: String,
     /// Its path.
-    pub path: Vec<Sample>,
+    pub path: Vec<PathSample>,
 }
 
 /// Where an object was believed to be, and where it was expected to go.
@@ -62,16 +65,16 @@ pub struct Replan {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Simulation {
     /// The method that flew.
-    pub method: String,
+    pub method: MovingMethod,
     /// What the positions mean.
     pub space: Space,
     /// Whether the drone reached the goal.
     pub arrived: bool,
     /// Why it did not.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
+    pub reason: Option<Unfinished>,
     /// What the user should know about the input.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<SimulationWarning>,
     /// Seconds from departure to the end of the path.
     pub duration_s: f64,
     /// The length flown.
@@ -89,7 +92,7 @@ pub struct Simulation {
     /// In how many of them the safety layer replaced a policy's move.
     pub overrides: u32,
     /// The drone's path.
-    pub path: Vec<Sample>,
+    pub path: Vec<PathSample>,
     /// The objects that were near during the flight.
     pub traffic: Vec<TrafficPath>,
     /// The plans before and after the replan that changed the route most, if one changed it.

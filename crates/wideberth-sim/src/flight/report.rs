@@ -1,39 +1,33 @@
 //! A flight in words, as a table, and as a page.
 
-use std::fmt::Write;
+use std::fmt;
 
-use wideberth_core::{Checker, Space};
+use wideberth_core::{Checker, Place, Space};
 use wideberth_draw::{Page, number};
 
-use super::{Encounter, Place, Simulation};
+use super::{Encounter, Simulation};
 
 /// At most this many conflicts, or spans without a safe plan, are put in words.
 const MOST_TOLD: usize = 5;
 
-impl Simulation {
-    /// A few lines on how the flight went.
-    pub fn summary(&self) -> String {
+/// A few lines on how the flight went.
+impl fmt::Display for Simulation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (length, duration) = (number(self.length_m, 1), number(self.duration_s, 1));
         let ending = if self.arrived { "arrived" } else { "did not arrive" };
         let mut lines = vec![format!("{} {ending}: {length} m in {duration} s", self.method)];
         let tell = |near: &Encounter| {
-            format!(
-                "{} m from {} at {} s",
-                number(near.distance_m, 2),
-                near.id,
-                number(near.time_s, 1)
-            )
+            let (distance, time) = (number(near.distance_m, 2), number(near.time_s, 1));
+            format!("{distance} m from {} at {time} s", near.id)
         };
         let separation = number(self.separation_m, 2);
-        match &self.closest {
-            None => lines.push("no traffic was level with the drone during the flight".to_owned()),
-            Some(near) if self.conflicts.is_empty() => {
-                lines.push(format!("kept {separation} m from all traffic; closest {}", tell(near)));
+        lines.push(match (&self.closest, self.conflicts.len()) {
+            (None, _) => "no traffic was level with the drone during the flight".to_owned(),
+            (Some(near), 0) => {
+                format!("kept {separation} m from all traffic; closest {}", tell(near))
             }
-            Some(_) => {
-                lines.push(format!("conflicts, within {separation} m: {}", self.conflicts.len()))
-            }
-        }
+            (_, count) => format!("conflicts, within {separation} m: {count}"),
+        });
         lines.extend(self.conflicts.iter().take(MOST_TOLD).map(|near| {
             format!("  {}, {} s after its last report", tell(near), number(near.report_age_s, 1))
         }));
@@ -42,20 +36,17 @@ impl Simulation {
                 |span: &[f64; 2]| format!("{} to {} s", number(span[0], 1), number(span[1], 1));
             let spans: Vec<String> = self.no_safe_plan_s.iter().take(MOST_TOLD).map(span).collect();
             let more = if self.no_safe_plan_s.len() > MOST_TOLD { " and later" } else { "" };
-            lines.push(format!(
-                "no safe plan from {}{more}: the drone kept the most room it could",
-                spans.join(", ")
-            ));
+            let spans = spans.join(", ") + more;
+            lines.push(format!("no safe plan from {spans}: the drone kept the most room it could"));
         }
-        if self.overrides > 0 {
-            lines.push(format!(
-                "the safety layer replaced {} of {} moves",
-                self.overrides, self.steps
-            ));
+        if let Self { overrides: overrides @ 1.., steps, .. } = self {
+            lines.push(format!("the safety layer replaced {overrides} of {steps} moves"));
         }
-        lines.join("\n")
+        out.write_str(&lines.join("\n"))
     }
+}
 
+impl Simulation {
     /// The drone's path as CSV, in the layout of a traffic file.
     pub fn csv(&self) -> String {
         let axes = if self.space == Space::Planar { "x,y" } else { "lat,lon" };
@@ -65,8 +56,7 @@ impl Simulation {
             let (Place::Geographic { lat: a, lon: b } | Place::Planar { x: a, y: b }) =
                 sample.place;
             let altitude = sample.alt_m.map(|metres| format!(",{metres}")).unwrap_or_default();
-            // Writing to a string cannot fail.
-            let _ = writeln!(text, "drone,{},{a},{b}{altitude}", sample.time_s);
+            text += &format!("drone,{},{a},{b}{altitude}\n", sample.time_s);
         }
         text
     }
@@ -74,15 +64,16 @@ impl Simulation {
     /// A page with the summary, the animation and the largest replan.
     pub fn html(&self, zones: Option<&Checker>) -> String {
         let mut page = Page::new("A simulated flight");
-        for line in self.summary().lines().chain(self.reason.as_deref()) {
+        let reason = self.reason.as_ref().map(ToString::to_string);
+        for line in self.to_string().lines().chain(reason.as_deref()) {
             page.paragraph(line);
         }
-        page.figure(
-            &self.animation(zones).finish(),
-            "The drone must stay out of each object's disc while the two are level.",
-        );
+        let caption = "The drone must stay out of each object's disc while the two are level.";
+        page.figure(&self.animation(zones).finish(), caption);
         if let Some(replan) = self.replan_picture(zones) {
-            page.heading("The largest replan").figure(&replan.finish(), "Traffic is shown where the drone believed it to be, with a line along its predicted way. The old plan is dashed.");
+            let caption = "Traffic is shown where the drone believed it to be, with a line along \
+                           its predicted way. The old plan is dashed.";
+            page.heading("The largest replan").figure(&replan.finish(), caption);
         }
         page.html()
     }

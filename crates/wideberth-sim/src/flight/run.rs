@@ -1,121 +1,126 @@
-//! The loop.
+//! The loop of a flight.
 
 use std::time::Instant;
 
-use wideberth_core::{Checker, Point, Rejection, Route, Rules, Space, Waypoint};
+use wideberth_core::{Checker, Gnomonic, Point, Rejection, Route, Rules, Waypoint};
 use wideberth_formats::tracks::Traffic;
 use wideberth_plan::Obstacles;
 use wideberth_plan::moving::{Situation, Trajectory};
 
 use super::drone::Drone;
+use super::guidance::{Guidance, REACH};
 use super::guide::{self, Guide};
-use super::log::Log;
-use super::pilot::{Pilot, REACH};
-use super::sensor::Feed;
-use super::watch::Watch;
-use super::{FlightError, Method, Sample, Scenario, Simulation, Track};
+use super::recorder::Recorder;
+use super::sensor::SensorFeed;
+use super::tracker::TrafficTracker;
+use super::{PathSample, Simulation, SimulationError, TrafficScenario, TrueTrack, Unfinished};
+use crate::Controller;
 
 /// Flies `scenario` through `traffic`, clear of the zones that `zones` forbids at any height or
 /// time. A flight that cannot be made is no error: it has not `arrived`, and gives its `reason`.
 pub fn simulate(
-    scenario: &Scenario,
+    scenario: &TrafficScenario,
     traffic: &Traffic,
     zones: Option<&Checker>,
-    method: Method,
-) -> Result<Simulation, FlightError> {
+    controller: &Controller,
+) -> Result<Simulation, SimulationError> {
     scenario.check()?;
     if traffic.space != scenario.space {
-        return Err(match traffic.space {
-            Space::Geographic => FlightError::GeographicTraffic,
-            Space::Planar => FlightError::PlanarTraffic,
-        });
+        return Err(SimulationError::OtherSpace(traffic.space));
     }
     let obstacles = zones.map(|checker| {
         Obstacles::new(checker.airspace(), checker.rules().margin_m, |part| checker.forbids(part))
     });
     let spare_m = 2.0 * REACH * scenario.separation_m;
-    let field = obstacles.as_ref().map(|it| guide::field(it, scenario, spare_m)).transpose();
-    let frame = Guide::frame(field.as_ref().ok().and_then(Option::as_ref), scenario);
-    let (start, goal) = (frame.project(scenario.from), frame.project(scenario.to));
-    let guide = field
-        .as_ref()
-        .map_err(String::clone)
-        .and_then(|field| Guide::new(field.as_ref(), start, goal));
-    let tracks: Vec<Track> =
-        traffic.recordings.iter().map(|one| Track::new(one, &frame, scenario.depart_s)).collect();
-    let mut log = Log::new(scenario, frame, method.name());
+    let map = obstacles.as_ref().map(|it| guide::obstacle_map(it, scenario, spare_m)).transpose();
+    let projection = match &map {
+        Ok(Some(map)) => *map.frame(),
+        _ => Gnomonic::new(scenario.space, scenario.space.along(scenario.from, scenario.to, 0.5)),
+    };
+    let ends = [scenario.from, scenario.to].map(|at| projection.project(at));
+    let guide = map.as_ref().map_err(Clone::clone).and_then(|it| Guide::new(it.as_ref(), ends));
+    let tracks: Vec<TrueTrack> = traffic
+        .recordings
+        .iter()
+        .map(|one| TrueTrack::new(one, &projection, scenario.depart_s))
+        .collect();
+    let mut recorder = Recorder::new(scenario, projection, controller.method());
     let flown = match guide {
-        Ok(guide) => fly(scenario, &tracks, guide, [start, goal], method, &mut log)?,
+        Ok(guide) => fly(scenario, &tracks, guide, ends, controller, &mut recorder)?,
         Err(reason) => {
-            log.record.reason = Some(reason);
-            return Ok(log.finish(&Trajectory::starting_at(start), &[]));
+            recorder.record.reason = Some(reason);
+            return Ok(recorder.finish(&Trajectory::starting_at(ends[0]), &[]));
         }
     };
-    log.record.warnings = super::traffic::warnings(scenario, traffic, flown.end().time);
-    let simulation = log.finish(&flown, &tracks);
-    zones.map_or(Ok(()), |checker| check(checker, scenario, &simulation))?;
+    recorder.record.warnings = super::traffic::warnings(scenario, traffic, flown.end().time);
+    let simulation = recorder.finish(&flown, &tracks);
+    zones.map_or(Ok(()), |checker| check(checker, scenario, &simulation.path))?;
     Ok(simulation)
 }
 
 fn fly(
-    scenario: &Scenario,
-    tracks: &[Track],
+    scenario: &TrafficScenario,
+    tracks: &[TrueTrack],
     mut guide: Guide,
     [start, goal]: [Point; 2],
-    method: Method,
-    log: &mut Log,
-) -> Result<Trajectory, FlightError> {
+    controller: &Controller,
+    recorder: &mut Recorder,
+) -> Result<Trajectory, SimulationError> {
     let (step_s, steps) = (scenario.step_s(), scenario.steps(guide.length())?);
-    let mut feed = Feed::new(scenario, tracks, f64::from(steps) * step_s)?;
-    let mut watch = Watch::new(scenario)?;
-    let mut pilot = Pilot::new(scenario, method);
-    let mut drone = Drone::new(scenario.vehicle, step_s, start);
+    let mut feed = SensorFeed::new(scenario, tracks, f64::from(steps) * step_s)?;
+    let mut tracker = TrafficTracker::new(scenario)?;
+    let mut guidance = Guidance::new(scenario, controller);
+    let mut drone = Drone::new(scenario, start);
     let mut arrived = start == goal;
-    while !arrived && log.record.steps < steps {
-        let now = f64::from(log.record.steps) * step_s;
+    while !arrived && recorder.record.steps < steps {
+        let now = f64::from(recorder.record.steps) * step_s;
         // The camera looks down the route, so that it does not turn its back on what it dodges.
-        let news = feed.sense(now, drone.position(), guide.corners()[0] - drone.position())?;
+        let reports = feed.sense(now, drone.position(), guide.corners()[0] - drone.position())?;
         let began = Instant::now();
-        news.into_iter().try_for_each(|(key, fix)| watch.hear(key, fix))?;
+        reports.into_iter().try_for_each(|(key, fix)| tracker.update(key, fix))?;
         let (position, lead_s) = drone.pivot();
         guide.advance(position);
-        let (movers, is_clear) = (watch.predict(now + lead_s), |a, b| guide.is_clear(a, b));
-        let situation =
-            Situation { position, guide: guide.corners(), movers: &movers, is_clear: &is_clear };
-        let plan = pilot.plan(now, &situation, guide.length());
-        log.record.planning_s.push(began.elapsed().as_secs_f64());
+        let (obstacles, is_clear) = (tracker.predict(now + lead_s), |a, b| guide.is_clear(a, b));
+        let situation = Situation {
+            position,
+            guide: guide.corners(),
+            obstacles: &obstacles,
+            is_clear: &is_clear,
+        };
+        let plan = guidance.plan(now, &situation, guide.length());
+        recorder.record.planning_s.push(began.elapsed().as_secs_f64());
         arrived = drone.fly(now, &plan.trajectory, goal, &is_clear);
-        log.step(now, plan.safe, plan.trajectory, movers);
+        recorder.step(now, plan.safe, plan.trajectory, obstacles);
     }
-    log.record.overrides = pilot.overrides;
-    log.record.arrived = arrived;
-    log.record.reason = (!arrived).then(|| "time ran out\nhint: raise --time-limit".to_owned());
+    recorder.record.overrides = guidance.overrides;
+    recorder.record.arrived = arrived;
+    recorder.record.reason = (!arrived).then_some(Unfinished::TimedOut);
     Ok(drone.flown)
 }
 
 /// Has the checker pass the path as it will be handed out.
 fn check(
     checker: &Checker,
-    scenario: &Scenario,
-    simulation: &Simulation,
-) -> Result<(), FlightError> {
-    let waypoint = |sample: &Sample| Waypoint {
+    scenario: &TrafficScenario,
+    path: &[PathSample],
+) -> Result<(), SimulationError> {
+    let waypoint = |sample: &PathSample| Waypoint {
         at: sample.place.coord(),
         height_m: 0.0,
         amsl_m: None,
         time_s: sample.time_s - scenario.depart_s,
         speed_mps: None,
     };
-    let waypoints = simulation.path.iter().map(waypoint).collect();
+    let waypoints = path.iter().map(waypoint).collect();
     // Without ground and date, every forbidden zone blocks at all heights and times.
     let Rules { margin_m, allow, caution, .. } = checker.rules().clone();
     let rules = Rules { margin_m, allow, caution, ..Rules::default() };
-    let route = Route { space: scenario.space, waypoints, speed_mps: scenario.vehicle.speed };
+    let route = Route { space: scenario.space, waypoints, speed_mps: scenario.speed };
     Checker::new(checker.airspace(), &rules).pass(route).map(drop).map_err(|rejection| {
         let at = match rejection {
             Rejection::Findings(findings) => findings.first().map(|finding| finding.at),
             Rejection::Terrain(_) => None,
         };
-        FlightError::Refused(scenario.space.describe(at.unwrap_or(scenario.from)))
+        SimulationError::Refused(scenario.space.describe(at.unwrap_or(scenario.from)))
     })
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{
@@ -7,7 +9,7 @@ use wideberth_formats::tracks::{Recording, Report, Traffic};
 use wideberth_plan::moving::Trajectory;
 
 use super::*;
-use crate::{Action, Observation, Policy};
+use crate::{Action, Controller, MovingMethod, Observation, Policy};
 
 struct Blind;
 
@@ -18,16 +20,14 @@ impl Policy for Blind {
     }
 }
 
-fn blind(guarded: bool) -> Method {
-    Method::Policy { name: "blind".into(), policy: Box::new(Blind), guarded }
+fn blind(guarded: bool) -> Controller {
+    Controller::Learned { method: MovingMethod::Cnn, make: Arc::new(|| Box::new(Blind)), guarded }
 }
 
 /// 600 m east at 10 m/s, keeping 20 m.
-fn eastward(seed: u64) -> Scenario {
-    Scenario {
-        seed,
-        ..Scenario::new(Space::Planar, Coord::new(0.0, 0.0), Coord::new(600.0, 0.0), 10.0, 20.0)
-    }
+fn eastward(seed: u64) -> TrafficScenario {
+    let (from, to) = (Coord::new(0.0, 0.0), Coord::new(600.0, 0.0));
+    TrafficScenario { seed, ..TrafficScenario::new(Space::Planar, from, to, 10.0, 20.0) }
 }
 
 /// One object that is at `at` at time 0, and reports every second.
@@ -49,14 +49,12 @@ fn zone(corners: &[(f64, f64)]) -> Airspace {
 
 #[test]
 fn changing_the_traffic_after_a_time_changes_nothing_flown_before_it() {
-    let sensors = [Sensor::EXACT, Sensor::Reports { noise_m: 1.0, dropout: 0.2 }];
-    let methods: [fn() -> Method; 3] = [|| Method::SpaceTime, || Method::RrtReplan, || blind(true)];
-    let cases = sensors
-        .into_iter()
-        .chain([Sensor::Camera { range_m: 400.0 }])
-        .flat_map(|it| methods.map(|m| (it, m)));
+    let noisy = Sensor::Reports { noise_m: 1.0, dropout: 0.2 };
+    let sensors = [Sensor::EXACT, noisy, Sensor::Camera { range_m: 400.0 }];
+    let methods = [Controller::SpaceTime, Controller::RrtReplan, blind(true)];
+    let cases = sensors.into_iter().flat_map(|it| methods.iter().map(move |method| (it, method)));
     for ((sensor, method), seed) in cases.zip(0..) {
-        let scenario = Scenario { sensor, ..eastward(seed) };
+        let scenario = TrafficScenario { sensor, ..eastward(seed) };
         let cut_s = 15.0 + seed as f64;
         let traffic = crossing_traffic(&scenario, 10).unwrap();
         // A camera sees the true motion, which between two rows depends on the later one.
@@ -69,9 +67,9 @@ fn changing_the_traffic_after_a_time_changes_nothing_flown_before_it() {
         changed.recordings.insert(0, Recording { id: "late".into(), reports: vec![late] });
 
         let [a, b] =
-            [traffic, changed].map(|it| simulate(&scenario, &it, None, method()).unwrap().path);
+            [traffic, changed].map(|it| simulate(&scenario, &it, None, method).unwrap().path);
         let before =
-            |path: &[Sample]| path[..path.partition_point(|it| it.time_s <= cut_s)].to_vec();
+            |path: &[PathSample]| path[..path.partition_point(|it| it.time_s <= cut_s)].to_vec();
         assert_eq!(before(&a), before(&b), "{sensor:?}");
         assert_ne!(a, b, "the change must matter later: {sensor:?}, seed {seed}");
     }
@@ -84,18 +82,19 @@ fn the_scorer_agrees_with_dense_sampling() {
         let place = |rng: &mut Xoshiro256PlusPlus| Point::new(rng.random(), rng.random()) * 10.0;
         let corners: Vec<Point> = (0..5).map(|_| place(&mut rng)).collect();
         let path = Trajectory::through(corners[0], &corners[1..], 2.0);
-        let fix = |step: i32| Fix {
+        let fix = |step: i32| TrackPoint {
             time: f64::from(step) * 1.7,
             at: place(&mut rng),
             altitude: Some(rng.random_range(0.0..30.0)),
         };
-        let track = Track { id: String::new(), fixes: (-1..6).map(fix).collect() };
+        let track = TrueTrack { id: String::new(), fixes: (-1..6).map(fix).collect() };
         let times = (0..=20_000).map(|step| path.end().time * f64::from(step) / 20_000.0);
         let level = times
             .filter_map(|time| track.at(time))
             .filter(|fix| (10.0..20.0).contains(&fix.altitude.unwrap()));
         let sampled = level.map(|fix| fix.at.distance(path.at(fix.time))).reduce(f64::min);
-        let exact = Bubble { radius: 1.0, band: Some((10.0, 20.0)) }.closest(&path, &track);
+        let exact =
+            ProtectedVolume { radius: 1.0, band: Some((10.0, 20.0)) }.closest(&path, &track);
         assert_eq!(exact.is_some(), sampled.is_some());
         if let Some((exact, sampled)) = exact.zip(sampled) {
             assert!((-1e-9..0.02).contains(&(sampled - exact.distance)), "{exact:?} {sampled}");
@@ -105,65 +104,51 @@ fn the_scorer_agrees_with_dense_sampling() {
 
 #[test]
 fn head_on_traffic_is_avoided_only_where_it_is_level() {
-    let scenario = Scenario { altitude_m: Some(100.0), ..eastward(0) };
+    let scenario = TrafficScenario { altitude_m: Some(100.0), ..eastward(0) };
     let fly = |alt_m, method| {
         let traffic = steady(Point::new(900.0, 0.0), Point::new(-20.0, 0.0), alt_m);
-        simulate(&scenario, &traffic, None, method).unwrap()
+        simulate(&scenario, &traffic, None, &method).unwrap()
     };
-    let hit = fly(Some(120.0), Method::Straight).conflicts.remove(0);
+    let hit = fly(Some(120.0), Controller::Straight).conflicts.remove(0);
     assert!(hit.distance_m < 1e-9 && (hit.time_s - 30.0).abs() < 1e-9);
     assert!(!fly(Some(120.0), blind(false)).succeeded());
     for (alt_m, method) in [
-        (Some(120.0), Method::SpaceTime),
-        (None, Method::SpaceTime),
-        (None, Method::RrtReplan),
+        (Some(120.0), Controller::SpaceTime),
+        (None, Controller::SpaceTime),
+        (None, Controller::RrtReplan),
         (None, blind(true)),
     ] {
         let flight = fly(alt_m, method);
-        assert!(flight.succeeded() && flight.length_m > 601.0, "{}", flight.summary());
+        assert!(flight.succeeded() && flight.length_m > 601.0, "{flight}");
     }
-    let above = fly(Some(400.0), Method::SpaceTime);
+    let above = fly(Some(400.0), Controller::SpaceTime);
     assert!(above.closest.is_none() && (above.duration_s - 60.0).abs() < 1e-6);
 }
 
 #[test]
 fn limits_and_zones_hold_among_traffic() {
     // A cup, open toward the start and far larger than the planner's reach.
-    let cup = [
-        (200.0, -400.0),
-        (420.0, -400.0),
-        (420.0, 380.0),
-        (200.0, 380.0),
-        (200.0, 350.0),
-        (390.0, 350.0),
-        (390.0, -370.0),
-        (200.0, -370.0),
-    ];
+    let outside = [(200.0, -400.0), (420.0, -400.0), (420.0, 380.0), (200.0, 380.0)];
+    let cup =
+        [outside, [(200.0, 350.0), (390.0, 350.0), (390.0, -370.0), (200.0, -370.0)]].concat();
     let (airspace, rules) = (zone(&cup), Rules::default());
     let checker = Checker::new(&airspace, &rules);
     for seed in 0..12 {
         let mut scenario = eastward(seed);
-        scenario.vehicle.acceleration = [None, Some(2.0), Some(8.0)][seed as usize % 3];
-        let past_the_rim = Scenario {
-            from: Coord::new(-100.0, 380.0),
-            to: Coord::new(900.0, 380.0),
-            ..scenario.clone()
-        };
+        scenario.acceleration = [None, Some(2.0), Some(8.0)][seed as usize % 3];
+        let (from, to) = (Coord::new(-100.0, 380.0), Coord::new(900.0, 380.0));
+        let past_the_rim = TrafficScenario { from, to, ..scenario.clone() };
         let traffic = crossing_traffic(&past_the_rim, 6).unwrap();
-        let method = if seed < 9 { Method::SpaceTime } else { Method::RrtReplan };
-        let flight = simulate(&scenario, &traffic, Some(&checker), method).unwrap();
-        assert!(
-            flight.arrived && (seed >= 9 || flight.conflicts.is_empty()),
-            "{seed}: {}",
-            flight.summary()
-        );
+        let method = if seed < 9 { Controller::SpaceTime } else { Controller::RrtReplan };
+        let flight = simulate(&scenario, &traffic, Some(&checker), &method).unwrap();
+        let is_clear = seed >= 9 || flight.conflicts.is_empty();
+        assert!(flight.arrived && is_clear, "{seed}: {flight}");
 
         let flown = flight.trajectory(&Gnomonic::PLANAR);
         let mut last = Point::default();
-        for [a, b] in flown.stamps().array_windows() {
+        for [a, b] in flown.points().array_windows() {
             let velocity = (b.at - a.at) / (b.time - a.time);
-            let most =
-                scenario.vehicle.acceleration.map_or(f64::MAX, |limit| limit * scenario.step_s());
+            let most = scenario.acceleration.map_or(f64::MAX, |limit| limit * scenario.step_s());
             assert!(velocity.length() <= 10.0 + 1e-6 && velocity.distance(last) <= most + 1e-6);
             last = velocity;
             for (&p, &q) in cup.iter().zip(cup.iter().cycle().skip(1)) {
@@ -178,22 +163,21 @@ fn limits_and_zones_hold_among_traffic() {
 fn it_lands_beside_someone_who_stands_near_the_goal_but_never_on_them() {
     let fly = |beside_m| {
         let traffic = steady(Point::new(600.0, beside_m), Point::default(), None);
-        simulate(&eastward(0), &traffic, None, Method::SpaceTime).unwrap()
+        simulate(&eastward(0), &traffic, None, &Controller::SpaceTime).unwrap()
     };
-    assert!(fly(22.0).succeeded(), "{}", fly(22.0).summary());
+    assert!(fly(22.0).succeeded(), "{}", fly(22.0));
     let blocked = fly(10.0);
-    assert!(!blocked.arrived && blocked.conflicts.is_empty(), "{}", blocked.summary());
+    assert!(!blocked.arrived && blocked.conflicts.is_empty(), "{blocked}");
 }
 
 #[test]
 fn with_no_safe_plan_it_makes_room_and_says_so() {
     let traffic = steady(Point::new(5.0, 0.0), Point::default(), None);
-    let flight = simulate(&eastward(0), &traffic, None, Method::SpaceTime).unwrap();
-    assert!(
-        flight.arrived && flight.no_safe_plan_s[0][0] == 0.0 && flight.no_safe_plan_s[0][1] <= 2.5
-    );
+    let flight = simulate(&eastward(0), &traffic, None, &Controller::SpaceTime).unwrap();
+    let [from_s, to_s] = flight.no_safe_plan_s[0];
+    assert!(flight.arrived && from_s == 0.0 && to_s <= 2.5);
     assert_eq!(flight.conflicts[0].distance_m, 5.0, "it never came nearer than at the start");
-    assert!(flight.summary().contains("no safe plan"));
+    assert!(flight.to_string().contains("no safe plan"));
 }
 
 #[test]
@@ -201,10 +185,9 @@ fn a_goal_inside_a_zone_is_named() {
     let (airspace, rules) =
         (zone(&[(500.0, -50.0), (700.0, -50.0), (600.0, 90.0)]), Rules::default());
     let traffic = crossing_traffic(&eastward(0), 0).unwrap();
-    let flight =
-        simulate(&eastward(0), &traffic, Some(&Checker::new(&airspace, &rules)), Method::SpaceTime)
-            .unwrap();
-    assert!(!flight.arrived && flight.reason.unwrap().contains("the goal lies in zone yard"));
+    let checker = Checker::new(&airspace, &rules);
+    let flight = simulate(&eastward(0), &traffic, Some(&checker), &Controller::SpaceTime).unwrap();
+    assert!(!flight.arrived && flight.reason == Some(Unfinished::Blocked("goal", "yard".into())));
 }
 
 #[test]
@@ -215,11 +198,11 @@ fn a_heavy_drone_gets_round_hairpins_with_no_margin() {
         let (tip, width) = (rng.random_range(10.0..40.0), rng.random_range(0.05..0.5));
         let airspace = zone(&[(0.0, -900.0), (width, -900.0), (width, tip), (0.0, tip - 0.1)]);
         let ends = [-1.0, 1.0].map(|side| Coord::new(side * rng.random_range(1.0..9.0), 0.0));
-        let mut scenario = Scenario::new(Space::Planar, ends[0], ends[1], 10.0, 5.0);
-        scenario.vehicle.acceleration = Some(rng.random_range(1.0..8.0));
+        let mut scenario = TrafficScenario::new(Space::Planar, ends[0], ends[1], 10.0, 5.0);
+        scenario.acceleration = Some(rng.random_range(1.0..8.0));
         let (traffic, checker) =
             (crossing_traffic(&scenario, 0).unwrap(), Checker::new(&airspace, &rules));
-        let flight = simulate(&scenario, &traffic, Some(&checker), Method::SpaceTime).unwrap();
+        let flight = simulate(&scenario, &traffic, Some(&checker), &Controller::SpaceTime).unwrap();
         assert!(flight.arrived, "{scenario:?} {tip} {width}");
     }
 }

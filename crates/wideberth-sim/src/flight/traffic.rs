@@ -7,14 +7,14 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Gnomonic, Point};
 use wideberth_formats::tracks::{Recording, Report, Traffic};
 
-use super::Scenario;
+use super::{SimulationError, SimulationWarning, TrafficScenario};
 
 /// The planners were measured to cope with a braking distance of up to about this many separations.
 const NIMBLE_BRAKING: f64 = 3.0;
 
 /// Where an object was at one time.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fix {
+pub struct TrackPoint {
     /// Seconds after the drone's departure.
     pub time: f64,
     /// The place in the flight's plane.
@@ -23,7 +23,7 @@ pub struct Fix {
     pub altitude: Option<f64>,
 }
 
-impl Fix {
+impl TrackPoint {
     /// The fix at `time` on the way to `next`.
     pub(super) fn toward(&self, next: &Self, time: f64) -> Self {
         let span = next.time - self.time;
@@ -33,28 +33,28 @@ impl Fix {
     }
 }
 
-/// One object, which exists from its first fix to its last.
+/// The ground truth of one object, which exists from its first fix to its last.
 #[derive(Clone, Debug)]
-pub struct Track {
+pub struct TrueTrack {
     /// Its name.
     pub id: String,
     /// Its fixes, in order of time.
-    pub fixes: Vec<Fix>,
+    pub fixes: Vec<TrackPoint>,
 }
 
-impl Track {
-    /// `recording` in the plane of `frame`, on a clock that reads 0 at `depart_s`.
-    pub fn new(recording: &Recording, frame: &Gnomonic, depart_s: f64) -> Self {
-        let fix = |report: &Report| Fix {
+impl TrueTrack {
+    /// `recording` in the plane of `projection`, on a clock that reads 0 at `depart_s`.
+    pub fn new(recording: &Recording, projection: &Gnomonic, depart_s: f64) -> Self {
+        let fix = |report: &Report| TrackPoint {
             time: report.time_s - depart_s,
-            at: frame.project(report.at),
+            at: projection.project(report.at),
             altitude: report.alt_m,
         };
         Self { id: recording.id.clone(), fixes: recording.reports.iter().map(fix).collect() }
     }
 
     /// Where it is at `time`, if it exists then.
-    pub fn at(&self, time: f64) -> Option<Fix> {
+    pub fn at(&self, time: f64) -> Option<TrackPoint> {
         let index = self.fixes.partition_point(|fix| fix.time < time);
         let next = self.fixes.get(index)?;
         if next.time == time {
@@ -64,7 +64,7 @@ impl Track {
     }
 
     /// Its fixes from `first` to `last`, cut at those times.
-    pub fn between(&self, first: f64, last: f64) -> Vec<Fix> {
+    pub fn between(&self, first: f64, last: f64) -> Vec<TrackPoint> {
         let after = self.fixes.partition_point(|fix| fix.time <= first);
         let inside = self.fixes[after..].iter().copied().take_while(|fix| fix.time < last);
         self.at(first).into_iter().chain(inside).chain(self.at(last)).collect()
@@ -80,51 +80,47 @@ pub fn time_span(traffic: &Traffic) -> Option<(f64, f64)> {
 }
 
 /// What may surprise the user about a flight through `traffic` of `duration_s`.
-pub(super) fn warnings(scenario: &Scenario, traffic: &Traffic, duration_s: f64) -> Vec<String> {
-    let mut warnings = Vec::new();
+pub(super) fn warnings(
+    scenario: &TrafficScenario,
+    traffic: &Traffic,
+    duration_s: f64,
+) -> Vec<SimulationWarning> {
+    use SimulationWarning::*;
     let (depart_s, end_s) = (scenario.depart_s, scenario.depart_s + duration_s);
-    match time_span(traffic) {
-        None => warnings.push("the traffic holds no reports".to_owned()),
-        Some((first, last)) if last < depart_s || first > end_s => warnings.push(format!(
-            "the flight leaves at {depart_s} s and meets none of the traffic, which runs from {first} to {last} s"
-        )),
-        Some(_) => {}
-    }
-    let braking_m = scenario.vehicle.braking(Point::new(scenario.vehicle.speed, 0.0)).length();
-    if braking_m > NIMBLE_BRAKING * scenario.separation_m {
-        warnings.push(format!(
-            "the drone needs {braking_m:.0} m to stop, too far to dodge well at this separation\n\
-             hint: lower --speed, or widen --separation"
-        ));
-    }
+    let time = time_span(traffic).map_or(Some(NoReports), |(first, last)| {
+        (last < depart_s || first > end_s).then_some(OtherTime(depart_s, first, last))
+    });
+    let braking_m = scenario.speed * scenario.braking_s(scenario.speed) / 2.0;
+    let is_sluggish = braking_m > NIMBLE_BRAKING * scenario.separation_m;
     let mut reports = traffic.recordings.iter().flat_map(|one| &one.reports);
-    match scenario.altitude_m {
-        None if reports.any(|report| report.alt_m.is_some()) => {
-            warnings
-                .push("without --altitude, all traffic counts as level with the drone".to_owned());
-        }
-        Some(_) if reports.any(|report| report.alt_m.is_none()) => {
-            warnings.push("traffic without an altitude counts as level with the drone".to_owned());
-        }
-        _ => {}
-    }
-    warnings
+    let altitude = match scenario.altitude_m {
+        None => reports.any(|report| report.alt_m.is_some()).then_some(NoOwnAltitude),
+        Some(_) => reports.any(|report| report.alt_m.is_none()).then_some(NoTrafficAltitude),
+    };
+    [time, is_sluggish.then_some(LongBraking(braking_m)), altitude].into_iter().flatten().collect()
 }
 
 /// `count` made-up objects that cross the scenario's straight line on gentle curves, each at
 /// about the time when the drone would be there. They follow from the scenario's seed.
-pub fn crossing_traffic(scenario: &Scenario, count: usize) -> Result<Traffic, super::FlightError> {
+pub fn crossing_traffic(
+    scenario: &TrafficScenario,
+    count: usize,
+) -> Result<Traffic, SimulationError> {
     const MOST: f64 = 1000.0;
     const REPORTS_EACH_WAY: f64 = 400.0;
     scenario.check()?;
     if count as f64 > MOST {
-        let (name, value) = ("number of generated objects", count as f64);
-        return Err(super::FlightError::OutOfRange { name, value, least: 0.0, most: MOST });
+        return Err(SimulationError::OutOfRange(
+            "number of generated objects",
+            count as f64,
+            0.0,
+            MOST,
+        ));
     }
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(scenario.seed);
-    let frame = Gnomonic::new(scenario.space, scenario.from);
+    let projection = Gnomonic::new(scenario.space, scenario.from);
     let (from, to, speed) =
-        (frame.project(scenario.from), frame.project(scenario.to), scenario.vehicle.speed);
+        (projection.project(scenario.from), projection.project(scenario.to), scenario.speed);
     let trip_s = (from.distance(to) / speed).max(10.0 * scenario.time_scale());
     let period = (2.0 * scenario.step_s()).max(1.5 * trip_s / REPORTS_EACH_WAY);
     let each_way = (1.5 * trip_s / period) as i32;
@@ -138,7 +134,7 @@ pub fn crossing_traffic(scenario: &Scenario, count: usize) -> Result<Traffic, su
             |after: f64| Point::from_angle(heading + turn_rate * after) * (pace / turn_rate);
         let reports = (-each_way..=each_way).map(|step| {
             let after = f64::from(step) * period;
-            let at = frame.unproject(from.lerp(to, share) + radial(after) - radial(0.0));
+            let at = projection.unproject(from.lerp(to, share) + radial(after) - radial(0.0));
             Report { time_s: meets_s + after, at, alt_m: scenario.altitude_m }
         });
         Recording { id: format!("made-up {number}"), reports: reports.collect() }

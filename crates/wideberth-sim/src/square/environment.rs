@@ -1,14 +1,12 @@
 //! Stepping through a scene.
 
-use serde::Serialize;
 use wideberth_core::Point;
 
-use super::{GOAL_RADIUS, MAX_STEPS, SPEED, STEP_S, Scene};
+use super::{CircleScene, GOAL_RADIUS, MAX_STEPS, SPEED, STEP_S};
 use crate::{Action, Circle, Observation};
 
 /// How a flight ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// At the goal.
     Arrived,
@@ -20,7 +18,7 @@ pub enum Ending {
 
 /// What a step gave.
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub struct StepResult {
     /// What the drone sees now.
     pub observation: Observation,
     /// The distance gained on the goal, plus 1 on arrival or less 1 on a collision.
@@ -43,24 +41,13 @@ pub struct Environment {
 
 impl Environment {
     /// The drone at the start of `scene`.
-    pub fn new(scene: Scene) -> Self {
-        Self {
-            position: scene.start,
-            goal: scene.goal,
-            circles: scene.circles,
-            steps: 0,
-            ending: None,
-        }
-    }
-
-    /// Starts again in `scene`.
-    pub fn reset(&mut self, scene: Scene) -> Observation {
-        *self = Self::new(scene);
-        self.observe()
+    pub fn new(scene: CircleScene) -> Self {
+        let CircleScene { start, goal, circles } = scene;
+        Self { position: start, goal, circles, steps: 0, ending: None }
     }
 
     /// Flies one step and looks round.
-    pub fn step(&mut self, action: Action) -> Step {
+    pub fn step(&mut self, action: Action) -> StepResult {
         let (before, was_over) = (self.position.distance(self.goal), self.ending.is_some());
         let ending = self.advance(action);
         let bonus = match ending {
@@ -68,7 +55,7 @@ impl Environment {
             Some(Ending::Collided) if !was_over => -1.0,
             _ => 0.0,
         };
-        Step {
+        StepResult {
             observation: self.observe(),
             reward: before - self.position.distance(self.goal) + bonus,
             terminated: matches!(ending, Some(Ending::Arrived | Ending::Collided)),
@@ -103,10 +90,10 @@ impl Environment {
         self.ending
     }
 
-    /// Flies to the end, asking `pilot` for each move.
-    pub fn fly(&mut self, mut pilot: impl FnMut(&Self) -> Action) -> Ending {
+    /// Flies to the end, asking `choose` for each move.
+    pub fn fly(&mut self, mut choose: impl FnMut(&Self) -> Action) -> Ending {
         loop {
-            if let Some(ending) = self.advance(pilot(self)) {
+            if let Some(ending) = self.advance(choose(self)) {
                 return ending;
             }
         }

@@ -1,13 +1,11 @@
-//! The planners as pilots in the square.
+//! The planners as experts in the square, and the safety layer.
 
 use wideberth_core::Point;
-use wideberth_plan::moving::{Mover, Plan, Situation, SpaceTime, Vehicle};
+use wideberth_plan::moving::{LocalPlan, MovingObstacle, Situation, SpaceTime};
 use wideberth_plan::rrt::RrtReplan;
 
 use super::{Environment, SPEED, STEP_S};
 use crate::Action;
-
-const VEHICLE: Vehicle = Vehicle { speed: SPEED, acceleration: None };
 
 /// The published length of a tree's edge.
 const RRT_STEP: f64 = 0.1;
@@ -30,30 +28,30 @@ const MOVING_BERTHS: f64 = 1.5;
 const GUARD_S: f64 = 2.0 * STEP_S;
 
 #[derive(Clone, Debug)]
-enum Planner {
+enum Replanner {
     SpaceTime(SpaceTime),
     Rrt(RrtReplan),
 }
 
 /// A planner that knows each circle's place and last velocity, but not its rebounds to come.
 ///
-/// It can be asked in any state, also one that another pilot flew into. It remembers its last
+/// It can be asked in any state, also one that a policy flew into. It remembers its last
 /// plan, so make a new one for each flight.
 #[derive(Clone, Debug)]
 pub struct Expert {
-    planner: Planner,
+    planner: Replanner,
     berth: f64,
 }
 
 impl Expert {
     /// The `space-time` planner.
     pub fn space_time() -> Self {
-        Self { planner: Planner::SpaceTime(SpaceTime::new(VEHICLE, REACH)), berth: BERTH }
+        Self { planner: Replanner::SpaceTime(SpaceTime::new(SPEED, REACH)), berth: BERTH }
     }
 
     /// The `rrt-replan` planner.
     pub fn rrt(seed: u64) -> Self {
-        Self { planner: Planner::Rrt(RrtReplan::new(VEHICLE, RRT_STEP, seed)), berth: BERTH }
+        Self { planner: Replanner::Rrt(RrtReplan::new(SPEED, RRT_STEP, seed)), berth: BERTH }
     }
 
     /// The same planner keeping `berth` from the circles where it can, in place of 0.03. A wider
@@ -68,22 +66,32 @@ impl Expert {
     }
 
     /// The whole plan from here.
-    pub fn plan(&mut self, state: &Environment) -> Plan {
+    pub fn plan(&mut self, state: &Environment) -> LocalPlan {
         with_situation(state, self.berth, |situation| match &mut self.planner {
-            Planner::SpaceTime(planner) => planner.replan(situation),
-            Planner::Rrt(planner) => planner.replan(situation),
+            Replanner::SpaceTime(planner) => planner.replan(situation),
+            Replanner::Rrt(planner) => planner.replan(situation),
         })
     }
 }
 
 /// The safety layer in the square: it lets safe moves through, and puts `space-time`'s in place of
 /// the rest. Make a new one for each flight.
+///
+/// ```
+/// # use wideberth_sim::{Action, square::{Ending, Environment, SafetyLayer, CircleScene}};
+/// let saves_a_blind_policy = |&index: &u64| {
+///     let (mut layer, blind) = (SafetyLayer::default(), Action::STRAIGHT);
+///     let mut environment = Environment::new(CircleScene::evaluation(5, index));
+///     environment.fly(|state| layer.overrule(state, blind).unwrap_or(blind)) == Ending::Arrived
+/// };
+/// assert!((0..300).filter(saves_a_blind_policy).count() >= 285);
+/// ```
 #[derive(Clone, Debug)]
 pub struct SafetyLayer(SpaceTime);
 
 impl Default for SafetyLayer {
     fn default() -> Self {
-        Self(SpaceTime::new(VEHICLE, REACH))
+        Self(SpaceTime::new(SPEED, REACH))
     }
 }
 
@@ -97,7 +105,7 @@ impl SafetyLayer {
 }
 
 /// The move that begins `plan`.
-pub(crate) fn opening(plan: &Plan, state: &Environment) -> Action {
+pub(crate) fn opening(plan: &LocalPlan, state: &Environment) -> Action {
     let velocity = plan.trajectory.opening_velocity(STEP_S);
     Action::from_share(velocity / SPEED, state.goal() - state.position())
 }
@@ -106,7 +114,7 @@ fn with_situation<T>(state: &Environment, berth: f64, decide: impl FnOnce(&Situa
     let predict = |circle: &crate::Circle| {
         let moves = circle.velocity != Point::default();
         let berth = if moves { berth * MOVING_BERTHS } else { berth };
-        Mover {
+        MovingObstacle {
             at: circle.at,
             velocity: circle.velocity,
             separation: circle.radius,
@@ -117,11 +125,11 @@ fn with_situation<T>(state: &Environment, berth: f64, decide: impl FnOnce(&Situa
             until: if moves { HORIZON_S } else { STATIC_HORIZON_S },
         }
     };
-    let movers: Vec<Mover> = state.circles().iter().map(predict).collect();
+    let obstacles: Vec<MovingObstacle> = state.circles().iter().map(predict).collect();
     decide(&Situation {
         position: state.position(),
         guide: &[state.goal()],
-        movers: &movers,
+        obstacles: &obstacles,
         is_clear: &|_, to| (0.0..=1.0).contains(&to.x) && (0.0..=1.0).contains(&to.y),
     })
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
-use serde::Serialize;
 use wideberth_core::Point;
 
 use super::SPEED;
@@ -32,8 +31,8 @@ const STATIC_GAP: f64 = 0.09;
 const HEAD_START: f64 = 0.15;
 
 /// A start, a goal and the circles as they are at time 0.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Scene {
+#[derive(Clone, Debug, PartialEq)]
+pub struct CircleScene {
     /// Where the drone starts.
     pub start: Point,
     /// Where it is to go.
@@ -42,7 +41,7 @@ pub struct Scene {
     pub circles: Vec<Circle>,
 }
 
-impl Scene {
+impl CircleScene {
     /// Scene number `index` of the training stream for `seed`.
     pub fn training(seed: u64, index: u64) -> Self {
         Self::generate(scene_key(seed, index) & !1)

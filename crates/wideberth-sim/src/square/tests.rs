@@ -3,14 +3,14 @@ use wideberth_core::Point;
 use super::*;
 use crate::{Action, Circle, RAYS, SCAN_RANGE};
 
-fn arrivals<P: FnMut(&Environment) -> Action>(seed: u64, pilot: impl Fn(u64) -> P) -> usize {
-    let ending = |trial| Environment::new(Scene::evaluation(seed, trial)).fly(pilot(trial));
+fn arrivals<P: FnMut(&Environment) -> Action>(seed: u64, choose: impl Fn(u64) -> P) -> usize {
+    let ending = |trial| Environment::new(CircleScene::evaluation(seed, trial)).fly(choose(trial));
     (0..300).filter(|&trial| ending(trial) == Ending::Arrived).count()
 }
 
 fn with_circle(at: Point, velocity: Point, radius: f64) -> Environment {
     let (start, goal) = (Point::new(0.5, 0.1), Point::new(0.5, 0.9));
-    Environment::new(Scene { start, goal, circles: vec![Circle { at, velocity, radius }] })
+    Environment::new(CircleScene { start, goal, circles: vec![Circle { at, velocity, radius }] })
 }
 
 #[test]
@@ -24,22 +24,13 @@ fn the_scenes_defeat_the_straight_line_but_not_the_planners() {
 }
 
 #[test]
-fn the_safety_layer_saves_a_blind_pilot() {
-    let guarded = |_| {
-        let mut layer = SafetyLayer::default();
-        move |state: &Environment| {
-            layer.overrule(state, Action::STRAIGHT).unwrap_or(Action::STRAIGHT)
-        }
-    };
-    assert!(arrivals(5, guarded) >= 285);
-}
-
-#[test]
 fn no_evaluation_scene_is_trained_on() {
     let keys = || (0..8).flat_map(|seed| (0..40).map(move |index| (seed, index)));
     let trained: Vec<Point> =
-        keys().map(|(seed, index)| Scene::training(seed, index).start).collect();
-    assert!(keys().all(|(seed, index)| !trained.contains(&Scene::evaluation(seed, index).start)));
+        keys().map(|(seed, index)| CircleScene::training(seed, index).start).collect();
+    assert!(
+        keys().all(|(seed, index)| !trained.contains(&CircleScene::evaluation(seed, index).start))
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use wideberth_core::{Gnomonic, Point};
-use wideberth_draw::{Chart, Page, Series, Shape, Svg, Table, Viewport, colour, number};
+use wideberth_draw::{Chart, Element, Page, Series, Svg, TextTable, Viewport, colour, number};
 
 use super::{Filtered, Replay, Score, Step};
 use crate::Verdict;
@@ -48,8 +48,8 @@ impl<'a> Report<'a> {
     }
 
     /// The prediction errors.
-    pub fn table(&self) -> Table {
-        let mut table = Table::new([
+    pub fn table(&self) -> TextTable {
+        let mut table = TextTable::new([
             "Ahead, s",
             "Predictions",
             "Mean error, m",
@@ -96,14 +96,14 @@ impl<'a> Report<'a> {
         let view = Viewport::fit(steps().map(|step| frame.project(step.now.at)), MAP, 44.0);
         let every = self.fixes.div_ceil(MAX_DRAWN).max(1);
         let dot =
-            |step: &Step, radius| Shape::circle(view.point(frame.project(step.fix.at)), radius);
+            |step: &Step, radius| Element::circle(view.point(frame.project(step.fix.at)), radius);
         let mut map = Svg::new(MAP[0], MAP[1], "Tracks");
         for step in steps().step_by(every) {
             map.add(dot(step, 1.4).fill(colour::GREY));
         }
         for object in self.filtered {
             let path = object.steps.iter().step_by(every).map(|step| frame.project(step.now.at));
-            map.add(Shape::polyline(view.points(path)).stroke(colour::BLUE, 1.0));
+            map.add(Element::polyline(view.points(path)).stroke(colour::BLUE, 1.0));
         }
         for step in steps().filter(is_outlier).take(MAX_DRAWN) {
             map.add(dot(step, 3.0).fill(colour::RED));

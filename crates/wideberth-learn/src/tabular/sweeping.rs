@@ -1,37 +1,37 @@
-//! Replay: the moves that a learner has made, gone through again in the order that teaches most.
+//! Prioritised sweeping (Moore and Atkeson, 1993) over a model of the moves that were made.
 
 use super::best;
 use crate::Result;
-use crate::grid::{Grid, Rules, State, Transition};
+use crate::grid::{GridWorld, Mdp, StateId, Transition};
 use crate::store::Store;
 
 /// In place of the next state, for a move that ended its episode.
-const END: State = State::MAX;
+const END: StateId = StateId::MAX;
 
-pub(super) struct Memory {
+pub(super) struct TransitionModel {
     actions: usize,
     /// For each state, a bit for each move that has been made from it.
     tried: Vec<u16>,
     /// The next state and the reward of those moves, by state and action.
-    results: Vec<(State, f32)>,
+    results: Vec<(StateId, f32)>,
     count: u64,
-    steps_since_replay: u64,
+    steps_since_sweep: u64,
 }
 
-impl Memory {
-    pub fn new(grid: &Grid) -> Self {
+impl TransitionModel {
+    pub fn new(grid: &GridWorld) -> Self {
         let (states, actions) = (grid.states(), grid.actions());
         let results = vec![(0, 0.0); states * actions];
-        Self { actions, tried: vec![0; states], results, count: 0, steps_since_replay: 0 }
+        Self { actions, tried: vec![0; states], results, count: 0, steps_since_sweep: 0 }
     }
 
     #[inline]
-    pub fn holds(&self, state: State, action: usize) -> bool {
+    pub fn holds(&self, state: StateId, action: usize) -> bool {
         self.tried.get(state as usize).is_some_and(|tried| tried >> action & 1 == 1)
     }
 
     #[inline]
-    pub fn record(&mut self, state: State, action: usize, step: Transition) {
+    pub fn record(&mut self, state: StateId, action: usize, step: Transition) {
         if !self.holds(state, action) {
             self.tried[state as usize] |= 1 << action;
             let next = if step.terminated { END } else { step.state };
@@ -42,26 +42,26 @@ impl Memory {
 
     /// Counts `steps`, and says whether enough have been flown to be worth a replay's time.
     pub fn is_due(&mut self, steps: u32) -> bool {
-        self.steps_since_replay += u64::from(steps);
-        2 * self.steps_since_replay >= self.count
+        self.steps_since_sweep += u64::from(steps);
+        2 * self.steps_since_sweep >= self.count
     }
 
     /// Sets the value of each remembered move to `reward + max Q(next)`. Going backward from the
-    /// most valuable states (prioritised sweeping), one pass leaves nothing more to learn.
-    pub fn replay(&mut self, rules: &Rules, q: &mut [f32]) {
-        self.steps_since_replay = 0;
+    /// most valuable states, one pass leaves nothing more to learn.
+    pub fn sweep(&mut self, mdp: &Mdp, q: &mut [f32]) {
+        self.steps_since_sweep = 0;
         let actions = self.actions;
-        let row = |state: State| state as usize * actions..(state as usize + 1) * actions;
-        let hopeless = rules.rewards.keep_out;
-        let mut worth = vec![hopeless; self.tried.len()];
+        let row = |state: StateId| state as usize * actions..(state as usize + 1) * actions;
+        let floor = mdp.rewards.keep_out;
+        let mut state_values = vec![floor; self.tried.len()];
         // Each move costs at least 1, so states less than 1 apart in value need no order.
-        let mut queue: Vec<Vec<State>> = Vec::new();
-        let mut raise = |queue: &mut Vec<Vec<State>>, state: State, value: f32| {
-            let old = worth[state as usize];
+        let mut queue: Vec<Vec<StateId>> = Vec::new();
+        let mut raise = |queue: &mut Vec<Vec<StateId>>, state: StateId, value: f32| {
+            let old = state_values[state as usize];
             if value > old {
-                worth[state as usize] = value;
+                state_values[state as usize] = value;
                 let rank = -value as usize;
-                if old == hopeless || rank < -old as usize {
+                if old == floor || rank < -old as usize {
                     queue.resize(queue.len().max(rank + 1), Vec::new());
                     queue[rank].push(state);
                 }
@@ -73,7 +73,7 @@ impl Memory {
                 if self.holds(state, action) {
                     q[slot] = match self.results[slot] {
                         (END, reward) => reward,
-                        (next, _) if self.tried[next as usize] != 0 => hopeless,
+                        (next, _) if self.tried[next as usize] != 0 => floor,
                         (next, reward) => reward + best(&q[row(next)]).1,
                     };
                 }
@@ -90,7 +90,7 @@ impl Memory {
                 }
                 for action in 0..actions {
                     // A move that leads here was made next door, or bounced off the border.
-                    for before in [state.wrapping_sub(rules.strides[action]), state] {
+                    for before in [state.wrapping_sub(mdp.strides[action]), state] {
                         let slot = before as usize * actions + action;
                         if self.holds(before, action) && self.results[slot].0 == state {
                             q[slot] = self.results[slot].1 + value;
@@ -105,17 +105,17 @@ impl Memory {
 
     pub fn save(&self, store: &mut Store) {
         store.put("tried", &[self.tried.len()], &self.tried);
-        store.note("steps_since_replay", self.steps_since_replay);
+        store.note("steps_since_replay", self.steps_since_sweep);
     }
 
     /// Only which moves were made is saved, since making them again gives the same results.
-    pub fn restore(&mut self, rules: &Rules, store: &Store) -> Result<()> {
+    pub fn restore(&mut self, mdp: &Mdp, store: &Store) -> Result<()> {
         for (state, tried) in (0..).zip(store.get::<u16>("tried", &[self.tried.len()])?) {
             for action in (0..self.actions).filter(|action| tried >> action & 1 == 1) {
-                self.record(state, action, rules.step(state, action));
+                self.record(state, action, mdp.step(state, action));
             }
         }
-        self.steps_since_replay = store.noted("steps_since_replay")?;
+        self.steps_since_sweep = store.noted("steps_since_replay")?;
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Outlines and legs with enough points to be drawn in any frame.
+//! Outlines and legs with enough points to be drawn in any projection.
 
 use wideberth_core::{Airspace, Coord, Outline, PartId, Space};
 
@@ -6,15 +6,12 @@ use wideberth_core::{Airspace, Coord, Outline, PartId, Space};
 const VAST_M: f64 = 3_000_000.0;
 
 /// The rings of `part`, its shell first, for a map about `centre`.
-pub(super) fn rings(airspace: &Airspace, part: PartId, centre: Coord) -> Vec<Vec<Coord>> {
+pub(crate) fn rings(airspace: &Airspace, part: PartId, centre: Coord) -> Vec<Vec<Coord>> {
     let space = airspace.space();
     match &airspace.volume(part).outline {
         &Outline::Circle { centre, radius_m } => {
-            vec![
-                (0..240)
-                    .map(|step| space.travel(centre, f64::from(step) * 1.5, radius_m))
-                    .collect(),
-            ]
+            let corner = |step| space.travel(centre, f64::from(step) * 1.5, radius_m);
+            vec![(0..240).map(corner).collect()]
         }
         Outline::Polygon { shell, holes } => {
             let vast = airspace.ball(part).radius > VAST_M;
@@ -50,7 +47,7 @@ fn near(at: Coord, centre: Coord) -> Coord {
 }
 
 /// `waypoints` with points added along their long legs.
-pub(super) fn geodesics(space: Space, waypoints: &[Coord]) -> impl Iterator<Item = Coord> {
+pub(crate) fn geodesics(space: Space, waypoints: &[Coord]) -> impl Iterator<Item = Coord> {
     let legs = waypoints.windows(2).flat_map(move |leg| {
         let steps = (space.distance(leg[0], leg[1]) / 20_000.0).ceil().clamp(1.0, 50.0);
         (1..steps as u32)

@@ -6,7 +6,7 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-use crate::grid::{Grid, Moves, Outcome, Path, Place, State};
+use crate::grid::{GridPath, GridPoint, GridWorld, MoveOutcome, Moves, StateId};
 
 const RAYS: usize = 32;
 const REACH: usize = 40;
@@ -14,12 +14,12 @@ const REACH: usize = 40;
 /// The side of the patch that is seen cell by cell.
 const PATCH: usize = 5;
 
-/// For each move whether it is open, turns back or repeats; then the goal, the setback, the map's
+/// For each move whether it is open, turns back or repeats; then the goal, the ground lost, the map's
 /// edges, the rays, and a patch each of zones and of visits.
 pub(super) const INPUTS: usize = 4 + 4 + 4 + 6 + 6 + 4 + RAYS + 2 * PATCH * PATCH;
 
 /// The cells along each ray.
-static RAY_CELLS: LazyLock<[[Place; REACH]; RAYS]> = LazyLock::new(|| {
+static RAY_CELLS: LazyLock<[[GridPoint; REACH]; RAYS]> = LazyLock::new(|| {
     std::array::from_fn(|ray| {
         let (north, east) = (TAU * ray as f32 / RAYS as f32).sin_cos();
         std::array::from_fn(|step| {
@@ -30,9 +30,9 @@ static RAY_CELLS: LazyLock<[[Place; REACH]; RAYS]> = LazyLock::new(|| {
 
 /// The network's inputs in 255ths, which keeps a replay buffer small.
 #[derive(Clone, Copy)]
-pub(super) struct View(pub [u8; INPUTS]);
+pub(super) struct LocalObservation(pub [u8; INPUTS]);
 
-impl View {
+impl LocalObservation {
     pub fn inputs(&self) -> impl Iterator<Item = f32> {
         self.0.iter().map(|&byte| f32::from(byte) * (1.0 / 255.0))
     }
@@ -44,40 +44,40 @@ impl View {
 }
 
 /// A flight in progress, with its trail.
-pub(super) struct Flight<'a> {
-    grid: &'a Grid,
-    state: State,
-    pub place: Place,
-    previous: Place,
+pub(super) struct Rollout<'a> {
+    grid: &'a GridWorld,
+    state: StateId,
+    pub place: GridPoint,
+    previous: GridPoint,
     /// How often each move has been made from each state.
     visits: Vec<[u8; 4]>,
     /// The least distance to the goal so far, and the steps since it was reached.
-    record: f32,
+    least_distance: f32,
     pub stalled: u32,
-    pub path: Path,
+    pub path: GridPath,
 }
 
-impl<'a> Flight<'a> {
-    pub fn new(grid: &'a Grid) -> Self {
+impl<'a> Rollout<'a> {
+    pub fn new(grid: &'a GridWorld) -> Self {
         let (state, place) = (grid.start(), grid.layout().start);
-        let path = Path { states: vec![state], arrived: false };
-        let (visits, record) =
+        let path = GridPath { states: vec![state], arrived: false };
+        let (visits, least_distance) =
             (vec![[0; 4]; grid.states()], Moves::Four.distance(place, grid.layout().goal));
-        Self { grid, state, place, previous: place, visits, record, stalled: 0, path }
+        Self { grid, state, place, previous: place, visits, least_distance, stalled: 0, path }
     }
 
     /// How much farther the goal is than it has been.
-    pub fn setback(&self) -> f32 {
-        Moves::Four.distance(self.place, self.grid.layout().goal) - self.record
+    pub fn ground_lost(&self) -> f32 {
+        Moves::Four.distance(self.place, self.grid.layout().goal) - self.least_distance
     }
 
     /// Forgets how near the goal has been, but not the trail.
     pub fn start_afresh(&mut self) {
-        (self.record, self.stalled) = (self.record + self.setback(), 0);
+        (self.least_distance, self.stalled) = (self.least_distance + self.ground_lost(), 0);
     }
 
     /// Maps an offset in the mirror to the place that it shows.
-    fn mirror(&self) -> impl Fn(Place) -> Place + use<> {
+    fn mirror(&self) -> impl Fn(GridPoint) -> GridPoint + use<> {
         let ([x, y], goal) = (self.place, self.grid.layout().goal);
         let [east, north] = [goal[0] - x, goal[1] - y];
         let sign = |part: i32| if part < 0 { -1 } else { 1 };
@@ -100,10 +100,12 @@ impl<'a> Flight<'a> {
     }
 
     /// Where the mirror's `action` leads, if it is open.
-    fn destination(&self, action: usize) -> Option<Place> {
+    fn destination(&self, action: usize) -> Option<GridPoint> {
         let real = self.compass(action);
-        let is_open =
-            !matches!(self.grid.outcome(self.state, real), Outcome::Crashed | Outcome::Bounced);
+        let is_open = !matches!(
+            self.grid.outcome(self.state, real),
+            MoveOutcome::Crashed | MoveOutcome::Bounced
+        );
         is_open.then(|| Moves::apply(self.place, real))
     }
 
@@ -112,22 +114,15 @@ impl<'a> Flight<'a> {
     pub fn gap(&self) -> i32 {
         let (layout, [x, y]) = (self.grid.layout(), self.place);
         let is_zone = |place| layout.state(place).is_some() && layout.is_blocked(place);
-        let touches = |r: i32| {
-            (-r..=r).any(|at| {
-                [[x + at, y - r], [x + at, y + r], [x - r, y + at], [x + r, y + at]]
-                    .into_iter()
-                    .any(is_zone)
-            })
-        };
+        let sides = |r, at| [[x + at, y - r], [x + at, y + r], [x - r, y + at], [x + r, y + at]];
+        let touches = |r: i32| (-r..=r).any(|at| sides(r, at).into_iter().any(is_zone));
         (0..4).find(|gap| touches(gap + 1)).unwrap_or(4)
     }
 
     /// How often `place` has been left, up to 8.
-    pub fn visits(&self, place: Place) -> u8 {
-        self.grid
-            .layout()
-            .state(place)
-            .map_or(0, |state| self.visits[state as usize].iter().sum::<u8>().min(8))
+    pub fn visits(&self, place: GridPoint) -> u8 {
+        let state = self.grid.layout().state(place);
+        state.map_or(0, |state| self.visits[state as usize].iter().sum::<u8>().min(8))
     }
 
     /// Whether the mirror's `action` undoes the last move.
@@ -140,16 +135,15 @@ impl<'a> Flight<'a> {
         self.visits[self.state as usize][self.compass(action)]
     }
 
-    pub fn view(&self) -> View {
+    pub fn observe(&self) -> LocalObservation {
         let (layout, shown) = (self.grid.layout(), self.mirror());
-        let mut view = View([0; INPUTS]);
+        let mut view = LocalObservation([0; INPUTS]);
         let mut slots = view.0.iter_mut();
         let mut put =
             |share: f32| *slots.next().expect("INPUTS counts them all") = (share * 255.0) as u8;
 
         (0..4).for_each(|action| put(f32::from(self.destination(action).is_none())));
         (0..4).for_each(|action| put(f32::from(self.turns_back(action))));
-
         (0..4).for_each(|action| put(f32::from(self.repeats(action)) / 4.0));
 
         let [east, north] = [0, 1].map(|axis| (layout.goal[axis] - self.place[axis]).abs() as f32);
@@ -161,7 +155,7 @@ impl<'a> Flight<'a> {
             put(nearness(cells, reach));
         }
 
-        for count in [self.setback(), self.stalled as f32] {
+        for count in [self.ground_lost(), self.stalled as f32] {
             [3.0, 20.0, 100.0].into_iter().for_each(|most: f32| put((count / most).min(1.0)));
         }
         for cells in RAY_CELLS.iter().step_by(RAYS / 4) {
@@ -191,8 +185,8 @@ impl<'a> Flight<'a> {
         self.visits[self.state as usize][real] = (self.repeats(action) + 1).min(4);
         (self.previous, self.place, self.state) = (self.place, layout.place(state), state);
         self.stalled += 1;
-        if self.setback() < 0.0 {
-            (self.record, self.stalled) = (self.record - 1.0, 0);
+        if self.ground_lost() < 0.0 {
+            (self.least_distance, self.stalled) = (self.least_distance - 1.0, 0);
         }
         self.path.states.push(state);
         self.path.arrived = self.place == layout.goal;

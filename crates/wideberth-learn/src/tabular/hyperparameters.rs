@@ -1,32 +1,12 @@
 //! The recipes of the tabular learners.
 
-use crate::grid::Grid;
+use crate::grid::GridWorld;
 use crate::learner::MAX_EPISODES;
-use crate::{Method, Recipe};
-
-/// How a value moves toward its target.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Update {
-    /// `Q <- (1 - α) Q + α target`.
-    Blend { alpha: f32 },
-    /// A step of gradient descent on `(Q - target)²`. The gradient of an embedding is zero but
-    /// for the one weight that was looked up, so the step is `Q <- Q - rate · 2 (Q - target)`.
-    Descend { rate: f32 },
-}
-
-impl Update {
-    /// The target's share of the new value.
-    pub fn alpha(self) -> f32 {
-        match self {
-            Self::Blend { alpha } => alpha,
-            Self::Descend { rate } => 2.0 * rate,
-        }
-    }
-}
+use crate::{GridMethod, Recipe};
 
 /// What the table holds at first.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Start {
+pub(crate) enum InitialValues {
     Zero,
     /// Near 0.01.
     SmallRandom,
@@ -36,9 +16,10 @@ pub(crate) enum Start {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub start: Start,
-    pub update: Update,
+pub(crate) struct Hyperparameters {
+    pub initial: InitialValues,
+    /// The learning rate in `Q <- (1 - α) Q + α target`.
+    pub alpha: f32,
     pub discount: f32,
     /// SARSA: the target uses the move that is made next, not the best one.
     pub on_policy: bool,
@@ -46,27 +27,31 @@ pub(crate) struct Settings {
     pub first_epsilon: f32,
     pub exploring_episodes: u64,
     pub random_ties: bool,
-    pub replays: bool,
+    pub sweeps: bool,
     pub episodes: u64,
     pub max_steps: u32,
 }
 
-impl Settings {
-    pub fn new(method: Method, recipe: Recipe, grid: &Grid, episodes: Option<u64>) -> Self {
-        let update = |alpha, rate| match method {
-            Method::Dqn => Update::Descend { rate },
-            _ => Update::Blend { alpha },
-        };
-        let explores = |epsilon| if method == Method::QLearning { 0.0 } else { epsilon };
+impl Hyperparameters {
+    pub fn new(
+        method: GridMethod,
+        recipe: Recipe,
+        grid: &GridWorld,
+        episodes: Option<u64>,
+    ) -> Self {
+        // An embedding's gradient of `(Q - target)²` is zero but for the one weight that was looked
+        // up, so a step of gradient descent is `Q <- Q - rate · 2 (Q - target)`.
+        let alpha = |alpha, rate: f32| if method == GridMethod::Dqn { 2.0 * rate } else { alpha };
+        let explores = |epsilon| if method == GridMethod::QLearning { 0.0 } else { epsilon };
         let paper = Self {
-            start: Start::SmallRandom,
-            update: update(0.8, 0.1),
+            initial: InitialValues::SmallRandom,
+            alpha: alpha(0.8, 0.1),
             discount: 0.99,
-            on_policy: method == Method::Sarsa,
+            on_policy: method == GridMethod::Sarsa,
             first_epsilon: explores(0.9),
             exploring_episodes: episodes.unwrap_or(1_000_000),
             random_ties: false,
-            replays: false,
+            sweeps: false,
             episodes: episodes.unwrap_or(1_000_000),
             max_steps: 60_000,
         };
@@ -78,8 +63,8 @@ impl Settings {
             }
             Recipe::Paper => paper,
             Recipe::SmallField => Self {
-                start: Start::Zero,
-                update: update(0.2, 0.1),
+                initial: InitialValues::Zero,
+                alpha: alpha(0.2, 0.1),
                 first_epsilon: 0.1,
                 exploring_episodes: episodes.unwrap_or(1000),
                 random_ties: true,
@@ -87,12 +72,12 @@ impl Settings {
                 ..paper
             },
             Recipe::Default => Self {
-                start: Start::Distance,
-                update: update(0.8, 0.25),
+                initial: InitialValues::Distance,
+                alpha: alpha(0.8, 0.25),
                 discount: 1.0,
                 first_epsilon: explores(0.2),
                 exploring_episodes: 100,
-                replays: true,
+                sweeps: true,
                 episodes: episodes.unwrap_or(MAX_EPISODES),
                 max_steps: grid.states() as u32,
                 ..paper

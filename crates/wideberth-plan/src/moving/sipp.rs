@@ -1,6 +1,6 @@
-//! Any-angle safe-interval search.
+//! SIPP: safe interval path planning (Phillips and Likhachev, 2011), at any angle as in Theta*.
 //!
-//! A state is a place and one of the intervals in which no hazard covers it. The vehicle flies
+//! A state is a vertex and one of the intervals in which no hazard covers it. The vehicle flies
 //! at full speed or hovers. Each state is reached from a neighbour or, cutting the corner, from
 //! that neighbour's parent. Legs wait in the queue unchecked under a lower bound, so most are
 //! never checked.
@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use ordered_float::OrderedFloat;
 use wideberth_core::Point;
 
 use super::lattice::{LATTICE, near};
@@ -20,8 +21,18 @@ const TIME_RESOLUTION: f64 = 1e-3;
 /// The trajectory from `start` that reaches the last of `corners` soonest, clear of `hazards`
 /// and of what `is_clear` refuses.
 ///
-/// It turns or waits at `corners` and at about 250 places within `reach` of the start, so a gap
+/// It turns or waits at `corners` and at about 250 vertices within `reach` of the start, so a gap
 /// that no leg between those passes is missed. `None` says that no way was found among them.
+///
+/// ```
+/// # use {wideberth_core::Point, wideberth_plan::moving::{Hazard, earliest_arrival}};
+/// // A disc shuts a corridor for 10 s, so the vehicle waits at its edge, 4 m from the goal.
+/// let [start, at, goal] = [0.0, 3.0, 6.0].map(|x| Point::new(x, 0.0));
+/// let velocity = Point::default();
+/// let disc = Hazard { at, velocity, radius: 1.0, growth: 0.0, from: 0.0, until: 10.0 };
+/// let way = earliest_arrival(start, &[goal], 1.0, 6.0, &[disc], &|_, to| to.y.abs() < 0.5);
+/// assert!((13.8..14.1).contains(&way.unwrap().end().time));
+/// ```
 pub fn earliest_arrival(
     start: Point,
     corners: &[Point],
@@ -31,17 +42,17 @@ pub fn earliest_arrival(
     is_clear: IsClear,
 ) -> Option<Trajectory> {
     let goal = *corners.last()?;
-    let direct = Leg::new(start, goal, speed);
+    let direct = Motion::new(start, goal, speed);
     if direct.blocker(hazards, 0.0).is_none() && is_clear(start, goal) {
         return Some(Trajectory::through(start, &[goal], speed));
     }
-    let places = Places::new(start, corners, reach);
-    Search {
-        states_of: vec![None; places.points.len()],
+    let roadmap = Roadmap::new(start, corners, reach);
+    Sipp {
+        states_of: vec![None; roadmap.points.len()],
         states: Vec::with_capacity(256),
         queue: BinaryHeap::with_capacity(1024),
         resolution: TIME_RESOLUTION * reach / speed,
-        places: &places,
+        roadmap: &roadmap,
         speed,
         hazards,
         is_clear,
@@ -50,14 +61,14 @@ pub fn earliest_arrival(
 }
 
 /// The lattice, turned toward the goal, followed by the corners.
-struct Places {
+struct Roadmap {
     points: Vec<Point>,
     to_goal: Vec<f64>,
-    /// Pairs of a place and a corner near it, and the other way round, in order.
+    /// Pairs of a vertex and a corner near it, and the other way round, in order.
     links: Vec<(usize, usize)>,
 }
 
-impl Places {
+impl Roadmap {
     fn new(start: Point, corners: &[Point], reach: f64) -> Self {
         let goal = corners[corners.len() - 1];
         let ahead = if goal == start { Point::new(1.0, 0.0) } else { (goal - start).unit() };
@@ -81,28 +92,25 @@ impl Places {
         self.points.len() - 1
     }
 
-    fn neighbours(&self, place: usize) -> impl Iterator<Item = usize> {
-        let first = self.links.partition_point(|link| link.0 < place);
-        let linked = self.links[first..].iter().take_while(move |link| link.0 == place);
-        let corners = if place == 0 { LATTICE.points.len()..self.goal() } else { 0..0 };
-        let on_lattice = LATTICE.neighbours.get(place).into_iter().flatten().copied();
+    fn neighbours(&self, vertex: usize) -> impl Iterator<Item = usize> {
+        let first = self.links.partition_point(|link| link.0 < vertex);
+        let linked = self.links[first..].iter().take_while(move |link| link.0 == vertex);
+        let corners = if vertex == 0 { LATTICE.points.len()..self.goal() } else { 0..0 };
+        let on_lattice = LATTICE.neighbours.get(vertex).into_iter().flatten().copied();
         on_lattice.chain(linked.map(|link| link.1)).chain(corners).chain([self.goal()])
     }
 }
 
-struct Leg {
+struct Motion {
     start: Point,
     velocity: Point,
     duration: f64,
 }
 
-impl Leg {
+impl Motion {
     fn new(start: Point, end: Point, speed: f64) -> Self {
-        Self {
-            start,
-            velocity: (end - start).unit() * speed,
-            duration: start.distance(end) / speed,
-        }
+        let velocity = (end - start).unit() * speed;
+        Self { start, velocity, duration: start.distance(end) / speed }
     }
 
     fn meets(&self, hazard: &Hazard, depart: f64) -> bool {
@@ -115,8 +123,8 @@ impl Leg {
 }
 
 #[derive(Clone, Copy)]
-struct State {
-    place: usize,
+struct SafeInterval {
+    vertex: usize,
     opens: f64,
     closes: f64,
     /// The earliest arrival by a checked leg so far, and the state that the leg left.
@@ -124,52 +132,49 @@ struct State {
     parent: usize,
     settled: bool,
     /// The last state from which a leg to here was queued; siblings would queue it again.
-    offered_by: usize,
+    queued_from: usize,
 }
 
-/// A leg in the queue. The bits of a positive `f64` sort as the number does.
+/// A leg in the open list, under a lower bound on the arrival at the goal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Offer {
-    bound: u64,
+struct OpenEntry {
+    bound: OrderedFloat<f64>,
     checked: bool,
     from: u16,
     to: u16,
 }
 
-struct Search<'a> {
-    places: &'a Places,
+struct Sipp<'a> {
+    roadmap: &'a Roadmap,
     speed: f64,
     resolution: f64,
     hazards: &'a [Hazard],
     is_clear: IsClear<'a>,
     states_of: Vec<Option<Range<usize>>>,
-    states: Vec<State>,
-    queue: BinaryHeap<Reverse<Offer>>,
+    states: Vec<SafeInterval>,
+    queue: BinaryHeap<Reverse<OpenEntry>>,
 }
 
-impl Search<'_> {
+impl Sipp<'_> {
     fn run(mut self) -> Option<Trajectory> {
         self.states_at(0).next().filter(|&first| self.states[first].opens == 0.0)?;
         self.states[0].arrival = 0.0;
         self.settle(0);
-        while let Some(Reverse(offer)) = self.queue.pop() {
-            let (from, to) = (usize::from(offer.from), usize::from(offer.to));
+        while let Some(Reverse(entry)) = self.queue.pop() {
+            let (from, to) = (usize::from(entry.from), usize::from(entry.to));
             if self.states[to].settled {
                 continue;
             }
-            if !offer.checked {
+            if !entry.checked {
                 let Some(arrival) = self.arrival(from, to) else { continue };
                 (self.states[to].arrival, self.states[to].parent) = (arrival, from);
-                if self.bound(to, arrival) > offer.bound {
-                    self.queue.push(Reverse(Offer {
-                        bound: self.bound(to, arrival),
-                        checked: true,
-                        ..offer
-                    }));
+                let bound = self.bound(to, arrival);
+                if bound > entry.bound {
+                    self.queue.push(Reverse(OpenEntry { bound, checked: true, ..entry }));
                     continue;
                 }
             }
-            if self.states[to].place == self.places.goal() {
+            if self.states[to].vertex == self.roadmap.goal() {
                 return Some(self.trajectory(to));
             }
             self.settle(to);
@@ -177,43 +182,43 @@ impl Search<'_> {
         None
     }
 
-    fn bound(&self, state: usize, arrival: f64) -> u64 {
-        (arrival + self.places.to_goal[self.states[state].place] / self.speed).to_bits()
+    fn bound(&self, state: usize, arrival: f64) -> OrderedFloat<f64> {
+        OrderedFloat(arrival + self.roadmap.to_goal[self.states[state].vertex] / self.speed)
     }
 
     fn settle(&mut self, state: usize) {
         self.states[state].settled = true;
-        let State { place, parent, .. } = self.states[state];
-        for neighbour in self.places.neighbours(place) {
+        let SafeInterval { vertex, parent, .. } = self.states[state];
+        for neighbour in self.roadmap.neighbours(vertex) {
             for to in self.states_at(neighbour) {
                 if self.states[to].settled {
                     continue;
                 }
-                self.offer(state, to);
-                if self.states[to].offered_by != parent && parent != state {
-                    self.states[to].offered_by = parent;
-                    self.offer(parent, to);
+                self.enqueue(state, to);
+                if self.states[to].queued_from != parent && parent != state {
+                    self.states[to].queued_from = parent;
+                    self.enqueue(parent, to);
                 }
             }
         }
     }
 
-    fn offer(&mut self, from: usize, to: usize) {
+    fn enqueue(&mut self, from: usize, to: usize) {
         let (source, target) = (&self.states[from], &self.states[to]);
-        let points = &self.places.points;
-        let duration = points[source.place].distance(points[target.place]) / self.speed;
+        let points = &self.roadmap.points;
+        let duration = points[source.vertex].distance(points[target.vertex]) / self.speed;
         let soonest = (source.arrival + duration).max(target.opens);
         if soonest < target.arrival.min(target.closes).min(source.closes + duration) {
             let (bound, from, to) = (self.bound(to, soonest), from as u16, to as u16);
-            self.queue.push(Reverse(Offer { bound, checked: false, from, to }));
+            self.queue.push(Reverse(OpenEntry { bound, checked: false, from, to }));
         }
     }
 
     /// The earliest arrival at `to` straight from `from`, if it beats the best so far.
     fn arrival(&self, from: usize, to: usize) -> Option<f64> {
         let (source, target) = (&self.states[from], &self.states[to]);
-        let (start, end) = (self.places.points[source.place], self.places.points[target.place]);
-        let leg = Leg::new(start, end, self.speed);
+        let (start, end) = (self.roadmap.points[source.vertex], self.roadmap.points[target.vertex]);
+        let leg = Motion::new(start, end, self.speed);
         let latest = source.closes.min(target.closes.min(target.arrival) - leg.duration);
         let mut depart = source.arrival.max(target.opens - leg.duration);
         while depart < latest {
@@ -227,7 +232,10 @@ impl Search<'_> {
             }
             let mut middle = depart.midpoint(clear);
             while clear - depart > self.resolution && depart < middle && middle < clear {
-                *if leg.meets(hazard, middle) { &mut depart } else { &mut clear } = middle;
+                match leg.meets(hazard, middle) {
+                    true => depart = middle,
+                    false => clear = middle,
+                }
                 middle = depart.midpoint(clear);
             }
             depart = clear;
@@ -235,42 +243,40 @@ impl Search<'_> {
         None
     }
 
-    /// The states of `place`, made when it is first met.
-    fn states_at(&mut self, place: usize) -> Range<usize> {
-        if let Some(known) = &self.states_of[place] {
+    /// The states of `vertex`, made when it is first met.
+    fn states_at(&mut self, vertex: usize) -> Range<usize> {
+        if let Some(known) = &self.states_of[vertex] {
             return known.clone();
         }
-        let point = self.places.points[place];
+        let point = self.roadmap.points[vertex];
         let mut covered: Vec<_> = self.hazards.iter().filter_map(|h| h.covers(point)).collect();
         covered.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let first = self.states.len();
         let mut opens = 0.0;
         for (closes, reopens) in covered.into_iter().chain([(f64::INFINITY, f64::INFINITY)]) {
             if closes > opens && self.states.len() < usize::from(u16::MAX) {
-                let (arrival, offered_by) = (f64::INFINITY, usize::MAX);
-                let (parent, settled) = (0, false);
-                self.states.push(State {
-                    place,
+                self.states.push(SafeInterval {
+                    vertex,
                     opens,
                     closes,
-                    arrival,
-                    parent,
-                    settled,
-                    offered_by,
+                    arrival: f64::INFINITY,
+                    parent: 0,
+                    settled: false,
+                    queued_from: usize::MAX,
                 });
             }
             opens = f64::max(opens, reopens + self.resolution);
         }
-        self.states_of[place].insert(first..self.states.len()).clone()
+        self.states_of[vertex].insert(first..self.states.len()).clone()
     }
 
     fn trajectory(&self, last: usize) -> Trajectory {
         let back = std::iter::successors(Some(last), |&state| Some(self.states[state].parent));
         let chain: Vec<usize> = back.take_while(|&state| state != 0).collect();
-        let mut trajectory = Trajectory::starting_at(self.places.points[0]);
+        let mut trajectory = Trajectory::starting_at(self.roadmap.points[0]);
         for &state in chain.iter().rev() {
-            let State { place, arrival, .. } = self.states[state];
-            let (here, next) = (trajectory.end(), self.places.points[place]);
+            let SafeInterval { vertex, arrival, .. } = self.states[state];
+            let (here, next) = (trajectory.end(), self.roadmap.points[vertex]);
             let depart = arrival - here.at.distance(next) / self.speed;
             if depart > here.time + self.resolution * 1e-6 {
                 trajectory.push(depart, here.at);

@@ -1,13 +1,15 @@
 //! Notes taken during a flight, and their scoring into a [`Simulation`].
 
-use wideberth_core::{Gnomonic, Point};
-use wideberth_plan::moving::{Mover, Trajectory};
+use wideberth_core::{Gnomonic, Place, Point};
+use wideberth_plan::moving::{MovingObstacle, Trajectory};
+use wideberth_plan::shorten::length;
 
-use super::watch::HORIZON;
+use super::tracker::HORIZON;
 use super::{
-    Bubble, Encounter, Fix, Place, Prediction, Replan, Sample, Scenario, Simulation, Track,
-    TrafficPath,
+    Encounter, PathSample, Prediction, ProtectedVolume, Replan, Simulation, TrafficPath,
+    TrafficScenario, TrueTrack,
 };
+use crate::MovingMethod;
 
 /// A replan is worth showing if it moves the route by this share of the separation.
 const LEAST_CHANGE: f64 = 0.25;
@@ -16,31 +18,27 @@ const LEAST_CHANGE: f64 = 0.25;
 const SHOWN_AHEAD: f64 = 4.0;
 
 /// One step's time, plan and predictions.
-type Moment = (f64, Trajectory, Vec<Mover>);
+type Moment = (f64, Trajectory, Vec<MovingObstacle>);
 
-pub(super) struct Log<'a> {
-    scenario: &'a Scenario,
-    frame: Gnomonic,
+pub(super) struct Recorder<'a> {
+    scenario: &'a TrafficScenario,
+    projection: Gnomonic,
     pub record: Simulation,
     last: Option<Moment>,
     was_safe: bool,
     largest_change: f64,
 }
 
-impl<'a> Log<'a> {
-    pub fn new(scenario: &'a Scenario, frame: Gnomonic, method: &str) -> Self {
-        let record = Simulation {
-            method: method.to_owned(),
-            space: scenario.space,
-            separation_m: scenario.separation_m,
-            ..Simulation::default()
-        };
+impl<'a> Recorder<'a> {
+    pub fn new(scenario: &'a TrafficScenario, projection: Gnomonic, method: MovingMethod) -> Self {
+        let TrafficScenario { space, separation_m, .. } = *scenario;
+        let record = Simulation { method, space, separation_m, ..Simulation::default() };
         let largest_change = LEAST_CHANGE * scenario.separation_m;
-        Self { scenario, frame, record, last: None, was_safe: true, largest_change }
+        Self { scenario, projection, record, last: None, was_safe: true, largest_change }
     }
 
     /// Notes the plan made at `now`.
-    pub fn step(&mut self, now: f64, safe: bool, plan: Trajectory, movers: Vec<Mover>) {
+    pub fn step(&mut self, now: f64, safe: bool, plan: Trajectory, obstacles: Vec<MovingObstacle>) {
         self.record.steps += 1;
         let time_s = self.scenario.depart_s + now;
         let end_s = time_s + self.scenario.step_s();
@@ -50,7 +48,7 @@ impl<'a> Log<'a> {
             _ => self.record.no_safe_plan_s.push([time_s, end_s]),
         }
         self.was_safe = safe;
-        let moment = (time_s, plan, movers);
+        let moment = (time_s, plan, obstacles);
         if let Some(before) = &self.last {
             let change = farthest_from(&before.1, &moment.1);
             if change > self.largest_change {
@@ -61,35 +59,32 @@ impl<'a> Log<'a> {
         self.last = Some(moment);
     }
 
-    fn replan(&self, (time_s, plan, movers): &Moment) -> Replan {
+    fn replan(&self, (time_s, plan, obstacles): &Moment) -> Replan {
         let ahead_s = SHOWN_AHEAD * self.scenario.time_scale();
-        let prediction = |mover: &Mover| Prediction {
-            from: self.place(mover.at),
-            to: self.place(mover.at + mover.velocity * ahead_s),
+        let prediction = |obstacle: &MovingObstacle| Prediction {
+            from: self.place(obstacle.at),
+            to: self.place(obstacle.at + obstacle.velocity * ahead_s),
         };
-        let near =
-            |mover: &&Mover| mover.is_within_reach(plan.at(0.0), self.scenario.vehicle.speed);
+        let near = |obstacle: &&MovingObstacle| {
+            obstacle.is_within_reach(plan.at(0.0), self.scenario.speed)
+        };
         Replan {
             time_s: *time_s,
-            plan: plan.stamps().iter().map(|stamp| self.place(stamp.at)).collect(),
-            predictions: movers.iter().filter(near).map(prediction).collect(),
+            plan: plan.corners().map(|at| self.place(at)).collect(),
+            predictions: obstacles.iter().filter(near).map(prediction).collect(),
         }
     }
 
     /// Scores `flown` against the true `tracks`.
-    pub fn finish(self, flown: &Trajectory, tracks: &[Track]) -> Simulation {
+    pub fn finish(self, flown: &Trajectory, tracks: &[TrueTrack]) -> Simulation {
         let scenario = self.scenario;
-        let sample = |fix: &Fix| Sample {
-            time_s: scenario.depart_s + fix.time,
-            place: self.place(fix.at),
-            alt_m: fix.altitude,
+        let sample = |time: f64, at, alt_m| PathSample {
+            time_s: scenario.depart_s + time,
+            place: self.place(at),
+            alt_m,
         };
-        let own = flown.stamps().iter().map(|stamp| Fix {
-            time: stamp.time,
-            at: stamp.at,
-            altitude: scenario.altitude_m,
-        });
-        let mut path: Vec<Sample> = own.map(|fix| sample(&fix)).collect();
+        let own = flown.points().iter().map(|it| sample(it.time, it.at, scenario.altitude_m));
+        let mut path: Vec<PathSample> = own.collect();
         // The way through the plane and back moves a position in its last digits.
         path[0].place = Place::new(scenario.space, scenario.from);
         if let Some(last) = path.last_mut().filter(|_| self.record.arrived) {
@@ -101,23 +96,22 @@ impl<'a> Log<'a> {
             encounters.iter().min_by(|a, b| a.distance_m.total_cmp(&b.distance_m)).cloned();
         encounters.retain(|encounter| encounter.distance_m < scenario.separation_m);
         encounters.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
-        let anywhere = Bubble { band: None, ..Bubble::of(scenario) };
+        let anywhere = ProtectedVolume { band: None, ..ProtectedVolume::of(scenario) };
         let sight_m =
             2.0 * HORIZON * scenario.separation_m + flown.at(0.0).distance(flown.end().at);
         let near = tracks.iter().filter(|track| {
             anywhere.closest(flown, track).is_some_and(|near| near.distance < sight_m)
         });
-        let traffic = near.map(|track| TrafficPath {
-            id: track.id.clone(),
-            path: track.between(0.0, flown.end().time).iter().map(sample).collect(),
-        });
-        let traffic = traffic.collect();
+        let traffic_path = |track: &TrueTrack| {
+            let fixes = track.between(0.0, flown.end().time).into_iter();
+            let path = fixes.map(|fix| sample(fix.time, fix.at, fix.altitude)).collect();
+            TrafficPath { id: track.id.clone(), path }
+        };
+        let traffic = near.map(traffic_path).collect();
         Simulation {
             duration_s: flown.end().time,
-            length_m: flown
-                .stamps()
-                .array_windows()
-                .fold(0.0, |sum, [a, b]| sum + a.at.distance(b.at)),
+            // An empty sum is -0.
+            length_m: length(&Vec::from_iter(flown.corners())) + 0.0,
             closest,
             conflicts: encounters,
             path,
@@ -126,8 +120,8 @@ impl<'a> Log<'a> {
         }
     }
 
-    fn encounter(&self, flown: &Trajectory, track: &Track) -> Option<Encounter> {
-        let near = Bubble::of(self.scenario).closest(flown, track)?;
+    fn encounter(&self, flown: &Trajectory, track: &TrueTrack) -> Option<Encounter> {
+        let near = ProtectedVolume::of(self.scenario).closest(flown, track)?;
         let reported = track.fixes.partition_point(|fix| fix.time <= near.time).saturating_sub(1);
         Some(Encounter {
             id: track.id.clone(),
@@ -138,15 +132,15 @@ impl<'a> Log<'a> {
     }
 
     fn place(&self, point: Point) -> Place {
-        Place::new(self.scenario.space, self.frame.unproject(point))
+        Place::new(self.scenario.space, self.projection.unproject(point))
     }
 }
 
 /// How far the first corners of `new` lie from the line of `old`.
 fn farthest_from(old: &Trajectory, new: &Trajectory) -> f64 {
     let off = |corner: Point| {
-        let legs = old.stamps().array_windows();
+        let legs = old.points().array_windows();
         legs.map(|[a, b]| corner.nearest_on(a.at, b.at).distance(corner)).reduce(f64::min)
     };
-    new.stamps().iter().take(8).filter_map(|stamp| off(stamp.at)).fold(0.0, f64::max)
+    new.corners().take(8).filter_map(off).fold(0.0, f64::max)
 }

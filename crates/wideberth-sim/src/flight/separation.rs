@@ -1,13 +1,23 @@
-//! Separation, measured in continuous time. This shares no code with the planners.
+//! The closest point of approach, in continuous time. This shares no code with the planners.
 
 use wideberth_core::Point;
 use wideberth_plan::moving::Trajectory;
 
-use super::{Fix, Scenario, Track};
+use super::{TrackPoint, TrafficScenario, TrueTrack};
 
 /// The space round the drone that traffic must stay out of: an upright cylinder.
+///
+/// ```
+/// # use {wideberth_core::Point, wideberth_plan::moving::Trajectory};
+/// # use wideberth_sim::flight::{ProtectedVolume, TrackPoint, TrueTrack};
+/// let path = Trajectory::holding(Point::default(), Point::new(1.0, 0.0), 10.0);
+/// let oncoming = |time| TrackPoint { time, at: Point::new(10.0 - time, 3.0), altitude: None };
+/// let track = TrueTrack { id: "other".into(), fixes: vec![oncoming(0.0), oncoming(10.0)] };
+/// let closest = ProtectedVolume { radius: 2.0, band: None }.closest(&path, &track).unwrap();
+/// assert_eq!((closest.time, closest.distance), (5.0, 3.0));
+/// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Bubble {
+pub struct ProtectedVolume {
     /// Its radius.
     pub radius: f64,
     /// The altitudes of its floor and its top, if the drone's own is known.
@@ -16,16 +26,16 @@ pub struct Bubble {
 
 /// The nearest that an object came while level with the drone.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Approach {
+pub struct ClosestApproach {
     /// When, from departure.
     pub time: f64,
     /// The horizontal distance.
     pub distance: f64,
 }
 
-impl Bubble {
-    /// The bubble that `scenario` asks for.
-    pub fn of(scenario: &Scenario) -> Self {
+impl ProtectedVolume {
+    /// The volume that `scenario` asks for.
+    pub fn of(scenario: &TrafficScenario) -> Self {
         let half = scenario.vertical_separation_m;
         let band = scenario.altitude_m.map(|altitude| (altitude - half, altitude + half));
         Self { radius: scenario.separation_m, band }
@@ -33,7 +43,7 @@ impl Bubble {
 
     /// The times between two fixes at which the object is level with the drone. An unknown
     /// altitude counts as level.
-    pub fn level_between(&self, a: &Fix, b: &Fix) -> Option<(f64, f64)> {
+    pub fn level_between(&self, a: &TrackPoint, b: &TrackPoint) -> Option<(f64, f64)> {
         let (Some((floor, top)), Some(first), Some(last)) = (self.band, a.altitude, b.altitude)
         else {
             return Some((a.time, b.time));
@@ -48,36 +58,34 @@ impl Bubble {
     }
 
     /// The nearest that `track` comes to a drone that flies `path`, if the two are ever level.
-    pub fn closest(&self, path: &Trajectory, track: &Track) -> Option<Approach> {
+    pub fn closest(&self, path: &Trajectory, track: &TrueTrack) -> Option<ClosestApproach> {
         let mut fixes = track.between(0.0, path.end().time);
         // An object with one fix exists for that instant.
         if let [only] = fixes[..] {
             fixes.push(only);
         }
-        let stamps = path.stamps();
+        let points = path.points();
         let stretches = fixes
             .windows(2)
             .filter_map(|pair| Some((pair, self.level_between(&pair[0], &pair[1])?)));
         let approaches = stretches.flat_map(|(pair, (from, until))| {
-            let turns = stamps[stamps.partition_point(|stamp| stamp.time <= from)..].iter();
+            let turns = points[points.partition_point(|point| point.time <= from)..].iter();
             let ends =
-                turns.map(|stamp| stamp.time).take_while(move |&time| time < until).chain([until]);
+                turns.map(|point| point.time).take_while(move |&time| time < until).chain([until]);
             let offset = |time: f64| pair[0].toward(&pair[1], time).at - path.at(time);
             ends.scan(from, move |begin, end| {
                 let (a, b) = (offset(*begin), offset(end));
                 let share = Point::default().share_along(a, b);
                 let time = std::mem::replace(begin, end) * (1.0 - share) + end * share;
-                Some(Approach { time, distance: a.lerp(b, share).length() })
+                Some(ClosestApproach { time, distance: a.lerp(b, share).length() })
             })
         });
         approaches.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// Whether a drone that flies `path` keeps all of `tracks` out.
-    pub fn is_kept(&self, path: &Trajectory, tracks: &[Track]) -> bool {
-        tracks
-            .iter()
-            .filter_map(|track| self.closest(path, track))
-            .all(|near| near.distance >= self.radius)
+    pub fn is_kept(&self, path: &Trajectory, tracks: &[TrueTrack]) -> bool {
+        let mut approaches = tracks.iter().filter_map(|track| self.closest(path, track));
+        approaches.all(|near| near.distance >= self.radius)
     }
 }

@@ -1,16 +1,16 @@
-//! Networks as trainees: a fixed number of episodes, flown and learned from in rounds.
+//! Training a network: a fixed number of episodes, flown and learned from in rounds.
 
 use std::ops::Range;
 
-use wideberth_draw::{Interval, Page};
+use wideberth_draw::{ConfidenceInterval, Page};
 
-use super::{Assessment, Job, Trainee};
+use super::{Evaluation, Job, Trainer};
 use crate::net::training::Optimiser;
 use crate::store::Store;
-use crate::{Method, Result, local, policy};
+use crate::{LearningMethod, Result, local, policy};
 
 /// The part of training a network that differs between methods.
-pub(crate) trait NetworkTrainee: Send {
+pub(crate) trait NetworkTrainer: Send {
     /// The length of a run by default.
     const EPISODES: u64;
     const EPISODES_PER_ROUND: u64;
@@ -22,7 +22,7 @@ pub(crate) trait NetworkTrainee: Send {
     fn optimiser(&self) -> &Optimiser;
     fn save_experience(&self, store: &mut Store);
     fn restore(&mut self, store: &Store) -> Result<()>;
-    fn assess(&self, page: &mut Page) -> Result<Assessment>;
+    fn evaluate(&self, page: &mut Page) -> Result<Evaluation>;
 }
 
 struct Rounds<T> {
@@ -31,22 +31,24 @@ struct Rounds<T> {
     planned: u64,
 }
 
-pub(super) fn for_job(job: &Job) -> Box<dyn Trainee> {
-    fn rounds<T: NetworkTrainee + 'static>(trainer: T, job: &Job) -> Box<dyn Trainee> {
+pub(super) fn for_job(job: &Job) -> Box<dyn Trainer> {
+    fn rounds<T: NetworkTrainer + 'static>(trainer: T, job: &Job) -> Box<dyn Trainer> {
         Box::new(Rounds { trainer, flown: 0, planned: job.episodes.unwrap_or(T::EPISODES) })
     }
     match job.method {
-        Method::DqnLocal => rounds(local::training::Trainer::new(job.seed), job),
-        _ => rounds(policy::training::Trainer::new(job.method, job.recipe, job.seed), job),
+        LearningMethod::Grid(_) => rounds(local::training::DqnTrainer::new(job.seed), job),
+        LearningMethod::Policy(method) => {
+            rounds(policy::training::CloningTrainer::new(method, job.recipe, job.seed), job)
+        }
     }
 }
 
-impl<T: NetworkTrainee> Trainee for Rounds<T> {
+impl<T: NetworkTrainer> Trainer for Rounds<T> {
     fn columns(&self) -> &'static [&'static str] {
         T::COLUMNS
     }
 
-    fn advance(&mut self) -> Vec<f64> {
+    fn train_round(&mut self) -> Vec<f64> {
         let first = self.flown;
         self.flown = self.planned.min(first + T::EPISODES_PER_ROUND);
         let mut metrics = self.trainer.round(first..self.flown, first as f32 / self.planned as f32);
@@ -76,18 +78,20 @@ impl<T: NetworkTrainee> Trainee for Rounds<T> {
         self.trainer.restore(store)
     }
 
-    fn assess(&self, page: &mut Page) -> Result<Assessment> {
-        self.trainer.assess(page)
+    fn evaluate(&self, page: &mut Page) -> Result<Evaluation> {
+        self.trainer.evaluate(page)
     }
 }
 
-impl Assessment {
+impl Evaluation {
     /// How many unseen maps or scenes a network is tested on.
     pub(crate) const TRIALS: u64 = 300;
 
     pub(crate) fn unseen(arrivals: impl Iterator<Item = bool>, places: &str) -> Self {
-        let rate =
-            Interval::wilson(arrivals.filter(|&arrived| arrived).count(), Self::TRIALS as usize);
+        let rate = ConfidenceInterval::wilson(
+            arrivals.filter(|&arrived| arrived).count(),
+            Self::TRIALS as usize,
+        );
         let summary = format!("arrives in {} of {} unseen {places}", rate.percent(), Self::TRIALS);
         Self { success_rate: rate.value, summary }
     }

@@ -6,46 +6,43 @@ use wideberth_core::Point;
 
 use crate::text::{escape, trimmed};
 
-/// Which part of a text stands at its point.
+/// Which part of a text stands at its point, in place of its left end.
 #[derive(Clone, Copy, Debug)]
 pub enum Anchor {
-    /// Its left end.
-    Start,
     /// Its middle.
     Middle,
     /// Its right end.
     End,
 }
 
-/// An element of a picture. Shapes have no fill and no stroke until given one.
+/// An element of a picture. It has no fill and no stroke until given one.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Shape {
+pub struct Element {
     tag: &'static str,
     attributes: Vec<(&'static str, String)>,
     content: String,
 }
 
-impl Shape {
-    /// An element of any kind, such as `clipPath`.
-    pub fn element(tag: &'static str) -> Self {
+impl Element {
+    fn new(tag: &'static str) -> Self {
         Self { tag, attributes: Vec::new(), content: String::new() }
     }
 
     /// Several shapes that share attributes or move together.
-    pub fn group(shapes: impl IntoIterator<Item = Shape>) -> Self {
-        shapes.into_iter().fold(Self::element("g"), Self::child)
+    pub fn group(shapes: impl IntoIterator<Item = Element>) -> Self {
+        shapes.into_iter().fold(Self::new("g"), Self::child)
     }
 
     /// A circle.
     pub fn circle(centre: Point, radius: f64) -> Self {
-        Self::element("circle").measures([("cx", centre.x), ("cy", centre.y), ("r", radius)])
+        Self::new("circle").measures([("cx", centre.x), ("cy", centre.y), ("r", radius)])
     }
 
     /// A rectangle from its top left corner.
     pub fn rect(corner: Point, width: f64, height: f64) -> Self {
         let measures = [("x", corner.x), ("y", corner.y), ("width", width), ("height", height)];
-        Self::element("rect").measures(measures)
+        Self::new("rect").measures(measures)
     }
 
     /// A straight line.
@@ -55,7 +52,7 @@ impl Shape {
 
     /// An open path.
     pub fn polyline(points: impl IntoIterator<Item = Point>) -> Self {
-        Self::element("path").set("d", path_data(points))
+        Self::new("path").set("d", path_data(points))
     }
 
     /// A closed path.
@@ -67,13 +64,19 @@ impl Shape {
     pub fn rings(rings: impl IntoIterator<Item = impl IntoIterator<Item = Point>>) -> Self {
         let paths = rings.into_iter().map(path_data).filter(|data| !data.is_empty());
         let data: String = paths.map(|data| data + "Z").collect();
-        Self::element("path").set("d", data).set("fill-rule", "evenodd")
+        Self::new("path").set("d", data).set("fill-rule", "evenodd")
     }
 
     /// A line of text whose baseline starts at `at`.
     pub fn text(at: Point, text: &str) -> Self {
-        let element = Self { content: escape(text), ..Self::element("text") };
+        let element = Self { content: escape(text), ..Self::new("text") };
         element.measures([("x", at.x), ("y", at.y)]).fill(crate::colour::INK)
+    }
+
+    /// Centred text that stays legible over anything.
+    pub fn label(at: Point, text: &str) -> Self {
+        let text = Self::text(at, text).anchor(Anchor::Middle);
+        text.stroke(crate::colour::PAPER, 3.0).set("paint-order", "stroke")
     }
 
     /// Sets any attribute, replacing an earlier value.
@@ -120,48 +123,38 @@ impl Shape {
 
     /// Aligns text.
     pub fn anchor(self, anchor: Anchor) -> Self {
-        self.set("text-anchor", ["start", "middle", "end"][anchor as usize])
+        self.set("text-anchor", ["middle", "end"][anchor as usize])
     }
 
     /// Adds text that shows when the pointer rests on the shape.
     pub fn tooltip(self, text: &str) -> Self {
-        self.child(Self { content: escape(text), ..Self::element("title") })
+        self.child(Self { content: escape(text), ..Self::new("title") })
     }
 
-    /// Nests another element inside this one.
-    pub fn child(mut self, child: Shape) -> Self {
+    fn child(mut self, child: Element) -> Self {
         self.content += &child.to_string();
         self
     }
 
-    /// Moves a numeric attribute through `frames` of (seconds, value), in a loop of `period_s`.
-    pub fn animate(self, attribute: &'static str, frames: &[(f64, f64)], period_s: f64) -> Self {
-        let frames = frames.iter().map(|&(time, value)| (time, trimmed(value, 2)));
-        self.looping(Self::element("animate").set("attributeName", attribute), frames, period_s)
-    }
-
-    /// Shifts the shape through `frames` of (seconds, offset), in a loop of `period_s`.
+    /// Moves the shape from the first of `frames` of (seconds, position) on, in a loop of `period_s`.
     pub fn travel(self, frames: &[(f64, Point)], period_s: f64) -> Self {
-        let animation = Self::element("animateTransform").set("attributeName", "transform");
-        let frames = frames.iter().map(|&(time, offset)| (time, pair(offset)));
-        self.looping(animation.set("type", "translate"), frames, period_s)
+        let animation = Self::new("animateTransform").set("attributeName", "transform");
+        let offsets = frames.iter().map(|&(time, at)| (time, pair(at - frames[0].1)));
+        self.looping(animation.set("type", "translate"), offsets, period_s)
     }
 
     /// Shows the shape only from `from_s` to `to_s` of each loop of `period_s`.
     pub fn shown_during(self, from_s: f64, to_s: f64, period_s: f64) -> Self {
         let state = |shown: bool| String::from(if shown { "visible" } else { "hidden" });
-        let animation = Self::element("animate").set("attributeName", "visibility");
+        let animation = Self::new("animate").set("attributeName", "visibility");
         let frames = [(0.0, state(from_s <= 0.0)), (from_s, state(true)), (to_s, state(false))];
-        self.set("visibility", state(from_s <= 0.0)).looping(
-            animation.set("calcMode", "discrete"),
-            frames.into_iter(),
-            period_s,
-        )
+        let shape = self.set("visibility", state(from_s <= 0.0));
+        shape.looping(animation.set("calcMode", "discrete"), frames.into_iter(), period_s)
     }
 
     fn looping(
         self,
-        animation: Shape,
+        animation: Element,
         frames: impl Iterator<Item = (f64, String)>,
         period_s: f64,
     ) -> Self {
@@ -186,7 +179,7 @@ impl Shape {
     }
 }
 
-impl Display for Shape {
+impl Display for Element {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "<{}", self.tag)?;
         for (name, value) in &self.attributes {
@@ -216,14 +209,15 @@ mod tests {
 
     #[test]
     fn text_and_attributes_cannot_break_out() {
-        let shape = Shape::text(Point::new(1.0, 2.5), "</text>").fill("\"><x");
+        let shape = Element::text(Point::new(1.0, 2.5), "</text>").fill("\"><x");
         let expected = r#"<text x="1" y="2.5" fill="&quot;&gt;&lt;x">&lt;/text&gt;</text>"#;
         assert_eq!(shape.to_string(), expected);
     }
 
     #[test]
     fn an_animation_holds_its_ends_for_the_whole_loop() {
-        let shape = Shape::element("g").animate("r", &[(1.0, 5.0), (3.0, 7.0)], 4.0).to_string();
-        assert!(shape.contains(r#"keyTimes="0;0.25;0.75;1" values="5;5;7;7" dur="4s""#), "{shape}");
+        let frames = [(1.0, Point::new(5.0, 1.0)), (3.0, Point::new(7.0, 1.0))];
+        let shape = Element::new("g").travel(&frames, 4.0).to_string();
+        assert!(shape.contains(r#"keyTimes="0;0.25;0.75;1" values="0 0;0 0;2 0;2 0" dur="4s""#));
     }
 }
