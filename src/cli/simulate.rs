@@ -122,9 +122,8 @@ fn seconds(text: &str) -> Result<f64, String> {
 impl Args {
     fn sensor(&self) -> anyhow::Result<Sensor> {
         if self.sensor == SensorKind::Camera {
-            let is_spoilt = self.noise.or(self.dropout).is_some();
             ensure!(
-                !is_spoilt,
+                self.noise.or(self.dropout).is_none(),
                 "--noise and --dropout are for reports; the camera has its own errors"
             );
             let range_m = self.range.unwrap_or(CAMERA_RANGE * self.separation);
@@ -159,9 +158,7 @@ fn explain_error(error: SimulationError) -> anyhow::Error {
         SimulationError::BadPosition(_) => "positions are LAT,LON, or X,Y in metres with --planar",
         SimulationError::OtherSpace(Space::Geographic) => "drop --planar",
         SimulationError::OtherSpace(Space::Planar) => "pass --planar",
-        SimulationError::TooLong(_) => {
-            "shorten the trip, widen --separation, or lower --time-limit"
-        }
+        SimulationError::TooLong(_) => "shorten the trip or --time-limit, or widen --separation",
         _ => return error.into(),
     };
     hinted(error, hint)

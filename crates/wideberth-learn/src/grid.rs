@@ -164,8 +164,8 @@ impl GridWorld {
         Self::with_barrier(layout, Layout::cuts_corner)
     }
 
-    /// Like [`GridWorld::new`], but `bars` says which moves between two open cells enter a zone. It is
-    /// asked once for a move and its reverse.
+    /// Like [`GridWorld::new`], but `bars` says which moves between two open cells enter a zone.
+    /// It is asked once for a move and its reverse.
     fn with_barrier(
         mut layout: Layout,
         bars: impl Fn(&Layout, GridPoint, GridPoint) -> bool,
@@ -278,7 +278,8 @@ impl GridPath {
     /// The same path with each loop cut out.
     ///
     /// ```
-    /// let path = wideberth_learn::grid::GridPath { states: vec![0, 1, 2, 1, 3, 3, 4], arrived: true };
+    /// # use wideberth_learn::grid::GridPath;
+    /// let path = GridPath { states: vec![0, 1, 2, 1, 3, 3, 4], arrived: true };
     /// assert_eq!(path.without_loops().states, [0, 1, 3, 4]);
     /// ```
     pub fn without_loops(&self) -> Self {

@@ -66,7 +66,7 @@ enum Agent {
 ///
 /// ```
 /// use wideberth_learn::grid::{GridWorld, Moves};
-/// use wideberth_learn::{Learner, GridMethod, Recipe};
+/// use wideberth_learn::{GridMethod, Learner, Recipe};
 ///
 /// let grid = GridWorld::generate(40, Moves::Four, 7, 0)?;
 /// let mut learner = Learner::new(grid.clone(), GridMethod::QLearning, Recipe::Default, 7, None)?;
@@ -75,7 +75,7 @@ enum Agent {
 /// # Ok::<(), wideberth_learn::Error>(())
 /// ```
 pub struct Learner {
-    mdp: Mdp,
+    pub(crate) mdp: Mdp,
     agent: Agent,
     seed: u64,
     episodes: u64,
@@ -104,10 +104,8 @@ impl Learner {
         };
         let mdp = Mdp::new(grid, rewards);
         let (agent, episodes) = if method == GridMethod::RandomWalk {
-            (
-                Agent::Walker(RandomWalker::new(&mdp, recipe)),
-                episodes.unwrap_or(RandomWalker::WALKS),
-            )
+            let walker = RandomWalker::new(&mdp, recipe);
+            (Agent::Walker(walker), episodes.unwrap_or(RandomWalker::WALKS))
         } else {
             let parameters = Hyperparameters::new(method, recipe, &mdp.grid, episodes);
             let table = QTable::new(&mdp, parameters, &mut RandomStream::Start.rng(seed, 0));
@@ -136,7 +134,8 @@ impl Learner {
         }
         let effort = self.progress.effort;
         // A learner with a stopping rule has converged when the rule says so, and not before.
-        if self.is_done() || !matches!(&self.agent, Agent::Tabular(table) if table.sweeps()) {
+        let sweeps = matches!(&self.agent, Agent::Tabular(table) if table.parameters.sweeps);
+        if self.is_done() || !sweeps {
             let route = self.route();
             let route_steps = route.arrived.then(|| route.steps());
             if route_steps != self.progress.route_steps {
@@ -186,31 +185,21 @@ impl Learner {
     pub fn route(&self) -> GridPath {
         match &self.agent {
             Agent::Tabular(table) => table.route(&self.mdp),
-            Agent::Walker(walker) => walker.route(),
+            Agent::Walker(walker) => walker.best.clone(),
         }
     }
 
     /// The Q values by state, then action. `random-walk` has none.
     pub fn q_values(&self) -> Option<&[f32]> {
         match &self.agent {
-            Agent::Tabular(table) => Some(table.values()),
+            Agent::Tabular(table) => Some(&table.q),
             Agent::Walker(_) => None,
         }
     }
 
-    /// The map being learned.
-    pub fn grid(&self) -> &GridWorld {
-        &self.mdp.grid
-    }
-
-    /// What the map pays this learner.
-    pub fn rewards(&self) -> Rewards {
-        self.mdp.rewards
-    }
-
     fn table_shape(&self) -> [usize; 3] {
-        let [width, height] = self.grid().layout().size();
-        [height, width, self.grid().actions()]
+        let [width, height] = self.mdp.grid.layout().size();
+        [height, width, self.mdp.grid.actions()]
     }
 }
 
@@ -229,12 +218,12 @@ impl Trainer for Learner {
     }
 
     fn planned_episodes(&self) -> Option<u64> {
-        (!matches!(&self.agent, Agent::Tabular(table) if table.may_settle()))
-            .then_some(self.episodes)
+        let may_settle = matches!(&self.agent, Agent::Tabular(table) if table.may_settle());
+        (!may_settle).then_some(self.episodes)
     }
 
     fn save_model(&self, store: &mut Store) {
-        let (route, layout) = (self.route(), self.grid().layout());
+        let (route, layout) = (self.route(), self.mdp.grid.layout());
         let places = route.states.iter().map(|&state| layout.place(state).map(|at| at as u32));
         store.put_rows("route", places);
         store.note("arrived", route.arrived);
@@ -269,7 +258,7 @@ impl Trainer for Learner {
     fn evaluate(&self, page: &mut Page) -> Result<Evaluation> {
         let route = self.route();
         picture::add_learned(page, self, "learned route");
-        let summary = match (self.grid().optimum().map(|best| best.steps()), route.arrived) {
+        let summary = match (self.mdp.grid.optimum().map(|best| best.steps()), route.arrived) {
             (None, _) => "does not arrive, since this map has no route".into(),
             (Some(best), false) => format!("does not arrive; the best route has {best} steps"),
             (Some(best), true) => {

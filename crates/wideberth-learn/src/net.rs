@@ -11,7 +11,6 @@ use std::path::Path;
 
 pub(crate) use self::matrix::Matrix;
 use crate::Result;
-use crate::error::require;
 use crate::store::Store;
 
 /// A matrix with a row for each sample.
@@ -63,10 +62,10 @@ pub(crate) fn open(
 pub(crate) fn load(store: &Store, prefix: &str, shapes: &[LayerShape]) -> Result<Weights> {
     let matrix = |name: String, rows: usize, columns: usize| {
         let values: Vec<f32> = store.get(&name, &[rows, columns])?;
-        let infinite =
-            || store.unusable(format_args!("`{name}` holds numbers that are not finite"));
-        require(values.iter().all(|value| value.is_finite()), infinite)?;
-        Result::Ok(Matrix::new(values, columns))
+        if values.iter().all(|value| value.is_finite()) {
+            return Ok(Matrix::new(values, columns));
+        }
+        Err(store.unusable(format_args!("`{name}` holds numbers that are not finite")))
     };
     let layer = |&(name, inputs, outputs): &LayerShape| {
         let weight = matrix(format!("{prefix}{name}.weight"), inputs, outputs)?;

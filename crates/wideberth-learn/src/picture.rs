@@ -113,12 +113,12 @@ pub(crate) fn route(grid: &GridWorld, path: &GridPath, name: &str) -> Svg {
 
 /// The largest Q value of each cell, for a learner that has any.
 fn values(learner: &Learner) -> Option<Svg> {
-    let (grid, q) = (learner.grid(), learner.q_values()?);
+    let (grid, q) = (&learner.mdp.grid, learner.q_values()?);
     let cells = grid.layout().cells().iter().zip(q.chunks(grid.actions()));
     let values: Vec<Option<f32>> =
         cells.map(|(&cell, row)| (cell != Cell::KeepOut).then(|| best(row).1)).collect();
     let hopeful = || {
-        values.iter().flatten().copied().filter(|&value| value > learner.rewards().keep_out / 2.0)
+        values.iter().flatten().copied().filter(|&value| value > learner.mdp.rewards.keep_out / 2.0)
     };
     let (low, high) = (hopeful().reduce(f32::min)?, hopeful().reduce(f32::max)?);
     let top = (VALUE_LEVELS - 1) as f64;
@@ -140,7 +140,7 @@ fn values(learner: &Learner) -> Option<Svg> {
 
 /// The Q values of each state on the greedy route, short of its end.
 fn rows_along_route(learner: &Learner) -> Option<Vec<(StateId, &[f32])>> {
-    let (q, actions, route) = (learner.q_values()?, learner.grid().actions(), learner.route());
+    let (q, actions, route) = (learner.q_values()?, learner.mdp.grid.actions(), learner.route());
     let row = |&state: &StateId| (state, &q[state as usize * actions..][..actions]);
     Some(route.states[..route.steps()].iter().map(row).collect())
 }
@@ -149,7 +149,7 @@ fn rows_along_route(learner: &Learner) -> Option<Vec<(StateId, &[f32])>> {
 /// a long route the moves would hide each other, so each is shown less the best of its step.
 fn q_along_route(learner: &Learner) -> Option<Svg> {
     let rows = rows_along_route(learner)?;
-    let (is_long, doomed) = (rows.len() > SHORT_ROUTE, learner.rewards().keep_out / 4.0);
+    let (is_long, doomed) = (rows.len() > SHORT_ROUTE, learner.mdp.rewards.keep_out / 4.0);
     let series = |action: usize| {
         let steps = (0..).zip(&rows).filter(|(_, (_, row))| row[action] > doomed);
         let shown = |row: &[f32]| row[action] - if is_long { best(row).1 } else { 0.0 };
@@ -158,17 +158,17 @@ fn q_along_route(learner: &Learner) -> Option<Svg> {
     };
     let y_label = if is_long { "Q less the best Q" } else { "Q" };
     let chart = Chart::new("Q values along the route", "step", y_label).size(400.0, SIZE[1]);
-    Some((0..learner.grid().actions()).map(series).fold(chart, Chart::with).picture())
+    Some((0..learner.mdp.grid.actions()).map(series).fold(chart, Chart::with).picture())
 }
 
 /// Adds the route, the value map and the Q values along the route.
 pub(crate) fn add_learned(page: &mut Page, learner: &Learner, name: &str) {
-    let route = route(learner.grid(), &learner.route(), name);
+    let route = route(&learner.mdp.grid, &learner.route(), name);
     for picture in [Some(route), values(learner), q_along_route(learner)].into_iter().flatten() {
         page.figure(&picture.finish(), "");
     }
     if let Some(rows) = rows_along_route(learner).filter(|rows| rows.len() <= SHORT_ROUTE) {
-        let grid = learner.grid();
+        let grid = &learner.mdp.grid;
         let mut table =
             TextTable::new(["Q at cell"].into_iter().chain((0..grid.actions()).map(Moves::name)));
         for (state, row) in rows {

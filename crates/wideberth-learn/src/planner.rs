@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use wideberth_core::{Coord, Point};
-use wideberth_plan::shorten::{self, pull_taut};
+use wideberth_plan::shorten::pull_taut;
 use wideberth_plan::{Failure, ObstacleMap, Obstacles, Planner};
 
 use crate::error::require;
@@ -33,7 +33,8 @@ pub const PLANNERS: &[&str] = <GridMethod as strum::VariantNames>::VARIANTS;
 /// # use wideberth_core::{Airspace, Coord, Outline, Restriction, Space, Zone};
 /// # use wideberth_plan::Obstacles;
 /// let disc = Outline::Circle { centre: Coord::new(500.0, 0.0), radius_m: 100.0 };
-/// let airspace = Airspace::new(Space::Planar, vec![Zone::new("a", Restriction::Prohibited, disc)])?;
+/// let zone = Zone::new("disc", Restriction::Prohibited, disc);
+/// let airspace = Airspace::new(Space::Planar, vec![zone])?;
 /// let obstacles = Obstacles::all(&airspace, 10.0);
 /// let planner = wideberth_learn::planner("q-learning", 0, None)?;
 /// let route = planner.route(&obstacles, Coord::new(0.0, 0.0), Coord::new(1000.0, 0.0))?;
@@ -68,8 +69,7 @@ impl GridPlanner {
         Failure::GaveUp(format!("{} did not reach the goal on any of its grids", self.method))
     }
 
-    fn learn(&self, map: &ObstacleMap, raster: Raster, ends: [Point; 2]) -> Found<Point> {
-        let [from, to] = ends;
+    fn learn(&self, map: &ObstacleMap, raster: Raster, [from, to]: [Point; 2]) -> Found<Point> {
         let moves = if self.network.is_some() { Moves::Four } else { Moves::Sixteen };
         let (grid, points) = raster.grid(map, from, to, moves).map_err(|_| self.gave_up())?;
         let path = match &self.network {
@@ -91,59 +91,13 @@ impl GridPlanner {
         let points: Vec<Point> = [from].into_iter().chain(cells).chain([to]).collect();
         Ok(pull_taut(points, |a, b| map.is_clear(a, b)))
     }
-
-    /// Learns on a grid of `side` over all that a route of `length` can reach.
-    fn refine(
-        &self,
-        map: &ObstacleMap,
-        [from, to]: [Point; 2],
-        length: f64,
-        side: usize,
-    ) -> Found<Point> {
-        let extent = [length, 2.0 * half_width(from.distance(to), length)].map(|span| span * 1.05);
-        self.learn(map, Raster::over(from.lerp(to, 0.5), to - from, extent, side), [from, to])
-    }
-
-    /// The shortest of `route` and what `refine` finds within its length on ever finer grids.
-    fn improve<T>(
-        &self,
-        mut route: Vec<T>,
-        distance: f64,
-        length: impl Fn(&[T]) -> f64,
-        refine: impl Fn(f64, usize) -> Found<T>,
-    ) -> Vec<T> {
-        let fine = self.sides()[1];
-        // A route this close to the straight line has too little left to gain.
-        for (side, good_enough) in [(fine * 2 / 3, 1.005), (fine, 1.02), (fine * 3 / 2, 1.05)] {
-            let before = length(&route);
-            if before > distance * good_enough
-                && let Some(shorter) =
-                    refine(before, side).ok().filter(|other| length(other) < before)
-            {
-                route = shorter;
-            }
-        }
-        route
-    }
 }
 
 type Found<T> = std::result::Result<Vec<T>, Failure>;
 
-/// How far a route of `length` between points `distance` apart can stray from the line.
-fn half_width(distance: f64, length: f64) -> f64 {
-    (length * length - distance * distance).max(0.0).sqrt() / 2.0
-}
-
 impl Planner for GridPlanner {
     fn find(&self, map: &ObstacleMap, from: Point, to: Point) -> Found<Point> {
-        if map.is_clear(from, to) {
-            return Ok(vec![from, to]);
-        }
-        let attempt = |side| self.learn(map, Raster::of(map, side), [from, to]);
-        let route = attempt(self.sides()[0]).or_else(|_| attempt(self.sides()[1]))?;
-        Ok(self.improve(route, from.distance(to), shorten::length, |length, side| {
-            self.refine(map, [from, to], length, side)
-        }))
+        self.learn(map, Raster::of(map, self.sides()[1]), [from, to])
     }
 
     fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Found<Coord> {
@@ -153,26 +107,38 @@ impl Planner for GridPlanner {
         let space = obstacles.space();
         let distance = space.distance(from, to);
         let [coarse, fine] = self.sides();
-        let within = |room_m: f64, find: &dyn Fn(&ObstacleMap, [Point; 2]) -> Found<Point>| {
+        let learn_within = |room_m: f64, raster: &dyn Fn(&ObstacleMap, [Point; 2]) -> Raster| {
             let map = ObstacleMap::around(obstacles, from, to, room_m);
-            let route = map.route(from, to, |from, to| find(&map, [from, to]))?;
+            let find = |from, to| self.learn(&map, raster(&map, [from, to]), [from, to]);
             // The legs that join the stops to a wide map have not been tested yet.
-            let is_clear = route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1]));
-            if is_clear { Ok(route) } else { Err(self.gave_up()) }
+            let is_clear = |leg: &[Coord]| obstacles.is_clear(leg[0], leg[1]);
+            map.route(from, to, find).ok().filter(|route| route.windows(2).all(is_clear))
         };
         let attempt = |(room, side): (f64, usize)| {
             let room_m = room * distance.max(4.0 * obstacles.margin_m);
-            within(room_m, &|map, ends| self.learn(map, Raster::of(map, side), ends)).ok()
+            learn_within(room_m, &|map, _| Raster::of(map, side))
         };
         let again = ROOMS.map(|room| (room, fine)).into_iter().take(FINE_ROOMS);
-        let route = ROOMS.map(|room| (room, coarse)).into_iter().chain(again).find_map(attempt);
-        let length =
-            |route: &[Coord]| route.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum();
-        Ok(self.improve(route.ok_or_else(|| self.gave_up())?, distance, length, |length, side| {
-            within(1.1 * half_width(distance, length), &|map, ends| {
-                self.refine(map, ends, length, side)
-            })
-        }))
+        let mut attempts = ROOMS.map(|room| (room, coarse)).into_iter().chain(again);
+        let mut route = attempts.find_map(attempt).ok_or_else(|| self.gave_up())?;
+
+        let length_of = |route: &[Coord]| -> f64 {
+            route.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum()
+        };
+        // A route this close to the straight line has too little left to gain.
+        for (side, good_enough) in [(fine * 2 / 3, 1.005), (fine, 1.02), (fine * 3 / 2, 1.05)] {
+            let length = length_of(&route);
+            if length <= distance * good_enough {
+                break;
+            }
+            let ellipse_width = |foci: f64| (length * length - foci * foci).max(0.0).sqrt();
+            let shorter = learn_within(1.1 * ellipse_width(distance) / 2.0, &|_, [from, to]| {
+                let extent = [length, ellipse_width(from.distance(to))].map(|span| span * 1.05);
+                Raster::over(from.lerp(to, 0.5), to - from, extent, side)
+            });
+            route = shorter.filter(|other| length_of(other) < length).unwrap_or(route);
+        }
+        Ok(route)
     }
 }
 

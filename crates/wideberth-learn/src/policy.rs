@@ -75,10 +75,8 @@ impl Policy for NetworkPolicy {
     }
 
     fn act(&mut self, observation: &Observation) -> Action {
-        let inputs = NetworkInputs::of([Features::new(
-            observation,
-            self.last_goal.replace(observation.goal),
-        )]);
+        let features = Features::new(observation, self.last_goal.replace(observation.goal));
+        let inputs = NetworkInputs::of([features]);
         steering::action(&network::forward(&self.weights, inputs, self.lstm.as_mut()).values)
     }
 }

@@ -22,9 +22,9 @@ use crate::store::Store;
 const OPTIMISM: f32 = 127.0 / 128.0;
 
 pub(crate) struct QTable {
-    parameters: Hyperparameters,
+    pub parameters: Hyperparameters,
     /// By state, then action.
-    q: Vec<f32>,
+    pub q: Vec<f32>,
     /// Each state's best move and its value. Finding them after each update, not before each move,
     /// lets the processor go on with the next step meanwhile.
     greedy: Vec<(u32, f32)>,
@@ -74,7 +74,7 @@ impl QTable {
             // With no chance in it, an episode that changed nothing would repeat for ever.
             return (episode, !changed && self.may_settle());
         };
-        // Replay follows the greedy policy, which is not SARSA's own until ε is 0.
+        // A sweep follows the greedy policy, which is not SARSA's own until ε is 0.
         let may_sweep = !self.parameters.on_policy || epsilon == 0.0;
         if !(model.is_due(episode.steps) && may_sweep) {
             return (episode, false);
@@ -88,7 +88,7 @@ impl QTable {
     }
 
     /// Returns the episode, and whether it changed any value. `PLAIN` promises that there is no
-    /// memory, no random tie and no SARSA, which takes those tests out of the loop.
+    /// model, no random tie and no SARSA, which takes those tests out of the loop.
     #[inline(never)]
     fn episode<const ACTIONS: usize, const PLAIN: bool>(
         &mut self,
@@ -155,14 +155,6 @@ impl QTable {
             path.arrived = step.arrived;
         }
         path
-    }
-
-    pub fn values(&self) -> &[f32] {
-        &self.q
-    }
-
-    pub fn sweeps(&self) -> bool {
-        self.parameters.sweeps
     }
 
     /// Whether learning can end before the episodes run out.

@@ -122,8 +122,8 @@ pub enum ExistingRun {
 ///
 /// ```
 /// # use wideberth_learn::train::{ExistingRun, Job, MODEL, TrainingRun};
-/// let folder = tempfile::tempdir()?;
-/// let mut run = TrainingRun::open(Job::new("sarsa".parse()?, 7), folder.path(), ExistingRun::Continue)?;
+/// let (job, folder) = (Job::new("sarsa".parse()?, 7), tempfile::tempdir()?);
+/// let mut run = TrainingRun::open(job, folder.path(), ExistingRun::Continue)?;
 /// assert_eq!(run.train(|_| true)?.success_rate, 1.0);
 /// assert!(run.is_done() && folder.path().join(MODEL).exists());
 /// # Ok::<(), Box<dyn std::error::Error>>(())

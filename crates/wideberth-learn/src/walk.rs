@@ -19,7 +19,7 @@ pub(crate) struct RandomWalker {
     /// For each state, a bit for each move that is shunned.
     fatal: Vec<u16>,
     /// The shortest walk that arrived, or else the latest.
-    best: GridPath,
+    pub best: GridPath,
 }
 
 impl RandomWalker {
@@ -68,10 +68,6 @@ impl RandomWalker {
             self.best = path;
         }
         episode
-    }
-
-    pub fn route(&self) -> GridPath {
-        self.best.clone()
     }
 
     pub fn save_progress(&self, store: &mut Store) {

@@ -20,6 +20,17 @@ const ATTEMPTS: [(f64, u32); 3] = [(0.1, 1000), (0.02, 20_000), (0.004, 100_000)
 
 /// The `rrt` planner among fixed zones. Its routes are clear but not the shortest, and it cannot
 /// tell that none exists.
+///
+/// ```
+/// # use wideberth_core::{Airspace, Coord, Outline, Restriction, Space, Zone};
+/// # use wideberth_plan::{Obstacles, Planner, rrt::Rrt};
+/// let [from, centre, to] = [0.0, 50.0, 100.0].map(|x| Coord::new(x, 0.0));
+/// let disc = Zone::new("a", Restriction::Prohibited, Outline::Circle { centre, radius_m: 9.0 });
+/// let airspace = Airspace::new(Space::Planar, vec![disc]).unwrap();
+/// let obstacles = Obstacles::all(&airspace, 1.0);
+/// let route = Rrt::new(0).route(&obstacles, from, to).unwrap();
+/// assert!(route.len() > 2 && route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])));
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Rrt {
     seed: u64,

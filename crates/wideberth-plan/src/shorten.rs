@@ -102,6 +102,10 @@ pub fn pull_taut(mut path: Vec<Point>, is_clear: impl Fn(Point, Point) -> bool) 
 }
 
 /// The largest share below 1 for which `holds` that so many `halvings` find; 0 if none.
+///
+/// ```
+/// assert_eq!(wideberth_plan::shorten::bisect(3, |share| share < 0.7), 0.625);
+/// ```
 pub fn bisect(halvings: i32, holds: impl Fn(f64) -> bool) -> f64 {
     (1..=halvings).fold(0.0, |best, depth| {
         let share = best + 0.5f64.powi(depth);

@@ -33,14 +33,11 @@ fn main() {
         let chosen: Vec<_> = flights.iter().filter(|flight| turns.contains(&flight.0)).collect();
         let mut times: Vec<f64> = chosen.iter().filter_map(|flight| flight.1).collect();
         times.sort_by(f64::total_cmp);
+        let well_clear = ConfidenceInterval::wilson(times.len(), chosen.len());
         table.row([
             name.to_owned(),
             chosen.len().to_string(),
-            format!(
-                "{}: {}",
-                times.len(),
-                ConfidenceInterval::wilson(times.len(), chosen.len()).percent()
-            ),
+            format!("{}: {}", times.len(), well_clear.percent()),
             format!("{:.2}", times[times.len() / 2]),
             chosen.iter().filter(|flight| flight.2.is_some()).count().to_string(),
         ]);

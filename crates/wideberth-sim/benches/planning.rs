@@ -69,12 +69,8 @@ fn main() {
         |it: &CircleScene| is_clear(it, it.goal, it.goal) && !is_clear(it, it.start, it.goal);
     let scenes: Vec<CircleScene> =
         (0..).map(|index| CircleScene::evaluation(0, index)).filter(is_fit).take(2000).collect();
-    let parameters = RrtParameters {
-        low: Point::default(),
-        high: Point::new(1.0, 1.0),
-        step: 0.1,
-        iterations: 1000,
-    };
+    let square = [Point::default(), Point::new(1.0, 1.0)];
+    let parameters = RrtParameters::around(&square, 0.0, 0.1, 1000);
     table.row(row("RRT's first path, exact edge checks", || {
         first_paths(&scenes, |scene, seed| {
             let is_clear = |a, b| is_clear(scene, a, b);

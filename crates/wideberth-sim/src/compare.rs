@@ -9,16 +9,11 @@ use serde::Serialize;
 use wideberth_core::Point;
 use wideberth_draw::ConfidenceInterval;
 
+use crate::flight::{SimulationError, within};
 use crate::square::{CircleScene, Ending, Environment, Expert, STEP_S, SafetyLayer};
 use crate::{Action, Controller};
 
-/// The most trials of one comparison.
-pub const MOST_TRIALS: u64 = 100_000;
-
-/// A number of trials that cannot be run.
-#[derive(Debug, thiserror::Error)]
-#[error("the number of trials must lie between 1 and {MOST_TRIALS}, not {0}")]
-pub struct TrialsError(u64);
+const MOST_TRIALS: f64 = 1e5;
 
 /// One method's results. Rates run from 0 to 1, and intervals are 95% ones.
 #[derive(Clone, Debug, Serialize)]
@@ -142,10 +137,8 @@ pub fn compare(
     trials: u64,
     seed: u64,
     on_flight: impl Fn() + Sync,
-) -> Result<MovingComparison, TrialsError> {
-    if !(1..=MOST_TRIALS).contains(&trials) {
-        return Err(TrialsError(trials));
-    }
+) -> Result<MovingComparison, SimulationError> {
+    within("number of trials", trials as f64, 1.0, MOST_TRIALS)?;
     let methods = controllers.iter().map(|controller| {
         let flights = (0..trials).into_par_iter().map(|trial| fly(controller, trial, seed));
         score(controller, flights.inspect(|_| on_flight()).collect())

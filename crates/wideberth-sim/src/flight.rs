@@ -31,10 +31,12 @@ mod tests;
 mod tracker;
 mod traffic;
 
+use error::Result;
 pub use error::{SimulationError, SimulationWarning, Unfinished};
 pub use record::{Encounter, PathSample, Prediction, Replan, Simulation, TrafficPath};
 pub use run::simulate;
 pub use scenario::TrafficScenario;
+pub(crate) use scenario::within;
 pub use sensor::Sensor;
 pub use separation::{ClosestApproach, ProtectedVolume};
 pub use traffic::{TrackPoint, TrueTrack, crossing_traffic, time_span};

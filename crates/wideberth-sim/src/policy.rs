@@ -42,6 +42,14 @@ pub struct Observation {
 
 impl Observation {
     /// What a drone at `position` sees. `wall` gives the free distance along a direction.
+    ///
+    /// ```
+    /// # use {wideberth_core::Point, wideberth_sim::{Circle, Observation, RAYS}};
+    /// let (origin, north, west) = (Point::default(), Point::new(0.0, 1.0), Point::new(-0.3, 0.0));
+    /// let circle = Circle { at: west, velocity: Point::default(), radius: 0.1 };
+    /// let scan = Observation::sense(origin, north, &[circle], |_| 1.0).scan;
+    /// assert_eq!([scan[RAYS / 2], scan[3 * RAYS / 4]], [1.0, 0.5]);
+    /// ```
     pub fn sense(
         position: Point,
         goal: Point,

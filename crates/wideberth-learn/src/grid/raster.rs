@@ -1,4 +1,4 @@
-//! Real zones as a grid.
+//! Rasterisation: real zones as a grid.
 //!
 //! A cell stands for one clear point in it, and a move for the straight leg between two such
 //! points. A move is open only if that whole leg keeps the margin, so no zone is too thin to count.
@@ -102,7 +102,7 @@ impl Raster {
         Ok((GridWorld::with_barrier(layout, bars)?, points))
     }
 
-    /// Better points for the cells in and at gaps between walls, each with a rank. A blocked cell
+    /// Better points for the cells in and at gaps between segments, each with a rank. A blocked cell
     /// takes the middle of its widest gap.
     fn gaps(&self, map: &ObstacleMap, layout: &Layout) -> BTreeMap<StateId, (f64, Point)> {
         let cell = self.across.length();
@@ -165,6 +165,19 @@ fn is_open(map: &ObstacleMap, point: Point) -> bool {
 impl GridWorld {
     /// About `side` x `side` cells, north up, over the zones round a flight from `from` to `to`.
     /// The map reaches half the flight's length beyond its ends.
+    ///
+    /// ```
+    /// # use wideberth_core::{Airspace, Coord, Outline, Restriction, Space, Zone};
+    /// # use {wideberth_learn::grid::{GridWorld, Moves}, wideberth_plan::Obstacles};
+    /// let [from, centre, to] = [0.0, 500.0, 1000.0].map(|x| Coord::new(x, 0.0));
+    /// let disc = Outline::Circle { centre, radius_m: 90.0 };
+    /// let zone = Zone::new("disc", Restriction::Prohibited, disc);
+    /// let airspace = Airspace::new(Space::Planar, vec![zone])?;
+    /// let obstacles = Obstacles::all(&airspace, 10.0);
+    /// let grid = GridWorld::from_zones(&obstacles, from, to, 50, Moves::Four)?;
+    /// assert!(grid.layout().is_blocked(grid.layout().size().map(|side| side as i32 / 2)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn from_zones(
         obstacles: &Obstacles,
         from: Coord,

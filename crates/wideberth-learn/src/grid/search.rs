@@ -10,8 +10,8 @@ impl GridWorld {
     ///
     /// ```
     /// # use wideberth_learn::grid::GridWorld;
-    /// let grid = GridWorld::from_toml("width = 3\nheight = 2\ngoal = [2, 0]\nobstacles = [[1, 0]]")?;
-    /// assert_eq!(grid.optimum().unwrap().states, [0, 3, 4, 5, 2]);
+    /// let text = "width = 3\nheight = 2\ngoal = [2, 0]\nobstacles = [[1, 0]]";
+    /// assert_eq!(GridWorld::from_toml(text)?.optimum().unwrap().states, [0, 3, 4, 5, 2]);
     /// # Ok::<(), wideberth_learn::Error>(())
     /// ```
     pub fn optimum(&self) -> Option<GridPath> {

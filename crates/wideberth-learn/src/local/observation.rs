@@ -14,8 +14,8 @@ const REACH: usize = 40;
 /// The side of the patch that is seen cell by cell.
 const PATCH: usize = 5;
 
-/// For each move whether it is open, turns back or repeats; then the goal, the ground lost, the map's
-/// edges, the rays, and a patch each of zones and of visits.
+/// For each move whether it is open, turns back or repeats; then the goal, the ground lost, the
+/// map's edges, the rays, and a patch each of zones and of visits.
 pub(super) const INPUTS: usize = 4 + 4 + 4 + 6 + 6 + 4 + RAYS + 2 * PATCH * PATCH;
 
 /// The cells along each ray.
@@ -94,18 +94,11 @@ impl<'a> Rollout<'a> {
         (0..4).find(|&real| Moves::apply(self.place, real) == to).unwrap_or(0)
     }
 
-    /// Whether the goal is in the same row or column.
-    fn is_in_line(&self) -> bool {
-        self.place.iter().zip(self.grid.layout().goal).any(|(&at, goal)| at == goal)
-    }
-
     /// Where the mirror's `action` leads, if it is open.
     fn destination(&self, action: usize) -> Option<GridPoint> {
         let real = self.compass(action);
-        let is_open = !matches!(
-            self.grid.outcome(self.state, real),
-            MoveOutcome::Crashed | MoveOutcome::Bounced
-        );
+        let outcome = self.grid.outcome(self.state, real);
+        let is_open = !matches!(outcome, MoveOutcome::Crashed | MoveOutcome::Bounced);
         is_open.then(|| Moves::apply(self.place, real))
     }
 
@@ -150,7 +143,7 @@ impl<'a> Rollout<'a> {
         let (ahead, aside) = (east.max(north), east.min(north));
         let nearness = |cells: f32, reach: f32| (1.0 - cells / reach).max(0.0);
         put(aside / ahead.max(1.0));
-        put(f32::from(self.is_in_line()));
+        put(f32::from(aside == 0.0));
         for (cells, reach) in [(ahead, 8.0), (aside, 8.0), (ahead, 60.0), (aside, 60.0)] {
             put(nearness(cells, reach));
         }

@@ -40,7 +40,7 @@ impl TransitionModel {
         }
     }
 
-    /// Counts `steps`, and says whether enough have been flown to be worth a replay's time.
+    /// Counts `steps`, and says whether enough have been flown to be worth a sweep's time.
     pub fn is_due(&mut self, steps: u32) -> bool {
         self.steps_since_sweep += u64::from(steps);
         2 * self.steps_since_sweep >= self.count

@@ -1,12 +1,8 @@
-use std::sync::Arc;
-
 use super::*;
+use crate::GridMethod::{self, Dqn, EpsilonGreedy, QLearning, Sarsa};
 use crate::grid::{Cell, GridWorld, Layout, Rewards};
 use crate::random::RandomStream;
-use crate::{GridMethod, Learner, Recipe};
-
-const TABULAR: [GridMethod; 4] =
-    [GridMethod::QLearning, GridMethod::EpsilonGreedy, GridMethod::Sarsa, GridMethod::Dqn];
+use crate::{Learner, Recipe};
 
 /// The table after one paper episode of `max_steps` on a corridor of three cells.
 fn after_one_episode(method: GridMethod, epsilon: f32, max_steps: u32, seed: u64) -> Vec<f32> {
@@ -27,7 +23,7 @@ fn assert_near(value: f32, expected: f32) {
 
 #[test]
 fn q_learning_blends_in_the_best_next_value_and_only_the_reward_at_the_end() {
-    let q = after_one_episode(GridMethod::QLearning, 0.0, 9, 0);
+    let q = after_one_episode(QLearning, 0.0, 9, 0);
     // 0.2 × 0.2 + 0.8 × (0 + 0.99 × 0.5), then 0.2 × 0.5 + 0.8 × 1.
     assert_near(q[0], 0.436);
     assert_near(q[4], 0.9);
@@ -35,14 +31,14 @@ fn q_learning_blends_in_the_best_next_value_and_only_the_reward_at_the_end() {
 
 #[test]
 fn a_truncated_step_still_bootstraps() {
-    let q = after_one_episode(GridMethod::QLearning, 0.0, 1, 0);
+    let q = after_one_episode(QLearning, 0.0, 1, 0);
     assert_near(q[0], 0.436);
     assert_near(q[4], 0.5);
 }
 
 #[test]
 fn the_embedding_descends_the_squared_error() {
-    let q = after_one_episode(GridMethod::Dqn, 0.0, 9, 0);
+    let q = after_one_episode(Dqn, 0.0, 9, 0);
     // 0.2 - 0.1 × 2 × (0.2 - 0.495), then 0.5 - 0.1 × 2 × (0.5 - 1).
     assert_near(q[0], 0.259);
     assert_near(q[4], 0.6);
@@ -56,20 +52,18 @@ fn under_exploration_only_sarsa_learns_from_the_move_it_makes_next() {
         Vec::from_iter(east.collect::<std::collections::BTreeSet<_>>())
     };
     // 0.2 is left where east was not drawn. 0.2 × 0.2 + 0.8 × 0.99 × 0.1 = 0.1192.
-    assert_eq!(results(GridMethod::Sarsa), [1192, 2000, 4360]);
-    assert_eq!(results(GridMethod::EpsilonGreedy), [2000, 4360]);
+    assert_eq!(results(Sarsa), [1192, 2000, 4360]);
+    assert_eq!(results(EpsilonGreedy), [2000, 4360]);
 }
 
 #[test]
 fn the_paper_recipe_has_the_published_settings() {
     let grid = GridWorld::new(Layout::new(3, 1).unwrap()).unwrap();
-    let parameters = Hyperparameters::new(GridMethod::EpsilonGreedy, Recipe::Paper, &grid, None);
+    let parameters = Hyperparameters::new(EpsilonGreedy, Recipe::Paper, &grid, None);
     let Hyperparameters { alpha, discount, episodes, max_steps, .. } = parameters;
     assert_eq!((alpha, discount, episodes, max_steps), (0.8, 0.99, 1_000_000, 60_000));
-    assert_eq!(
-        [0, 500_000, 1_000_000].map(|episode| parameters.epsilon(episode)),
-        [0.9, 0.45, 0.0]
-    );
+    let epsilons = [0, 500_000, 1_000_000].map(|episode| parameters.epsilon(episode));
+    assert_eq!(epsilons, [0.9, 0.45, 0.0]);
 }
 
 fn value_iteration(mdp: &Mdp, discount: f32) -> Vec<f32> {
@@ -90,12 +84,7 @@ fn value_iteration(mdp: &Mdp, discount: f32) -> Vec<f32> {
     }
 }
 
-fn trained(
-    grid: &Arc<GridWorld>,
-    method: GridMethod,
-    recipe: Recipe,
-    episodes: Option<u64>,
-) -> Learner {
+fn trained(grid: &GridWorld, method: GridMethod, recipe: Recipe, episodes: Option<u64>) -> Learner {
     let mut learner = Learner::new(grid.clone(), method, recipe, 0, episodes).unwrap();
     learner.finish();
     learner
@@ -103,11 +92,9 @@ fn trained(
 
 #[test]
 fn explored_q_converges_to_value_iteration_everywhere() {
-    let grid = Arc::new(
-        GridWorld::from_toml("width = 4\nheight = 4\nobstacles = [[1, 1], [2, 3]]").unwrap(),
-    );
-    let truth = value_iteration(&Mdp::new(grid.clone(), Rewards::SPARSE), 0.99);
-    for method in [GridMethod::EpsilonGreedy, GridMethod::Dqn] {
+    let grid = GridWorld::from_toml("width = 4\nheight = 4\nobstacles = [[1, 1], [2, 3]]").unwrap();
+    let truth = value_iteration(&Mdp::new(grid.clone().into(), Rewards::SPARSE), 0.99);
+    for method in [EpsilonGreedy, Dqn] {
         let learner = trained(&grid, method, Recipe::Paper, Some(60_000));
         // No move is made from the goal, which is the last state, or from a zone.
         for slot in (0..15 * 4).filter(|slot| grid.layout().cells()[slot / 4] != Cell::KeepOut) {
@@ -123,9 +110,9 @@ fn default_q_bounds_value_iteration_and_equals_it_along_an_optimal_route() {
         let moves = [Moves::Four, Moves::Eight, Moves::Sixteen][index % 3];
         let mut layout = GridWorld::generate(24, moves, 1, index as u64).unwrap().layout().clone();
         layout.caution_cost = [0.0, 0.3][index % 2];
-        let grid = Arc::new(GridWorld::new(layout).unwrap());
-        let truth = value_iteration(&Mdp::new(grid.clone(), Rewards::costs(&grid)), 1.0);
-        for method in TABULAR {
+        let grid = GridWorld::new(layout).unwrap();
+        let truth = value_iteration(&Mdp::new(grid.clone().into(), Rewards::costs(&grid)), 1.0);
+        for method in [QLearning, EpsilonGreedy, Sarsa, Dqn] {
             let learner = trained(&grid, method, Recipe::Default, None);
             let (q, route) = (learner.q_values().unwrap(), learner.route());
             assert!(route.arrived);
@@ -143,7 +130,7 @@ fn default_q_bounds_value_iteration_and_equals_it_along_an_optimal_route() {
 #[test]
 fn a_map_without_a_route_ends_soon_and_without_arrival() {
     let wall = "width = 20\nheight = 3\nobstacles = [[9, 0], [9, 1], [9, 2]]";
-    let grid = Arc::new(GridWorld::from_toml(wall).unwrap());
+    let grid = GridWorld::from_toml(wall).unwrap();
     for method in GridMethod::per_map() {
         let learner = trained(&grid, method, Recipe::Default, None);
         assert!(!learner.route().arrived && learner.effort().episodes <= 1000, "{method}");
@@ -153,12 +140,8 @@ fn a_map_without_a_route_ends_soon_and_without_arrival() {
 #[test]
 fn the_default_needs_a_tenth_of_the_steps_of_the_paper() {
     let steps = |recipe| -> u64 {
-        let maps =
-            (0..10).map(|index| Arc::new(GridWorld::generate(100, Moves::Four, 0, index).unwrap()));
-        maps.map(|grid| {
-            trained(&grid, GridMethod::QLearning, recipe, None).converged_at().unwrap().steps
-        })
-        .sum()
+        let maps = (0..10).map(|index| GridWorld::generate(100, Moves::Four, 0, index).unwrap());
+        maps.map(|grid| trained(&grid, QLearning, recipe, None).converged_at().unwrap().steps).sum()
     };
     assert!(steps(Recipe::Default) * 10 <= steps(Recipe::Paper));
 }

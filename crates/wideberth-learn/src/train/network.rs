@@ -88,10 +88,8 @@ impl Evaluation {
     pub(crate) const TRIALS: u64 = 300;
 
     pub(crate) fn unseen(arrivals: impl Iterator<Item = bool>, places: &str) -> Self {
-        let rate = ConfidenceInterval::wilson(
-            arrivals.filter(|&arrived| arrived).count(),
-            Self::TRIALS as usize,
-        );
+        let arrived = arrivals.filter(|&arrived| arrived).count();
+        let rate = ConfidenceInterval::wilson(arrived, Self::TRIALS as usize);
         let summary = format!("arrives in {} of {} unseen {places}", rate.percent(), Self::TRIALS);
         Self { success_rate: rate.value, summary }
     }

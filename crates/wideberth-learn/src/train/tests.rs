@@ -43,7 +43,5 @@ fn a_short_run_of_cloning_already_flies_well() {
     let job = Job { episodes: Some(200), ..Job::new("cnn".parse().unwrap(), 1) };
     let mut run = TrainingRun::open(job, folder.path(), ExistingRun::Continue).unwrap();
     assert!(run.train(|_| true).unwrap().success_rate > 0.8);
-    assert!(
-        crate::NetworkPolicy::open(wideberth_sim::MovingMethod::Cnn, Some(folder.path())).is_ok()
-    );
+    assert!(crate::controller(wideberth_sim::MovingMethod::Cnn, Some(folder.path()), true).is_ok());
 }

@@ -119,7 +119,7 @@ impl CrowdTrial {
     }
 }
 
-/// How a pilot fared.
+/// How a method fared.
 pub struct CrowdScore {
     /// Crossings that lost separation or ran out of time.
     pub failures: usize,

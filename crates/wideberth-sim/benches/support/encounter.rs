@@ -76,7 +76,7 @@ impl EncounterCase {
         let places = (0..=9).filter_map(|step| self.track.at(meeting_s - 10.0 * f64::from(step)));
         let places: Vec<Point> = places.map(|fix| fix.at).collect();
         let courses: Vec<Point> = places.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let turn = |action: &Point| action.cross(courses[0]).atan2(action.dot(courses[0])).abs();
+        let turn = |course: &Point| course.cross(courses[0]).atan2(course.dot(courses[0])).abs();
         courses.iter().map(turn).fold(0.0, f64::max).to_degrees()
     }
 

@@ -53,9 +53,7 @@ impl MovingComparison {
 
     /// The results as CSV.
     pub fn csv(&self) -> String {
-        let mean = |mean: Option<ConfidenceInterval>| {
-            mean.map(|it| it.value.to_string()).unwrap_or_default()
-        };
+        let mean = |of: Option<ConfidenceInterval>| of.map_or("".into(), |it| it.value.to_string());
         let mut csv = String::from("name,success_rate,success_low,success_high,");
         csv += "collision_rate,timeout_rate,arrival_s,planning_us\n";
         for score @ MovingScore { name, collision_rate, timeout_rate, .. } in &self.methods {
@@ -71,9 +69,10 @@ impl MovingComparison {
     pub fn html(&self) -> String {
         let mut page = Page::new("Flying among moving obstacles");
         page.paragraph(&format!(
-            "Every method flew the same {} made-up scenes (seed {}), none of which is used in training. \
-             The planners know each circle's place and last velocity; the policies see only a range \
-             scan and the goal. Rows that end in +safety have a layer that replaces unsafe moves.",
+            "Every method flew the same {} made-up scenes (seed {}), none of which is used in \
+             training. The planners know each circle's place and last velocity; the policies see \
+             only a range scan and the goal. Rows that end in +safety have a layer that replaces \
+             unsafe moves.",
             self.trials, self.seed
         ));
         page.table(&self.table()).figure(&self.success_chart(), "Whiskers are 95% intervals.");
@@ -99,9 +98,8 @@ impl MovingComparison {
         for percent in (0..=100).step_by(20) {
             let at = |y| Point::new(left + span * f64::from(percent) / 100.0, y);
             svg.add(Element::line(at(6.0), at(bottom)).stroke(colour::FAINT, 1.0));
-            svg.add(
-                Element::text(at(bottom + 16.0), &format!("{percent}%")).anchor(Anchor::Middle),
-            );
+            let label = Element::text(at(bottom + 16.0), &format!("{percent}%"));
+            svg.add(label.anchor(Anchor::Middle));
         }
         for (index, score) in self.methods.iter().enumerate() {
             let at = |share: f64| Point::new(left + span * share, 22.0 + row * index as f64);
@@ -139,9 +137,7 @@ impl MovingComparison {
         for (place, (index, score)) in bare().enumerate() {
             let (flight, paint) = (&score.flights[trial as usize], colour::series(index));
             let line = view.points(flight.path.iter().copied());
-            svg.add(
-                Element::polyline(line.iter().copied()).stroke(paint, 1.8).tooltip(&score.name),
-            );
+            svg.add(Element::polyline(line.clone()).stroke(paint, 1.8).tooltip(&score.name));
             svg.add(moving(Element::circle(line[0], 4.0).fill(paint), &flight.path));
             if flight.ending == Ending::Collided {
                 svg.add(Element::circle(line[line.len() - 1], 7.0).stroke(colour::RED, 2.0));

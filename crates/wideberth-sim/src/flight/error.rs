@@ -5,6 +5,8 @@ use wideberth_core::Space;
 
 use super::scenario::MOST_STEPS;
 
+pub(super) type Result<T> = std::result::Result<T, SimulationError>;
+
 /// Why a flight cannot be simulated.
 #[derive(Debug, thiserror::Error)]
 pub enum SimulationError {
@@ -74,13 +76,13 @@ pub enum SimulationWarning {
 }
 
 impl Serialize for Unfinished {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }
 
 impl Serialize for SimulationWarning {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }

@@ -8,12 +8,13 @@ use wideberth_plan::Obstacles;
 use wideberth_plan::moving::{Situation, Trajectory};
 
 use super::drone::Drone;
+use super::error::{Result, SimulationError};
 use super::guidance::{Guidance, REACH};
 use super::guide::{self, Guide};
 use super::recorder::Recorder;
 use super::sensor::SensorFeed;
 use super::tracker::TrafficTracker;
-use super::{PathSample, Simulation, SimulationError, TrafficScenario, TrueTrack, Unfinished};
+use super::{PathSample, Simulation, TrafficScenario, TrueTrack, Unfinished};
 use crate::Controller;
 
 /// Flies `scenario` through `traffic`, clear of the zones that `zones` forbids at any height or
@@ -23,7 +24,7 @@ pub fn simulate(
     traffic: &Traffic,
     zones: Option<&Checker>,
     controller: &Controller,
-) -> Result<Simulation, SimulationError> {
+) -> Result<Simulation> {
     scenario.check()?;
     if traffic.space != scenario.space {
         return Err(SimulationError::OtherSpace(traffic.space));
@@ -39,11 +40,8 @@ pub fn simulate(
     };
     let ends = [scenario.from, scenario.to].map(|at| projection.project(at));
     let guide = map.as_ref().map_err(Clone::clone).and_then(|it| Guide::new(it.as_ref(), ends));
-    let tracks: Vec<TrueTrack> = traffic
-        .recordings
-        .iter()
-        .map(|one| TrueTrack::new(one, &projection, scenario.depart_s))
-        .collect();
+    let track = |recording| TrueTrack::new(recording, &projection, scenario.depart_s);
+    let tracks: Vec<TrueTrack> = traffic.recordings.iter().map(track).collect();
     let mut recorder = Recorder::new(scenario, projection, controller.method());
     let flown = match guide {
         Ok(guide) => fly(scenario, &tracks, guide, ends, controller, &mut recorder)?,
@@ -65,7 +63,7 @@ fn fly(
     [start, goal]: [Point; 2],
     controller: &Controller,
     recorder: &mut Recorder,
-) -> Result<Trajectory, SimulationError> {
+) -> Result<Trajectory> {
     let (step_s, steps) = (scenario.step_s(), scenario.steps(guide.length())?);
     let mut feed = SensorFeed::new(scenario, tracks, f64::from(steps) * step_s)?;
     let mut tracker = TrafficTracker::new(scenario)?;
@@ -80,17 +78,13 @@ fn fly(
         reports.into_iter().try_for_each(|(key, fix)| tracker.update(key, fix))?;
         let (position, lead_s) = drone.pivot();
         guide.advance(position);
-        let (obstacles, is_clear) = (tracker.predict(now + lead_s), |a, b| guide.is_clear(a, b));
-        let situation = Situation {
-            position,
-            guide: guide.corners(),
-            obstacles: &obstacles,
-            is_clear: &is_clear,
-        };
+        let predictions = tracker.predict(now + lead_s);
+        let (obstacles, is_clear) = (&predictions, &|a, b| guide.is_clear(a, b));
+        let situation = Situation { position, guide: guide.corners(), obstacles, is_clear };
         let plan = guidance.plan(now, &situation, guide.length());
         recorder.record.planning_s.push(began.elapsed().as_secs_f64());
-        arrived = drone.fly(now, &plan.trajectory, goal, &is_clear);
-        recorder.step(now, plan.safe, plan.trajectory, obstacles);
+        arrived = drone.fly(now, &plan.trajectory, goal, is_clear);
+        recorder.step(now, plan.safe, plan.trajectory, predictions);
     }
     recorder.record.overrides = guidance.overrides;
     recorder.record.arrived = arrived;
@@ -99,11 +93,7 @@ fn fly(
 }
 
 /// Has the checker pass the path as it will be handed out.
-fn check(
-    checker: &Checker,
-    scenario: &TrafficScenario,
-    path: &[PathSample],
-) -> Result<(), SimulationError> {
+fn check(checker: &Checker, scenario: &TrafficScenario, path: &[PathSample]) -> Result<()> {
     let waypoint = |sample: &PathSample| Waypoint {
         at: sample.place.coord(),
         height_m: 0.0,

@@ -2,7 +2,7 @@
 
 use wideberth_core::{Coord, Space};
 
-use super::{Sensor, SimulationError};
+use super::{Result, Sensor, SimulationError};
 
 /// The most steps that one flight may be given.
 pub(super) const MOST_STEPS: f64 = 1e6;
@@ -79,7 +79,7 @@ impl TrafficScenario {
     }
 
     /// How many steps the flight may take if its route is `length_m` long.
-    pub(super) fn steps(&self, length_m: f64) -> Result<u32, SimulationError> {
+    pub(super) fn steps(&self, length_m: f64) -> Result<u32> {
         let usual = 10.0 * length_m / self.speed + 100.0 * self.time_scale();
         let to_speed = self.braking_s(self.speed);
         let steps = (self.time_limit_s.unwrap_or(usual + 10.0 * to_speed) / self.step_s()).ceil();
@@ -87,7 +87,7 @@ impl TrafficScenario {
     }
 
     /// Refuses settings that are out of range.
-    pub(super) fn check(&self) -> Result<(), SimulationError> {
+    pub(super) fn check(&self) -> Result<()> {
         for (name, at) in [("start", self.from), ("goal", self.to)] {
             self.space.holds(at).then_some(()).ok_or(SimulationError::BadPosition(name))?;
         }
@@ -109,11 +109,14 @@ impl TrafficScenario {
             ("camera's range", range_m, 0.001, 1e7),
             ("trip's length in metres", Some(trip.round()), 0.0, LONGEST_TRIP_M),
         ];
-        for (name, value, least, most) in settings {
-            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
-                return Err(SimulationError::OutOfRange(name, value, least, most));
-            }
-        }
-        Ok(())
+        settings.into_iter().try_for_each(|(name, value, least, most)| {
+            value.map_or(Ok(()), |value| within(name, value, least, most))
+        })
     }
+}
+
+/// Refuses a `value` outside its limits.
+pub(crate) fn within(name: &'static str, value: f64, least: f64, most: f64) -> Result<()> {
+    let error = SimulationError::OutOfRange(name, value, least, most);
+    (least..=most).contains(&value).then_some(()).ok_or(error)
 }

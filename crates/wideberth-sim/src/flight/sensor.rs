@@ -10,7 +10,7 @@ use wideberth_track::{Lifetime, Tracks};
 
 use super::camera::{self, RangeCamera};
 use super::tracker::{MEMORY, filter_settings};
-use super::{SimulationError, TrackPoint, TrafficScenario, TrueTrack};
+use super::{Result, TrackPoint, TrafficScenario, TrueTrack};
 
 /// Reports from this many time scales before departure are heard, so the filters start settled.
 const HISTORY: f64 = 20.0;
@@ -70,11 +70,7 @@ pub(super) struct Camera<'a> {
 
 impl<'a> SensorFeed<'a> {
     /// The scenario's sensor, for a flight that ends by `last_s`.
-    pub fn new(
-        scenario: &TrafficScenario,
-        tracks: &'a [TrueTrack],
-        last_s: f64,
-    ) -> Result<Self, SimulationError> {
+    pub fn new(scenario: &TrafficScenario, tracks: &'a [TrueTrack], last_s: f64) -> Result<Self> {
         Ok(match scenario.sensor {
             Sensor::Reports { noise_m, dropout } => {
                 let mut reports = in_order(tracks, -HISTORY * scenario.time_scale(), last_s);
@@ -90,23 +86,14 @@ impl<'a> SensorFeed<'a> {
                 let body_m = (scenario.separation_m / 3.0).min(LARGEST_BODY_M);
                 let lens = RangeCamera::new(range_m, body_m, scenario.seed);
                 let association = Tracks::new(filter_settings(scenario)?, lifetime);
-                Self::Camera(Box::new(Camera {
-                    lens,
-                    association,
-                    tracks,
-                    altitude_m: scenario.altitude_m,
-                }))
+                let altitude_m = scenario.altitude_m;
+                Self::Camera(Box::new(Camera { lens, association, tracks, altitude_m }))
             }
         })
     }
 
     /// What is new at `now` to a drone at `at` that faces along `heading`.
-    pub fn sense(
-        &mut self,
-        now: f64,
-        at: Point,
-        heading: Point,
-    ) -> Result<Reports, SimulationError> {
+    pub fn sense(&mut self, now: f64, at: Point, heading: Point) -> Result<Reports> {
         match self {
             Self::Reports(pending) => {
                 let due = || pending.pop_if(|report| report.1.time <= now + CLOCK_BLUR_S);
@@ -118,7 +105,7 @@ impl<'a> SensorFeed<'a> {
 }
 
 impl Camera<'_> {
-    fn look(&mut self, now: f64, at: Point, heading: Point) -> Result<Reports, SimulationError> {
+    fn look(&mut self, now: f64, at: Point, heading: Point) -> Result<Reports> {
         let level = self.altitude_m.unwrap_or(0.0);
         let drone = Vector3::new(at.x, at.y, level);
         let ray = |fix: TrackPoint| {

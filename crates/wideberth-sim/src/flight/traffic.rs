@@ -7,7 +7,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Gnomonic, Point};
 use wideberth_formats::tracks::{Recording, Report, Traffic};
 
-use super::{SimulationError, SimulationWarning, TrafficScenario};
+use super::scenario::within;
+use super::{Result, SimulationWarning, TrafficScenario};
 
 /// The planners were measured to cope with a braking distance of up to about this many separations.
 const NIMBLE_BRAKING: f64 = 3.0;
@@ -102,21 +103,10 @@ pub(super) fn warnings(
 
 /// `count` made-up objects that cross the scenario's straight line on gentle curves, each at
 /// about the time when the drone would be there. They follow from the scenario's seed.
-pub fn crossing_traffic(
-    scenario: &TrafficScenario,
-    count: usize,
-) -> Result<Traffic, SimulationError> {
-    const MOST: f64 = 1000.0;
+pub fn crossing_traffic(scenario: &TrafficScenario, count: usize) -> Result<Traffic> {
     const REPORTS_EACH_WAY: f64 = 400.0;
     scenario.check()?;
-    if count as f64 > MOST {
-        return Err(SimulationError::OutOfRange(
-            "number of generated objects",
-            count as f64,
-            0.0,
-            MOST,
-        ));
-    }
+    within("number of generated objects", count as f64, 0.0, 1000.0)?;
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(scenario.seed);
     let projection = Gnomonic::new(scenario.space, scenario.from);
     let (from, to, speed) =

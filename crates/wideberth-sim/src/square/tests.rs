@@ -26,11 +26,8 @@ fn the_scenes_defeat_the_straight_line_but_not_the_planners() {
 #[test]
 fn no_evaluation_scene_is_trained_on() {
     let keys = || (0..8).flat_map(|seed| (0..40).map(move |index| (seed, index)));
-    let trained: Vec<Point> =
-        keys().map(|(seed, index)| CircleScene::training(seed, index).start).collect();
-    assert!(
-        keys().all(|(seed, index)| !trained.contains(&CircleScene::evaluation(seed, index).start))
-    );
+    let trained = Vec::from_iter(keys().map(|(seed, at)| CircleScene::training(seed, at).start));
+    assert!(keys().all(|(seed, at)| !trained.contains(&CircleScene::evaluation(seed, at).start)));
 }
 
 #[test]
