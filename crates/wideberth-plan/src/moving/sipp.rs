@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use ordered_float::OrderedFloat;
+use ordered_float::NotNan;
 use wideberth_core::Point;
 
 use super::lattice::{LATTICE, near};
@@ -138,7 +138,7 @@ struct SafeInterval {
 /// A leg in the open list, under a lower bound on the arrival at the goal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct OpenEntry {
-    bound: OrderedFloat<f64>,
+    bound: NotNan<f64>,
     checked: bool,
     from: u16,
     to: u16,
@@ -168,7 +168,7 @@ impl Sipp<'_> {
             if !entry.checked {
                 let Some(arrival) = self.arrival(from, to) else { continue };
                 (self.states[to].arrival, self.states[to].parent) = (arrival, from);
-                let bound = self.bound(to, arrival);
+                let bound = self.bound(to, arrival)?;
                 if bound > entry.bound {
                     self.queue.push(Reverse(OpenEntry { bound, checked: true, ..entry }));
                     continue;
@@ -182,8 +182,8 @@ impl Sipp<'_> {
         None
     }
 
-    fn bound(&self, state: usize, arrival: f64) -> OrderedFloat<f64> {
-        OrderedFloat(arrival + self.roadmap.to_goal[self.states[state].vertex] / self.speed)
+    fn bound(&self, state: usize, arrival: f64) -> Option<NotNan<f64>> {
+        NotNan::new(arrival + self.roadmap.to_goal[self.states[state].vertex] / self.speed).ok()
     }
 
     fn settle(&mut self, state: usize) {
@@ -208,8 +208,10 @@ impl Sipp<'_> {
         let points = &self.roadmap.points;
         let duration = points[source.vertex].distance(points[target.vertex]) / self.speed;
         let soonest = (source.arrival + duration).max(target.opens);
-        if soonest < target.arrival.min(target.closes).min(source.closes + duration) {
-            let (bound, from, to) = (self.bound(to, soonest), from as u16, to as u16);
+        if soonest < target.arrival.min(target.closes).min(source.closes + duration)
+            && let Some(bound) = self.bound(to, soonest)
+        {
+            let (from, to) = (from as u16, to as u16);
             self.queue.push(Reverse(OpenEntry { bound, checked: false, from, to }));
         }
     }

@@ -76,7 +76,9 @@ impl MovingComparison {
             self.trials, self.seed
         ));
         page.table(&self.table()).figure(&self.success_chart(), "Whiskers are 95% intervals.");
-        page.paragraph("Published, on other scenes: 74% for the CNN and 92% with an LSTM.");
+        let published =
+            "Published, on other scenes: 74% for the CNN and 92% for the CNN with an LSTM.";
+        page.paragraph(published);
         page.heading("The first scenes");
         for trial in 0..SHOWN_SCENES.min(self.trials) {
             let caption = "Grey circles stand still; a red ring marks a collision.";
