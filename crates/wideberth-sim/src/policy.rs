@@ -3,7 +3,6 @@
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use serde::Serialize;
 use wideberth_core::Point;
 use wideberth_plan::moving::at_most;
 
@@ -19,7 +18,7 @@ static DIRECTIONS: LazyLock<[Point; RAYS]> = LazyLock::new(|| {
 });
 
 /// A round obstacle.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Circle {
     /// The centre.
     pub at: Point,
@@ -43,6 +42,14 @@ pub struct Observation {
 
 impl Observation {
     /// What a drone at `position` sees. `wall` gives the free distance along a direction.
+    ///
+    /// ```
+    /// # use {wideberth_core::Point, wideberth_sim::{Circle, Observation, RAYS}};
+    /// let (origin, north, west) = (Point::default(), Point::new(0.0, 1.0), Point::new(-0.3, 0.0));
+    /// let circle = Circle { at: west, velocity: Point::default(), radius: 0.1 };
+    /// let scan = Observation::sense(origin, north, &[circle], |_| 1.0).scan;
+    /// assert_eq!([scan[RAYS / 2], scan[3 * RAYS / 4]], [1.0, 0.5]);
+    /// ```
     pub fn sense(
         position: Point,
         goal: Point,
