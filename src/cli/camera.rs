@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use wideberth_camera::clip::ClipWriter;
-use wideberth_camera::simulated::{FRAME_RATE, FRAME_SIZE, Scenario, Watch};
+use wideberth_camera::simulated::{CameraScenario, FRAME_RATE, FRAME_SIZE, TrackingLoop};
 
 use super::options::finite;
 use super::{Outcome, terminal};
 
-const USUAL: Scenario = Scenario::DEFAULT;
+const USUAL: CameraScenario = CameraScenario::DEFAULT;
 
 /// Simulate a stabilised pan and tilt camera that keeps a paraglider in view
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let mut watch = Watch::new(Scenario {
+    let mut camera = TrackingLoop::new(CameraScenario {
         duration_s: args.duration,
         manoeuvre: args.manoeuvre,
         hide_at_s: args.hide_at,
@@ -82,15 +82,15 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     })?;
     let writers = args.output.iter().map(|path| ClipWriter::create(path, FRAME_SIZE, FRAME_RATE));
     let mut writers = writers.collect::<Result<Vec<_>, _>>()?;
-    for shot in watch.by_ref() {
+    for shot in camera.by_ref() {
         let picture = if args.plain { shot.picture } else { shot.annotated() };
         writers.iter_mut().try_for_each(|writer| writer.add(&picture))?;
     }
     writers.into_iter().try_for_each(ClipWriter::finish)?;
     if args.json {
-        terminal::print_json(watch.summary())?;
+        terminal::print_json(camera.summary())?;
     } else {
-        terminal::print(watch.summary())?;
+        terminal::print(camera.summary())?;
     }
     Ok(Outcome::Done)
 }

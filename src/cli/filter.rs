@@ -9,8 +9,8 @@ use wideberth_core::Space;
 use wideberth_formats::tracks::{self, Recording, Traffic};
 use wideberth_formats::{file, table};
 use wideberth_track::design::{self, Conditions, Gains};
-use wideberth_track::replay::{Filtered, Fix, Replay, Report, Step};
-use wideberth_track::{Method, Settings, Verdict};
+use wideberth_track::replay::{FilterStep, Filtered, PositionReport, Replay, ReplayReport};
+use wideberth_track::{FilterMethod, FilterSettings, GateResult};
 
 use super::options::{finite, protect_inputs};
 use super::{Outcome, terminal};
@@ -77,7 +77,7 @@ struct RunArgs {
     tracks: PathBuf,
     /// The filter [default: adaptive, or alpha-beta if a gain is given]
     #[arg(long, value_enum, alias = "method")]
-    filter: Option<Kind>,
+    filter: Option<FilterName>,
     /// The position gain of alpha-beta and smoothing [default: 0.5]
     #[arg(long, value_parser = finite)]
     alpha: Option<f64>,
@@ -91,7 +91,7 @@ struct RunArgs {
     #[arg(long, value_parser = finite, default_value_t = 4.0, alias = "maneuver")]
     manoeuvre: f64,
     /// Doubt a fix this many standard deviations from the prediction
-    #[arg(long, value_parser = finite, default_value_t = Settings::GATE)]
+    #[arg(long, value_parser = finite, default_value_t = FilterSettings::GATE)]
     gate: f64,
     /// Believe every fix
     #[arg(long, conflicts_with = "gate")]
@@ -111,7 +111,7 @@ struct RunArgs {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum FilterName {
     /// Follows turns and tunes itself
     Adaptive,
     /// Constant velocity, tuned by --noise and --manoeuvre
@@ -157,7 +157,7 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
     let formats = args.output.iter().map(|path| format_of(path, &["csv", "svg", "html"]));
     let formats = formats.collect::<anyhow::Result<Vec<_>>>()?;
     let settings =
-        Settings::new(method(args)?, args.noise, args.manoeuvre)?.with_gate(args.gate)?;
+        FilterSettings::new(method(args)?, args.noise, args.manoeuvre)?.with_gate(args.gate)?;
     let settings = if args.no_gate { settings.without_gate() } else { settings };
     let traffic = tracks::read(&args.tracks)?;
     ensure!(!traffic.recordings.is_empty(), "{} holds no positions", args.tracks.display());
@@ -165,16 +165,16 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
     let mut horizons_s = args.horizons.clone();
     horizons_s.sort_by(f64::total_cmp);
     let replay = Replay { space: traffic.space, settings, ahead_s: args.ahead, horizons_s };
-    let fixes = |recording: &Recording| -> Vec<Fix> {
+    let fixes = |recording: &Recording| -> Vec<PositionReport> {
         recording
             .reports
             .iter()
-            .map(|it| Fix { time_s: it.time_s, at: it.at, alt_m: it.alt_m })
+            .map(|it| PositionReport { time_s: it.time_s, at: it.at, alt_m: it.alt_m })
             .collect()
     };
     let filtered = traffic.recordings.par_iter().map(|recording| replay.run(&fixes(recording)));
     let filtered = filtered.collect::<Result<Vec<_>, _>>()?;
-    let report = Report::new(&replay, &filtered);
+    let report = ReplayReport::new(&replay, &filtered);
     if report.outliers > 5 + report.fixes / 20 {
         terminal::tell("warning: many fixes are outliers\nhint: raise --noise or --manoeuvre");
     }
@@ -195,13 +195,15 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn method(args: &RunArgs) -> anyhow::Result<Method> {
+fn method(args: &RunArgs) -> anyhow::Result<FilterMethod> {
     let alpha = args.alpha.unwrap_or(0.5);
     Ok(match (args.filter, args.alpha, args.beta) {
-        (None | Some(Kind::Adaptive), None, None) => Method::Adaptive,
-        (Some(Kind::Kalman), None, None) => Method::Kalman,
-        (Some(Kind::Smoothing), _, None) => Method::Smoothing { alpha },
-        (None | Some(Kind::AlphaBeta), _, beta) => Gains::or_recommended(alpha, beta)?.method(),
+        (None | Some(FilterName::Adaptive), None, None) => FilterMethod::Adaptive,
+        (Some(FilterName::Kalman), None, None) => FilterMethod::Kalman,
+        (Some(FilterName::Smoothing), _, None) => FilterMethod::Smoothing { alpha },
+        (None | Some(FilterName::AlphaBeta), _, beta) => {
+            Gains::or_recommended(alpha, beta)?.method()
+        }
         _ => bail!("this filter has no such gain\nhint: --alpha and --beta belong to alpha-beta"),
     })
 }
@@ -222,19 +224,19 @@ fn write_states(to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv
          pred_time,pred_{a},pred_{b},pred_alt_m,pred_sigma_m,state"
     );
     csv.write_record(header.split(','))?;
-    let columns = |fix: Fix| match traffic.space {
+    let columns = |fix: PositionReport| match traffic.space {
         Space::Planar => (fix.time_s, fix.at.x, fix.at.y, fix.alt_m),
         Space::Geographic => (fix.time_s, fix.at.y, fix.at.x, fix.alt_m),
     };
     for (recording, object) in traffic.recordings.iter().zip(filtered) {
         let id = table::defuse(&recording.id);
-        for &Step { verdict, now, velocity, climb, sigma_m, ahead, ahead_sigma_m, .. } in
+        for &FilterStep { gating, now, velocity, climb, sigma_m, ahead, ahead_sigma_m, .. } in
             &object.steps
         {
-            let state = match verdict {
-                Verdict::Accepted => "accepted",
-                Verdict::Outlier => "outlier",
-                Verdict::Rejoined => "rejoined",
+            let state = match gating {
+                GateResult::Accepted => "accepted",
+                GateResult::Outlier => "outlier",
+                GateResult::Rejoined => "rejoined",
             };
             let motion = (velocity.x, velocity.y, climb);
             csv.serialize((

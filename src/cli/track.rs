@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use wideberth_camera::clip::{Clip, ClipWriter};
-use wideberth_camera::{Rect, Sighting, State, Tracker};
+use wideberth_camera::{Rect, Sighting, TrackState, Tracker};
 
 use super::options::{finite, protect_inputs};
 use super::{Outcome, terminal};
@@ -52,7 +52,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         let mut picture = picture?;
         let start = Instant::now();
         let sighting = match frame {
-            0 => Sighting { rect: tracker.rect(), state: State::Tracking, confidence: 1.0 },
+            0 => Sighting { rect: tracker.rect(), state: TrackState::Tracking, confidence: 1.0 },
             _ => tracker.step(&picture),
         };
         spent += start.elapsed();

@@ -6,7 +6,7 @@ use crate::{Picture, Rect};
 
 /// How far a sighting can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum TrackState {
     /// The object was found in this frame.
     Tracking,
     /// It was not: the box is the filter's prediction.
@@ -21,12 +21,12 @@ pub struct Sighting {
     /// Where the object is.
     pub rect: Rect,
     /// Whether it was seen there.
-    pub state: State,
+    pub state: TrackState,
     /// The best match in this frame, where 1 is as good as usual.
     pub confidence: f64,
 }
 
-impl fmt::Display for State {
+impl fmt::Display for TrackState {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::Tracking => "tracking",
@@ -40,9 +40,9 @@ impl Sighting {
     /// Draws the box: green for tracking, yellow for coasting, red for lost.
     pub fn draw(&self, picture: &mut Picture) {
         let colour = match self.state {
-            State::Tracking => [0, 230, 120],
-            State::Coasting => [255, 210, 0],
-            State::Lost => [240, 50, 40],
+            TrackState::Tracking => [0, 230, 120],
+            TrackState::Coasting => [255, 210, 0],
+            TrackState::Lost => [240, 50, 40],
         };
         let thickness = (picture.size()[1] / 400).max(2);
         picture.outline(self.rect, thickness as f64, colour);

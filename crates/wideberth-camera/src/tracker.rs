@@ -7,8 +7,8 @@
 mod appearance;
 mod colours;
 mod correlation;
-mod edges;
 mod fourier;
+mod hog;
 mod hypothesis;
 mod keypoints;
 mod movement;
@@ -19,11 +19,11 @@ mod tests;
 
 use wideberth_core::Point;
 
-use crate::{Picture, Rect, Sighting, State};
-use appearance::Look;
-use hypothesis::{Hypothesis, Search};
-use keypoints::View;
-use movement::Backdrop;
+use crate::{Picture, Rect, Sighting, TrackState};
+use appearance::Detection;
+use hypothesis::{Hypothesis, SearchContext};
+use keypoints::Pyramid;
+use movement::FrameDifference;
 
 /// The shortest side that a box may have, in pixels.
 const MIN_SIDE: f64 = 2.0;
@@ -62,11 +62,11 @@ pub struct Tracker {
     earlier: [Hypothesis; 2],
     /// How far the background has moved since the first frame.
     drift: Point,
-    scene: View,
+    scene: Pyramid,
     /// The frame before; out on loan during a step.
     before: Option<Picture>,
     /// The object in the frame before, if it was seen there.
-    close_up: Option<View>,
+    close_up: Option<Pyramid>,
     frame: u64,
     /// The last frame whose match was weak.
     faltered: u64,
@@ -137,58 +137,69 @@ impl Tracker {
     fn follow(&mut self, picture: &Picture, shift: Point, window: Rect, sigma: f64) -> Sighting {
         let expected = self.now.rect.at(picture.bounds().nearest(window.centre));
         let mut before = self.before.take().unwrap_or_else(|| picture.clone());
-        let backdrop = &Backdrop::new(&before, picture, expected.grown(5.0), shift);
-        let sighting =
-            self.decide(&Search { picture, backdrop, expected, sigma, frame: self.frame }, window);
+        let difference = &FrameDifference::new(&before, picture, expected.grown(5.0), shift);
+        let sighting = self.decide(
+            &SearchContext { picture, difference, expected, sigma, frame: self.frame },
+            window,
+        );
         before.copy_luma(picture);
         self.before = Some(before);
         sighting
     }
 
-    fn decide(&mut self, search: &Search, window: Rect) -> Sighting {
-        let &Search { picture, expected, .. } = search;
+    fn decide(&mut self, search: &SearchContext, window: Rect) -> Sighting {
+        let &SearchContext { picture, expected, .. } = search;
         let motion =
             self.close_up.take().and_then(|it| it.object_motion(&close_up(picture, expected)));
         let carried = motion.as_ref().map(|motion| self.now.rect.centre + motion.shift);
-        let (mut look, merit) = self.now.search(search, carried, self.misses > 0);
+        let (mut detection, merit) = self.now.search(search, carried, self.misses > 0);
         let needed = match self.is_lost() {
             true => NEEDED[2],
             false => (NEEDED[0] + 0.04 * f64::from(self.misses)).min(NEEDED[1]),
         };
-        let is_in_window = |look: &Look| window.nearest(look.found.centre) == look.found.centre;
-        let mut is_found = merit >= needed && is_in_window(&look);
-        let familiarity = self.earlier[0].recognise(&look);
-        if let Some(other) = self.second_opinion(search, &look, familiarity).filter(is_in_window) {
+        let is_in_window = |detection: &Detection| {
+            window.nearest(detection.found.centre) == detection.found.centre
+        };
+        let mut is_found = merit >= needed && is_in_window(&detection);
+        let familiarity = self.earlier[0].recognise(&detection);
+        if let Some(other) =
+            self.second_opinion(search, &detection, familiarity).filter(is_in_window)
+        {
             self.now = self.earlier[0].clone();
             self.earlier[1] = self.now.clone();
-            (look, is_found) = (other, true);
+            (detection, is_found) = (other, true);
         }
-        let confidence = self.now.confidence(&look);
+        let confidence = self.now.confidence(&detection);
         if confidence < WEAK {
             self.faltered = self.frame;
         }
         if !is_found {
             (self.now.rect, self.misses) = (expected, self.misses.saturating_add(1));
-            let state = if self.is_lost() { State::Lost } else { State::Coasting };
+            let state = if self.is_lost() { TrackState::Lost } else { TrackState::Coasting };
             return Sighting { rect: expected, state, confidence };
         }
         let is_borne_out =
-            carried.is_some_and(|at| at.distance(look.found.centre) < 0.2 * expected.side());
+            carried.is_some_and(|at| at.distance(detection.found.centre) < 0.2 * expected.side());
         let growth =
             motion.filter(|it| is_borne_out && it.agreement > 0.6).map_or(0.0, |it| it.growth);
-        self.now.learn(picture, &look, growth);
+        self.now.learn(picture, &detection, growth);
         self.now.record(self.frame, self.drift, self.is_lost());
         (self.close_up, self.misses) = (Some(close_up(picture, self.now.rect)), 0);
         if self.frame - self.earlier[1].frame() >= COPY_EVERY[usize::from(familiarity < FAMILIAR)] {
             self.earlier.swap(0, 1);
             self.earlier[1] = self.now.clone();
         }
-        Sighting { rect: self.now.rect, state: State::Tracking, confidence }
+        Sighting { rect: self.now.rect, state: TrackState::Tracking, confidence }
     }
 
-    /// A match elsewhere that the older hypothesis clearly prefers to an unfamiliar `look`. It
+    /// A match elsewhere that the older hypothesis clearly prefers to an unfamiliar `detection`. It
     /// searches every third frame, by turns along its own prediction and round the present one.
-    fn second_opinion(&mut self, search: &Search, look: &Look, familiarity: f64) -> Option<Look> {
+    fn second_opinion(
+        &mut self,
+        search: &SearchContext,
+        detection: &Detection,
+        familiarity: f64,
+    ) -> Option<Detection> {
         let older = &mut self.earlier[0];
         // An object that merely changes its looks does so without a dip in the match.
         let may_have_slid =
@@ -203,16 +214,17 @@ impl Tracker {
         let (own, sigma) = older.predict(self.frame, self.drift);
         let centre = if self.frame.is_multiple_of(2) { own } else { search.expected.centre };
         let expected = older.rect.at(search.picture.bounds().nearest(centre));
-        let (other, merit) = older.search(&Search { expected, sigma, ..*search }, None, true);
+        let (other, merit) =
+            older.search(&SearchContext { expected, sigma, ..*search }, None, true);
         let is_clear = merit > (familiarity + 0.2).max(0.55) && other.shape > CLUTTER;
-        (is_clear && other.found.overlap(look.found) < 0.4).then_some(other)
+        (is_clear && other.found.overlap(detection.found) < 0.4).then_some(other)
     }
 }
 
-fn scene(picture: &Picture) -> View {
-    View::new(picture, picture.bounds(), 144, 96)
+fn scene(picture: &Picture) -> Pyramid {
+    Pyramid::new(picture, picture.bounds(), 144, 96)
 }
 
-fn close_up(picture: &Picture, object: Rect) -> View {
-    View::new(picture, object.grown(3.0), 80, 80)
+fn close_up(picture: &Picture, object: Rect) -> Pyramid {
+    Pyramid::new(picture, object.grown(3.0), 80, 80)
 }

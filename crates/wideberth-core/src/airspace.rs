@@ -158,12 +158,12 @@ impl Airspace {
 
     /// A `wanted` part that forbids `at`, if there is one.
     pub fn forbidding(&self, at: Coord, wanted: impl Fn(PartId) -> bool) -> Option<PartId> {
-        let spot = Ecef::of(self.space, at);
+        let ecef = Ecef::of(self.space, at);
         let forbids = |&part: &PartId| wanted(part) && self.forbids(part, at);
         let mut found =
             self.inclusion_zones().find(|parts| parts.iter().all(forbids)).map(|p| p[0]);
         self.index.any(
-            |ball| ball.nears(spot, 0.0),
+            |ball| ball.nears(ecef, 0.0),
             |part| {
                 found = found.or(Some(*part).filter(forbids));
                 found.is_some()

@@ -94,10 +94,10 @@ impl Ball {
         Self { centre, radius: balls.map(reach).fold(0.0, f64::max) }
     }
 
-    /// Whether this ball comes within `reach` of `spot`.
+    /// Whether this ball comes within `reach` of `ecef`.
     #[inline]
-    pub fn nears(&self, spot: Ecef, reach: f64) -> bool {
-        let apart = self.centre - spot;
+    pub fn nears(&self, ecef: Ecef, reach: f64) -> bool {
+        let apart = self.centre - ecef;
         apart.dot(apart) <= (self.radius + reach).powi(2)
     }
 }
@@ -146,11 +146,11 @@ impl Capsule {
 pub struct BallTree<T> {
     items: Vec<(Ball, T)>,
     /// In depth-first order, so that a search needs no stack.
-    nodes: Vec<Node>,
+    nodes: Vec<BallNode>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct BallNode {
     ball: Ball,
     /// The first node that is not below this one.
     after: u32,
@@ -206,11 +206,16 @@ impl<T> BallTree<T> {
 }
 
 /// Appends the subtree of `items`, whose centres lie within `bounds`.
-fn split<T>(items: &mut [(Ball, T)], first: usize, bounds: (Ecef, Ecef), nodes: &mut Vec<Node>) {
+fn split<T>(
+    items: &mut [(Ball, T)],
+    first: usize,
+    bounds: (Ecef, Ecef),
+    nodes: &mut Vec<BallNode>,
+) {
     let own = nodes.len();
     let ball = Ball::around(items.iter().map(|item| item.0));
     let count = if items.len() <= LEAF_ITEMS { items.len() as u32 } else { 0 };
-    nodes.push(Node { ball, after: 0, first: first as u32, count });
+    nodes.push(BallNode { ball, after: 0, first: first as u32, count });
     if count == 0 {
         let (mut low, mut high) = bounds;
         for axis in 0..3 {
@@ -242,12 +247,12 @@ mod tests {
     #[test]
     fn the_tree_finds_what_a_scan_finds() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut spot = || Ecef([(); 3].map(|()| rng.random_range(0.0..100.0)));
+        let mut ecef = || Ecef([(); 3].map(|()| rng.random_range(0.0..100.0)));
         let balls: Vec<_> =
-            (0..500).map(|id| (Ball { centre: spot(), radius: f64::from(id % 9) }, id)).collect();
+            (0..500).map(|id| (Ball { centre: ecef(), radius: f64::from(id % 9) }, id)).collect();
         let tree = BallTree::new(balls.clone());
         for _ in 0..100 {
-            let capsule = Capsule::new(spot(), spot(), 3.0);
+            let capsule = Capsule::new(ecef(), ecef(), 3.0);
             let mut found = Vec::new();
             tree.each(|ball| capsule.meets(ball), |&id| found.push(id));
             found.sort_unstable();

@@ -25,13 +25,13 @@ struct Tangent {
 }
 
 impl Gnomonic {
-    /// The frame in which planar positions are their own points.
+    /// The projection in which planar positions are their own points.
     pub const PLANAR: Self = Self(None);
 
-    /// How far from the origin a geographic frame is of use, in metres.
+    /// How far from the origin a geographic projection is of use, in metres.
     pub const REACH_M: f64 = 2_000_000.0;
 
-    /// The frame for `space`, centred on `origin` where that is geographic.
+    /// The projection for `space`, centred on `origin` where that is geographic.
     pub fn new(space: Space, origin: Coord) -> Self {
         match space {
             Space::Geographic => Self::tangent_at(origin.lat_lon()),
@@ -56,7 +56,7 @@ impl Gnomonic {
         }))
     }
 
-    /// The space whose positions this frame maps.
+    /// The space whose positions this projection maps.
     pub fn space(&self) -> Space {
         match self.0 {
             Some(_) => Space::Geographic,
@@ -70,13 +70,13 @@ impl Gnomonic {
         self.flatten(Ecef::of(self.space(), at))
     }
 
-    /// `spot` in the plane.
+    /// `ecef` in the plane.
     #[inline]
-    pub fn flatten(&self, spot: Ecef) -> Point {
+    pub fn flatten(&self, ecef: Ecef) -> Point {
         let Some(tangent) = &self.0 else {
-            return Point::new(spot.0[0], spot.0[1]);
+            return Point::new(ecef.0[0], ecef.0[1]);
         };
-        let ray = spot - tangent.eye;
+        let ray = ecef - tangent.eye;
         let across = Point::new(ray.dot(tangent.east), ray.dot(tangent.north));
         let rise = ray.dot(tangent.up);
         if rise > tangent.depth * 1e-2 {
@@ -134,13 +134,14 @@ mod tests {
     #[test]
     fn projecting_and_back_returns_the_position_and_keeps_lengths() {
         for origin in ORIGINS {
-            let frame = Gnomonic::tangent_at(origin);
+            let projection = Gnomonic::tangent_at(origin);
             for bearing in (0..360).step_by(25) {
                 let at = origin.travel(f64::from(bearing), 100_000.0);
-                let point = frame.project(at.into());
-                assert!(frame.unproject(point).lat_lon().distance(at) < 1e-6);
+                let point = projection.project(at.into());
+                assert!(projection.unproject(point).lat_lon().distance(at) < 1e-6);
                 assert!(
-                    (100_000.0..100_000.0 * frame.stretch_within(1e5)).contains(&point.length())
+                    (100_000.0..100_000.0 * projection.stretch_within(1e5))
+                        .contains(&point.length())
                 );
             }
         }
@@ -149,12 +150,13 @@ mod tests {
     #[test]
     fn geodesics_of_200_km_come_out_straight() {
         for origin in ORIGINS {
-            let frame = Gnomonic::tangent_at(origin);
+            let projection = Gnomonic::tangent_at(origin);
             for bearing in (0..360).step_by(25) {
                 let [a, b] =
                     [0, 150].map(|turn| origin.travel(f64::from(bearing + turn), 1e5).into());
-                let middle = frame.project(Space::Geographic.along(a, b, 0.5));
-                let bend = middle.distance(middle.nearest_on(frame.project(a), frame.project(b)));
+                let middle = projection.project(Space::Geographic.along(a, b, 0.5));
+                let bend = middle
+                    .distance(middle.nearest_on(projection.project(a), projection.project(b)));
                 assert!(bend < 0.05, "{bend}");
             }
         }

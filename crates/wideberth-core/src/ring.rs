@@ -10,7 +10,7 @@ use crate::{Ball, Coord, Ecef, Point, Space, pocket};
 /// No radius of curvature of the ellipsoid is larger.
 const METRES_PER_DEGREE: f64 = 6_400_000.0 * std::f64::consts::PI / 180.0;
 
-/// A geodesic up to this long is straight, to well under a millimetre, in any frame near it.
+/// A geodesic up to this long is straight, to well under a millimetre, in any projection near it.
 pub(crate) const STRAIGHT_M: f64 = 5_000.0;
 
 /// Edges that share one bounding ball.
@@ -29,8 +29,8 @@ pub(crate) struct Ring {
     space: Space,
     /// Closed, without repeats, and with longitudes that do not jump at the antimeridian.
     coords: Vec<Coord>,
-    spots: Vec<Ecef>,
-    runs: Vec<Run>,
+    ecefs: Vec<Ecef>,
+    runs: Vec<EdgeRun>,
     /// The least and greatest `x` of `coords`.
     across: (f64, f64),
     /// What going round the north pole adds to every winding number.
@@ -39,7 +39,7 @@ pub(crate) struct Ring {
 }
 
 #[derive(Debug)]
-struct Run {
+struct EdgeRun {
     ball: Ball,
     across: (f64, f64),
 }
@@ -58,23 +58,23 @@ impl Ring {
         if space == Space::Planar && (doubled_area(&coords) > 0.0) != inside_left {
             coords.reverse();
         }
-        let mut spots: Vec<Ecef> = coords.iter().map(|&at| Ecef::of(space, at)).collect();
-        if let [first, .., last] = &mut spots[..] {
+        let mut ecefs: Vec<Ecef> = coords.iter().map(|&at| Ecef::of(space, at)).collect();
+        if let [first, .., last] = &mut ecefs[..] {
             *last = *first;
         }
-        let runs: Vec<Run> = (0..coords.len().saturating_sub(1))
+        let runs: Vec<EdgeRun> = (0..coords.len().saturating_sub(1))
             .step_by(RUN_EDGES)
             .map(|first| {
                 let run = &coords[first..coords.len().min(first + RUN_EDGES + 1)];
                 let (low, high) = extent(run.iter().copied());
-                Run { ball: box_ball(space, low, high), across: (low.x, high.x) }
+                EdgeRun { ball: box_ball(space, low, high), across: (low.x, high.x) }
             })
             .collect();
         let (low, high) = extent(coords.iter().copied());
         let laps = pole_laps(space, coords.iter().copied());
         let pole_winding = if low.y + high.y > 0.0 { laps } else { 0 };
         let across = (low.x, high.x);
-        Self { space, coords, spots, runs, across, pole_winding, pockets: OnceLock::new() }
+        Self { space, coords, ecefs, runs, across, pole_winding, pockets: OnceLock::new() }
     }
 
     /// A ball that holds the ring through `points` and all inside it.
@@ -104,10 +104,10 @@ impl Ring {
             let first = index * RUN_EDGES;
             for edge in first..(first + RUN_EDGES).min(self.coords.len() - 1) {
                 if self.space == Space::Planar {
-                    emit(self.spots[edge], self.spots[edge + 1]);
+                    emit(self.ecefs[edge], self.ecefs[edge + 1]);
                     continue;
                 }
-                let [a, b] = [edge, edge + 1].map(|end| (self.coords[end], self.spots[end]));
+                let [a, b] = [edge, edge + 1].map(|end| (self.coords[end], self.ecefs[end]));
                 follow(Reading::Straight, a, b, near, flat_m, emit);
                 if has_geodesic(a.0, b.0) && bow_m(a.0, b.0) > flat_m {
                     follow(Reading::Geodesic, a, b, near, flat_m, emit);

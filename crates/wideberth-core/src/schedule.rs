@@ -37,23 +37,23 @@ pub struct Period {
     /// Its last instant, if it has one.
     pub end: Option<Timestamp>,
     /// The active hours within it; with none, all hours.
-    pub windows: Vec<Window>,
+    pub windows: Vec<WeeklyWindow>,
 }
 
 /// Hours that repeat every week.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Window {
+pub struct WeeklyWindow {
     /// The days on which it opens, by the offset of `from` or by the local sun.
     pub days: Days,
     /// When it opens.
-    pub from: Moment,
+    pub from: TimeOfDay,
     /// When it closes: the next such moment, which may be past midnight.
-    pub to: Moment,
+    pub to: TimeOfDay,
 }
 
 /// A time of day.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Moment {
+pub enum TimeOfDay {
     /// By the clock.
     Clock(Clock),
     /// By the sun.
@@ -129,7 +129,7 @@ impl Period {
     }
 }
 
-impl Window {
+impl WeeklyWindow {
     /// The interval that opens on `day`, counted from 1970-01-01.
     fn on(&self, day: i64, place: LatLon) -> Option<Interval> {
         if !self.days.contains(Weekday::Thursday.wrapping_add(day)) {
@@ -139,7 +139,7 @@ impl Window {
         let end_on = |day| self.to.bounds_on(day, place).1;
         let end = match (self.from, self.to) {
             // Near the poles a day or night can shrink to nothing, so order decides, not time.
-            (Moment::Sun(from), Moment::Sun(to)) => Some(end_on(day + i64::from(to <= from)))
+            (TimeOfDay::Sun(from), TimeOfDay::Sun(to)) => Some(end_on(day + i64::from(to <= from)))
                 .filter(|end| end - start > SHORTEST_GAP_S)?,
             _ => (day - 2..=day + 4).map(end_on).find(|&end| end > start)?,
         };
@@ -147,7 +147,7 @@ impl Window {
     }
 }
 
-impl Moment {
+impl TimeOfDay {
     /// The earliest and latest Unix second at which this moment may fall on `day`.
     fn bounds_on(self, day: i64, place: LatLon) -> (i64, i64) {
         match self {
@@ -224,13 +224,13 @@ impl fmt::Display for Period {
     }
 }
 
-impl fmt::Display for Window {
+impl fmt::Display for WeeklyWindow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {} to {}", self.days, self.from, self.to)
     }
 }
 
-impl fmt::Display for Moment {
+impl fmt::Display for TimeOfDay {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Clock(clock) => clock.fmt(f),

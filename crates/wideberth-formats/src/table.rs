@@ -19,7 +19,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use number::Marks;
+use number::DecimalMarks;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many rows may stand above the header.
@@ -69,7 +69,7 @@ pub struct Table {
     /// Where each cell of `text` starts, and where the last one ends.
     bounds: Vec<usize>,
     rows: Vec<StoredRow>,
-    marks: OnceLock<Marks>,
+    marks: OnceLock<DecimalMarks>,
 }
 
 #[derive(Debug)]
@@ -235,10 +235,10 @@ impl Table {
         &self.text[self.bounds[index]..self.bounds[index + 1]]
     }
 
-    fn marks(&self) -> Marks {
+    fn marks(&self) -> DecimalMarks {
         *self.marks.get_or_init(|| match self.text.contains(',') {
-            true => Marks::seen_in((0..self.bounds.len() - 1).map(|index| self.cell(index))),
-            false => Marks::default(),
+            true => DecimalMarks::seen_in((0..self.bounds.len() - 1).map(|index| self.cell(index))),
+            false => DecimalMarks::default(),
         })
     }
 }

@@ -38,7 +38,7 @@ pub enum TracksError {
 
 /// One position report.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Report {
+pub struct PositionReport {
     /// Seconds on the file's clock; for dates, seconds since 1970.
     pub time_s: f64,
     /// Where the object was.
@@ -53,7 +53,7 @@ pub struct Recording {
     /// The object's name in the file.
     pub id: String,
     /// At least one report, in strictly rising order of time.
-    pub reports: Vec<Report>,
+    pub reports: Vec<PositionReport>,
 }
 
 /// The content of a file of tracks.
@@ -86,7 +86,7 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
         warnings.push("altitudes are ignored: call the column alt_m or alt_ft".to_owned());
     }
     let mut index_of = HashMap::new();
-    let mut objects: Vec<Vec<(Report, Row)>> = Vec::new();
+    let mut objects: Vec<Vec<(PositionReport, Row)>> = Vec::new();
     let mut missed = 0;
     for row in table.rows() {
         if row.optional_number(x)?.or(row.optional_number(y)?).is_none() {
@@ -101,7 +101,8 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
         if row.text(id).is_empty() {
             return Err(row.error(id, "the cell is empty"));
         }
-        let report = Report { time_s: seconds(row, time)?, at, alt_m: height(row, altitude)? };
+        let report =
+            PositionReport { time_s: seconds(row, time)?, at, alt_m: height(row, altitude)? };
         let index = *index_of.entry(row.text(id)).or_insert(objects.len());
         objects.resize_with(index_of.len(), Vec::new);
         objects[index].push((report, row));
@@ -121,7 +122,7 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
 }
 
 fn in_order(
-    mut rows: Vec<(Report, Row)>,
+    mut rows: Vec<(PositionReport, Row)>,
     id: Column,
     time: Column,
 ) -> Result<Recording, TableError> {
@@ -192,7 +193,8 @@ mod tests {
         let text = "ID;Time;Latitude;Longitude;alt_ft\n\
                     a;1970-01-01 00:01:00;47,5;16,25;1000\na;1970-01-01T01:01:01.5+01:00;47,5;16,5;\n";
         let traffic = parse(text).unwrap();
-        let first = Report { time_s: 60.0, at: Coord::new(16.25, 47.5), alt_m: Some(304.8) };
+        let first =
+            PositionReport { time_s: 60.0, at: Coord::new(16.25, 47.5), alt_m: Some(304.8) };
         assert_eq!(traffic.recordings[0].reports[0], first);
         assert_eq!(times(&traffic, 0), [60.0, 61.5]);
         assert_eq!(traffic.recordings[0].reports[1].alt_m, None);

@@ -1,11 +1,11 @@
 //! A geofence for an autopilot: the zones nearest a flight, simplified outward to few points.
 
 mod candidate;
-mod chart;
-mod ladder;
+mod equirectangular;
 mod shapes;
 #[cfg(test)]
 mod tests;
+mod visvalingam;
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, CheckedRoute, Checker, Coord, Flight, Rules, Space};
 use wideberth_learn::GridPlanner;
-use wideberth_plan::caution::Cheapest;
+use wideberth_plan::caution::WeightedRegionPlanner;
 use wideberth_plan::rrt::Rrt;
 use wideberth_plan::{Exact, Planner, Planning};
 
@@ -27,7 +27,7 @@ pub struct Problem<'a> {
     pub(crate) planning: Planning<'a>,
     pub(crate) planner: Box<dyn Planner>,
     /// Present if anything is costly.
-    pub(crate) cheapest: Option<Cheapest>,
+    pub(crate) cheapest: Option<WeightedRegionPlanner>,
     pub(crate) settings: Settings,
 }
 
@@ -54,7 +54,7 @@ impl<'a> Problem<'a> {
         }
         let rules = settings.rules(terrain)?;
         let planning = Planning::new(airspace, &rules, settings.height);
-        let cheapest = Cheapest::new(planning.checker());
+        let cheapest = WeightedRegionPlanner::new(planning.checker());
         let planner = planner(settings, cheapest.as_ref())?;
         Ok(Self { planning, planner, cheapest, settings: settings.clone() })
     }
@@ -149,7 +149,10 @@ pub(crate) fn stop_name(place: usize, count: usize) -> String {
 }
 
 /// The planner that `settings` name; `cheapest` stands in for the exact one where there are costs.
-fn planner(settings: &Settings, cheapest: Option<&Cheapest>) -> Result<Box<dyn Planner>, BadInput> {
+fn planner(
+    settings: &Settings,
+    cheapest: Option<&WeightedRegionPlanner>,
+) -> Result<Box<dyn Planner>, BadInput> {
     let name = settings.planner.to_ascii_lowercase();
     let model = settings.model.as_deref();
     if model.is_some() && name != "dqn-local" {

@@ -5,19 +5,19 @@
 //! repeated with closer samples about its result. The exact planner's route seeds it.
 
 mod borders;
-mod chart;
+mod cost_map;
 mod search;
+mod simplify;
 #[cfg(test)]
 mod tests;
-mod thin;
 
 use wideberth_core::{
     Ball, BallTree, Checker, Coord, Gnomonic, PartId, Point, Space, Span, Standing, tolerance_m,
 };
 
-use crate::field::Ellipse;
+use crate::obstacle_map::Ellipse;
 use crate::{Exact, Failure, ObstacleMap, Obstacles, Planner};
-use chart::Chart;
+use cost_map::CostMap;
 
 /// The first search takes this many samples of a border as long as its ellipse.
 const SAMPLES_PER_SPAN: f64 = 200.0;
@@ -27,7 +27,7 @@ const REFINEMENTS: [f64; 2] = [5.0, 25.0];
 
 /// Finds the route for which time, counted several times over in costly areas, is least.
 #[derive(Clone, Debug)]
-pub struct Cheapest {
+pub struct WeightedRegionPlanner {
     costly: Vec<bool>,
     /// How far from a blocking zone its costly ring ends, in metres.
     ring_reach_m: Option<f64>,
@@ -40,7 +40,7 @@ struct Priced {
     cost: f64,
 }
 
-impl Cheapest {
+impl WeightedRegionPlanner {
     /// The planner for the rules of `checker`, unless they make nothing costly.
     pub fn new(checker: &Checker) -> Option<Self> {
         let (rules, parts) = (checker.rules(), checker.airspace().parts());
@@ -75,9 +75,9 @@ impl Cheapest {
         air_m(wind, step) * (1.0 + (self.cost - 1.0) * share)
     }
 
-    fn priced(&self, obstacles: &Obstacles, frame: &Gnomonic, route: Vec<Coord>) -> Priced {
+    fn priced(&self, obstacles: &Obstacles, projection: &Gnomonic, route: Vec<Coord>) -> Priced {
         let price = |leg: &[Coord]| {
-            let heading = (frame.project(leg[1]) - frame.project(leg[0])).unit();
+            let heading = (projection.project(leg[1]) - projection.project(leg[0])).unit();
             let step = heading * obstacles.space().distance(leg[0], leg[1]);
             self.price(obstacles.wind, step, self.costly_share(obstacles, leg))
         };
@@ -101,11 +101,15 @@ impl Cheapest {
                 return None;
             }
             // Left to itself, the exact planner would load a whole city for a route of no use.
-            let field = ObstacleMap::within(&all, region, region.span_m);
-            let trial = field.route(from, to, |from, to| Exact.find(&field, from, to)).ok()?;
+            let map = ObstacleMap::within(&all, region, region.span_m);
+            let trial = map.route(from, to, |from, to| Exact.find(&map, from, to)).ok()?;
             (length_m(space, &trial) <= region.span_m).then(|| Exact.route(&all, from, to).ok())?
         };
-        margins_m.into_iter().filter_map(detour).filter(|route| admits(obstacles, route)).collect()
+        margins_m
+            .into_iter()
+            .filter_map(detour)
+            .filter(|route| is_clear_route(obstacles, route))
+            .collect()
     }
 
     /// The cheapest route found within `region`, given some `known` ones.
@@ -115,41 +119,44 @@ impl Cheapest {
         region: Ellipse,
         known: &[Priced],
     ) -> Option<Vec<Coord>> {
-        let field = ObstacleMap::within(obstacles, region, region.span_m);
-        let chart = Chart::new(self, &field, region)?;
-        let route = field.route(region.foci[0], region.foci[1], |from, to| {
+        let map = ObstacleMap::within(obstacles, region, region.span_m);
+        let costs = CostMap::new(self, &map, region)?;
+        let route = map.route(region.foci[0], region.foci[1], |from, to| {
             let seed = |known: &Priced| {
                 let bends = &known.route[1..known.route.len() - 1];
-                let bends = bends.iter().map(|&at| field.frame().project(at));
+                let bends = bends.iter().map(|&at| map.projection().project(at));
                 [from].into_iter().chain(bends).chain([to]).collect()
             };
             let seeds: Vec<_> = known.iter().map(seed).collect();
-            let span_m = region.span_m * field.frame().stretch_within(region.span_m / 2.0);
+            let span_m = region.span_m * map.projection().stretch_within(region.span_m / 2.0);
             let spacing_m = span_m / SAMPLES_PER_SPAN;
             let plane = Ellipse { foci: [from.into(), to.into()], span_m };
             let near = plane.test(Space::Planar, spacing_m);
-            let mut samples = borders::sample(&chart, spacing_m, &near);
-            samples.extend(borders::lattice(&chart, from.lerp(to, 0.5), span_m, &near));
-            let mut way = search::cheapest(&chart, &samples, &seeds);
+            let mut samples = borders::sample(&costs, spacing_m, &near);
+            samples.extend(borders::lattice(&costs, from.lerp(to, 0.5), span_m, &near));
+            let mut path = search::cheapest(&costs, &samples, &seeds);
             for closer in REFINEMENTS {
                 let radius = 12.0 * spacing_m / closer;
                 let ball = |at: Point| (Ball { centre: at.into(), radius }, ());
-                let marks = BallTree::new(chart.marks(&way).into_iter().map(ball).collect());
-                let near =
-                    |ball: &Ball| marks.any(|mark| mark.nears(ball.centre, ball.radius), |()| true);
-                let samples = borders::sample(&chart, spacing_m / closer, &near);
-                way = search::cheapest(&chart, &samples, &[way]);
+                let breakpoints =
+                    BallTree::new(costs.breakpoints(&path).into_iter().map(ball).collect());
+                let near = |ball: &Ball| {
+                    breakpoints
+                        .any(|breakpoint| breakpoint.nears(ball.centre, ball.radius), |()| true)
+                };
+                let samples = borders::sample(&costs, spacing_m / closer, &near);
+                path = search::cheapest(&costs, &samples, &[path]);
             }
-            Ok(thin::thin(&chart, way))
+            Ok(simplify::simplify(&costs, path))
         });
-        route.ok().filter(|route| admits(obstacles, route))
+        route.ok().filter(|route| is_clear_route(obstacles, route))
     }
 }
 
-impl Planner for Cheapest {
-    /// A field holds no costly zones, so this is the shortest way.
-    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
-        Exact.find(field, from, to)
+impl Planner for WeightedRegionPlanner {
+    /// A map holds no costly zones, so this is the shortest path.
+    fn find(&self, map: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
+        Exact.find(map, from, to)
     }
 
     fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
@@ -157,10 +164,10 @@ impl Planner for Cheapest {
         if self.cost <= 1.0 || self.costly_m(obstacles, &plain) <= 10.0 * tolerance_m(space) {
             return Ok(plain);
         }
-        let frame = Gnomonic::new(space, space.along(from, to, 0.5));
+        let projection = Gnomonic::new(space, space.along(from, to, 0.5));
         let plain_m = length_m(space, &plain);
-        let mut known = vec![self.priced(obstacles, &frame, plain)];
-        let step = frame.project(to) - frame.project(from);
+        let mut known = vec![self.priced(obstacles, &projection, plain)];
+        let step = projection.project(to) - projection.project(from);
         let limit_m = if space == Space::Planar { f64::MAX } else { Gnomonic::REACH_M };
         let needed_m = |known: &[Priced]| {
             let cost = known.iter().map(|known| known.cost).fold(f64::MAX, f64::min);
@@ -172,11 +179,11 @@ impl Planner for Cheapest {
             span_m = needed_m(&known).min(plain_m + slack_m);
             slack_m *= 5.0;
             let found = self.search(obstacles, Ellipse { foci: [from, to], span_m }, &known);
-            known.extend(found.map(|route| self.priced(obstacles, &frame, route)));
+            known.extend(found.map(|route| self.priced(obstacles, &projection, route)));
         }
         let region = Ellipse { foci: [from, to], span_m: needed_m(&known) * 1.002 };
         let detours = self.detours(obstacles, region).into_iter();
-        known.extend(detours.map(|route| self.priced(obstacles, &frame, route)));
+        known.extend(detours.map(|route| self.priced(obstacles, &projection, route)));
         known.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         Ok(known.swap_remove(0).route)
     }
@@ -186,7 +193,7 @@ fn length_m(space: Space, route: &[Coord]) -> f64 {
     route.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum()
 }
 
-fn admits(obstacles: &Obstacles, route: &[Coord]) -> bool {
+fn is_clear_route(obstacles: &Obstacles, route: &[Coord]) -> bool {
     route.len() > 1 && route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1]))
 }
 

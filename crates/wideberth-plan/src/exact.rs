@@ -6,25 +6,25 @@ mod corner;
 mod graph;
 mod landmarks;
 mod mesh;
+mod occluders;
 mod router;
-mod screens;
 mod search;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod triangulate;
-mod views;
+mod visibility;
 mod waypoints;
 
 use wideberth_core::{Coord, Gnomonic, Point, Space};
 
 pub use batch::{Worker, batch};
-pub use router::{Router, Scratch, Way};
+pub use router::{Router, Scratch, ShortestPath};
 
-use crate::field::Ellipse;
+use crate::obstacle_map::Ellipse;
 use crate::{Failure, ObstacleMap, Obstacles, Planner};
 
-/// The number of walls from which a field counts as crowded.
+/// The number of segments from which a map counts as crowded.
 const CROWDED: usize = 20_000;
 
 /// Finds the shortest route, or proves that there is none.
@@ -44,8 +44,8 @@ const CROWDED: usize = 20_000;
 pub struct Exact;
 
 impl Planner for Exact {
-    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
-        Ok(way(field, from, to)?.points)
+    fn find(&self, map: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
+        Ok(shortest_path(map, from, to)?.points)
     }
 
     /// Loads only the zones within an ellipse about the stops. Leaving zones out cannot lengthen
@@ -62,19 +62,18 @@ impl Planner for Exact {
             if obstacles.space() == Space::Geographic && span_m > 2.0 * Gnomonic::REACH_M {
                 return Err(Failure::GaveUp("any route would be over 4,000 km long".into()));
             }
-            let field =
-                ObstacleMap::within(obstacles, Ellipse { foci: [from, to], span_m }, span_m);
+            let map = ObstacleMap::within(obstacles, Ellipse { foci: [from, to], span_m }, span_m);
             let mut needed_m = 0.0;
-            let route = field.route(from, to, |from, to| {
-                let way = way(&field, from, to)?;
-                needed_m = way.span_m;
-                Ok(way.points)
+            let route = map.route(from, to, |from, to| {
+                let path = shortest_path(&map, from, to)?;
+                needed_m = path.span_m;
+                Ok(path.points)
             })?;
-            if needed_m <= span_m || field.complete && obstacles.space() == Space::Planar {
+            if needed_m <= span_m || map.complete && obstacles.space() == Space::Planar {
                 return Ok(route);
             }
-            // Among many walls a search costs more than loading them, so rounds must be few.
-            slack_m = match field.walls().len() {
+            // Among many segments a search costs more than loading them, so rounds must be few.
+            slack_m = match map.segments().len() {
                 ..CROWDED => (slack_m * 6.0).min((needed_m - direct_m) * 2.0),
                 _ => (slack_m * 30.0).min(direct_m.max(slack_m * 3.0)),
             };
@@ -83,7 +82,7 @@ impl Planner for Exact {
 }
 
 /// `slack_m`, or more where that brings in few more vertices and so may save a round. A geographic
-/// field is kept small, since its margin grows with it.
+/// map is kept small, since its margin grows with it.
 fn widened(obstacles: &Obstacles, foci: [Coord; 2], direct_m: f64, slack_m: f64) -> f64 {
     let vertices = |slack_m: f64| Ellipse { foci, span_m: direct_m + slack_m }.vertices(obstacles);
     let most_m = if obstacles.space() == Space::Planar { direct_m } else { direct_m.min(5_000.0) };
@@ -95,7 +94,7 @@ fn widened(obstacles: &Obstacles, foci: [Coord; 2], direct_m: f64, slack_m: f64)
         .unwrap_or(slack_m)
 }
 
-fn way(field: &ObstacleMap, from: Point, to: Point) -> Result<Way, Failure> {
-    let way = Router::new(field)?.way(from, to, &mut Scratch::default());
-    way.ok_or_else(|| Failure::Unreachable(barrier::between(field, from, to)))
+fn shortest_path(map: &ObstacleMap, from: Point, to: Point) -> Result<ShortestPath, Failure> {
+    let path = Router::new(map)?.shortest_path(from, to, &mut Scratch::default());
+    path.ok_or_else(|| Failure::Unreachable(barrier::between(map, from, to)))
 }

@@ -2,15 +2,15 @@
 
 pub mod caution;
 pub mod exact;
-mod field;
 mod flight;
 pub mod moving;
+mod obstacle_map;
 mod obstacles;
 mod planner;
 pub mod rrt;
 
 pub use exact::Exact;
-pub use field::{ObstacleMap, Segment};
 pub use flight::{NoRoute, Planning};
+pub use obstacle_map::{ObstacleMap, Segment};
 pub use obstacles::Obstacles;
 pub use planner::{Failure, Planner};

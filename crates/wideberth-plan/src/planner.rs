@@ -17,21 +17,21 @@ pub enum Failure {
 
 /// Finds a way between two clear positions. The checker, not the planner, has the last word on it.
 pub trait Planner: Send + Sync {
-    /// A polyline from `from` to `to`, both included, that is clear in `field` and stays within
+    /// A polyline from `from` to `to`, both included, that is clear in `map` and stays within
     /// its bounds.
-    fn find(&self, field: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure>;
+    fn find(&self, map: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure>;
 
     /// The waypoints from `from` to `to`, rounded as an autopilot stores them.
     ///
-    /// This calls [`Self::find`] in ever wider fields until it succeeds.
+    /// This calls [`Self::find`] in ever wider maps until it succeeds.
     fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
         if obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
         let size_m = obstacles.space().distance(from, to).max(4.0 * obstacles.margin_m);
         let attempt = |room: f64| {
-            let field = ObstacleMap::around(obstacles, from, to, size_m * room);
-            field.route(from, to, |from, to| self.find(&field, from, to))
+            let map = ObstacleMap::around(obstacles, from, to, size_m * room);
+            map.route(from, to, |from, to| self.find(&map, from, to))
         };
         attempt(0.5).or_else(|_| attempt(1.5)).or_else(|_| attempt(6.0))
     }

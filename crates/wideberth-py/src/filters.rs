@@ -4,8 +4,8 @@ use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use wideberth_core::{Coord, Space};
 use wideberth_track::design::{Conditions, Gains};
-use wideberth_track::replay::{Fix, Replay, Step};
-use wideberth_track::{Method, Settings, Verdict};
+use wideberth_track::replay::{FilterStep, PositionReport, Replay};
+use wideberth_track::{FilterMethod, FilterSettings, GateResult};
 
 use crate::airspace::space;
 use crate::arrays::{Matrix, matrix, rows};
@@ -32,7 +32,7 @@ pub fn design_filter(
 
 /// A method with its noise model.
 #[pyclass(frozen, module = "wideberth._native")]
-pub struct Tuning(Settings);
+pub struct Tuning(FilterSettings);
 
 #[pymethods]
 impl Tuning {
@@ -46,9 +46,9 @@ impl Tuning {
         gate: Option<f64>,
     ) -> Result<Self> {
         let method = match (method, alpha, beta) {
-            ("adaptive", None, None) => Method::Adaptive,
-            ("kalman", None, None) => Method::Kalman,
-            ("smoothing", Some(alpha), None) => Method::Smoothing { alpha },
+            ("adaptive", None, None) => FilterMethod::Adaptive,
+            ("kalman", None, None) => FilterMethod::Kalman,
+            ("smoothing", Some(alpha), None) => FilterMethod::Smoothing { alpha },
             ("alpha-beta", Some(alpha), _) => Gains::or_recommended(alpha, beta)?.method(),
             _ => {
                 return Err(Error::bad_input(format_args!(
@@ -57,7 +57,7 @@ impl Tuning {
                 )));
             }
         };
-        let settings = Settings::new(method, noise, manoeuvre)?;
+        let settings = FilterSettings::new(method, noise, manoeuvre)?;
         Ok(Self(gate.map_or(Ok(settings.without_gate()), |gate| settings.with_gate(gate))?))
     }
 
@@ -75,7 +75,7 @@ impl Tuning {
         let fix = |(row, [time_s, first, second, alt_m]): (usize, [f64; 4])| {
             let (at, alt_m) = (space.typed(first, second), Some(alt_m).filter(|it| !it.is_nan()));
             let refusal = || Error::bad_input(format_args!("position {row} is out of range"));
-            space.holds(at).then_some(Fix { time_s, at, alt_m }).ok_or_else(refusal)
+            space.holds(at).then_some(PositionReport { time_s, at, alt_m }).ok_or_else(refusal)
         };
         let states = detached(py, || {
             let fixes = fixes.into_iter().enumerate().map(fix).collect::<Result<Vec<_>>>()?;
@@ -86,15 +86,15 @@ impl Tuning {
     }
 }
 
-fn state(space: Space, step: &Step) -> [f64; 12] {
-    let typed = |fix: Fix| {
+fn state(space: Space, step: &FilterStep) -> [f64; 12] {
+    let typed = |fix: PositionReport| {
         // Typing swaps the two numbers or leaves them, so it is its own inverse.
         let Coord { x, y } = space.typed(fix.at.x, fix.at.y);
         [x, y, fix.alt_m.unwrap_or(f64::NAN)]
     };
     let ([a, b, c], [d, e, f]) = (typed(step.now), typed(step.ahead));
     let (east, north, climb) = (step.velocity.x, step.velocity.y, step.climb.unwrap_or(f64::NAN));
-    let outlier = f64::from(step.verdict == Verdict::Outlier);
+    let outlier = f64::from(step.gating == GateResult::Outlier);
     [a, b, c, east, north, climb, step.sigma_m, d, e, f, step.ahead_sigma_m, outlier]
 }
 
@@ -103,12 +103,12 @@ type Estimate = (f64, Vec<f64>, Vec<f64>, Vec<f64>);
 
 /// A filter in any number of dimensions.
 trait Follows: Send + Sync {
-    fn take(&mut self, time: f64, position: &[f64]) -> Result<Verdict>;
+    fn take(&mut self, time: f64, position: &[f64]) -> Result<GateResult>;
     fn expect(&self, time: Option<f64>) -> Estimate;
 }
 
 impl<const N: usize> Follows for wideberth_track::Filter<N> {
-    fn take(&mut self, time: f64, position: &[f64]) -> Result<Verdict> {
+    fn take(&mut self, time: f64, position: &[f64]) -> Result<GateResult> {
         let position = position.try_into().map_err(|_| {
             let given = position.len();
             Error::bad_input(format_args!("this filter's positions have {N} numbers, not {given}"))
@@ -142,7 +142,7 @@ impl Filter {
 
     /// Whether the measurement was believed.
     fn update(&mut self, time: f64, position: Vec<f64>) -> Result<bool> {
-        guarded(|| Ok(self.0.take(time, &position)? != Verdict::Outlier))
+        guarded(|| Ok(self.0.take(time, &position)? != GateResult::Outlier))
     }
 
     fn predict(&self, time: Option<f64>) -> Result<Estimate> {

@@ -33,7 +33,7 @@ mod _native {
     fn constants(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
         module.add("EXAMPLE_ZONES", include_str!("../../../examples/zones.json"))?;
-        module.add("GATE", wideberth_track::Settings::GATE)?;
+        module.add("GATE", wideberth_track::FilterSettings::GATE)?;
         module.add("RAYS", wideberth_sim::RAYS)?;
         module.add("STEP_S", wideberth_sim::square::STEP_S)?;
         module.add("GOAL_RADIUS", wideberth_sim::square::GOAL_RADIUS)?;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use wideberth_track::{Filter, FilterError, Lifetime, Method, Settings, Tracks};
+use wideberth_track::{Filter, FilterError, FilterMethod, FilterSettings, Lifetime, Tracks};
 
 /// The best rate of five runs of `count` steps.
 fn per_second(
@@ -26,19 +26,19 @@ fn main() -> Result<(), FilterError> {
         (1..=200_000).map(f64::from).map(|time| (time, [blur(time), blur(0.0)])).collect();
     println!("| Task | Per second |\n|---|---|");
     for (name, method) in [
-        ("alpha-beta", Method::AlphaBeta { alpha: 0.5, beta: 0.2 }),
-        ("kalman", Method::Kalman),
-        ("adaptive", Method::Adaptive),
+        ("alpha-beta", FilterMethod::AlphaBeta { alpha: 0.5, beta: 0.2 }),
+        ("kalman", FilterMethod::Kalman),
+        ("adaptive", FilterMethod::Adaptive),
     ] {
         let rate = per_second(200_000, || {
             let mut filter =
-                Filter::new(Settings::new(black_box(method), 1.0, 1.0)?, 0.0, [0.0; 2])?;
+                Filter::new(FilterSettings::new(black_box(method), 1.0, 1.0)?, 0.0, [0.0; 2])?;
             fixes.iter().try_for_each(|&(time, at)| black_box(filter.update(time, at)).map(drop))
         })?;
         println!("| {name} step, 2-D | {rate:.0} |");
     }
     for objects in [20, 1000] {
-        let settings = Settings::new(Method::Kalman, 1.0, 1.0)?.with_speed(2.0)?;
+        let settings = FilterSettings::new(FilterMethod::Kalman, 1.0, 1.0)?.with_speed(2.0)?;
         let rate = per_second(200, || {
             let mut tracks = Tracks::new(settings, Lifetime { hits_to_confirm: 3, coast_s: 3.0 });
             (0..200).map(f64::from).try_for_each(|time| {

@@ -42,7 +42,7 @@ struct Member {
     turn_rate: f64,
     turn_share: f64,
     /// Its faded sum of errors, each in units of the usual error.
-    blame: f64,
+    loss: f64,
     weight: f64,
 }
 
@@ -76,17 +76,17 @@ impl Adaptive {
         self.members.iter_mut().for_each(|member| member.position = in_plane(position));
     }
 
-    /// The squared gate for this object's errors, which then learn from one more `surprise`.
-    pub fn widen(&mut self, gate: f64, surprise: f64) -> f64 {
+    /// The squared gate for this object's errors, which then learn from one more `nis`.
+    pub fn widen(&mut self, gate: f64, nis: f64) -> f64 {
         // Manoeuvres give real errors long tails, so the gate is wider than for noise.
         let widened = gate * 2.5 * self.spread;
         self.spreads_seen = (self.spreads_seen + 1.0).min(30.0);
-        self.spread += (surprise.min(25.0 * self.spread) - self.spread) / self.spreads_seen;
+        self.spread += (nis.min(25.0 * self.spread) - self.spread) / self.spreads_seen;
         self.spread = self.spread.max(1e-5);
         widened
     }
 
-    pub fn take(&mut self, time: f64, position: &[f64]) {
+    pub fn update(&mut self, time: f64, position: &[f64]) {
         let (period, measured) = (time - self.time, in_plane(position));
         if period > TURN_LIMIT_S.max(3.0 * self.period) {
             self.steps = 0;
@@ -105,14 +105,14 @@ impl Adaptive {
         let errors: [f64; MEMBERS] = std::array::from_fn(|index| {
             let memories = index / TURN_SHARES.len();
             let gains = [along[memories / across.len()], across[memories % across.len()]];
-            self.members[index].take(measured, period, span, gains)
+            self.members[index].update(measured, period, span, gains)
         });
         // A member's gains turn with its own heading, so it can run away on a tight circle or when
         // the object stands still. The first member, the last two fixes, cannot.
         let plain = self.members[0];
         for (member, error) in self.members.iter_mut().zip(errors) {
             if error > 4.0 * (errors[0] + plain.chord.length()) {
-                *member = Member { turn_share: member.turn_share, blame: member.blame, ..plain };
+                *member = Member { turn_share: member.turn_share, loss: member.loss, ..plain };
             }
         }
         let weighted = self.members.iter().zip(errors).map(|(member, error)| member.weight * error);
@@ -120,10 +120,10 @@ impl Adaptive {
         self.usual_error += (now - self.usual_error) * (1.0 / fixes).max(1.0 - RETENTION);
         let mean = self.usual_error.max(now).max(1e-9);
         for (member, error) in self.members.iter_mut().zip(errors) {
-            member.blame = member.blame * RETENTION + 0.4 * (error / mean).min(6.0);
+            member.loss = member.loss * RETENTION + 0.4 * (error / mean).min(6.0);
         }
-        let least = self.members.iter().map(|member| member.blame).fold(f64::MAX, f64::min);
-        self.members.iter_mut().for_each(|member| member.weight = (least - member.blame).exp());
+        let least = self.members.iter().map(|member| member.loss).fold(f64::MAX, f64::min);
+        self.members.iter_mut().for_each(|member| member.weight = (least - member.loss).exp());
         let total: f64 = self.members.iter().map(|member| member.weight).sum();
         self.members.iter_mut().for_each(|member| member.weight /= total);
         (self.time, self.period, self.steps) = (time, period, self.steps.saturating_add(1));
@@ -160,7 +160,7 @@ impl Member {
 
     /// Takes a measurement with (α, β) along and across the track, and returns how far off the
     /// prediction was. `span` is the time from the middle of the last step to that of this one.
-    fn take(
+    fn update(
         &mut self,
         measured: Point,
         period: f64,

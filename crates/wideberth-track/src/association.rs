@@ -3,7 +3,7 @@
 mod assignment;
 
 use crate::filter::check_finite;
-use crate::{Filter, FilterError, Settings};
+use crate::{Filter, FilterError, FilterSettings};
 
 /// When tracks are trusted and when they are dropped.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ pub struct Track<const N: usize> {
 /// Follows every object that a sensor detects.
 #[derive(Clone, Debug)]
 pub struct Tracks<const N: usize> {
-    settings: Settings,
+    settings: FilterSettings,
     lifetime: Lifetime,
     tracks: Vec<Track<N>>,
     births: u64,
@@ -39,7 +39,7 @@ pub struct Tracks<const N: usize> {
 
 impl<const N: usize> Tracks<N> {
     /// No tracks yet. Give `settings` a realistic speed: it bounds a new track's search.
-    pub fn new(settings: Settings, lifetime: Lifetime) -> Self {
+    pub fn new(settings: FilterSettings, lifetime: Lifetime) -> Self {
         Self { settings, lifetime, tracks: Vec::new(), births: 0, last_scan: f64::NEG_INFINITY }
     }
 
@@ -81,24 +81,24 @@ impl<const N: usize> Tracks<N> {
     }
 
     /// Each detection within a track's gate, at twice its negative log likelihood. The spread
-    /// counts, or a vague track would take the detections of the sharp ones around it.
+    /// counts, or a vague track would update the detections of the sharp ones around it.
     fn pairings(&self, time: f64, detections: &[[f64; N]]) -> Vec<assignment::Pairing> {
-        let Settings { noise, gate, .. } = self.settings;
+        let FilterSettings { noise, gate, .. } = self.settings;
         let mut by_x: Vec<usize> = (0..detections.len()).collect();
         by_x.sort_by(|&a, &b| detections[a][0].total_cmp(&detections[b][0]));
         let mut pairings = Vec::new();
         for (column, track) in self.tracks.iter().enumerate() {
             let expected = track.filter.predict(time);
             let spread = expected.sigma.map(|sigma| sigma.hypot(noise).max(1e-12));
-            let vagueness = 2.0 * spread.iter().product::<f64>().ln();
+            let log_determinant = 2.0 * spread.iter().product::<f64>().ln();
             let offset = |row: usize, axis: usize| {
                 (detections[row][axis] - expected.position[axis]) / spread[axis]
             };
             let first = by_x.partition_point(|&row| offset(row, 0) < -gate);
             for &row in by_x[first..].iter().take_while(|&&row| offset(row, 0) <= gate) {
-                let surprise: f64 = (0..N).map(|axis| offset(row, axis).powi(2)).sum();
-                if surprise <= gate * gate {
-                    pairings.push(assignment::Pairing { row, column, cost: surprise + vagueness });
+                let nis: f64 = (0..N).map(|axis| offset(row, axis).powi(2)).sum();
+                if nis <= gate * gate {
+                    pairings.push(assignment::Pairing { row, column, cost: nis + log_determinant });
                 }
             }
         }
@@ -116,10 +116,11 @@ mod tests {
     use rand_xoshiro::Xoshiro256PlusPlus;
 
     use super::*;
-    use crate::Method;
+    use crate::FilterMethod;
 
     fn no_tracks() -> Tracks<2> {
-        let settings = Settings::new(Method::Kalman, 0.1, 0.2).unwrap().with_speed(2.0).unwrap();
+        let settings =
+            FilterSettings::new(FilterMethod::Kalman, 0.1, 0.2).unwrap().with_speed(2.0).unwrap();
         Tracks::new(settings, Lifetime { hits_to_confirm: 3, coast_s: 3.0 })
     }
 

@@ -4,12 +4,12 @@ use nalgebra::{Matrix2, RowVector2, Vector2};
 
 /// The state `x = (position, velocity)` and its covariance `P`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Axis {
+pub(crate) struct AxisState {
     pub state: Vector2<f64>,
     pub covariance: Matrix2<f64>,
 }
 
-impl Axis {
+impl AxisState {
     /// At rest at `position`, with these standard deviations.
     pub fn new(position: f64, noise: f64, speed: f64) -> Self {
         Self {

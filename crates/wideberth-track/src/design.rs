@@ -20,7 +20,7 @@ use wideberth_core::Point;
 use wideberth_draw::{Chart, Series, Svg};
 
 use crate::settings::{at_least, positive};
-use crate::{FilterError, Method};
+use crate::{FilterError, FilterMethod};
 
 /// A stable pair of α-β gains. Variances are in units of the measurement variance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -32,7 +32,7 @@ pub struct Gains {
 impl Gains {
     /// Refuses unstable gains.
     pub fn new(alpha: f64, beta: f64) -> Result<Self, FilterError> {
-        Method::AlphaBeta { alpha, beta }.check().map(|_| Self { alpha, beta })
+        FilterMethod::AlphaBeta { alpha, beta }.check().map(|_| Self { alpha, beta })
     }
 
     /// `alpha` with `beta`, or else with the recommended `β = α² / (2 - α)`.
@@ -45,8 +45,8 @@ impl Gains {
     }
 
     /// The filter with these gains.
-    pub fn method(self) -> Method {
-        Method::AlphaBeta { alpha: self.alpha, beta: self.beta }
+    pub fn method(self) -> FilterMethod {
+        FilterMethod::AlphaBeta { alpha: self.alpha, beta: self.beta }
     }
 
     /// `D = α(4 - 2α - β)`.

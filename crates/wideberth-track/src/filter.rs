@@ -6,8 +6,8 @@ mod tests;
 use nalgebra::Vector2;
 
 use crate::adaptive::Adaptive;
-use crate::axis::Axis;
-use crate::{FilterError, Method, Settings};
+use crate::axis::AxisState;
+use crate::{FilterError, FilterMethod, FilterSettings};
 
 /// Where an object is expected at one time.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ pub struct Estimate<const N: usize> {
 
 /// What a filter made of a measurement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum GateResult {
     /// It lay within the gate, and was used.
     Accepted,
     /// It lay outside the gate. The estimate ignores it unless later measurements bear it out.
@@ -36,22 +36,22 @@ pub enum Verdict {
 /// Follows one object in `N` dimensions. A missed measurement is simply not passed in.
 #[derive(Clone, Debug)]
 pub struct Filter<const N: usize> {
-    settings: Settings,
+    settings: FilterSettings,
     belief: Belief<N>,
-    doubt: Option<Doubt<N>>,
+    pending: Option<PendingOutlier<N>>,
     adaptive: Option<Box<Adaptive>>,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Belief<const N: usize> {
     time: f64,
-    axes: [Axis; N],
+    axes: [AxisState; N],
     has_velocity: bool,
 }
 
 /// What would be believed if the latest outliers were true.
 #[derive(Clone, Copy, Debug)]
-struct Doubt<const N: usize> {
+struct PendingOutlier<const N: usize> {
     rival: Belief<N>,
     outlier: [f64; N],
     repeated: bool,
@@ -59,11 +59,20 @@ struct Doubt<const N: usize> {
 
 impl<const N: usize> Filter<N> {
     /// Starts from a first measurement, with the velocity unknown.
-    pub fn new(settings: Settings, time: f64, position: [f64; N]) -> Result<Self, FilterError> {
+    pub fn new(
+        settings: FilterSettings,
+        time: f64,
+        position: [f64; N],
+    ) -> Result<Self, FilterError> {
         check_finite(time, &position)?;
-        let adaptive =
-            (settings.method == Method::Adaptive).then(|| Box::new(Adaptive::new(time, &position)));
-        Ok(Self { settings, belief: Belief::new(&settings, time, position), doubt: None, adaptive })
+        let adaptive = (settings.method == FilterMethod::Adaptive)
+            .then(|| Box::new(Adaptive::new(time, &position)));
+        Ok(Self {
+            settings,
+            belief: Belief::new(&settings, time, position),
+            pending: None,
+            adaptive,
+        })
     }
 
     /// The time of the latest measurement that was used.
@@ -87,103 +96,105 @@ impl<const N: usize> Filter<N> {
     }
 
     /// Takes a measurement, which must be later than the one before. An error changes nothing.
-    pub fn update(&mut self, time: f64, position: [f64; N]) -> Result<Verdict, FilterError> {
+    pub fn update(&mut self, time: f64, position: [f64; N]) -> Result<GateResult, FilterError> {
         check_finite(time, &position)?;
-        let last = self.doubt.as_ref().map_or(self.belief.time, |doubt| doubt.rival.time);
+        let last = self.pending.as_ref().map_or(self.belief.time, |pending| pending.rival.time);
         if time <= last {
             return Err(FilterError::OutOfOrder { time, last });
         }
-        let (believed, surprise) = self.belief.taking(&self.settings, time, position);
+        let (believed, nis) = self.belief.updated(&self.settings, time, position);
         let mut gate = self.settings.gate * self.settings.gate;
         if let Some(adaptive) = &mut self.adaptive
             && self.belief.has_velocity
         {
-            gate = adaptive.widen(gate, surprise / N as f64);
+            gate = adaptive.widen(gate, nis / N as f64);
         }
-        match self.doubt.take() {
-            None if surprise <= gate => Ok(self.accept(believed, &position)),
+        match self.pending.take() {
+            None if nis <= gate => Ok(self.accept(believed, &position)),
             None => {
-                self.doubt = Some(Doubt { rival: believed, outlier: position, repeated: false });
-                Ok(Verdict::Outlier)
+                self.pending =
+                    Some(PendingOutlier { rival: believed, outlier: position, repeated: false });
+                Ok(GateResult::Outlier)
             }
-            Some(doubt) => Ok(self.settle(&doubt, (believed, surprise), position, gate)),
+            Some(pending) => Ok(self.settle(&pending, (believed, nis), position, gate)),
         }
     }
 
     #[inline]
-    fn accept(&mut self, belief: Belief<N>, position: &[f64; N]) -> Verdict {
+    fn accept(&mut self, belief: Belief<N>, position: &[f64; N]) -> GateResult {
         self.belief = belief;
         if let Some(adaptive) = &mut self.adaptive {
-            adaptive.take(belief.time, position);
+            adaptive.update(belief.time, position);
         }
-        Verdict::Accepted
+        GateResult::Accepted
     }
 
     /// Decides, by the measurement after an outlier, whether that outlier was true.
     #[cold]
     fn settle(
         &mut self,
-        doubt: &Doubt<N>,
-        (believed, surprise): (Belief<N>, f64),
+        pending: &PendingOutlier<N>,
+        (believed, nis): (Belief<N>, f64),
         position: [f64; N],
         gate: f64,
-    ) -> Verdict {
-        let (settings, time, last) = (&self.settings, believed.time, doubt.rival.time);
-        let (mut rival, rival_surprise) = doubt.rival.taking(settings, time, position);
-        if surprise <= gate.min(rival_surprise) {
+    ) -> GateResult {
+        let (settings, time, last) = (&self.settings, believed.time, pending.rival.time);
+        let (mut rival, rival_nis) = pending.rival.updated(settings, time, position);
+        if nis <= gate.min(rival_nis) {
             return self.accept(believed, &position);
         }
-        if rival_surprise > gate {
-            // Neither story fits: start afresh from the last two measurements, at first on trial.
-            rival = Belief::new(settings, last, doubt.outlier).taking(settings, time, position).0;
-            if !doubt.repeated {
-                self.doubt = Some(Doubt { rival, outlier: position, repeated: true });
-                return Verdict::Outlier;
+        if rival_nis > gate {
+            // Neither hypothesis fits: start afresh from the last two measurements, at first on trial.
+            rival =
+                Belief::new(settings, last, pending.outlier).updated(settings, time, position).0;
+            if !pending.repeated {
+                self.pending = Some(PendingOutlier { rival, outlier: position, repeated: true });
+                return GateResult::Outlier;
             }
         }
         match &mut self.adaptive {
-            Some(adaptive) if doubt.repeated => adaptive.restart(last, &doubt.outlier),
-            Some(adaptive) => adaptive.take(last, &doubt.outlier),
+            Some(adaptive) if pending.repeated => adaptive.restart(last, &pending.outlier),
+            Some(adaptive) => adaptive.update(last, &pending.outlier),
             None => {}
         }
         self.accept(rival, &position);
-        Verdict::Rejoined
+        GateResult::Rejoined
     }
 }
 
 impl<const N: usize> Belief<N> {
-    fn new(settings: &Settings, time: f64, position: [f64; N]) -> Self {
-        let axes = position.map(|at| Axis::new(at, settings.noise, settings.speed));
+    fn new(settings: &FilterSettings, time: f64, position: [f64; N]) -> Self {
+        let axes = position.map(|at| AxisState::new(at, settings.noise, settings.speed));
         Self { time, axes, has_velocity: false }
     }
 
     #[inline]
-    fn at(&self, settings: &Settings, time: f64) -> Self {
+    fn at(&self, settings: &FilterSettings, time: f64) -> Self {
         let density = settings.manoeuvre * settings.manoeuvre;
         Self { time, axes: self.axes.map(|axis| axis.after(time - self.time, density)), ..*self }
     }
 
     /// The belief after a measurement, and that measurement's squared Mahalanobis distance.
     #[inline]
-    fn taking(&self, settings: &Settings, time: f64, position: [f64; N]) -> (Self, f64) {
+    fn updated(&self, settings: &FilterSettings, time: f64, position: [f64; N]) -> (Self, f64) {
         let variance = settings.noise * settings.noise;
         let mut next = Self { has_velocity: true, ..self.at(settings, time) };
-        let mut surprise = 0.0;
+        let mut nis = 0.0;
         for (axis, measured) in next.axes.iter_mut().zip(position) {
-            surprise += (measured - axis.state.x).powi(2) / axis.innovation_variance(variance);
+            nis += (measured - axis.state.x).powi(2) / axis.innovation_variance(variance);
             let gain = match settings.method {
-                Method::Smoothing { alpha } => Vector2::new(alpha, 0.0),
-                Method::AlphaBeta { alpha, beta } if self.has_velocity => {
+                FilterMethod::Smoothing { alpha } => Vector2::new(alpha, 0.0),
+                FilterMethod::AlphaBeta { alpha, beta } if self.has_velocity => {
                     Vector2::new(alpha, beta / (time - self.time))
                 }
-                // Constant gains would take many steps to learn the first velocity.
-                Method::AlphaBeta { .. } | Method::Kalman | Method::Adaptive => {
+                // Constant gains would update many steps to learn the first velocity.
+                FilterMethod::AlphaBeta { .. } | FilterMethod::Kalman | FilterMethod::Adaptive => {
                     axis.kalman_gain(variance)
                 }
             };
             axis.correct(measured, gain, variance);
         }
-        (next, surprise)
+        (next, nis)
     }
 }
 

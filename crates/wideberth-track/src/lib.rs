@@ -1,10 +1,10 @@
 //! Motion filters that predict where other traffic will be, so that a drone can stay clear of it.
 //!
 //! ```
-//! use wideberth_track::{Filter, Method, Settings};
+//! use wideberth_track::{Filter, FilterMethod, FilterSettings};
 //!
 //! // Fixes good to 0.1 m, of something whose velocity drifts by about 0.5 m/s in a second.
-//! let settings = Settings::new(Method::Kalman, 0.1, 0.5)?;
+//! let settings = FilterSettings::new(FilterMethod::Kalman, 0.1, 0.5)?;
 //! let mut filter = Filter::new(settings, 0.0, [0.0, 0.0])?;
 //! filter.update(1.0, [2.0, 0.0])?;
 //! filter.update(2.5, [5.0, 0.0])?;
@@ -23,5 +23,5 @@ pub mod replay;
 mod settings;
 
 pub use association::{Lifetime, Track, Tracks};
-pub use filter::{Estimate, Filter, Verdict};
-pub use settings::{FilterError, Method, Settings};
+pub use filter::{Estimate, Filter, GateResult};
+pub use settings::{FilterError, FilterMethod, FilterSettings};

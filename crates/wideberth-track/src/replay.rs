@@ -5,10 +5,10 @@ mod report;
 use serde::Serialize;
 use wideberth_core::{Coord, Gnomonic, Point, Space};
 
-pub use report::Report;
+pub use report::ReplayReport;
 
 use crate::settings::positive;
-use crate::{Estimate, Filter, FilterError, Settings, Verdict};
+use crate::{Estimate, Filter, FilterError, FilterSettings, GateResult};
 
 /// The local plane moves once the object is this far from its origin.
 const REANCHOR_M: f64 = 100_000.0;
@@ -19,7 +19,7 @@ const LONGEST_GAP_S: f64 = 15.0;
 
 /// A reported position.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fix {
+pub struct PositionReport {
     /// Its time.
     pub time_s: f64,
     /// The position.
@@ -30,13 +30,13 @@ pub struct Fix {
 
 /// The filter's state after one fix. It depends on no later fix.
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub struct FilterStep {
     /// The fix as it was reported.
-    pub fix: Fix,
+    pub fix: PositionReport,
     /// What the filter made of its position.
-    pub verdict: Verdict,
+    pub gating: GateResult,
     /// The filtered position.
-    pub now: Fix,
+    pub now: PositionReport,
     /// The velocity east and north.
     pub velocity: Point,
     /// The rate of climb, if altitudes are known.
@@ -44,7 +44,7 @@ pub struct Step {
     /// The filtered position's standard deviation on each level axis.
     pub sigma_m: f64,
     /// The predicted position.
-    pub ahead: Fix,
+    pub ahead: PositionReport,
     /// Its standard deviation on each level axis.
     pub ahead_sigma_m: f64,
 }
@@ -55,7 +55,7 @@ pub struct Replay {
     /// What the positions mean.
     pub space: Space,
     /// The filter, for the level position and, apart from it, the altitude.
-    pub settings: Settings,
+    pub settings: FilterSettings,
     /// How far ahead each step predicts.
     pub ahead_s: f64,
     /// The times ahead at which predictions are scored.
@@ -66,7 +66,7 @@ pub struct Replay {
 #[derive(Clone, Debug)]
 pub struct Filtered {
     /// A step for each fix.
-    pub steps: Vec<Step>,
+    pub steps: Vec<FilterStep>,
     /// For each horizon, the level errors of the filter and of extrapolating the last two fixes.
     errors: Vec<Vec<[f64; 2]>>,
 }
@@ -84,7 +84,7 @@ pub struct Errors {
 
 /// How good the predictions at one horizon were.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Score {
+pub struct HorizonScore {
     /// The time ahead.
     pub horizon_s: f64,
     /// How many predictions were scored.
@@ -96,54 +96,54 @@ pub struct Score {
 }
 
 /// A filter in a plane near the object.
-struct Level {
-    frame: Gnomonic,
+struct LevelFilter {
+    projection: Gnomonic,
     filter: Filter<2>,
 }
 
-impl Level {
+impl LevelFilter {
     /// The filter after all of `fixes`, in the plane at the last of them.
-    fn after(replay: &Replay, fixes: &[Fix]) -> Result<Self, FilterError> {
-        let frame = Gnomonic::new(replay.space, fixes[fixes.len() - 1].at);
-        let Point { x, y } = frame.project(fixes[0].at);
+    fn after(replay: &Replay, fixes: &[PositionReport]) -> Result<Self, FilterError> {
+        let projection = Gnomonic::new(replay.space, fixes[fixes.len() - 1].at);
+        let Point { x, y } = projection.project(fixes[0].at);
         let mut level =
-            Self { frame, filter: Filter::new(replay.settings, fixes[0].time_s, [x, y])? };
+            Self { projection, filter: Filter::new(replay.settings, fixes[0].time_s, [x, y])? };
         fixes[1..].iter().try_for_each(|fix| level.take(fix).map(drop))?;
         Ok(level)
     }
 
-    fn take(&mut self, fix: &Fix) -> Result<Verdict, FilterError> {
-        let Point { x, y } = self.frame.project(fix.at);
+    fn take(&mut self, fix: &PositionReport) -> Result<GateResult, FilterError> {
+        let Point { x, y } = self.projection.project(fix.at);
         self.filter.update(fix.time_s, [x, y])
     }
 }
 
 impl Replay {
     /// Filters `fixes`, whose times must rise.
-    pub fn run(&self, fixes: &[Fix]) -> Result<Filtered, FilterError> {
+    pub fn run(&self, fixes: &[PositionReport]) -> Result<Filtered, FilterError> {
         for &horizon in self.horizons_s.iter().chain([&self.ahead_s]) {
             positive("time ahead", horizon)?;
         }
         let mut filtered =
             Filtered { steps: Vec::new(), errors: vec![Vec::new(); self.horizons_s.len()] };
         let Some(first) = fixes.get(..1) else { return Ok(filtered) };
-        let (mut level, mut height) = (Level::after(self, first)?, None::<Filter<1>>);
+        let (mut level, mut vertical) = (LevelFilter::after(self, first)?, None::<Filter<1>>);
         let longest_gap = longest_gap(fixes);
         for (index, fix) in fixes.iter().enumerate() {
-            let verdict = if index == 0 { Verdict::Accepted } else { level.take(fix)? };
+            let gating = if index == 0 { GateResult::Accepted } else { level.take(fix)? };
             let is_far = self.space == Space::Geographic
-                && level.frame.project(fix.at).length() > REANCHOR_M;
-            if is_far && verdict != Verdict::Outlier {
-                level = Level::after(self, &fixes[index.saturating_sub(WARM_UP)..=index])?;
+                && level.projection.project(fix.at).length() > REANCHOR_M;
+            if is_far && gating != GateResult::Outlier {
+                level = LevelFilter::after(self, &fixes[index.saturating_sub(WARM_UP)..=index])?;
             }
-            match (&mut height, fix.alt_m) {
+            match (&mut vertical, fix.alt_m) {
                 (Some(filter), Some(alt_m)) => drop(filter.update(fix.time_s, [alt_m])?),
                 (None, Some(alt_m)) => {
-                    height = Some(Filter::new(self.settings, fix.time_s, [alt_m])?)
+                    vertical = Some(Filter::new(self.settings, fix.time_s, [alt_m])?)
                 }
                 (_, None) => {}
             }
-            filtered.steps.push(self.step(*fix, verdict, &level, height.as_ref()));
+            filtered.steps.push(self.step(*fix, gating, &level, vertical.as_ref()));
             for (errors, &horizon) in filtered.errors.iter_mut().zip(&self.horizons_s) {
                 errors.extend(errors_at(&level, fixes, index, horizon, longest_gap));
             }
@@ -151,19 +151,25 @@ impl Replay {
         Ok(filtered)
     }
 
-    fn step(&self, fix: Fix, verdict: Verdict, level: &Level, height: Option<&Filter<1>>) -> Step {
+    fn step(
+        &self,
+        fix: PositionReport,
+        gating: GateResult,
+        level: &LevelFilter,
+        vertical: Option<&Filter<1>>,
+    ) -> FilterStep {
         let [now, ahead] = [0.0, self.ahead_s].map(|lead| level.filter.predict(fix.time_s + lead));
-        let as_fix = |estimate: Estimate<2>| Fix {
+        let as_fix = |estimate: Estimate<2>| PositionReport {
             time_s: estimate.time,
-            at: level.frame.unproject(point(estimate.position)),
-            alt_m: height.map(|filter| filter.predict(estimate.time).position[0]),
+            at: level.projection.unproject(point(estimate.position)),
+            alt_m: vertical.map(|filter| filter.predict(estimate.time).position[0]),
         };
-        Step {
+        FilterStep {
             fix,
-            verdict,
+            gating,
             now: as_fix(now),
             velocity: point(now.velocity),
-            climb: height.map(|filter| filter.predict(now.time).velocity[0]),
+            climb: vertical.map(|filter| filter.predict(now.time).velocity[0]),
             sigma_m: now.sigma[0],
             ahead: as_fix(ahead),
             ahead_sigma_m: ahead.sigma[0],
@@ -171,14 +177,17 @@ impl Replay {
     }
 
     /// The scores over all of `objects`, at each horizon that any recording reaches.
-    pub fn scores<'a>(&self, objects: impl Iterator<Item = &'a Filtered> + Clone) -> Vec<Score> {
+    pub fn scores<'a>(
+        &self,
+        objects: impl Iterator<Item = &'a Filtered> + Clone,
+    ) -> Vec<HorizonScore> {
         let score = |(index, &horizon_s): (usize, &f64)| {
             let errors = |whose: usize| -> Vec<f64> {
                 objects.clone().flat_map(|it| &it.errors[index]).map(|pair| pair[whose]).collect()
             };
             let own = errors(0);
             let count = own.len();
-            Some(Score {
+            Some(HorizonScore {
                 horizon_s,
                 count,
                 filter: summarise(own)?,
@@ -191,8 +200,8 @@ impl Replay {
 
 /// How far the filter and the last two fixes miss the recording, `horizon` after fix `index`.
 fn errors_at(
-    level: &Level,
-    fixes: &[Fix],
+    level: &LevelFilter,
+    fixes: &[PositionReport],
     index: usize,
     horizon: f64,
     longest_gap: f64,
@@ -202,7 +211,7 @@ fn errors_at(
         let (a, b) = (fixes.get(second.checked_sub(1)?)?, fixes.get(second)?);
         let share = (time - a.time_s) / (b.time_s - a.time_s);
         Some((
-            level.frame.project(a.at).lerp(level.frame.project(b.at), share),
+            level.projection.project(a.at).lerp(level.projection.project(b.at), share),
             b.time_s - a.time_s,
         ))
     };
@@ -212,7 +221,7 @@ fn errors_at(
     Some([point(level.filter.predict(time).position), extrapolated].map(|it| it.distance(truth)))
 }
 
-fn longest_gap(fixes: &[Fix]) -> f64 {
+fn longest_gap(fixes: &[PositionReport]) -> f64 {
     let periods = fixes.array_windows().map(|[a, b]| b.time_s - a.time_s).collect();
     summarise(periods).map_or(0.0, |periods| 2.0 * periods.median_m).max(LONGEST_GAP_S)
 }
@@ -236,7 +245,7 @@ mod tests {
     use wideberth_core::LatLon;
 
     use super::*;
-    use crate::Method;
+    use crate::FilterMethod;
 
     #[test]
     fn a_long_flight_over_the_antimeridian_is_predicted_to_metres() {
@@ -244,13 +253,17 @@ mod tests {
         let fix = |step: u32| {
             let time_s = 5.0 * f64::from(step);
             let at = if step == 900 { LatLon::new(0.0, 0.0) } else { place(time_s) };
-            Fix { time_s, at: at.into(), alt_m: step.is_multiple_of(2).then_some(time_s / 10.0) }
+            PositionReport {
+                time_s,
+                at: at.into(),
+                alt_m: step.is_multiple_of(2).then_some(time_s / 10.0),
+            }
         };
-        let settings = Settings::new(Method::Adaptive, 10.0, 4.0).unwrap();
+        let settings = FilterSettings::new(FilterMethod::Adaptive, 10.0, 4.0).unwrap();
         let replay =
             Replay { space: Space::Geographic, settings, ahead_s: 10.0, horizons_s: vec![10.0] };
         let filtered = replay.run(&(0..3000).map(fix).collect::<Vec<_>>()).unwrap();
-        for Step { ahead, .. } in &filtered.steps[5..] {
+        for FilterStep { ahead, .. } in &filtered.steps[5..] {
             assert!(ahead.at.lat_lon().distance(place(ahead.time_s)) < 3.0, "{ahead:?}");
             assert!((ahead.alt_m.unwrap() - ahead.time_s / 10.0).abs() < 0.1);
         }

@@ -53,7 +53,7 @@ pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, FilterErro
 
 /// How a filter weighs a measurement against its prediction.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Method {
+pub enum FilterMethod {
     /// Exponential smoothing of the position. It has no velocity, so it lags anything that moves.
     Smoothing {
         /// The share of the innovation that moves the position.
@@ -74,7 +74,7 @@ pub enum Method {
     Adaptive,
 }
 
-impl Method {
+impl FilterMethod {
     /// Refuses gains with which errors grow without bound.
     pub fn check(self) -> Result<Self, FilterError> {
         match self {
@@ -93,21 +93,21 @@ impl Method {
 
 /// A method with its noise model. Lengths are in any one unit, and times in any other.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    pub(crate) method: Method,
+pub struct FilterSettings {
+    pub(crate) method: FilterMethod,
     pub(crate) noise: f64,
     pub(crate) manoeuvre: f64,
     pub(crate) speed: f64,
     pub(crate) gate: f64,
 }
 
-impl Settings {
+impl FilterSettings {
     /// The default gate, in standard deviations.
     pub const GATE: f64 = 5.0;
 
     /// `noise` is a measurement's standard deviation on each axis (0 for exact reports).
     /// `manoeuvre` is the standard deviation of the change in velocity over one second.
-    pub fn new(method: Method, noise: f64, manoeuvre: f64) -> Result<Self, FilterError> {
+    pub fn new(method: FilterMethod, noise: f64, manoeuvre: f64) -> Result<Self, FilterError> {
         Ok(Self {
             method: method.check()?,
             noise: at_least(0.0, "noise", noise)?,

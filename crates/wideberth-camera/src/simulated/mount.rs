@@ -10,7 +10,7 @@ use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::Point;
 
-use super::Scenario;
+use super::CameraScenario;
 
 pub(super) type Attitude = UnitQuaternion<f64>;
 
@@ -30,7 +30,7 @@ const MOTOR_LAG_S: f64 = 0.004;
 const DRIVE_GAIN: f64 = 80.0;
 
 pub(super) struct Mount {
-    scenario: Scenario,
+    scenario: CameraScenario,
     random: Xoshiro256PlusPlus,
     phases: [[f64; 2]; 3],
     bias: Vector3<f64>,
@@ -46,7 +46,7 @@ pub(super) struct Mount {
 
 impl Mount {
     /// At rest, with the sensors aligned and the camera pointing in `direction`.
-    pub fn new(scenario: &Scenario, direction: Point) -> Self {
+    pub fn new(scenario: &CameraScenario, direction: Point) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(scenario.seed);
         let phases = [[0; 2]; 3].map(|axis| axis.map(|_| random.random_range(0.0..TAU)));
         let platform = rocked(scenario.rocking_deg, &phases, 0.0);
@@ -122,7 +122,7 @@ impl Mount {
 }
 
 /// How far the line of sight strays about its mean while held still for 10 s: RMS, in degrees.
-pub(super) fn jitter_deg(scenario: &Scenario) -> f64 {
+pub(super) fn jitter_deg(scenario: &CameraScenario) -> f64 {
     let held = Point::new(20.0, 5.0);
     let mut mount = Mount::new(scenario, held);
     let line_of_sight = |_| {

@@ -45,7 +45,7 @@ pub(super) fn check_ranges(values: &[(&'static str, f64, f64, f64)]) -> Result<(
 
 /// One run of the simulated camera. Angles are as the camera sees them.
 #[derive(Clone, Copy, Debug)]
-pub struct Scenario {
+pub struct CameraScenario {
     /// The length of the run.
     pub duration_s: f64,
     /// The aircraft's acceleration as it weaves from side to side, in degrees per second squared.
@@ -72,7 +72,7 @@ pub struct Scenario {
     pub seed: u64,
 }
 
-impl Scenario {
+impl CameraScenario {
     /// A weaving aircraft, and a cloud that hides it briefly.
     pub const DEFAULT: Self = Self {
         duration_s: 6.0,

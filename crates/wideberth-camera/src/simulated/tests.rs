@@ -1,28 +1,30 @@
 //! The closed loop, on rendered frames.
 
 use super::*;
-use crate::State;
+use crate::TrackState;
 
-const CLEAR: Scenario = Scenario { duration_s: 4.0, hide_for_s: 0.0, ..Scenario::DEFAULT };
+const CLEAR: CameraScenario =
+    CameraScenario { duration_s: 4.0, hide_for_s: 0.0, ..CameraScenario::DEFAULT };
 
 /// The run's summary and its last shot.
-fn run(scenario: Scenario) -> (Summary, Shot) {
-    let mut watch = Watch::new(scenario).unwrap();
-    let last = watch.by_ref().last().unwrap();
-    (watch.summary().clone(), last)
+fn run(scenario: CameraScenario) -> (TrackingSummary, Shot) {
+    let mut camera = TrackingLoop::new(scenario).unwrap();
+    let last = camera.by_ref().last().unwrap();
+    (camera.summary().clone(), last)
 }
 
 fn is_held(shot: &Shot) -> bool {
-    shot.search
-        .is_some_and(|(_, it)| it.state == State::Tracking && it.rect.overlap(shot.truth) > 0.6)
+    shot.search.is_some_and(|(_, it)| {
+        it.state == TrackState::Tracking && it.rect.overlap(shot.truth) > 0.6
+    })
 }
 
 #[test]
 fn holds_what_the_design_calls_holdable() {
     for (seed, alpha) in [(1, 0.35), (2, 0.5), (3, 0.7)] {
-        let scenario = Scenario { seed, alpha, ..CLEAR };
+        let scenario = CameraScenario { seed, alpha, ..CLEAR };
         let manoeuvre = 0.95 * scenario.holdable_manoeuvre().unwrap();
-        let (summary, last) = run(Scenario { manoeuvre, ..scenario });
+        let (summary, last) = run(CameraScenario { manoeuvre, ..scenario });
         assert!(is_held(&last) && summary.frames_coasting == 0, "{summary}");
         assert!(summary.frames_tracking > 70 && summary.largest_error_px < 3.0, "{summary}");
     }
@@ -30,11 +32,12 @@ fn holds_what_the_design_calls_holdable() {
 
 #[test]
 fn loses_what_is_far_past_the_limit_of_the_window_or_the_drives() {
-    for limited in
-        [Scenario { drive_rate: 1000.0, ..CLEAR }, Scenario { drive_rate: 20.0, ..CLEAR }]
-    {
+    for limited in [
+        CameraScenario { drive_rate: 1000.0, ..CLEAR },
+        CameraScenario { drive_rate: 20.0, ..CLEAR },
+    ] {
         let manoeuvre = 30.0 * limited.holdable_manoeuvre().unwrap();
-        let (summary, last) = run(Scenario { manoeuvre, ..limited });
+        let (summary, last) = run(CameraScenario { manoeuvre, ..limited });
         assert!(summary.handed_over_s.is_some() && last.mode == Mode::SemiAutomatic, "{summary}");
     }
 }
@@ -43,21 +46,21 @@ fn loses_what_is_far_past_the_limit_of_the_window_or_the_drives() {
 fn recovers_from_a_short_occlusion() {
     for seed in 0..4 {
         let hide_at_s = 2.0 + 0.3 * seed as f64;
-        let (summary, last) = run(Scenario { seed, hide_at_s, hide_for_s: 0.4, ..CLEAR });
+        let (summary, last) = run(CameraScenario { seed, hide_at_s, hide_for_s: 0.4, ..CLEAR });
         assert!(summary.frames_coasting >= 10 && is_held(&last), "{summary}");
     }
 }
 
 #[test]
 fn hands_over_when_the_misses_run_out() {
-    let (summary, last) = run(Scenario { hide_at_s: 2.0, hide_for_s: 1.6, ..CLEAR });
+    let (summary, last) = run(CameraScenario { hide_at_s: 2.0, hide_for_s: 1.6, ..CLEAR });
     assert!((2.7..3.1).contains(&summary.handed_over_s.unwrap()), "{summary}");
     assert_eq!((summary.frames_coasting, last.mode), (CLEAR.max_misses, Mode::SemiAutomatic));
 }
 
 #[test]
 fn the_operator_alone_brings_the_aircraft_to_the_middle() {
-    let (summary, last) = run(Scenario { automatic: false, duration_s: 1.4, ..CLEAR });
+    let (summary, last) = run(CameraScenario { automatic: false, duration_s: 1.4, ..CLEAR });
     assert_eq!(summary.automatic_from_s, None);
     assert!(last.truth.centre.distance(last.picture.bounds().centre) < 10.0);
 }
@@ -65,8 +68,8 @@ fn the_operator_alone_brings_the_aircraft_to_the_middle() {
 #[test]
 fn stabilisation_cuts_jitter_tenfold() {
     for seed in 0..5 {
-        let watch = Watch::new(Scenario { seed, ..CLEAR }).unwrap();
-        let Summary { jitter_deg, unstabilised_jitter_deg, .. } = *watch.summary();
+        let camera = TrackingLoop::new(CameraScenario { seed, ..CLEAR }).unwrap();
+        let TrackingSummary { jitter_deg, unstabilised_jitter_deg, .. } = *camera.summary();
         assert!(unstabilised_jitter_deg > 1.0 && jitter_deg < unstabilised_jitter_deg / 10.0);
     }
 }

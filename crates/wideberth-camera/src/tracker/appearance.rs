@@ -3,12 +3,12 @@
 use rustfft::num_complex::Complex32;
 use wideberth_core::Point;
 
-use super::colours::{Binned, Colours, Sums, spread};
+use super::colours::{Binned, Colours, IntegralImage, spread};
 use super::correlation::{Correlation, Spectra};
-use super::edges::{self, DIRECTIONS};
 use super::fourier::{CELLS, Fourier, SIDE};
-use super::movement::Backdrop;
-use super::patch::{Patch, highest, taper};
+use super::hog::{self, DIRECTIONS};
+use super::movement::FrameDifference;
+use super::patch::{Patch, argmax, taper};
 use crate::{Picture, Rect};
 
 const MIDDLE: Point = Point::new(SIDE as f64, SIDE as f64);
@@ -41,7 +41,7 @@ pub(super) struct Appearance {
 }
 
 /// The best match in one window.
-pub(super) struct Look {
+pub(super) struct Detection {
     /// Where the object would be.
     pub found: Rect,
     /// How well its shape matches.
@@ -58,7 +58,7 @@ pub(super) struct Look {
 }
 
 /// A window at the two resolutions that features need: 4 and 2 pixels a cell.
-struct Window {
+struct FeatureWindow {
     luma: Patch,
     colour: [Patch; 3],
 }
@@ -72,7 +72,7 @@ impl Appearance {
 
         let taper: Vec<_> = (0..CELLS).map(|at| line[at / SIDE] * line[at % SIDE]).collect();
         let (mut fourier, mut colours) = (Fourier::new(), Colours::new());
-        let window = Window::new(picture, object.stretched(reach));
+        let window = FeatureWindow::new(picture, object.stretched(reach));
         let (binned, cells) = (window.binned(), cells_of(reach));
         colours.learn(&binned, Rect { centre: MIDDLE, size: cells * 2.0 }, 1.0);
         let features = window.features(&mut fourier, &colours.likelihood(&binned), &taper);
@@ -80,23 +80,29 @@ impl Appearance {
         Self { fourier, correlation, colours, reach, taper }
     }
 
-    /// The part of a frame that a look at `guess` takes in.
+    /// The part of a frame that a detection at `guess` takes in.
     pub fn window(&self, guess: Rect) -> Rect {
         guess.stretched(self.reach)
     }
 
     /// Finds the best match in the window round `guess`.
-    pub fn look(&mut self, picture: &Picture, guess: Rect, backdrop: Option<&Backdrop>) -> Look {
+    pub fn detect(
+        &mut self,
+        picture: &Picture,
+        guess: Rect,
+        difference: Option<&FrameDifference>,
+    ) -> Detection {
         let region = self.window(guess);
-        let window = Window::new(picture, region);
+        let window = FeatureWindow::new(picture, region);
         let binned = window.binned();
         let likelihood = self.colours.likelihood(&binned);
         let features = window.features(&mut self.fourier, &likelihood, &self.taper);
         let response = self.correlation.respond(&features);
         let steps: Vec<f64> = (0..SIDE).map(|cell| 2.0 * cell as f64).collect();
-        let colour = Sums::new(&likelihood).contrast(&steps, &steps, cells_of(self.reach) * 2.0);
-        let changes =
-            backdrop.map(|backdrop| Sums::new(&backdrop.changes(&window.colour[0], region)));
+        let colour =
+            IntegralImage::new(&likelihood).contrast(&steps, &steps, cells_of(self.reach) * 2.0);
+        let changes = difference
+            .map(|difference| IntegralImage::new(&difference.changes(&window.colour[0], region)));
         let movement = changes.map_or(vec![0.0; CELLS], |sums| {
             sums.contrast(&steps, &steps, cells_of(self.reach) * 2.0)
         });
@@ -110,7 +116,7 @@ impl Appearance {
         for at in 0..CELLS {
             map[at] += bonus[at] * self.taper[at];
         }
-        let best = highest(&map);
+        let best = argmax(&map);
         let (x, y) = ((best % SIDE).clamp(1, SIDE - 2), (best / SIDE).clamp(1, SIDE - 2));
         let near = Point::new(x as f64, y as f64) - MIDDLE / 2.0;
         let at = y * SIDE + x;
@@ -123,32 +129,32 @@ impl Appearance {
             &likelihood,
             Rect { centre: MIDDLE + shift * 2.0, size: cells_of(self.reach) * 2.0 },
         );
-        Look { found, shape, colour: colour[at], spread, shift, features, binned }
+        Detection { found, shape, colour: colour[at], spread, shift, features, binned }
     }
 
-    /// Where in `region` the colours are most like the object's, at a fraction of a look's cost.
-    pub fn spot(&self, picture: &Picture, region: Rect, object: Rect) -> Point {
+    /// Where in `region` the colours are most like the object's, at a fraction of a detection's cost.
+    pub fn best_colour_match(&self, picture: &Picture, region: Rect, object: Rect) -> Point {
         let side = 96;
         let [luma, blue, red] = picture.channels().map(|it| Patch::sample(it, region, side, side));
-        let sums = Sums::new(&self.colours.likelihood(&Binned::new(&luma, &blue, &red)));
+        let sums = IntegralImage::new(&self.colours.likelihood(&Binned::new(&luma, &blue, &red)));
         let steps: Vec<f64> = (0..side).map(|pixel| pixel as f64 + 0.5).collect();
-        let best =
-            highest(&sums.contrast(&steps, &steps, region.shares(object.size) * side as f64));
+        let best = argmax(&sums.contrast(&steps, &steps, region.shares(object.size) * side as f64));
         region.corner()
             + region.span(Point::new(steps[best % side], steps[best / side]) / side as f64)
     }
 
-    /// How well the shape that another appearance found in `look` matches this one.
-    pub fn recognise(&self, look: &Look) -> f32 {
-        self.correlation.respond(&look.features).refine(look.shift, |_| 0.0).1
+    /// How well the shape that another appearance found in `detection` matches this one.
+    pub fn recognise(&self, detection: &Detection) -> f32 {
+        self.correlation.respond(&detection.features).refine(detection.shift, |_| 0.0).1
     }
 
-    /// Takes `look` as the object's present appearance; `trust` runs from 0 to 1.
-    pub fn learn(&mut self, look: &Look, trust: f32) {
+    /// Takes `detection` as the object's present appearance; `trust` runs from 0 to 1.
+    pub fn learn(&mut self, detection: &Detection, trust: f32) {
         let inertia = INERTIA / trust;
-        self.correlation.learn(&mut self.fourier, &look.features, look.shift, inertia);
-        let object = Rect { centre: MIDDLE + look.shift * 2.0, size: cells_of(self.reach) * 2.0 };
-        self.colours.learn(&look.binned, object, COLOUR_RATE * trust);
+        self.correlation.learn(&mut self.fourier, &detection.features, detection.shift, inertia);
+        let object =
+            Rect { centre: MIDDLE + detection.shift * 2.0, size: cells_of(self.reach) * 2.0 };
+        self.colours.learn(&detection.binned, object, COLOUR_RATE * trust);
     }
 }
 
@@ -157,7 +163,7 @@ fn cells_of(reach: Point) -> Point {
     Point::new(SIDE as f64 / reach.x, SIDE as f64 / reach.y)
 }
 
-impl Window {
+impl FeatureWindow {
     fn new(picture: &Picture, region: Rect) -> Self {
         let [luma, blue, red] = picture.channels();
         let luma = Patch::sample(luma, region, 4 * SIDE, 4 * SIDE);
@@ -172,8 +178,8 @@ impl Window {
     /// 12 edge directions, 6 without their sign, brightness, two tints and the colour likelihood.
     fn features(&self, fourier: &mut Fourier, likelihood: &Patch, taper: &[f32]) -> Spectra {
         const HALF: usize = DIRECTIONS / 2;
-        let cells = edges::pooled(&edges::histograms(&self.luma), 2 * SIDE);
-        let gains = edges::contrast_gains(&cells, SIDE);
+        let cells = hog::pooled(&hog::histograms(&self.luma), 2 * SIDE);
+        let gains = hog::contrast_gains(&cells, SIDE);
         let mut spectra = vec![[Complex32::ZERO; CELLS]; HALF + HALF / 2 + 2];
 
         for (at, cell) in cells.iter().enumerate() {

@@ -81,12 +81,12 @@ impl Colours {
 }
 
 /// Running sums of a patch, from which the mean over any box comes in constant time.
-pub(super) struct Sums {
+pub(super) struct IntegralImage {
     side: usize,
     sums: Vec<f32>,
 }
 
-impl Sums {
+impl IntegralImage {
     pub fn new(patch: &Patch) -> Self {
         let side = patch.width + 1;
         let mut sums = vec![0.0; side * side];

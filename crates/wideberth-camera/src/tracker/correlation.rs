@@ -9,8 +9,8 @@ use std::array::from_fn;
 use rustfft::num_complex::Complex32;
 use wideberth_core::Point;
 
-use super::fourier::{CELLS, Fourier, Grid, SIDE, real_part, signed, waves};
-use super::patch::{highest, summit};
+use super::fourier::{CELLS, ComplexGrid, Fourier, SIDE, real_part, signed, waves};
+use super::patch::{argmax, parabolic_peak};
 
 /// The share of the box's sides that the filter covers; its rim is mostly background.
 const SUPPORT: f64 = 0.9;
@@ -20,7 +20,7 @@ const PEAK_WIDTH: f64 = 0.7;
 const RETENTION: f32 = 0.99;
 
 /// Each grid holds two real channels, as its real and imaginary parts, which halves the work.
-pub(super) type Spectra = Vec<Grid>;
+pub(super) type Spectra = Vec<ComplexGrid>;
 
 #[derive(Clone)]
 pub(super) struct Correlation {
@@ -32,7 +32,7 @@ pub(super) struct Correlation {
 }
 
 /// How well each displacement matches, as a spectrum.
-pub(super) struct Response(Grid);
+pub(super) struct Response(ComplexGrid);
 
 impl Correlation {
     /// The filter for an object of `size` cells in the middle of `features`.
@@ -73,7 +73,7 @@ impl Correlation {
         }
         let (energy, response) = (real_part(&energy), self.respond(features).0);
         let (across, down) = (waves(-shift.x), waves(-shift.y));
-        let step: Grid = from_fn(|at| {
+        let step: ComplexGrid = from_fn(|at| {
             let (x, y) = (at / SIDE, at % SIDE);
             let wanted = across[x] * down[y] * (self.bell[x] * self.bell[y]);
             (wanted - response[at]) / (energy[at].re + inertia * CELLS as f32)
@@ -93,7 +93,7 @@ impl Correlation {
 
 /// `sum += conj(a)·b`.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn add_correlation(sum: &mut Grid, a: &Grid, b: &Grid) {
+fn add_correlation(sum: &mut ComplexGrid, a: &ComplexGrid, b: &ComplexGrid) {
     for at in 0..CELLS {
         sum[at] += a[at].conj() * b[at];
     }
@@ -109,7 +109,7 @@ impl Response {
         (0..CELLS).map(|at| value(at) / CELLS as f32).collect()
     }
 
-    /// Where the response plus a slope is highest within a cell of `near`, and the response there.
+    /// Where the response plus a slope is argmax within a cell of `near`, and the response there.
     pub fn refine(&self, near: Point, bonus: impl Fn(Point) -> f32) -> (Point, f32) {
         const STEPS: usize = 7;
         let offset = |index: usize| (index as f64 - 3.0) * 0.25;
@@ -127,9 +127,9 @@ impl Response {
         }
         let place = |at: usize| near + Point::new(offset(at % STEPS), offset(at / STEPS));
         let total: [f32; STEPS * STEPS] = from_fn(|at| response[at] + bonus(place(at)));
-        let best = highest(&total);
+        let best = argmax(&total);
         let nudge = |index: usize, stride: usize| match (1..STEPS - 1).contains(&index) {
-            true => 0.25 * summit(total[best - stride], total[best], total[best + stride]),
+            true => 0.25 * parabolic_peak(total[best - stride], total[best], total[best + stride]),
             false => 0.0,
         };
         (

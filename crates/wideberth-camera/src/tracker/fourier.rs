@@ -9,7 +9,7 @@ use rustfft::{Fft, FftPlanner};
 pub(super) const SIDE: usize = 36;
 pub(super) const CELLS: usize = SIDE * SIDE;
 
-pub(super) type Grid = [Complex32; CELLS];
+pub(super) type ComplexGrid = [Complex32; CELLS];
 
 /// Unscaled transforms. Spectra are left transposed, which saves a pass each way.
 #[derive(Clone)]
@@ -27,16 +27,16 @@ impl Fourier {
         Self { forward, inverse, scratch: vec![Complex32::ZERO; room] }
     }
 
-    pub fn forward(&mut self, grid: &mut Grid) {
+    pub fn forward(&mut self, grid: &mut ComplexGrid) {
         both_ways(&*self.forward, grid, &mut self.scratch);
     }
 
-    pub fn inverse(&mut self, grid: &mut Grid) {
+    pub fn inverse(&mut self, grid: &mut ComplexGrid) {
         both_ways(&*self.inverse, grid, &mut self.scratch);
     }
 }
 
-fn both_ways(fft: &dyn Fft<f32>, grid: &mut Grid, scratch: &mut [Complex32]) {
+fn both_ways(fft: &dyn Fft<f32>, grid: &mut ComplexGrid, scratch: &mut [Complex32]) {
     fft.process_with_scratch(grid, scratch);
     for y in 0..SIDE {
         for x in 0..y {
@@ -47,7 +47,7 @@ fn both_ways(fft: &dyn Fft<f32>, grid: &mut Grid, scratch: &mut [Complex32]) {
 }
 
 /// The spectrum of the real part of the grid whose spectrum is `spectrum`.
-pub(super) fn real_part(spectrum: &Grid) -> Grid {
+pub(super) fn real_part(spectrum: &ComplexGrid) -> ComplexGrid {
     let mut real = *spectrum;
     let opposite = |index: usize| if index == 0 { 0 } else { SIDE - index };
     for y in 0..SIDE {

@@ -1,14 +1,14 @@
 //! One account of the object: how it looks, how large it is and how it moves.
 
 use wideberth_core::Point;
-use wideberth_track::{Filter, Method, Settings};
+use wideberth_track::{Filter, FilterMethod, FilterSettings};
 
-use super::appearance::{Appearance, CUE_WEIGHT, Look};
-use super::movement::Backdrop;
-use super::size::Size;
+use super::appearance::{Appearance, CUE_WEIGHT, Detection};
+use super::movement::FrameDifference;
+use super::size::SizeEstimator;
 use crate::{Picture, Rect};
 
-/// The merit at which the search stops after one look.
+/// The merit at which the search stops after one detection.
 const SURE: f64 = 0.6;
 /// The confidence below which less is learnt.
 const TRUSTED: f64 = 0.7;
@@ -26,7 +26,7 @@ pub(super) struct Hypothesis {
     pub rect: Rect,
     first: Rect,
     appearance: Appearance,
-    size: Size,
+    size: SizeEstimator,
     /// The centre's motion against the background, in frames and in sides of the first box.
     filter: Filter<2>,
     /// Running means of the shape and colour matches.
@@ -36,11 +36,11 @@ pub(super) struct Hypothesis {
     spread: Point,
 }
 
-/// Where to look in one frame.
+/// Where to search in one frame.
 #[derive(Clone, Copy)]
-pub(super) struct Search<'a> {
+pub(super) struct SearchContext<'a> {
     pub picture: &'a Picture,
-    pub backdrop: &'a Backdrop<'a>,
+    pub difference: &'a FrameDifference<'a>,
     pub frame: u64,
     pub expected: Rect,
     /// The standard deviation of the expected position, in pixels.
@@ -50,17 +50,17 @@ pub(super) struct Search<'a> {
 impl Hypothesis {
     pub fn new(picture: &Picture, rect: Rect) -> Self {
         let mut appearance = Appearance::new(picture, rect);
-        let look = appearance.look(picture, rect, None);
+        let detection = appearance.detect(picture, rect, None);
         Self {
             rect,
             first: rect,
             appearance,
-            size: Size::new(picture, rect),
+            size: SizeEstimator::new(picture, rect),
             filter: start_filter(0, rect.centre / rect.side()),
             // No later frame matches as well as the one that was learnt.
-            usual: [look.shape * 0.7, look.colour],
+            usual: [detection.shape * 0.7, detection.colour],
             hits: 1.0,
-            spread: look.spread,
+            spread: detection.spread,
         }
     }
 
@@ -76,16 +76,16 @@ impl Hypothesis {
         (Point::new(x, y) * unit + drift, estimate.sigma[0] * unit)
     }
 
-    /// The best match and its merit. The first look is where the key points have `carried` the
+    /// The best match and its merit. The first detection is where the key points have `carried` the
     /// object, or else at the prediction. Only if that is poor do more follow, over an area that
     /// grows with the prediction's uncertainty.
     pub fn search(
         &mut self,
-        search: &Search,
+        search: &SearchContext,
         carried: Option<Point>,
         is_missing: bool,
-    ) -> (Look, f64) {
-        let &Search { picture, frame, expected, sigma, .. } = search;
+    ) -> (Detection, f64) {
+        let &SearchContext { picture, frame, expected, sigma, .. } = search;
         let start = carried.unwrap_or(expected.centre);
         let mut best = self.examine(search, start);
         if best.1 >= SURE {
@@ -99,7 +99,9 @@ impl Hypothesis {
             false => [expected.centre, self.rect.centre],
         };
         let mut tried = vec![start];
-        for centre in [self.appearance.spot(picture, wide, expected), others[0], others[1]] {
+        for centre in
+            [self.appearance.best_colour_match(picture, wide, expected), others[0], others[1]]
+        {
             if tried.iter().all(|it| it.distance(centre) > 0.4 * expected.side()) {
                 tried.push(centre);
                 let other = self.examine(search, centre);
@@ -111,61 +113,68 @@ impl Hypothesis {
         best
     }
 
-    /// A look round `centre`, and its confidence less a discount for lying far from the prediction.
-    fn examine(&mut self, search: &Search, centre: Point) -> (Look, f64) {
-        let mut look =
-            self.appearance.look(search.picture, self.rect.at(centre), Some(search.backdrop));
+    /// A detection round `centre`, and its confidence less a discount for lying far from the prediction.
+    fn examine(&mut self, search: &SearchContext, centre: Point) -> (Detection, f64) {
+        let mut detection =
+            self.appearance.detect(search.picture, self.rect.at(centre), Some(search.difference));
         // The window's taper weakens a match that lies off its middle.
-        if look.shift.length() > 3.0 && self.confidence(&look) > 0.2 {
-            look = self.appearance.look(search.picture, look.found, Some(search.backdrop));
+        if detection.shift.length() > 3.0 && self.confidence(&detection) > 0.2 {
+            detection =
+                self.appearance.detect(search.picture, detection.found, Some(search.difference));
         }
         let reach = search.expected.side() + 2.0 * search.sigma;
-        let surprise = (look.found.centre.distance(search.expected.centre) / reach).powi(2);
-        let merit = self.confidence(&look) * (1.0 - 0.5 * surprise / (1.0 + surprise));
-        (look, merit)
+        let distance_squared =
+            (detection.found.centre.distance(search.expected.centre) / reach).powi(2);
+        let merit =
+            self.confidence(&detection) * (1.0 - 0.5 * distance_squared / (1.0 + distance_squared));
+        (detection, merit)
     }
 
     /// How good a match is, where 1 is as good as usual.
-    pub fn confidence(&self, look: &Look) -> f64 {
+    pub fn confidence(&self, detection: &Detection) -> f64 {
         let [shape, colour] = self.usual;
         f64::from(
-            (look.shape + CUE_WEIGHT * look.colour.min(colour))
+            (detection.shape + CUE_WEIGHT * detection.colour.min(colour))
                 / (shape + CUE_WEIGHT * colour).max(0.02),
         )
     }
 
     /// The same for the shape that another hypothesis found.
-    pub fn recognise(&self, look: &Look) -> f64 {
-        f64::from(self.appearance.recognise(look) / self.usual[0].max(0.02))
+    pub fn recognise(&self, detection: &Detection) -> f64 {
+        f64::from(self.appearance.recognise(detection) / self.usual[0].max(0.02))
     }
 
-    /// Moves to `look` and learns from it. `growth` is the key points' estimate of the change in scale.
-    pub fn learn(&mut self, picture: &Picture, look: &Look, growth: f64) {
-        let trust = (self.confidence(look) / TRUSTED).min(1.0).powi(2) as f32;
-        self.appearance.learn(look, trust);
+    /// Moves to `detection` and learns from it. `growth` is the key points' estimate of the change in scale.
+    pub fn learn(&mut self, picture: &Picture, detection: &Detection, growth: f64) {
+        let trust = (self.confidence(detection) / TRUSTED).min(1.0).powi(2) as f32;
+        self.appearance.learn(detection, trust);
         let growth = growth.clamp(-0.1, 0.1) * GROWTH_GAIN;
-        let sized = look.found.stretched(self.size.follow(picture, look.found, growth, trust));
+        let sized =
+            detection.found.stretched(self.size.follow(picture, detection.found, growth, trust));
         let (size, frame, first) =
-            (sized.span(self.colour_stretch(look)), picture.bounds(), self.first.size);
+            (sized.span(self.colour_stretch(detection)), picture.bounds(), self.first.size);
         let limit = |side: f64, first: f64, frame: f64| side.min(frame).max(first.min(6.0));
         let size =
             Point::new(limit(size.x, first.x, frame.size.x), limit(size.y, first.y, frame.size.y));
-        self.rect = Rect { centre: frame.nearest(look.found.centre), size };
+        self.rect = Rect { centre: frame.nearest(detection.found.centre), size };
         self.hits = (self.hits + 1.0).min(MEMORY);
-        for (usual, now) in self.usual.iter_mut().zip([look.shape, look.colour]) {
+        for (usual, now) in self.usual.iter_mut().zip([detection.shape, detection.colour]) {
             *usual += (now - *usual) / self.hits;
         }
     }
 
     /// Edges lose the size of an object that changes shape. Where its colours stand out, and fill
     /// the box much more or less than they first did, these factors pull the box back to them.
-    fn colour_stretch(&self, look: &Look) -> Point {
-        let clarity = f64::from((look.colour.min(self.usual[1]) - 0.1) / 0.3).clamp(0.0, 1.0);
+    fn colour_stretch(&self, detection: &Detection) -> Point {
+        let clarity = f64::from((detection.colour.min(self.usual[1]) - 0.1) / 0.3).clamp(0.0, 1.0);
         let factor = |now: f64, first: f64| {
             let change = (now / first).ln();
             ((change - change.clamp(-SPREAD_SLACK, SPREAD_SLACK)) * SPREAD_GAIN * clarity).exp()
         };
-        Point::new(factor(look.spread.x, self.spread.x), factor(look.spread.y, self.spread.y))
+        Point::new(
+            factor(detection.spread.x, self.spread.x),
+            factor(detection.spread.y, self.spread.y),
+        )
     }
 
     /// Gives the present position to the filter, or to a new one if the old motion `is_stale`.
@@ -178,7 +187,7 @@ impl Hypothesis {
 }
 
 fn start_filter(frame: u64, at: Point) -> Filter<2> {
-    Settings::new(Method::Kalman, 0.1, 0.06)
+    FilterSettings::new(FilterMethod::Kalman, 0.1, 0.06)
         .and_then(|settings| settings.with_speed(0.5))
         .and_then(|settings| Filter::new(settings.without_gate(), frame as f64, [at.x, at.y]))
         .expect("the settings are constant and boxes are finite")

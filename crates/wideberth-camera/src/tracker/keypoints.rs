@@ -16,7 +16,7 @@ const GRID: usize = 5;
 type Pixels = [[f32; WINDOW]; WINDOW];
 
 /// A region of one frame, at three resolutions.
-pub(super) struct View {
+pub(super) struct Pyramid {
     region: Rect,
     levels: [Patch; 3],
 }
@@ -31,7 +31,7 @@ pub(super) struct Motion {
     pub agreement: f64,
 }
 
-impl View {
+impl Pyramid {
     pub fn new(picture: &Picture, region: Rect, width: usize, height: usize) -> Self {
         let fine = Patch::sample(picture.channels()[0], region, width, height);
         let middle = fine.halved();

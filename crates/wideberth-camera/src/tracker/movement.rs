@@ -3,7 +3,7 @@
 
 use wideberth_core::Point;
 
-use super::keypoints::View;
+use super::keypoints::Pyramid;
 use super::patch::Patch;
 use crate::{Picture, Rect};
 
@@ -11,16 +11,16 @@ use crate::{Picture, Rect};
 const NOISE: f32 = 5.0;
 
 /// The frame before, lined up with the present one near the object.
-pub(super) struct Backdrop<'a> {
+pub(super) struct FrameDifference<'a> {
     before: &'a Picture,
     shift: Point,
 }
 
-impl<'a> Backdrop<'a> {
+impl<'a> FrameDifference<'a> {
     /// Lines the frames up within `region`, starting from the whole frame's `shift`.
     pub fn new(before: &'a Picture, now: &Picture, region: Rect, shift: Point) -> Self {
-        let then = View::new(before, region.at(region.centre - shift), 72, 72);
-        let local = then.scenery_motion(&View::new(now, region, 72, 72));
+        let then = Pyramid::new(before, region.at(region.centre - shift), 72, 72);
+        let local = then.scenery_motion(&Pyramid::new(now, region, 72, 72));
         Self { before, shift: local.unwrap_or(shift) }
     }
 

@@ -91,13 +91,13 @@ fn taps<const N: usize>(start: f64, length: f64, count: usize, last: usize) -> V
 }
 
 /// The offset, within half a step, of the top of the parabola through three even samples.
-pub(super) fn summit(before: f32, at: f32, after: f32) -> f64 {
+pub(super) fn parabolic_peak(before: f32, at: f32, after: f32) -> f64 {
     let bend = 2.0 * at - before - after;
     if bend > 0.0 { f64::from(0.5 * (after - before) / bend).clamp(-0.5, 0.5) } else { 0.0 }
 }
 
 /// The index of the largest value.
-pub(super) fn highest(values: &[f32]) -> usize {
+pub(super) fn argmax(values: &[f32]) -> usize {
     (1..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
 }
 

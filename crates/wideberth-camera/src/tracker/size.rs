@@ -1,5 +1,5 @@
 //! Follows the object's scale and proportions, each with a one-dimensional correlation filter
-//! over a ladder of sizes, after Danelljan and others (BMVC 2014).
+//! over a filter of sizes, after Danelljan and others (BMVC 2014).
 
 use std::array::from_fn;
 use std::sync::Arc;
@@ -8,11 +8,11 @@ use rustfft::num_complex::Complex32;
 use rustfft::{Fft, FftPlanner};
 use wideberth_core::Point;
 
-use super::edges::{self, DIRECTIONS, Histogram};
-use super::patch::{Patch, highest, summit, taper};
+use super::hog::{self, DIRECTIONS, Histogram};
+use super::patch::{Patch, argmax, parabolic_peak, taper};
 use crate::{Picture, Rect};
 
-const RUNGS: usize = 16;
+const SCALES: usize = 16;
 /// Cells along each side of the object's description.
 const CELLS: usize = 6;
 /// Blocks along each side of the sampled region.
@@ -27,51 +27,51 @@ const PROPORTIONS_GAIN: f64 = 0.5;
 /// The share of the templates that each frame replaces.
 const RATE: f32 = 0.025;
 
-type Rungs = [Complex32; RUNGS];
+type Scales = [Complex32; SCALES];
 
 #[derive(Clone)]
-pub(super) struct Size {
+pub(super) struct SizeEstimator {
     fft: Arc<dyn Fft<f32>>,
-    scale: Ladder,
-    proportions: Ladder,
+    scale: ScaleFilter,
+    proportions: ScaleFilter,
 }
 
 #[derive(Clone)]
-struct Ladder {
-    /// The logarithms of the factors by which one rung changes the width and the height.
+struct ScaleFilter {
+    /// The logarithms of the factors by which one scale changes the width and the height.
     step: Point,
-    template: Vec<Rungs>,
-    energy: [f32; RUNGS],
+    template: Vec<Scales>,
+    energy: [f32; SCALES],
 }
 
 /// Running sums of the edge histograms round a box.
-struct EdgeSums(Vec<Histogram>);
+struct IntegralHistogram(Vec<Histogram>);
 
-impl Size {
+impl SizeEstimator {
     pub fn new(picture: &Picture, object: Rect) -> Self {
-        let ladder = |step| Ladder {
+        let filter = |step| ScaleFilter {
             step,
-            template: vec![[Complex32::ZERO; RUNGS]; CELLS * CELLS * DIRECTIONS / 2],
-            energy: [0.0; RUNGS],
+            template: vec![[Complex32::ZERO; SCALES]; CELLS * CELLS * DIRECTIONS / 2],
+            energy: [0.0; SCALES],
         };
         let mut size = Self {
-            fft: FftPlanner::new().plan_fft_forward(RUNGS),
-            scale: ladder(Point::new(0.04, 0.04)),
-            proportions: ladder(Point::new(0.04, -0.04)),
+            fft: FftPlanner::new().plan_fft_forward(SCALES),
+            scale: filter(Point::new(0.04, 0.04)),
+            proportions: filter(Point::new(0.04, -0.04)),
         };
-        size.learn(&EdgeSums::new(picture, object), Point::new(1.0, 1.0), 1.0);
+        size.learn(&IntegralHistogram::new(picture, object), Point::new(1.0, 1.0), 1.0);
         size
     }
 
     /// The factors by which the object is wider and taller than `object`, which are then learnt.
     /// `hint` is a further change of scale, as a logarithm.
     pub fn follow(&mut self, picture: &Picture, object: Rect, hint: f64, trust: f32) -> Point {
-        let sums = EdgeSums::new(picture, object);
-        let change = |ladder: &Ladder| {
-            ladder.step
-                * ladder.best_rung(
+        let sums = IntegralHistogram::new(picture, object);
+        let change = |filter: &ScaleFilter| {
+            filter.step
+                * filter.best_scale(
                     &*self.fft,
-                    &ladder.describe(&*self.fft, &sums, Point::new(1.0, 1.0)),
+                    &filter.describe(&*self.fft, &sums, Point::new(1.0, 1.0)),
                 )
         };
         let change = change(&self.scale) * SCALE_GAIN
@@ -82,26 +82,31 @@ impl Size {
         factors
     }
 
-    fn learn(&mut self, sums: &EdgeSums, factors: Point, rate: f32) {
-        for ladder in [&mut self.scale, &mut self.proportions] {
-            let seen = ladder.describe(&*self.fft, sums, factors);
-            ladder.energy = ladder.energy.map(|energy| energy * (1.0 - rate));
-            for (template, seen) in ladder.template.iter_mut().zip(&seen) {
-                for rung in 0..RUNGS {
-                    template[rung] += (seen[rung] - template[rung]) * rate;
-                    ladder.energy[rung] += seen[rung].norm_sqr() * rate;
+    fn learn(&mut self, sums: &IntegralHistogram, factors: Point, rate: f32) {
+        for filter in [&mut self.scale, &mut self.proportions] {
+            let seen = filter.describe(&*self.fft, sums, factors);
+            filter.energy = filter.energy.map(|energy| energy * (1.0 - rate));
+            for (template, seen) in filter.template.iter_mut().zip(&seen) {
+                for scale in 0..SCALES {
+                    template[scale] += (seen[scale] - template[scale]) * rate;
+                    filter.energy[scale] += seen[scale].norm_sqr() * rate;
                 }
             }
         }
     }
 }
 
-impl Ladder {
-    /// For each pair of features, its spectrum along the ladder whose middle rung is `factors`.
-    fn describe(&self, fft: &dyn Fft<f32>, sums: &EdgeSums, factors: Point) -> Vec<Rungs> {
-        let mut features = vec![[Complex32::ZERO; RUNGS]; self.template.len()];
-        for (rung, weight) in taper(RUNGS).into_iter().enumerate() {
-            let change = self.step * (rung as f64 - (RUNGS as f64 - 1.0) / 2.0);
+impl ScaleFilter {
+    /// For each pair of features, its spectrum along the filter whose middle scale is `factors`.
+    fn describe(
+        &self,
+        fft: &dyn Fft<f32>,
+        sums: &IntegralHistogram,
+        factors: Point,
+    ) -> Vec<Scales> {
+        let mut features = vec![[Complex32::ZERO; SCALES]; self.template.len()];
+        for (scale, weight) in taper(SCALES).into_iter().enumerate() {
+            let change = self.step * (scale as f64 - (SCALES as f64 - 1.0) / 2.0);
             let cells = sums.cells(factors.x * change.x.exp(), factors.y * change.y.exp());
             let energy = cells.map(|cell| cell.iter().map(|v| v * v).sum::<f32>());
             let mean = energy.iter().sum::<f32>() / energy.len() as f32;
@@ -109,7 +114,7 @@ impl Ladder {
             for (at, features) in features.chunks_exact_mut(DIRECTIONS / 2).enumerate() {
                 let gain = weight / (energy[at] + floor).sqrt();
                 for (feature, pair) in features.iter_mut().zip(cells[at].as_chunks::<2>().0) {
-                    feature[rung] = Complex32::new(pair[0], pair[1]) * gain;
+                    feature[scale] = Complex32::new(pair[0], pair[1]) * gain;
                 }
             }
         }
@@ -117,39 +122,35 @@ impl Ladder {
         features
     }
 
-    /// How many rungs `seen` lies above the template.
-    fn best_rung(&self, fft: &dyn Fft<f32>, seen: &[Rungs]) -> f64 {
-        let mut response = [Complex32::ZERO; RUNGS];
+    /// How many scales `seen` lies above the template.
+    fn best_scale(&self, fft: &dyn Fft<f32>, seen: &[Scales]) -> f64 {
+        let mut response = [Complex32::ZERO; SCALES];
         for (template, seen) in self.template.iter().zip(seen) {
-            for rung in 0..RUNGS {
-                response[rung] += template[rung] * seen[rung].conj();
+            for scale in 0..SCALES {
+                response[scale] += template[scale] * seen[scale].conj();
             }
         }
         for (index, value) in response.iter_mut().enumerate() {
-            let angle = std::f32::consts::TAU * index.min(RUNGS - index) as f32 / RUNGS as f32;
-            let energy = self.energy[index] + self.energy[(RUNGS - index) % RUNGS];
+            let angle = std::f32::consts::TAU * index.min(SCALES - index) as f32 / SCALES as f32;
+            let energy = self.energy[index] + self.energy[(SCALES - index) % SCALES];
             *value *= (-0.5 * angle * angle).exp() / (energy + 0.02);
         }
         // The forward transform of the conjugate has the real part of the inverse transform.
         fft.process(&mut response);
-        let near: [f32; 9] = from_fn(|index| response[(index + RUNGS - 4) % RUNGS].re);
+        let near: [f32; 9] = from_fn(|index| response[(index + SCALES - 4) % SCALES].re);
         if near.iter().all(|&value| value <= 0.0) {
             return 0.0;
         }
-        let best = 1 + highest(&near[1..8]);
-        best as f64 - 4.0 + summit(near[best - 1], near[best], near[best + 1])
+        let best = 1 + argmax(&near[1..8]);
+        best as f64 - 4.0 + parabolic_peak(near[best - 1], near[best], near[best + 1])
     }
 }
 
-impl EdgeSums {
+impl IntegralHistogram {
     fn new(picture: &Picture, object: Rect) -> Self {
         let region = object.grown(REGION);
-        let blocks = edges::histograms(&Patch::sample(
-            picture.channels()[0],
-            region,
-            2 * BLOCKS,
-            2 * BLOCKS,
-        ));
+        let blocks =
+            hog::histograms(&Patch::sample(picture.channels()[0], region, 2 * BLOCKS, 2 * BLOCKS));
         let mut sums = vec![[0.0; DIRECTIONS]; (BLOCKS + 1) * (BLOCKS + 1)];
         for (y, row) in blocks.chunks_exact(BLOCKS).enumerate() {
             let mut along = [0.0; DIRECTIONS];

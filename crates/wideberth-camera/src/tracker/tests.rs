@@ -24,7 +24,7 @@ fn frame(object: Option<Rect>, camera: Point) -> Picture {
 }
 
 /// Each later frame's state and overlap, where `scene` gives the box, whether it shows, and the camera.
-fn track(frames: u32, scene: impl Fn(f64) -> (Rect, bool, Point)) -> Vec<(State, f64)> {
+fn track(frames: u32, scene: impl Fn(f64) -> (Rect, bool, Point)) -> Vec<(TrackState, f64)> {
     let (first, _, camera) = scene(0.0);
     let mut tracker = Tracker::new(&frame(Some(first), camera), first, 15).unwrap();
     let step = |number: u32| {
@@ -35,8 +35,8 @@ fn track(frames: u32, scene: impl Fn(f64) -> (Rect, bool, Point)) -> Vec<(State,
     (1..frames).map(step).collect()
 }
 
-fn all_held(run: &[(State, f64)]) -> bool {
-    run.iter().all(|&(state, overlap)| state == State::Tracking && overlap > 0.7)
+fn all_held(run: &[(TrackState, f64)]) -> bool {
+    run.iter().all(|&(state, overlap)| state == TrackState::Tracking && overlap > 0.7)
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn coasts_along_the_prediction_and_finds_the_object_again() {
         )
     });
     assert!(
-        run[20..30].iter().all(|&(state, overlap)| state == State::Coasting && overlap > 0.5),
+        run[20..30].iter().all(|&(state, overlap)| state == TrackState::Coasting && overlap > 0.5),
         "{run:?}"
     );
     assert!(all_held(&run[..20]) && all_held(&run[30..]), "{run:?}");
@@ -73,8 +73,11 @@ fn is_lost_when_the_misses_run_out_and_keeps_searching() {
         let (x, y) = if time < 30.0 { (20.0, 20.0) } else { (190.0, 115.0) };
         (Rect::new(x, y, 24.0, 20.0), !(11.0..61.0).contains(&time), Point::default())
     });
-    assert!(run[10..25].iter().all(|it| it.0 == State::Coasting), "{run:?}");
-    assert!(run[25..60].iter().all(|it| it.0 == State::Lost) && all_held(&run[75..]), "{run:?}");
+    assert!(run[10..25].iter().all(|it| it.0 == TrackState::Coasting), "{run:?}");
+    assert!(
+        run[25..60].iter().all(|it| it.0 == TrackState::Lost) && all_held(&run[75..]),
+        "{run:?}"
+    );
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub struct Span {
 }
 
 /// Metres along a stretch.
-type Interval = (f64, f64);
+type AxisInterval = (f64, f64);
 
 /// What arithmetic may blur, in metres: a leg this close to a limit counts as on it.
 pub const fn tolerance_m(space: Space) -> f64 {
@@ -77,11 +77,11 @@ struct Scan<'a> {
     stretch: &'a Stretch,
     margin_m: f64,
     tolerance: f64,
-    found: Vec<(PartId, Interval)>,
+    found: Vec<(PartId, AxisInterval)>,
     /// Where the stretch is within the margin of the current part's edges.
-    near: Vec<Interval>,
+    near: Vec<AxisInterval>,
     /// Where it runs along an edge, at margin 0.
-    along: Vec<(PartId, Interval)>,
+    along: Vec<(PartId, AxisInterval)>,
     /// For a stretch of no length at margin 0, the direction of each edge that it lies on.
     underfoot: Vec<(PartId, Point)>,
 }
@@ -100,7 +100,7 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn report(&mut self, part: PartId, interval: Interval) {
+    fn report(&mut self, part: PartId, interval: AxisInterval) {
         if interval.0 <= self.stretch.length_m && interval.1 >= 0.0 {
             self.found.push((part, interval));
         }
@@ -194,7 +194,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Whether `forbids` holds just left and just right of the middle of `interval`.
-    fn is_hemmed_in(&self, interval: Interval, forbids: impl Fn(Coord) -> bool) -> bool {
+    fn is_hemmed_in(&self, interval: AxisInterval, forbids: impl Fn(Coord) -> bool) -> bool {
         let beside = |side: f64| Point::new(interval.0.midpoint(interval.1), side * self.tolerance);
         interval.1 - interval.0 > 8.0 * self.tolerance
             && [-3.0, 3.0].into_iter().all(|side| forbids(self.stretch.position(beside(side))))
@@ -247,13 +247,13 @@ impl<'a> Scan<'a> {
     }
 }
 
-fn overlap(a: Interval, b: Interval) -> Option<Interval> {
+fn overlap(a: AxisInterval, b: AxisInterval) -> Option<AxisInterval> {
     Some((a.0.max(b.0), a.1.min(b.1))).filter(|shared| shared.0 <= shared.1)
 }
 
 /// Where the x axis is inside a disc.
 #[inline]
-fn disc_interval(centre: Point, radius: f64) -> Option<Interval> {
+fn disc_interval(centre: Point, radius: f64) -> Option<AxisInterval> {
     (centre.y.abs() < radius).then(|| {
         let half = ((radius - centre.y) * (radius + centre.y)).sqrt();
         (centre.x - half, centre.x + half)
@@ -262,7 +262,7 @@ fn disc_interval(centre: Point, radius: f64) -> Option<Interval> {
 
 /// Where the x axis is within `reach` of the edge from `a` to `b`.
 #[inline]
-fn edge_interval(a: Point, b: Point, reach: f64) -> Option<Interval> {
+fn edge_interval(a: Point, b: Point, reach: f64) -> Option<AxisInterval> {
     if a.y.min(b.y) >= reach || a.y.max(b.y) <= -reach {
         return None;
     }

@@ -10,8 +10,8 @@ pub(super) struct Stretch {
     pub space: Space,
     pub ends: [Coord; 2],
     pub length_m: f64,
-    spots: [Ecef; 2],
-    frame: Gnomonic,
+    ecefs: [Ecef; 2],
+    projection: Gnomonic,
     origin: Point,
     heading: Point,
     index: u32,
@@ -34,37 +34,38 @@ impl Stretch {
         };
         (0..count).map(move |index| {
             let ends = [at(2 * index), at(2 * index + 2)];
-            let frame = Gnomonic::new(space, at(2 * index + 1));
-            let spots = ends.map(|end| Ecef::of(space, end));
-            let [origin, end] = spots.map(|spot| frame.flatten(spot));
+            let projection = Gnomonic::new(space, at(2 * index + 1));
+            let ecefs = ends.map(|end| Ecef::of(space, end));
+            let [origin, end] = ecefs.map(|ecef| projection.flatten(ecef));
             let length_m = origin.distance(end);
             let heading =
                 if length_m > 0.0 { (end - origin) / length_m } else { Point::new(1.0, 0.0) };
-            Self { space, ends, length_m, spots, frame, origin, heading, index, count }
+            Self { space, ends, length_m, ecefs, projection, origin, heading, index, count }
         })
     }
 
     /// A capsule that holds all ground within `reach_m` of the stretch.
     pub fn capsule(&self, reach_m: f64) -> Capsule {
         let sag_m = if self.space == Space::Geographic { SAG_M } else { 0.0 };
-        Capsule::new(self.spots[0], self.spots[1], reach_m + sag_m)
+        Capsule::new(self.ecefs[0], self.ecefs[1], reach_m + sag_m)
     }
 
-    /// `spot` in metres along the stretch (x) and to its left (y).
+    /// `ecef` in metres along the stretch (x) and to its left (y).
     #[inline]
-    pub fn local(&self, spot: Ecef) -> Point {
-        let offset = self.frame.flatten(spot) - self.origin;
+    pub fn local(&self, ecef: Ecef) -> Point {
+        let offset = self.projection.flatten(ecef) - self.origin;
         Point::new(self.heading.dot(offset), self.heading.cross(offset))
     }
 
     /// The position whose [`Self::local`] point is `point`.
     pub fn position(&self, point: Point) -> Coord {
-        self.frame.unproject(self.origin + self.heading * point.x + self.heading.left() * point.y)
+        self.projection
+            .unproject(self.origin + self.heading * point.x + self.heading.left() * point.y)
     }
 
     /// A distance in the plane that is at least `distance_m` on the ground.
     pub fn stretched(&self, distance_m: f64) -> f64 {
-        distance_m * self.frame.stretch_within(distance_m + self.length_m / 2.0)
+        distance_m * self.projection.stretch_within(distance_m + self.length_m / 2.0)
     }
 
     /// The share of the whole leg that lies `along_m` into this stretch.

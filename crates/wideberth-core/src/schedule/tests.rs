@@ -13,18 +13,21 @@ fn at(text: &str) -> Timestamp {
     parse_time(text).unwrap()
 }
 
-fn clock(text: &str) -> Moment {
-    Moment::Clock(text.parse().unwrap())
+fn clock(text: &str) -> TimeOfDay {
+    TimeOfDay::Clock(text.parse().unwrap())
 }
 
-fn weekly(days: Days, from: Moment, to: Moment) -> Schedule {
+fn weekly(days: Days, from: TimeOfDay, to: TimeOfDay) -> Schedule {
     Schedule {
-        periods: vec![Period { windows: vec![Window { days, from, to }], ..Period::default() }],
+        periods: vec![Period {
+            windows: vec![WeeklyWindow { days, from, to }],
+            ..Period::default()
+        }],
     }
 }
 
 fn by_sun(from: SunEvent, to: SunEvent) -> Schedule {
-    weekly(Days::ALL, Moment::Sun(from), Moment::Sun(to))
+    weekly(Days::ALL, TimeOfDay::Sun(from), TimeOfDay::Sun(to))
 }
 
 fn active(schedule: &Schedule, from: &str, to: &str, place: LatLon) -> Vec<String> {

@@ -8,12 +8,12 @@ const GAPS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 /// The decimal marks that a table's cells use beyond doubt.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Marks {
+pub(super) struct DecimalMarks {
     comma: bool,
     point: bool,
 }
 
-impl Marks {
+impl DecimalMarks {
     pub(super) fn seen_in<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
         let mut marks = Self::default();
         for cell in cells {
@@ -28,7 +28,7 @@ impl Marks {
 }
 
 /// `text` as a number. `marks` settles forms such as `1,234`, and is only asked about those.
-pub(super) fn parse(text: &str, marks: impl Fn() -> Marks) -> Result<f64, &'static str> {
+pub(super) fn parse(text: &str, marks: impl Fn() -> DecimalMarks) -> Result<f64, &'static str> {
     if let Ok(number) = text.parse::<f64>() {
         let may_be_thousands = text.len() > 4 && text.as_bytes()[text.len() - 4] == b'.';
         if !may_be_thousands || !marks().comma {
@@ -40,9 +40,9 @@ pub(super) fn parse(text: &str, marks: impl Fn() -> Marks) -> Result<f64, &'stat
         (Some(number), None) | (None, Some(number)) => Ok(number),
         (Some(by_point), Some(by_comma)) if by_point == by_comma => Ok(by_point),
         (Some(by_point), Some(by_comma)) => match (marks(), text.contains(',')) {
-            (Marks { comma: true, point: false }, true) => Ok(by_comma),
-            (Marks { point: true, .. } | Marks { comma: false, .. }, false)
-            | (Marks { comma: false, point: true }, true) => Ok(by_point),
+            (DecimalMarks { comma: true, point: false }, true) => Ok(by_comma),
+            (DecimalMarks { point: true, .. } | DecimalMarks { comma: false, .. }, false)
+            | (DecimalMarks { comma: false, point: true }, true) => Ok(by_point),
             _ => Err(AMBIGUOUS),
         },
     }

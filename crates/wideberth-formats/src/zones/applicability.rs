@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use wideberth_core::Schedule;
 use wideberth_core::schedule::{
-    Days, Interval, Moment, Period, SunEvent, Window, parse_time_bounds,
+    Days, Interval, Period, SunEvent, TimeOfDay, WeeklyWindow, parse_time_bounds,
 };
 
 use super::collector::Collector;
@@ -42,7 +42,7 @@ pub(super) fn read(record: &Properties, out: &mut Collector) -> Schedule {
 /// The schedule of `periods`, which are `None` if they could not be read.
 pub(super) fn settle(periods: Option<Vec<Period>>, out: &mut Collector) -> Schedule {
     if periods.is_none() {
-        out.doubt(UNREADABLE);
+        out.warn_record(UNREADABLE);
     }
     periods.map(|periods| Schedule { periods }).filter(|it| !it.is_always()).unwrap_or_default()
 }
@@ -69,10 +69,10 @@ fn read_period(fields: &Properties) -> Option<Period> {
         if matches!(window, Json::Object(members) if members.iter().all(|(_, it)| it.is_blank())) {
             return Some(Period { windows: Vec::new(), ..period });
         }
-        period.windows.push(Window {
+        period.windows.push(WeeklyWindow {
             days: read_days(window.get("day"))?,
-            from: read_moment(window.get("startTime"), window.get("startEvent"))?,
-            to: read_moment(window.get("endTime"), window.get("endEvent"))?,
+            from: read_time_of_day(window.get("startTime"), window.get("startEvent"))?,
+            to: read_time_of_day(window.get("endTime"), window.get("endEvent"))?,
         });
     }
     Some(period)
@@ -88,10 +88,12 @@ fn read_days(days: &Json) -> Option<Days> {
     days.items().iter().map(named).collect()
 }
 
-fn read_moment(time: &Json, event: &Json) -> Option<Moment> {
+fn read_time_of_day(time: &Json, event: &Json) -> Option<TimeOfDay> {
     match (time.is_blank(), event.is_blank()) {
-        (false, true) => time.as_str().parse().ok().map(Moment::Clock),
-        (true, false) => EVENTS.iter().find(|(code, _)| event.is(code)).map(|it| Moment::Sun(it.1)),
+        (false, true) => time.as_str().parse().ok().map(TimeOfDay::Clock),
+        (true, false) => {
+            EVENTS.iter().find(|(code, _)| event.is(code)).map(|it| TimeOfDay::Sun(it.1))
+        }
         _ => None,
     }
 }
@@ -113,7 +115,7 @@ pub(super) fn write(schedule: &Schedule) -> Option<Value> {
     (!schedule.is_always()).then(|| schedule.periods.iter().map(period).collect())
 }
 
-fn write_window(window: &Window) -> Value {
+fn write_window(window: &WeeklyWindow) -> Value {
     let days: Value = match window.days {
         Days::ALL => json!(["ANY"]),
         days => days.iter().map(|day| Days::short_name(day).to_uppercase()).collect(),
@@ -121,8 +123,8 @@ fn write_window(window: &Window) -> Value {
     let mut written = json!({ "day": days });
     for (side, moment) in [("start", window.from), ("end", window.to)] {
         match moment {
-            Moment::Clock(clock) => written[format!("{side}Time")] = json!(format!("{clock:#}")),
-            Moment::Sun(event) => {
+            TimeOfDay::Clock(clock) => written[format!("{side}Time")] = json!(format!("{clock:#}")),
+            TimeOfDay::Sun(event) => {
                 let code = EVENTS.iter().find(|(_, known)| *known == event).map(|it| it.0);
                 written[format!("{side}Event")] = json!(code);
             }

@@ -26,8 +26,8 @@ pub(super) struct Collector<'a> {
     vertices: &'a Cell<usize>,
     /// Zones with a name but no identifier.
     named_only: Vec<usize>,
-    /// Doubts about the record being read.
-    doubts: Vec<&'static str>,
+    /// Warnings about the record being read.
+    record_warnings: Vec<&'static str>,
     tallies: Vec<Tally>,
     /// Which keys of the mapping some record has had, a bit each.
     pub mapped_keys_seen: u64,
@@ -54,7 +54,7 @@ impl<'a> Collector<'a> {
             records: 0,
             vertices,
             named_only: Vec::new(),
-            doubts: Vec::new(),
+            record_warnings: Vec::new(),
             tallies: Vec::new(),
             mapped_keys_seen: 0,
         }
@@ -85,9 +85,9 @@ impl<'a> Collector<'a> {
     }
 
     /// Notes that a safe default stood in for part of the record being read.
-    pub fn doubt(&mut self, what: &'static str) {
-        if !self.doubts.contains(&what) {
-            self.doubts.push(what);
+    pub fn warn_record(&mut self, what: &'static str) {
+        if !self.record_warnings.contains(&what) {
+            self.record_warnings.push(what);
         }
     }
 
@@ -111,16 +111,18 @@ impl<'a> Collector<'a> {
         }
         self.reserve_part()?;
         if zone.volumes.is_empty() {
-            self.doubts.clear();
+            self.record_warnings.clear();
             self.skip(self.label(&zone), if_empty);
         } else {
             if self.space == Space::Geographic && spans_the_globe(&zone) {
-                self.doubt("spans the globe; if it is only a map's mask, lift it with --allow");
+                self.warn_record(
+                    "spans the globe; if it is only a map's mask, lift it with --allow",
+                );
             }
             if holes::promote_strays(&mut zone.volumes, self.space) {
-                self.doubt("a hole lies outside its polygon, so it is taken as an area");
+                self.warn_record("a hole lies outside its polygon, so it is taken as an area");
             }
-            while let Some(what) = self.doubts.pop() {
+            while let Some(what) = self.record_warnings.pop() {
                 self.tally(what, false, &self.label(&zone));
             }
             if zone.id.is_empty() {

@@ -238,7 +238,7 @@ impl Shapes<'_, '_> {
             return Err("its coordinates are empty".into());
         }
         if open_lines {
-            self.out.doubt(LINE_LEFT_OUT);
+            self.out.warn_record(LINE_LEFT_OUT);
         }
         Ok(())
     }

@@ -34,13 +34,13 @@ pub(super) static NULL: Json = Json::Null;
 impl<'a> Json<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
         let values = Cell::new(0);
-        Reader::new(&values, None).read(text)
+        JsonReader::new(&values, None).read(text)
     }
 
     /// Reads a whole file, passing its records to `sink`. Their list is left empty in the result.
     pub fn stream(text: &'a str, sink: Sink<'_, 'a>) -> serde_json::Result<Self> {
         let values = Cell::new(0);
-        Reader::new(&values, Some(sink)).read(text)
+        JsonReader::new(&values, Some(sink)).read(text)
     }
 
     /// Whether this is a list of records, or an object that has one.
@@ -119,13 +119,13 @@ impl<'a> Json<'a> {
 pub(super) type Sink<'s, 'a> = &'s mut dyn FnMut(Vec<Json<'a>>);
 
 /// Reads one value. With a sink, the value is the file or its list of records.
-struct Reader<'s, 'a> {
+struct JsonReader<'s, 'a> {
     values: &'s Cell<usize>,
     depth: usize,
     sink: Option<Sink<'s, 'a>>,
 }
 
-impl<'s, 'a> Reader<'s, 'a> {
+impl<'s, 'a> JsonReader<'s, 'a> {
     fn new(values: &'s Cell<usize>, sink: Option<Sink<'s, 'a>>) -> Self {
         Self { values, depth: 0, sink }
     }
@@ -152,7 +152,7 @@ impl<'s, 'a> Reader<'s, 'a> {
     }
 }
 
-impl<'a> DeserializeSeed<'a> for Reader<'_, 'a> {
+impl<'a> DeserializeSeed<'a> for JsonReader<'_, 'a> {
     type Value = Json<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, source: D) -> Result<Json<'a>, D::Error> {
@@ -161,7 +161,7 @@ impl<'a> DeserializeSeed<'a> for Reader<'_, 'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Reader<'_, 'a> {
+impl<'a> Visitor<'a> for JsonReader<'_, 'a> {
     type Value = Json<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -229,7 +229,7 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
                 && self.depth == 0
                 && RECORD_LISTS.iter().any(is)
             {
-                object.next_value_seed(Reader {
+                object.next_value_seed(JsonReader {
                     values: self.values,
                     depth: 1,
                     sink: Some(*sink),

@@ -21,7 +21,8 @@ const MAX_DATA: usize = 1_000;
 pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut state = State { open: Vec::new(), text: String::new(), mark: Mark::default(), out };
+    let mut kml =
+        KmlReader { open: Vec::new(), text: String::new(), placemark: Placemark::default(), out };
     let mut has_root = false;
     loop {
         let event = reader.read_event();
@@ -35,34 +36,34 @@ pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
             }
             Event::Start(tag) => {
                 has_root = true;
-                state.out.require_geographic("KML")?;
-                state.start(tag).map_err(located)?;
+                kml.out.require_geographic("KML")?;
+                kml.start(tag).map_err(located)?;
             }
-            Event::End(_) => state.end().map_err(located)?,
-            Event::Text(part) => state.text.push_str(&part),
-            Event::CData(part) => state.text.push_str(&part),
+            Event::End(_) => kml.end().map_err(located)?,
+            Event::Text(part) => kml.text.push_str(&part),
+            Event::CData(part) => kml.text.push_str(&part),
             Event::GeneralRef(name) => {
                 let written = format!("&{};", &*name);
-                state.text.push_str(&unescape(&written).unwrap_or(Cow::Borrowed(&written)));
+                kml.text.push_str(&unescape(&written).unwrap_or(Cow::Borrowed(&written)));
             }
-            Event::Eof if state.open.is_empty() => return Ok(has_root),
+            Event::Eof if kml.open.is_empty() => return Ok(has_root),
             Event::Eof => return Err(located("the file is cut off".into())),
             _ => {}
         }
     }
 }
 
-struct State<'a, 'c, 'o> {
+struct KmlReader<'a, 'c, 'o> {
     open: Vec<BytesStart<'a>>,
     /// The text since the last tag.
     text: String,
-    mark: Mark,
+    placemark: Placemark,
     out: &'c mut Collector<'o>,
 }
 
 /// The placemark or link being read.
 #[derive(Default)]
-struct Mark {
+struct Placemark {
     properties: Vec<(Cow<'static, str>, Json<'static>)>,
     outlines: Vec<Outline>,
     points: Vec<Coord>,
@@ -72,7 +73,7 @@ struct Mark {
     fault: Option<String>,
 }
 
-impl<'a> State<'a, '_, '_> {
+impl<'a> KmlReader<'a, '_, '_> {
     fn start(&mut self, tag: BytesStart<'a>) -> Result<(), String> {
         if self.open.len() >= MAX_DEPTH {
             return Err(format!("it nests more than {MAX_DEPTH} deep"));
@@ -81,7 +82,7 @@ impl<'a> State<'a, '_, '_> {
             if self.is_within("Placemark") {
                 return Err("a placemark lies within a placemark".into());
             }
-            self.mark = Mark::default();
+            self.placemark = Placemark::default();
         }
         self.open.push(tag);
         self.text.clear();
@@ -100,7 +101,7 @@ impl<'a> State<'a, '_, '_> {
             ("coordinates" | "Polygon", _) if self.is_within("Placemark") => {
                 let outcome =
                     if name == "Polygon" { self.close_polygon() } else { self.add_line() };
-                self.mark.fault = self.mark.fault.take().or(outcome.err());
+                self.placemark.fault = self.placemark.fault.take().or(outcome.err());
             }
             ("Polygon", _) => return Err("a polygon lies outside every placemark".into()),
             _ => {}
@@ -114,41 +115,41 @@ impl<'a> State<'a, '_, '_> {
     }
 
     fn keep(&mut self, key: Option<String>) {
-        if let Some(key) = key.filter(|_| self.mark.properties.len() < MAX_DATA) {
-            self.mark.properties.push((key.into(), Json::Text(self.text.clone().into())));
+        if let Some(key) = key.filter(|_| self.placemark.properties.len() < MAX_DATA) {
+            self.placemark.properties.push((key.into(), Json::Text(self.text.clone().into())));
         }
     }
 
     fn add_line(&mut self) -> Result<(), String> {
         let line = positions(&self.text, self.out)?;
         if self.is_within("innerBoundaryIs") {
-            self.mark.holes.push(line);
+            self.placemark.holes.push(line);
         } else if self.is_within("Polygon") {
-            if self.mark.shell.replace(line).is_some() {
+            if self.placemark.shell.replace(line).is_some() {
                 return Err("a polygon has two outer boundaries".into());
             }
         } else if self.is_within("LinearRing") {
-            self.mark.outlines.push(coordinates::polygon(line, Vec::new())?);
+            self.placemark.outlines.push(coordinates::polygon(line, Vec::new())?);
         } else if self.is_within("Point") {
-            self.mark.points.extend(line.first());
+            self.placemark.points.extend(line.first());
         } else if let Some(outline) = coordinates::enclosed_by(line) {
-            self.mark.outlines.push(outline);
+            self.placemark.outlines.push(outline);
         } else {
-            self.out.doubt(LINE_LEFT_OUT);
+            self.out.warn_record(LINE_LEFT_OUT);
         }
         Ok(())
     }
 
     fn close_polygon(&mut self) -> Result<(), String> {
-        let Mark { shell, holes, outlines, .. } = &mut self.mark;
+        let Placemark { shell, holes, outlines, .. } = &mut self.placemark;
         outlines
             .push(coordinates::polygon(shell.take().unwrap_or_default(), std::mem::take(holes))?);
         Ok(())
     }
 
     fn finish_record(&mut self, kind: &str) -> Result<(), String> {
-        let Mark { properties, mut outlines, points, mut fault, .. } =
-            std::mem::take(&mut self.mark);
+        let Placemark { properties, mut outlines, points, mut fault, .. } =
+            std::mem::take(&mut self.placemark);
         let source = Json::Object(properties);
         let properties = Properties::mapped(&source, self.out);
         let mut zone = properties.identity(self.out);

@@ -84,7 +84,7 @@ impl Limits {
         match floor.zip(ceiling) {
             Some((floor, ceiling)) if !leaves_no_room(floor, ceiling) => Self { floor, ceiling },
             read => {
-                out.doubt(if read.is_some() { NO_ROOM } else { UNREADABLE });
+                out.warn_record(if read.is_some() { NO_ROOM } else { UNREADABLE });
                 Self::WIDEST
             }
         }
@@ -126,7 +126,9 @@ pub(super) fn of_record(record: &Properties, out: &mut Collector) -> Limits {
             Stated { unit: record.get(Field::Unit), ..Stated::bare(record.get(Field::Ceiling)) };
         Limits::read(floor, Stated::bare(&NULL), Defaults::of(FOOT_M, Reference::Ground), out)
     } else if record.has_only_capital_ceiling() {
-        out.doubt("CEILING could be the zone's top or the highest flight, so all heights block");
+        out.warn_record(
+            "CEILING could be the zone's top or the highest flight, so all heights block",
+        );
         Limits::WIDEST
     } else if let layer @ Json::Object(_) = record.get(Field::Layer) {
         of_layer(&Properties::plain(layer), Some(METRE), out)
@@ -194,7 +196,7 @@ impl<'a> Stated<'a> {
             (reference, _) => reference.or(defaults.reference),
         };
         if unit.is_none() || reference.is_none() {
-            out.doubt(INCOMPLETE);
+            out.warn_record(INCOMPLETE);
         }
         let (widest_unit, widest_reference) = match side {
             Side::Floor => (FOOT_M, Reference::Sea),

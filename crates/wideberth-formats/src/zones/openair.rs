@@ -10,7 +10,7 @@ use super::collector::Collector;
 use super::json::Json;
 use super::limits::{Defaults, Limits, NAUTICAL_MILE_M, Stated};
 use super::{applicability, coordinates, numbered_lines};
-use shape::{Arc, Piece};
+use shape::{Arc, OutlinePiece};
 
 pub(super) use shape::polygon_around_circle;
 
@@ -82,7 +82,7 @@ struct Record<'a> {
     centre: Option<LatLon>,
     anticlockwise: bool,
     width_m: Option<f64>,
-    pieces: Vec<Piece>,
+    pieces: Vec<OutlinePiece>,
     airway: Vec<LatLon>,
     circles: Vec<Outline>,
 }
@@ -150,7 +150,7 @@ impl<'a> Record<'a> {
         let centre = self.centre.ok_or("no `V X=` line gives the centre");
         let clockwise = !self.anticlockwise;
         match command {
-            "DP" => self.pieces.push(Piece::Corner(place(value)?)),
+            "DP" => self.pieces.push(OutlinePiece::Corner(place(value)?)),
             "DY" => self.airway.push(place(value)?),
             "DC" => {
                 self.circles.push(coordinates::circle(centre?.into(), Some(distance_m(value)?))?)
@@ -159,7 +159,7 @@ impl<'a> Record<'a> {
                 let ends = position::parse_pair(value);
                 let (from, to) =
                     ends.ok_or_else(|| format!("`{value:.80}` is not two positions"))?;
-                self.pieces.push(Piece::Arc(Arc {
+                self.pieces.push(OutlinePiece::Arc(Arc {
                     centre: centre?,
                     from,
                     to,
@@ -175,7 +175,7 @@ impl<'a> Record<'a> {
                 let bearing = |text: &str| text.parse().ok().filter(|it: &f64| it.abs() <= 720.0);
                 let (from, to) = bearing(from).zip(bearing(to)).ok_or_else(fault)?;
                 let arc = Arc::between_bearings(centre?, distance_m(radius)?, from, to, clockwise);
-                self.pieces.push(Piece::Arc(arc));
+                self.pieces.push(OutlinePiece::Arc(arc));
             }
         }
         Ok(())
@@ -210,8 +210,10 @@ impl<'a> Record<'a> {
         let mut outlines = self.circles.clone();
         match self.pieces[..] {
             [] => {}
-            [Piece::Corner(a), Piece::Corner(b)] => outlines.push(line(a, b, out)),
-            [Piece::Corner(a), Piece::Corner(b), Piece::Corner(c)] if a == c => {
+            [OutlinePiece::Corner(a), OutlinePiece::Corner(b)] => outlines.push(line(a, b, out)),
+            [OutlinePiece::Corner(a), OutlinePiece::Corner(b), OutlinePiece::Corner(c)]
+                if a == c =>
+            {
                 outlines.push(line(a, b, out));
             }
             _ => outlines.push(coordinates::polygon(shape::ring(&self.pieces, out)?, Vec::new())?),
@@ -228,7 +230,7 @@ impl<'a> Record<'a> {
 }
 
 fn line(a: LatLon, b: LatLon, out: &mut Collector) -> Outline {
-    out.doubt("an outline of two points is kept as a strip 2 m wide");
+    out.warn_record("an outline of two points is kept as a strip 2 m wide");
     shape::strip(a, b, LINE_HALF_WIDTH_M)
 }
 

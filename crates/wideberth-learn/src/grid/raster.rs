@@ -141,7 +141,7 @@ impl Lattice {
         let middle = self.centre(self.size.map(|count| count as i32 / 2));
         let radius = cell * (self.size[0] as f64).hypot(self.size[1] as f64) / 2.0 + offset;
         let mut carried = 0.0;
-        for wall in field.walls() {
+        for wall in field.segments() {
             // Only the stretch of a long wall that passes the lattice is walked.
             let (along, length) = ((wall.b - wall.a).unit(), wall.a.distance(wall.b));
             let abeam = (middle - wall.a).dot(along);
@@ -185,7 +185,7 @@ impl Grid {
             "the start and the goal must be 1 m to 1,000 km apart".into()
         })?;
         let field = ObstacleMap::around(obstacles, from, to, length_m / 2.0);
-        let [start, goal] = [from, to].map(|at| field.frame().project(at));
+        let [start, goal] = [from, to].map(|at| field.projection().project(at));
         for (name, point) in [("start", start), ("goal", goal)] {
             require(field.is_free(point), || format!("the {name} lies in a zone or its margin"))?;
         }

@@ -5,9 +5,9 @@ use wideberth_core::{
     Space, Zone,
 };
 
-use super::chart::{Chart, FLAT_M};
-use super::ladder::Ladder;
+use super::equirectangular::{Equirectangular, FLAT_M};
 use super::shapes::{self, Edge, Triangle};
+use super::visvalingam::OutwardVisvalingam;
 use super::{NEAR_M, Omission};
 
 /// A fence stands this far outside its zone, to make up for rounding.
@@ -30,7 +30,7 @@ pub struct Candidate {
 }
 
 struct Refinement {
-    ladder: Ladder,
+    rings: OutwardVisvalingam,
     corners: usize,
     original: Vec<Point>,
     keeps_in: bool,
@@ -45,7 +45,7 @@ impl Candidate {
     /// The square metres that one more point would give back.
     pub fn gain(&self) -> Option<f64> {
         let finer = self.finer.as_ref()?;
-        finer.ladder.gain(finer.corners).filter(|gain| *gain > LEAST_GAIN_M2)
+        finer.rings.gain(finer.corners).filter(|gain| *gain > LEAST_GAIN_M2)
     }
 
     pub fn refine(&mut self) {
@@ -58,7 +58,7 @@ pub struct Course<'a> {
     airspace: &'a Airspace,
     rules: &'a Rules,
     flight: &'a Flight,
-    chart: Chart,
+    projection: Equirectangular,
     path: Vec<Edge>,
     spread_m: f64,
 }
@@ -66,11 +66,11 @@ pub struct Course<'a> {
 impl<'a> Course<'a> {
     pub fn new(checker: &'a Checker<'a>, flight: &'a Flight) -> Self {
         let legs: Vec<_> = flight.passages.iter().map(|passage| passage.leg).collect();
-        let chart = Chart::new(legs[0].from.at);
+        let projection = Equirectangular::new(legs[0].from.at);
         let mut path = Vec::new();
         for Leg { from, to, .. } in &legs {
             let points: Vec<_> =
-                chart.geodesic(from.at, to.at).chain([chart.point(to.at)]).collect();
+                projection.geodesic(from.at, to.at).chain([projection.point(to.at)]).collect();
             path.extend(points.windows(2).map(|ends| (ends[0], ends[1])));
         }
         let spread_m = legs.iter().fold(0.0, |most, leg| leg.spread_m.max(most));
@@ -78,12 +78,12 @@ impl<'a> Course<'a> {
         // A fixed wing cuts each corner, though by less than the chord of its turn does.
         for &(one, next) in &flight.turns {
             let [a, b, c] =
-                [legs[one].from, legs[one].to, legs[next].to].map(|it| chart.point(it.at));
+                [legs[one].from, legs[one].to, legs[next].to].map(|it| projection.point(it.at));
             let lead_m = rules.turn_radius_m() * ((b - a).angle_to(c - b).abs() / 2.0).tan();
             let towards = |end: Point| b + (end - b).unit() * lead_m.min(b.distance(end));
             path.push((towards(a), towards(c)));
         }
-        Self { airspace: checker.airspace(), rules, flight, chart, path, spread_m }
+        Self { airspace: checker.airspace(), rules, flight, projection, path, spread_m }
     }
 
     /// The fences that keep a vehicle out of what `part` forbids, `distance_m` from the flight.
@@ -108,8 +108,8 @@ impl<'a> Course<'a> {
             Outline::Polygon { shell, holes } => {
                 // From inside a hole, to keep out of the zone is to stay in the hole.
                 let holds_start = |hole: &&Vec<Coord>| {
-                    let ring = self.chart.ring(hole, true);
-                    ring.is_some_and(|ring| shapes::holds(&ring, self.chart.point(start)))
+                    let ring = self.projection.ring(hole, true);
+                    ring.is_some_and(|ring| shapes::holds(&ring, self.projection.point(start)))
                 };
                 let hole = holes.iter().find(holds_start);
                 self.polygon(hole.unwrap_or(shell), hole.is_some(), keep_m, is_far)
@@ -122,7 +122,7 @@ impl<'a> Course<'a> {
     /// The fence at the size that it has been refined to, or the nearest sound one, and its points.
     pub fn finish(&self, candidate: Candidate) -> (Zone, usize) {
         let Some(finer) = candidate.finer else { return (candidate.coarsest, 1) };
-        let fewest = finer.ladder.fewest();
+        let fewest = finer.rings.fewest();
         let mut sizes = (fewest + 1..=finer.corners).rev().take(8);
         sizes
             .find_map(|corners| Some((self.draw(&finer, corners)?, corners)))
@@ -140,19 +140,20 @@ impl<'a> Course<'a> {
         keep_m: f64,
         is_far: bool,
     ) -> Option<Candidate> {
-        let original = self.chart.ring(ring, keeps_in)?;
+        let original = self.projection.ring(ring, keeps_in)?;
         let round = self.round(ring, &original).filter(|_| !keeps_in);
         if let Some(circle) = round.and_then(|outline| self.circle(outline, false, keep_m)) {
             return Some(circle);
         }
         let simplify = |start: &[Point]| {
             let allows = |triangle: &Triangle| {
-                let room_m = keep_m + self.spread_m + OUTSET_M + self.chart.most_bow_m(&triangle.0);
+                let room_m =
+                    keep_m + self.spread_m + OUTSET_M + self.projection.most_bow_m(&triangle.0);
                 !triangle.nears(self.path.iter().copied(), room_m)
             };
-            let ladder = Ladder::new(start, allows);
-            let (corners, original) = (ladder.fewest(), original.clone());
-            let finer = Refinement { ladder, corners, original, keeps_in, keep_m };
+            let rings = OutwardVisvalingam::new(start, allows);
+            let (corners, original) = (rings.fewest(), original.clone());
+            let finer = Refinement { rings, corners, original, keeps_in, keep_m };
             Some(Candidate { coarsest: self.draw(&finer, corners)?, finer: Some(finer) })
         };
         // The hull also covers a ring that crosses itself.
@@ -176,7 +177,7 @@ impl<'a> Course<'a> {
         let reach = points.iter().fold(0.0, |most, point| point.distance(middle).max(most));
         let area = std::f64::consts::PI * reach * reach;
         (area <= shapes::signed_area(points) * (1.0 + CIRCLE_EXCESS)).then(|| {
-            let centre = self.chart.coord(middle);
+            let centre = self.projection.coord(middle);
             let distances = ring.iter().map(|&at| Space::Geographic.distance(centre, at));
             Outline::Circle { centre, radius_m: distances.fold(0.0, f64::max) + OUTSET_M }
         })
@@ -185,12 +186,12 @@ impl<'a> Course<'a> {
     /// The ring of so many `corners`, if it covers its zone and spares the flight. Where there is
     /// room, it also covers the zone when its edges are taken as geodesics.
     fn draw(&self, finer: &Refinement, corners: usize) -> Option<Zone> {
-        let ring = finer.ladder.ring(corners);
+        let ring = finer.rings.ring(corners);
         [1.0, 0.0].into_iter().find_map(|bows: f64| {
-            let shift = |edge| OUTSET_M + bows * (-self.chart.bow(edge)).max(0.0);
+            let shift = |edge| OUTSET_M + bows * (-self.projection.bow(edge)).max(0.0);
             let widened = shapes::widen(&ring, shift);
-            let shell: Vec<_> = widened.into_iter().map(|at| self.chart.coord(at)).collect();
-            let rounded: Vec<_> = shell.iter().map(|&at| self.chart.point(at)).collect();
+            let shell: Vec<_> = widened.into_iter().map(|at| self.projection.coord(at)).collect();
+            let rounded: Vec<_> = shell.iter().map(|&at| self.projection.point(at)).collect();
             let outline = Outline::Polygon { shell, holes: Vec::new() };
             shapes::covers(&rounded, &finer.original, finer.keeps_in)
                 .then(|| self.spared(outline, finer.keeps_in, finer.keep_m))?

@@ -4,14 +4,14 @@ use std::f64::consts::TAU;
 
 use wideberth_core::{Airspace, Ball, Coord, Outline, Point, Space};
 
-use super::chart::Chart;
+use super::cost_map::CostMap;
 
 /// The points across the lattice that carries the search over open ground.
 const LATTICE_SIDE: i32 = 50;
 
 /// A point to search through.
 #[derive(Clone, Copy)]
-pub(super) struct Sample {
+pub(super) struct SteinerPoint {
     pub at: Point,
     /// Whether the sample before it is its neighbour on the same border.
     pub follows: bool,
@@ -19,13 +19,17 @@ pub(super) struct Sample {
 
 /// Samples about `spacing_m` apart, and at every corner, wherever `near` accepts them. The leg
 /// between two neighbours stays outside their border.
-pub(super) fn sample(chart: &Chart, spacing_m: f64, near: &dyn Fn(&Ball) -> bool) -> Vec<Sample> {
-    let blur_m = if chart.field.frame().space() == Space::Planar { 1e-5 } else { 1e-3 };
+pub(super) fn sample(
+    costs: &CostMap,
+    spacing_m: f64,
+    near: &dyn Fn(&Ball) -> bool,
+) -> Vec<SteinerPoint> {
+    let blur_m = if costs.map.projection().space() == Space::Planar { 1e-5 } else { 1e-3 };
     let mut samples = Vec::new();
     let mut trace = |zones: &Airspace, reach_m: f64, is_margin: bool| {
         let reach_m = reach_m + blur_m;
         let mut tracer = Tracer {
-            chart,
+            costs,
             near,
             spacing_m,
             reach_m,
@@ -39,43 +43,41 @@ pub(super) fn sample(chart: &Chart, spacing_m: f64, near: &dyn Fn(&Ball) -> bool
             tracer.outline(&zones.volume(part).outline, zones.is_inclusion(part));
         });
     };
-    trace(&chart.blocking, chart.field.margin_m() + chart.padding_m, true);
-    trace(&chart.costly, chart.padding_m, false);
-    if let Some(reach_m) = chart.ring_reach_m {
-        trace(&chart.blocking, reach_m, false);
+    trace(&costs.blocking, costs.map.margin_m() + costs.padding_m, true);
+    trace(&costs.costly, costs.padding_m, false);
+    if let Some(reach_m) = costs.ring_reach_m {
+        trace(&costs.blocking, reach_m, false);
     }
     samples
 }
 
 /// The clear points that `near` accepts of a square lattice, `width_m` wide about `centre`.
 pub(super) fn lattice(
-    chart: &Chart,
+    costs: &CostMap,
     centre: Point,
     width_m: f64,
     near: &dyn Fn(&Ball) -> bool,
-) -> Vec<Sample> {
+) -> Vec<SteinerPoint> {
     let offsets = || {
         (0..=LATTICE_SIDE).map(|step| (f64::from(step) / f64::from(LATTICE_SIDE) - 0.5) * width_m)
     };
     offsets()
         .flat_map(|x| offsets().map(move |y| centre + Point::new(x, y)))
-        .filter(|&at| {
-            near(&Ball { centre: at.into(), radius: 0.0 }) && chart.field.is_clear(at, at)
-        })
-        .map(|at| Sample { at, follows: false })
+        .filter(|&at| near(&Ball { centre: at.into(), radius: 0.0 }) && costs.map.is_clear(at, at))
+        .map(|at| SteinerPoint { at, follows: false })
         .collect()
 }
 
 /// Walks round outlines at one distance from them.
 struct Tracer<'a> {
-    chart: &'a Chart<'a>,
+    costs: &'a CostMap<'a>,
     near: &'a dyn Fn(&Ball) -> bool,
     spacing_m: f64,
     reach_m: f64,
     /// A margin bends routes inside costly areas too; a costly border there does not.
     is_margin: bool,
     follows: bool,
-    samples: &'a mut Vec<Sample>,
+    samples: &'a mut Vec<SteinerPoint>,
 }
 
 impl Tracer<'_> {
@@ -83,10 +85,10 @@ impl Tracer<'_> {
         self.follows = false;
         match outline {
             &Outline::Circle { centre, radius_m } => {
-                // A field's walls stand a little outside their circle.
-                let has_walls = self.is_margin && self.chart.field.margin_m() > 0.0;
+                // A map's segments stand a little outside their circle.
+                let has_segments = self.is_margin && self.costs.map.margin_m() > 0.0;
                 let reach_m =
-                    self.reach_m + if has_walls { (radius_m * 2e-4).min(0.1) } else { 0.0 };
+                    self.reach_m + if has_segments { (radius_m * 2e-4).min(0.1) } else { 0.0 };
                 let radius_m = if keeps_in { radius_m - reach_m } else { radius_m + reach_m };
                 if radius_m > 0.0 {
                     self.arc(centre.point(), Point::new(radius_m, 0.0), TAU, !keeps_in);
@@ -166,10 +168,10 @@ impl Tracer<'_> {
 
     fn add(&mut self, at: Point) {
         let is_useful = (self.near)(&Ball { centre: at.into(), radius: 0.0 })
-            && (self.is_margin || !self.chart.is_costly(at))
-            && self.chart.field.is_clear(at, at);
+            && (self.is_margin || !self.costs.is_costly(at))
+            && self.costs.map.is_clear(at, at);
         if is_useful {
-            self.samples.push(Sample { at, follows: self.follows });
+            self.samples.push(SteinerPoint { at, follows: self.follows });
         }
         self.follows = is_useful;
     }

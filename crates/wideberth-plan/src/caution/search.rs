@@ -10,16 +10,20 @@ use foldhash::{HashMap, HashSet};
 use spade::{DelaunayTriangulation, HasPosition, Point2, Triangulation};
 use wideberth_core::Point;
 
-use super::borders::Sample;
-use super::chart::Chart;
+use super::borders::SteinerPoint;
+use super::cost_map::CostMap;
 
 /// Stands for the far end of a leg in the queue once the leg has been priced.
 const PRICED: usize = usize::MAX;
 
-/// The cheapest way found through `samples`. `seeds` are clear ways with the same two ends, and
+/// The cheapest path found through `samples`. `seeds` are clear paths with the same two ends, and
 /// the result costs no more than any of them.
-pub(super) fn cheapest(chart: &Chart, samples: &[Sample], seeds: &[Vec<Point>]) -> Vec<Point> {
-    let mut graph = Graph::default();
+pub(super) fn cheapest(
+    costs: &CostMap,
+    samples: &[SteinerPoint],
+    seeds: &[Vec<Point>],
+) -> Vec<Point> {
+    let mut graph = SteinerGraph::default();
     let [start, goal] = [0, seeds[0].len() - 1].map(|end| graph.node(seeds[0][end]));
     for leg in seeds.iter().flat_map(|seed| seed.windows(2)) {
         let (a, b) = (graph.node(leg[0]), graph.node(leg[1]));
@@ -35,19 +39,19 @@ pub(super) fn cheapest(chart: &Chart, samples: &[Sample], seeds: &[Vec<Point>]) 
         last = node;
     }
     graph.link_neighbours();
-    let states =
-        vec![State { cost: f64::INFINITY, parent: start, settled: false }; graph.points.len()];
+    let labels =
+        vec![Label { cost: f64::INFINITY, parent: start, settled: false }; graph.points.len()];
     let (queue, offered) = Default::default();
-    let search = Search { chart, graph: &graph, goal, states, queue, offered };
+    let search = AnyAngleSearch { costs, graph: &graph, goal, labels, queue, offered };
     search.run(start).unwrap_or_else(|| seeds[0].clone())
 }
 
 #[derive(Default)]
-struct Graph {
+struct SteinerGraph {
     points: Vec<Point>,
     places: HashMap<[u64; 2], usize>,
     links: Vec<Vec<usize>>,
-    /// Legs that are known to keep the margin, though perhaps not this field's wider one.
+    /// Legs that are known to keep the margin, though perhaps not this map's wider one.
     clear_legs: HashSet<(usize, usize)>,
 }
 
@@ -61,7 +65,7 @@ impl HasPosition for Vertex {
     }
 }
 
-impl Graph {
+impl SteinerGraph {
     fn node(&mut self, at: Point) -> usize {
         *self.places.entry([at.x, at.y].map(|value| (value + 0.0).to_bits())).or_insert_with(|| {
             self.points.push(at);
@@ -91,58 +95,58 @@ impl Graph {
 }
 
 #[derive(Clone, Copy)]
-struct State {
+struct Label {
     cost: f64,
     parent: usize,
     settled: bool,
 }
 
-struct Search<'a> {
-    chart: &'a Chart<'a>,
-    graph: &'a Graph,
+struct AnyAngleSearch<'a> {
+    costs: &'a CostMap<'a>,
+    graph: &'a SteinerGraph,
     goal: usize,
-    states: Vec<State>,
-    /// The bits of a bound on the whole way, a node, and where the leg to it comes from.
+    labels: Vec<Label>,
+    /// The bits of a bound on the whole path, a node, and where the leg to it comes from.
     queue: BinaryHeap<Reverse<(u64, usize, usize)>>,
     offered: HashSet<(u32, u32)>,
 }
 
-impl Search<'_> {
+impl AnyAngleSearch<'_> {
     fn run(mut self, start: usize) -> Option<Vec<Point>> {
-        self.states[start].cost = 0.0;
+        self.labels[start].cost = 0.0;
         self.push(0.0, start, PRICED);
-        while !self.states[self.goal].settled {
+        while !self.labels[self.goal].settled {
             let Reverse((_, node, from)) = self.queue.pop()?;
-            if self.states[node].settled {
+            if self.labels[node].settled {
                 continue;
             }
             if from == PRICED {
                 self.settle(node);
             } else if self.improves(from, node) {
-                self.push(self.states[node].cost, node, PRICED);
+                self.push(self.labels[node].cost, node, PRICED);
             }
         }
-        let back = |&node: &usize| (node != start).then(|| self.states[node].parent);
+        let back = |&node: &usize| (node != start).then(|| self.labels[node].parent);
         let nodes = std::iter::successors(Some(self.goal), back);
-        let mut way: Vec<_> = nodes.map(|node| self.graph.points[node]).collect();
-        way.reverse();
-        Some(way)
+        let mut path: Vec<_> = nodes.map(|node| self.graph.points[node]).collect();
+        path.reverse();
+        Some(path)
     }
 
     fn settle(&mut self, node: usize) {
         let links = &self.graph.links;
         // The bend before this node slides along its border for as long as that pays.
         let mut parent = PRICED;
-        while parent != self.states[node].parent {
-            parent = self.states[node].parent;
-            let grandparent = self.states[parent].parent;
+        while parent != self.labels[node].parent {
+            parent = self.labels[node].parent;
+            let grandparent = self.labels[parent].parent;
             for &other in links[parent].iter().chain([&grandparent]) {
-                if self.states[other].settled && self.bound(other, node).is_some() {
+                if self.labels[other].settled && self.bound(other, node).is_some() {
                     self.improves(other, node);
                 }
             }
         }
-        self.states[node].settled = true;
+        self.labels[node].settled = true;
         for &next in &links[node] {
             self.offer(parent, next);
             self.offer(node, next);
@@ -154,7 +158,7 @@ impl Search<'_> {
     }
 
     fn offer(&mut self, from: usize, to: usize) {
-        if !self.states[to].settled
+        if !self.labels[to].settled
             && let Some(bound) = self.bound(from, to)
             && self.offered.insert((from as u32, to as u32))
         {
@@ -164,15 +168,15 @@ impl Search<'_> {
 
     fn push(&mut self, cost: f64, node: usize, from: usize) {
         let points = &self.graph.points;
-        let whole = cost + self.chart.least(points[node], points[self.goal]);
+        let whole = cost + self.costs.least(points[node], points[self.goal]);
         self.queue.push(Reverse((whole.to_bits(), node, from)));
     }
 
     /// The least that `to` can cost by a leg from `from`, if that would be an improvement.
     fn bound(&self, from: usize, to: usize) -> Option<f64> {
         let points = &self.graph.points;
-        let bound = self.states[from].cost + self.chart.least(points[from], points[to]);
-        let known = self.states[to];
+        let bound = self.labels[from].cost + self.costs.least(points[from], points[to]);
+        let known = self.labels[to];
         let is_taken = known.parent == from && known.cost.is_finite();
         (bound < known.cost && !is_taken).then_some(bound)
     }
@@ -181,14 +185,14 @@ impl Search<'_> {
     fn improves(&mut self, from: usize, to: usize) -> bool {
         let (a, b) = (self.graph.points[from], self.graph.points[to]);
         if self.bound(from, to).is_none()
-            || !self.chart.field.is_clear(a, b) && !self.graph.clear_legs.contains(&(from, to))
+            || !self.costs.map.is_clear(a, b) && !self.graph.clear_legs.contains(&(from, to))
         {
             return false;
         }
-        let cost = self.states[from].cost + self.chart.price(a, b);
-        let improves = cost < self.states[to].cost;
+        let cost = self.labels[from].cost + self.costs.price(a, b);
+        let improves = cost < self.labels[to].cost;
         if improves {
-            self.states[to] = State { cost, parent: from, settled: false };
+            self.labels[to] = Label { cost, parent: from, settled: false };
         }
         improves
     }

@@ -12,7 +12,7 @@ const SPACES: [Space; 2] = [Space::Planar, Space::Geographic];
 
 /// Zones in a plane in metres, and a flight among them.
 #[derive(Clone, Default)]
-struct Scene {
+struct CautionScene {
     zones: Vec<Zone>,
     margin_m: f64,
     ring_m: f64,
@@ -42,17 +42,21 @@ fn closed(outline: Outline) -> Zone {
     Zone::new("closed", Restriction::Prohibited, outline)
 }
 
-impl Scene {
+impl CautionScene {
     fn new(zones: Vec<Zone>, cost: f64, from: (f64, f64), to: (f64, f64)) -> Self {
         Self { zones, cost, stops: [from, to].map(|(x, y)| Point::new(x, y)), ..Self::default() }
     }
 
     /// Runs `test` on the scene, laid out in `space`.
-    fn with<T>(&self, space: Space, test: impl Fn(&Cheapest, &Obstacles, &Gnomonic) -> T) -> T {
-        let frame = Gnomonic::new(space, LatLon::new(47.0, 180.0).into());
+    fn with<T>(
+        &self,
+        space: Space,
+        test: impl Fn(&WeightedRegionPlanner, &Obstacles, &Gnomonic) -> T,
+    ) -> T {
+        let projection = Gnomonic::new(space, LatLon::new(47.0, 180.0).into());
         let mut zones = self.zones.clone();
         for volume in zones.iter_mut().flat_map(|zone| &mut zone.volumes) {
-            let lay = |at: &mut Coord| *at = frame.unproject(at.point());
+            let lay = |at: &mut Coord| *at = projection.unproject(at.point());
             match &mut volume.outline {
                 Outline::Circle { centre, .. } => lay(centre),
                 Outline::Polygon { shell, holes } => {
@@ -66,16 +70,16 @@ impl Scene {
         let checker = Checker::new(&airspace, &rules);
         let mut obstacles = Obstacles::new(&airspace, self.margin_m, |part| checker.forbids(part));
         obstacles.wind = self.wind;
-        test(&Cheapest::new(&checker).unwrap(), &obstacles, &frame)
+        test(&WeightedRegionPlanner::new(&checker).unwrap(), &obstacles, &projection)
     }
 
     fn plan(&self, space: Space) -> Result<Priced, Failure> {
-        self.with(space, |planner, obstacles, frame| {
-            let [from, to] = self.stops.map(|stop| frame.unproject(stop));
+        self.with(space, |planner, obstacles, projection| {
+            let [from, to] = self.stops.map(|stop| projection.unproject(stop));
             let route = planner.route(obstacles, from, to)?;
-            assert!(admits(obstacles, &route));
+            assert!(is_clear_route(obstacles, &route));
             assert_eq!([route[0], route[route.len() - 1]], [from, to]);
-            Ok(planner.priced(obstacles, frame, route))
+            Ok(planner.priced(obstacles, projection, route))
         })
     }
 
@@ -101,7 +105,7 @@ fn a_route_refracts_across_a_strip_by_snells_law() {
         let rise_m = 600.0 * outside.tan() + width_m * inside.tan();
         let least = 600.0 / outside.cos() + cost * width_m / inside.cos();
         let strip = quiet(block(0.0, -9e3, width_m, 9e3));
-        Scene::new(vec![strip], cost, (-200.0, 0.0), (width_m + 400.0, rise_m))
+        CautionScene::new(vec![strip], cost, (-200.0, 0.0), (width_m + 400.0, rise_m))
             .assert_costs(least, 4);
     }
 }
@@ -110,7 +114,7 @@ fn a_route_refracts_across_a_strip_by_snells_law() {
 fn a_disc_is_crossed_only_while_that_is_cheaper() {
     let round = 2.0 * (500.0 * 3.0_f64.sqrt() + 500.0 * PI / 6.0);
     for (cost, least, waypoints) in [(1.1, 2100.0, 2), (1.3, round, 9), (1000.0, round, 9)] {
-        Scene::new(vec![quiet(disc(0.0, 0.0, 500.0))], cost, (-1e3, 0.0), (1e3, 0.0))
+        CautionScene::new(vec![quiet(disc(0.0, 0.0, 500.0))], cost, (-1e3, 0.0), (1e3, 0.0))
             .assert_costs(least, waypoints);
     }
 }
@@ -120,23 +124,24 @@ fn stops_inside_leave_at_the_critical_angle_and_follow_the_border() {
     for cost in [1.5, 3.0, 1000.0_f64] {
         let least = 2000.0 + (100.0 + 40.0) * (cost * cost - 1.0).sqrt();
         let town = quiet(block(-9e3, -9e3, 9e3, 0.0));
-        Scene::new(vec![town], cost, (-1e3, -100.0), (1e3, -40.0)).assert_costs(least, 4);
+        CautionScene::new(vec![town], cost, (-1e3, -100.0), (1e3, -40.0)).assert_costs(least, 4);
     }
 }
 
 #[test]
 fn a_ring_lies_outside_the_margin() {
-    let scene = Scene::new(vec![closed(disc(0.0, 0.0, 300.0))], 3.0, (-1e3, 0.0), (1e3, 0.0));
+    let scene =
+        CautionScene::new(vec![closed(disc(0.0, 0.0, 300.0))], 3.0, (-1e3, 0.0), (1e3, 0.0));
     let least = 2.0 * (500.0 * 3.0_f64.sqrt() + 500.0 * PI / 6.0);
-    Scene { margin_m: 30.0, ring_m: 170.0, ..scene }.assert_costs(least, 9);
+    CautionScene { margin_m: 30.0, ring_m: 170.0, ..scene }.assert_costs(least, 9);
 }
 
 #[test]
 fn a_fence_has_its_ring_on_the_inside() {
     let fence = Zone::new("fence", Restriction::Inclusion, block(-2e3, 0.0, 2e3, 2e3));
-    let scene = Scene::new(vec![fence], 2.0, (-1e3, 50.0), (1e3, 50.0));
+    let scene = CautionScene::new(vec![fence], 2.0, (-1e3, 50.0), (1e3, 50.0));
     let least = 2000.0 + 2.0 * 80.0 * 3.0_f64.sqrt();
-    Scene { margin_m: 30.0, ring_m: 100.0, ..scene }.assert_costs(least, 4);
+    CautionScene { margin_m: 30.0, ring_m: 100.0, ..scene }.assert_costs(least, 4);
 }
 
 #[test]
@@ -149,21 +154,25 @@ fn in_wind_the_cost_is_time() {
     };
     let least =
         least_of(1e3, |y| 3.0 * time(Point::new(300.0, y)) + time(Point::new(700.0, 1e3 - y)));
-    let scene =
-        Scene::new(vec![quiet(block(-9e3, -9e3, 0.0, 9e3))], 3.0, (-300.0, 0.0), (700.0, 1e3));
-    Scene { wind, ..scene }.assert_costs(least, 3);
+    let scene = CautionScene::new(
+        vec![quiet(block(-9e3, -9e3, 0.0, 9e3))],
+        3.0,
+        (-300.0, 0.0),
+        (700.0, 1e3),
+    );
+    CautionScene { wind, ..scene }.assert_costs(least, 3);
 }
 
 #[test]
 fn overlaps_count_once_and_a_seam_is_no_way_through() {
     let zones = [(0.0, -9e3, 200.0, 0.0), (0.0, 0.0, 200.0, 9e3), (100.0, -50.0, 300.0, 50.0)];
     let zones = zones.map(|(left, bottom, right, top)| quiet(block(left, bottom, right, top)));
-    let scene = Scene::new(zones.to_vec(), 3.0, (-500.0, 0.0), (700.0, 0.0));
+    let scene = CautionScene::new(zones.to_vec(), 3.0, (-500.0, 0.0), (700.0, 0.0));
     let costly_m = scene.with(Space::Planar, |planner, obstacles, _| {
         planner.costly_m(obstacles, &scene.stops.map(Coord::from))
     });
     assert!((costly_m - 300.0).abs() < 1e-3, "{costly_m}");
-    Scene { zones: zones[..2].to_vec(), ..scene }.assert_costs(1600.0, 2);
+    CautionScene { zones: zones[..2].to_vec(), ..scene }.assert_costs(1600.0, 2);
 }
 
 #[test]
@@ -172,7 +181,7 @@ fn a_stop_that_is_shut_in_is_unreachable() {
     let hole = shell.map(|at| Coord::from(at.point() * 0.5)).to_vec();
     let wall = closed(Outline::Polygon { shell: shell.to_vec(), holes: vec![hole] });
     let scene =
-        Scene::new(vec![wall, quiet(disc(200.0, 0.0, 50.0))], 3.0, (0.0, 0.0), (400.0, 0.0));
+        CautionScene::new(vec![wall, quiet(disc(200.0, 0.0, 50.0))], 3.0, (0.0, 0.0), (400.0, 0.0));
     for space in SPACES {
         assert!(matches!(scene.plan(space), Err(Failure::Unreachable(parts)) if parts.len() == 1));
     }
@@ -181,11 +190,11 @@ fn a_stop_that_is_shut_in_is_unreachable() {
 #[test]
 fn there_is_no_planner_when_nothing_is_costly() {
     let airspace = Airspace::new(Space::Planar, vec![closed(disc(0.0, 0.0, 1.0))]).unwrap();
-    assert!(Cheapest::new(&Checker::new(&airspace, &Rules::default())).is_none());
+    assert!(WeightedRegionPlanner::new(&Checker::new(&airspace, &Rules::default())).is_none());
 }
 
 /// Stars, bars and discs that overlap, a third of them blocking.
-fn random_scene(seed: u64) -> Scene {
+fn random_scene(seed: u64) -> CautionScene {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let zone = |_| {
         let centre = Point::new(rng.random_range(-450.0..450.0), rng.random_range(-300.0..300.0));
@@ -221,14 +230,14 @@ fn random_scene(seed: u64) -> Scene {
     let stops = [-1.0, 1.0].map(|side| {
         Point::new(side * rng.random_range(250.0..600.0), rng.random_range(-250.0..250.0))
     });
-    Scene { zones, margin_m, ring_m, cost, wind, stops }
+    CautionScene { zones, margin_m, ring_m, cost, wind, stops }
 }
 
 #[test]
 fn no_route_of_the_exact_planner_is_cheaper() {
     for scene in (1000..1040).map(random_scene) {
-        scene.with(Space::Geographic, |planner, obstacles, frame| {
-            let [from, to] = scene.stops.map(|stop| frame.unproject(stop));
+        scene.with(Space::Geographic, |planner, obstacles, projection| {
+            let [from, to] = scene.stops.map(|stop| projection.unproject(stop));
             let mut all = Obstacles::all(obstacles.airspace(), scene.margin_m + scene.ring_m);
             all.wind = scene.wind;
             for rival in [obstacles, &all] {
@@ -236,7 +245,7 @@ fn no_route_of_the_exact_planner_is_cheaper() {
                     && rival.is_clear(to, to)
                     && let Ok(route) = Exact.route(rival, from, to)
                 {
-                    let cost = |route| planner.priced(obstacles, frame, route).cost;
+                    let cost = |route| planner.priced(obstacles, projection, route).cost;
                     assert!(
                         cost(planner.route(obstacles, from, to).unwrap()) <= cost(route) + 1e-6
                     );
@@ -251,7 +260,7 @@ fn the_shortest_flights_inside_go_straight() {
     for length_m in [0.0, 1e-5, 0.02, 1.0] {
         let zones = vec![quiet(disc(0.0, 0.0, 5e4)), quiet(block(-9e3, -9e3, 9e3, 9e3))];
         for space in SPACES {
-            let scene = Scene::new(zones.clone(), 1000.0, (0.0, 0.0), (length_m, 0.0));
+            let scene = CautionScene::new(zones.clone(), 1000.0, (0.0, 0.0), (length_m, 0.0));
             assert_eq!(scene.plan(space).unwrap().route.len(), 2);
         }
     }
@@ -284,7 +293,7 @@ fn steiner_points(outline: &Outline, reach_m: f64, apart_m: f64) -> Vec<Point> {
 }
 
 /// The cost of the cheapest way in the complete graph of such points, by A*.
-fn dense_graph_cost(scene: &Scene, apart_m: f64) -> f64 {
+fn dense_graph_cost(scene: &CautionScene, apart_m: f64) -> f64 {
     scene.with(Space::Planar, |planner, obstacles, _| {
         let share = |a: Point, b: Point| planner.costly_share(obstacles, &[a.into(), b.into()]);
         let mut points = scene.stops.to_vec();
@@ -323,7 +332,7 @@ fn dense_graph_cost(scene: &Scene, apart_m: f64) -> f64 {
 #[test]
 fn random_scenes_are_within_one_percent_of_a_dense_graph() {
     let count = std::env::var("WIDEBERTH_SCENES").map_or(10, |count| count.parse().unwrap());
-    let is_open = |scene: &Scene| {
+    let is_open = |scene: &CautionScene| {
         scene.with(Space::Planar, |_, obstacles, _| {
             let [from, to] = scene.stops.map(Coord::from);
             obstacles.is_clear(from, from)

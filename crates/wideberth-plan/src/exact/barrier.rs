@@ -1,41 +1,43 @@
 //! The zones that close the way between two stops.
 //!
-//! Walls closer together than two margins form an unbroken chain. A chain that closes on itself
+//! Segments closer together than two margins form an unbroken chain. A chain that closes on itself
 //! and crosses the line between the stops an odd number of times has one stop on each side.
 
 use std::collections::VecDeque;
 
 use wideberth_core::{Capsule, PartId, Point};
 
-use crate::field::index_of;
+use crate::obstacle_map::index_of;
 use crate::{ObstacleMap, Segment};
 
 /// The parts that make up a barrier between `from` and `to`, or failing that, those on the line.
-pub(super) fn between(field: &ObstacleMap, from: Point, to: Point) -> Vec<PartId> {
-    let reach_m = 2.0 * field.margin_m() + 1e-6;
-    let on_line = |wall: &Segment| wall.is_within(from, to, reach_m / 2.0);
-    let walls = field.walls();
-    let mut parts: Vec<PartId> = match odd_loop(walls, reach_m, (from, to), on_line) {
-        Some(chain) => chain.into_iter().map(|wall| walls[wall].part).collect(),
-        None => walls.iter().filter(|wall| on_line(wall)).map(|wall| wall.part).collect(),
+pub(super) fn between(map: &ObstacleMap, from: Point, to: Point) -> Vec<PartId> {
+    let reach_m = 2.0 * map.margin_m() + 1e-6;
+    let on_line = |segment: &Segment| segment.is_within(from, to, reach_m / 2.0);
+    let segments = map.segments();
+    let mut parts: Vec<PartId> = match odd_loop(segments, reach_m, (from, to), on_line) {
+        Some(chain) => chain.into_iter().map(|segment| segments[segment].part).collect(),
+        None => {
+            segments.iter().filter(|segment| on_line(segment)).map(|segment| segment.part).collect()
+        }
     };
     parts.sort_unstable();
     parts.dedup();
     parts
 }
 
-/// Spreads from the walls on the line, along each zone before stepping to the next, until two
-/// ways to one wall disagree on their crossings.
+/// Spreads from the segments on the line, along each zone before stepping to the next, until two
+/// ways to one segment disagree on their crossings.
 fn odd_loop(
-    walls: &[Segment],
+    segments: &[Segment],
     reach_m: f64,
     line: (Point, Point),
     on_line: impl Fn(&Segment) -> bool,
 ) -> Option<Vec<usize>> {
-    let index = index_of(walls);
-    // For each wall reached: the one that it was reached from, and the parity at its first end.
-    let mut reached: Vec<Option<(usize, bool)>> = vec![None; walls.len()];
-    for root in (0..walls.len()).filter(|&wall| on_line(&walls[wall])) {
+    let index = index_of(segments);
+    // For each segment reached: the one that it was reached from, and the parity at its first end.
+    let mut reached: Vec<Option<(usize, bool)>> = vec![None; segments.len()];
+    for root in (0..segments.len()).filter(|&segment| on_line(&segments[segment])) {
         if reached[root].is_some() {
             continue;
         }
@@ -47,17 +49,17 @@ fn odd_loop(
                 Some((_, known)) if known == odd => continue,
                 Some(_) => return Some(close_loop(&reached, here, parent)),
             }
-            let wall = walls[here];
-            let capsule = Capsule::new(wall.a.into(), wall.b.into(), reach_m);
+            let segment = segments[here];
+            let capsule = Capsule::new(segment.a.into(), segment.b.into(), reach_m);
             index.each(
                 |ball| capsule.meets(ball),
                 |&next| {
-                    let other = walls[next as usize];
-                    if !other.is_within(wall.a, wall.b, reach_m) {
+                    let other = segments[next as usize];
+                    if !other.is_within(segment.a, segment.b, reach_m) {
                         return;
                     }
-                    let step = (next as usize, here, odd != crosses_between(wall, other, line));
-                    if other.part == wall.part {
+                    let step = (next as usize, here, odd != crosses_between(segment, other, line));
+                    if other.part == segment.part {
                         if reached[step.0].is_none_or(|known| known.1 != step.2) {
                             queue.push_front(step);
                         }
@@ -88,11 +90,12 @@ fn crosses_between(one: Segment, other: Segment, (from, to): (Point, Point)) -> 
     [(one.a, here), (here, there), (there, other.a)].into_iter().filter(crosses).count() % 2 == 1
 }
 
-/// The walls on the two ways back from `one` and `other`, as far as where they meet.
+/// The segments on the two ways back from `one` and `other`, as far as where they meet.
 fn close_loop(reached: &[Option<(usize, bool)>], one: usize, other: usize) -> Vec<usize> {
-    let way_back = |wall: usize| -> Vec<usize> {
-        let parent = |&wall: &usize| reached[wall].map(|step| step.0).filter(|&up| up != wall);
-        std::iter::successors(Some(wall), parent).collect()
+    let way_back = |segment: usize| -> Vec<usize> {
+        let parent =
+            |&segment: &usize| reached[segment].map(|step| step.0).filter(|&up| up != segment);
+        std::iter::successors(Some(segment), parent).collect()
     };
     let (mut one, mut other) = (way_back(one), way_back(other));
     let mut meeting = None;

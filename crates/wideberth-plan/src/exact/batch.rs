@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use wideberth_core::{Coord, Ecef, Gnomonic, Point, Space};
 
 use super::{Exact, Router, Scratch};
-use crate::field::Ellipse;
+use crate::obstacle_map::Ellipse;
 use crate::{Failure, ObstacleMap, Obstacles, Planner};
 
-/// Geographic queries share a field only within tiles of this size, to keep its map true.
+/// Geographic queries share a map only within tiles of this size, to keep its projection true.
 const TILE_M: f64 = 120_000.0;
 
-/// The most vertices in a shared field, to keep its memory in bounds.
+/// The most vertices in a shared map, to keep its memory in bounds.
 const MAX_SHARED_VERTICES: usize = 1_000_000;
 
 /// Plans for one thread of a batch.
@@ -27,22 +27,22 @@ impl Worker<'_> {
     /// Gives what [`Exact`] would between two clear stops of one of the batch's queries, except
     /// that an unreachable goal may come without its barrier.
     pub fn route(&mut self, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
-        // A geographic field keeps centimetres to spare, which a line that grazes zones has not.
+        // A geographic map keeps centimetres to spare, which a line that grazes zones has not.
         let may_graze =
             self.obstacles.space() == Space::Geographic && self.obstacles.margin_m < 0.01;
         if may_graze && self.obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);
         }
         if let Some((router, region)) = self.shared {
-            let field = router.field();
-            let centre = field.frame().project(region.foci[0]);
+            let map = router.map();
+            let centre = map.projection().project(region.foci[0]);
             let mut within_region = true;
-            let route = field.route(from, to, |from, to| {
-                let way = router.way(from, to, &mut self.scratch);
-                let way = way.ok_or(Failure::Unreachable(Vec::new()))?;
-                within_region = field.complete
-                    || 2.0 * from.lerp(to, 0.5).distance(centre) + way.span_m <= region.span_m;
-                Ok(way.points)
+            let route = map.route(from, to, |from, to| {
+                let path = router.shortest_path(from, to, &mut self.scratch);
+                let path = path.ok_or(Failure::Unreachable(Vec::new()))?;
+                within_region = map.complete
+                    || 2.0 * from.lerp(to, 0.5).distance(centre) + path.span_m <= region.span_m;
+                Ok(path.points)
             });
             if within_region && !matches!(route, Err(Failure::GaveUp(_))) {
                 return route;
@@ -68,12 +68,12 @@ pub fn batch<T: Send>(
             continue;
         }
         let shared = tile.and_then(|_| SharedRegion::worth_making(obstacles, &own));
-        let field = shared.as_ref().map(|shared| {
-            let mut field = ObstacleMap::within(obstacles, shared.region, shared.scale_m);
-            field.bound_by(own.iter().flat_map(|&(from, to)| [from, to]), 0.0);
-            field
+        let map = shared.as_ref().map(|shared| {
+            let mut map = ObstacleMap::within(obstacles, shared.region, shared.scale_m);
+            map.bound_by(own.iter().flat_map(|&(from, to)| [from, to]), 0.0);
+            map
         });
-        let mut router = field.as_ref().and_then(|field| Router::new(field).ok());
+        let mut router = map.as_ref().and_then(|map| Router::new(map).ok());
         if let Some(router) = &mut router {
             router.prepare(own.len());
         }
@@ -117,12 +117,12 @@ impl SharedRegion {
     /// The disc, unless it has more vertices than the queries would load one by one.
     fn worth_making(obstacles: &Obstacles, queries: &[(Coord, Coord)]) -> Option<Self> {
         let space = obstacles.space();
-        let frame = Gnomonic::new(space, queries[0].0);
+        let projection = Gnomonic::new(space, queries[0].0);
         let stops = queries.iter().flat_map(|&(from, to)| [from, to]);
-        let (low, high) = Point::extent(stops.map(|stop| frame.project(stop)));
+        let (low, high) = Point::extent(stops.map(|stop| projection.project(stop)));
         let scale_m = low.distance(high);
         let span_m = 2.0 * scale_m + 8.0 * obstacles.margin_m;
-        let region = Ellipse { foci: [frame.unproject(low.lerp(high, 0.5)); 2], span_m };
+        let region = Ellipse { foci: [projection.unproject(low.lerp(high, 0.5)); 2], span_m };
         let stride = queries.len().div_ceil(16);
         let alone = queries.iter().step_by(stride).map(|&(from, to)| {
             Ellipse { foci: [from, to], span_m: space.distance(from, to) * 1.05 }

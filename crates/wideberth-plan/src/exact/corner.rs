@@ -10,9 +10,9 @@ use super::mesh::Mesh;
 /// A corner with the side on which it is passed: `2 * corner` keeps it on the left, and
 /// `2 * corner + 1` on the right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Node(pub u32);
+pub(super) struct TangentNode(pub u32);
 
-impl Node {
+impl TangentNode {
     pub fn both(corner: u32) -> [Self; 2] {
         [Self(2 * corner), Self(2 * corner + 1)]
     }
@@ -40,7 +40,7 @@ impl Node {
     }
 }
 
-/// A wedge of at most 180° between two walls.
+/// A wedge of at most 180° between two segments.
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
     pub at: Point,
@@ -53,9 +53,9 @@ pub(super) struct Corner {
 
 impl Corner {
     /// How far through its turn `node` is on `heading`, as a sine that is 0 halfway. There is none
-    /// if that heading would graze the corner's walls from inside.
+    /// if that heading would graze the corner's segments from inside.
     #[inline]
-    pub fn progress(&self, node: Node, heading: Point) -> Option<f64> {
+    pub fn turn_sine(&self, node: TangentNode, heading: Point) -> Option<f64> {
         let sine = self.middle.cross(heading);
         (sine.abs() <= self.half_turn && node.turn() * self.middle.dot(heading) >= -1e-9)
             .then_some(sine)
@@ -84,9 +84,9 @@ pub(super) fn tangent(from: Point, to: Point, shift: f64) -> Option<(Point, f64)
 /// The corners of a mesh, in order of their vertices.
 pub(super) struct Corners {
     pub all: Vec<Corner>,
-    /// The directions of each corner's two walls; the wedge runs anticlockwise between them.
-    pub walls: Vec<[Point; 2]>,
-    /// Whether the walls are rings that touch nowhere and the margin is 0. A line of sight from a
+    /// The directions of each corner's two segments; the wedge runs anticlockwise between them.
+    pub segments: Vec<[Point; 2]>,
+    /// Whether the segments are rings that touch nowhere and the margin is 0. A line of sight from a
     /// corner is then a clear leg.
     pub exact_sight: bool,
     first: Vec<u32>,
@@ -94,16 +94,16 @@ pub(super) struct Corners {
 
 impl Corners {
     pub fn new(mesh: &Mesh, margin_m: f64) -> Self {
-        // Each wall at each of its ends: the vertex, the other end, and whether the wall ends here.
+        // Each segment at each of its ends: the vertex, the other end, and whether the segment ends here.
         let mut ends: Vec<(u32, bool, u32)> =
-            mesh.wall_ends.iter().flat_map(|&[a, b]| [(a, false, b), (b, true, a)]).collect();
+            mesh.segment_ends.iter().flat_map(|&[a, b]| [(a, false, b), (b, true, a)]).collect();
         ends.sort_unstable();
         let by_vertex = || ends.chunk_by(|a, b| a.0 == b.0);
         let exact_sight = margin_m == 0.0 && mesh.sealed && by_vertex().all(|ends| ends.len() == 2);
         // Tangents to a circle that a stop touches are known to half the digits only.
         let spare = if margin_m > 0.0 { 1e-7 } else { 1e-12 };
         let mut corners =
-            Self { all: Vec::new(), walls: Vec::new(), exact_sight, first: Vec::new() };
+            Self { all: Vec::new(), segments: Vec::new(), exact_sight, first: Vec::new() };
         let mut neighbours = Vec::new();
         for ends in by_vertex() {
             let vertex = ends[0].0;
@@ -120,7 +120,7 @@ impl Corners {
                     half_turn: middle.cross(one) + spare,
                     vertex,
                 });
-                corners.walls.push([one, other]);
+                corners.segments.push([one, other]);
             };
             if exact_sight {
                 if neighbours[1].side_of(at, neighbours[0]) >= 0.0 {
@@ -135,7 +135,7 @@ impl Corners {
             }
             for (&one, &next) in neighbours.iter().zip(neighbours.iter().cycle().skip(1)) {
                 let gap = next.side_of(at, one);
-                // A margin must clear every wall here. Without one, a route can slip between two
+                // A margin must clear every segment here. Without one, a route can slip between two
                 // zones that only touch, so each wedge counts by itself.
                 if margin_m > 0.0 && gap <= 0.0 {
                     add(next, one);
@@ -155,7 +155,7 @@ impl Corners {
     }
 
     #[inline]
-    pub fn of(&self, node: Node) -> &Corner {
+    pub fn of(&self, node: TangentNode) -> &Corner {
         &self.all[node.corner()]
     }
 }

@@ -9,57 +9,57 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use wideberth_core::Point;
 
-use super::corner::{Corners, Node, tangent};
-use super::mesh::{Mesh, Observer, Window};
-use crate::field::BLUR_M;
+use super::corner::{Corners, TangentNode, tangent};
+use super::mesh::{Mesh, Observer, ViewCone};
+use crate::obstacle_map::BLUR_M;
 use crate::{Failure, ObstacleMap};
 
-pub(super) struct Graph<'a> {
-    pub field: &'a ObstacleMap<'a>,
+pub(super) struct TangentGraph<'a> {
+    pub map: &'a ObstacleMap<'a>,
     pub mesh: Mesh,
     pub corners: Corners,
     /// The time of a leg in a steady wind is a term that only its ends fix, plus its length in a
     /// metric that this vector stretches.
     drift: Point,
-    pub fans: Vec<OnceLock<Fan>>,
+    pub adjacencies: Vec<OnceLock<Adjacency>>,
 }
 
-/// The ways on from a node.
+/// The edges out of a node.
 #[derive(Default)]
-pub(super) struct Fan {
+pub(super) struct Adjacency {
     /// Those that leave last come first.
-    pub links: Box<[Link]>,
-    /// The stages of the turn at which another wall blocks the circle.
-    pub pinches: Box<[f32]>,
+    pub edges: Box<[TangentEdge]>,
+    /// The angles of the turn at which another segment blocks the circle.
+    pub blocked_angles: Box<[f32]>,
 }
 
-/// A tangent from one node to another. Stages of a turn are angles from its middle, or at
+/// A tangent from one node to another. Angles of a turn are angles from its middle, or at
 /// margin 0, where only their order matters, the sines of those.
-pub(super) struct Link {
+pub(super) struct TangentEdge {
     pub cost: f64,
-    pub to: Node,
+    pub to: TangentNode,
     pub leave: f32,
     pub arrive: f32,
-    verdict: AtomicU8,
+    status: AtomicU8,
 }
 
 const UNTESTED: u8 = 0;
 const CLEAR: u8 = 1;
 const BLOCKED: u8 = 2;
 
-impl Link {
-    /// Whether the link keeps the margin, if that has been tested.
+impl TangentEdge {
+    /// Whether the edge keeps the margin, if that has been tested.
     #[inline]
     pub fn known_clear(&self) -> Option<bool> {
-        let verdict = self.verdict.load(Relaxed);
-        (verdict != UNTESTED).then_some(verdict == CLEAR)
+        let status = self.status.load(Relaxed);
+        (status != UNTESTED).then_some(status == CLEAR)
     }
 }
 
 /// A node in sight of a stop, which may have a tangent to it.
 #[derive(Clone, Copy)]
-pub(super) struct Spur {
-    pub node: Node,
+pub(super) struct TerminalEdge {
+    pub node: TangentNode,
     /// The tangent costs no less.
     pub least_cost: f32,
     /// Whether the tangent, if there is one, keeps the margin for certain.
@@ -91,14 +91,14 @@ impl Pivot {
     }
 }
 
-impl<'a> Graph<'a> {
-    pub fn new(field: &'a ObstacleMap<'a>) -> Result<Self, Failure> {
-        let mesh = Mesh::new(field)?;
-        let corners = Corners::new(&mesh, field.margin_m());
-        let wind = field.obstacles().wind;
+impl<'a> TangentGraph<'a> {
+    pub fn new(map: &'a ObstacleMap<'a>) -> Result<Self, Failure> {
+        let mesh = Mesh::new(map)?;
+        let corners = Corners::new(&mesh, map.margin_m());
+        let wind = map.obstacles().wind;
         let drift = wind / (1.0 - wind.length_squared()).sqrt();
-        let fans = (0..2 * corners.all.len()).map(|_| OnceLock::new()).collect();
-        Ok(Self { field, mesh, corners, drift, fans })
+        let adjacencies = (0..2 * corners.all.len()).map(|_| OnceLock::new()).collect();
+        Ok(Self { map, mesh, corners, drift, adjacencies })
     }
 
     /// The cost of flying `along`: its length in still air, and never less.
@@ -114,106 +114,107 @@ impl<'a> Graph<'a> {
 
     /// The most that a margin's width can cost.
     pub fn margin_cost(&self) -> f64 {
-        self.field.margin_m() * (1.0 + self.drift.length_squared()).sqrt()
+        self.map.margin_m() * (1.0 + self.drift.length_squared()).sqrt()
     }
 
     #[inline]
-    pub fn pivot(&self, node: Node) -> Pivot {
-        Pivot { centre: self.corners.of(node).at, radius: node.turn() * self.field.margin_m() }
+    pub fn pivot(&self, node: TangentNode) -> Pivot {
+        Pivot { centre: self.corners.of(node).at, radius: node.turn() * self.map.margin_m() }
     }
 
     #[inline]
-    fn stage(&self, sine: f64) -> f32 {
-        (if self.field.margin_m() > 0.0 { sine.clamp(-1.0, 1.0).asin() } else { sine }) as f32
+    fn angle(&self, sine: f64) -> f32 {
+        (if self.map.margin_m() > 0.0 { sine.clamp(-1.0, 1.0).asin() } else { sine }) as f32
     }
 
     /// Whether the tangent from `from` to `to` keeps the margin.
     pub fn is_clear(&self, from: Pivot, to: Pivot) -> bool {
         let heading = from.heading(to);
-        self.field.is_clear(from.touch(heading), to.touch(heading))
+        self.map.is_clear(from.touch(heading), to.touch(heading))
     }
 
-    /// Whether `link`, which leaves `from`, keeps the margin. It is tested once.
+    /// Whether `edge`, which leaves `from`, keeps the margin. It is tested once.
     #[inline]
-    pub fn test(&self, from: Node, link: &Link) -> bool {
-        link.known_clear().unwrap_or_else(|| {
-            let clear = self.is_clear(self.pivot(from), self.pivot(link.to));
-            link.verdict.store(if clear { CLEAR } else { BLOCKED }, Relaxed);
+    pub fn test(&self, from: TangentNode, edge: &TangentEdge) -> bool {
+        edge.known_clear().unwrap_or_else(|| {
+            let clear = self.is_clear(self.pivot(from), self.pivot(edge.to));
+            edge.status.store(if clear { CLEAR } else { BLOCKED }, Relaxed);
             clear
         })
     }
 
-    /// The cost of the tangent from `node` to `stop` and the stage at which it leaves, if the
+    /// The cost of the tangent from `node` to `stop` and the angle at which it leaves, if the
     /// node's turn takes in its heading.
     #[inline]
-    pub fn tangent_to(&self, node: Node, stop: Point) -> Option<(f64, f32)> {
+    pub fn tangent_to(&self, node: TangentNode, stop: Point) -> Option<(f64, f32)> {
         let corner = self.corners.of(node);
         let (heading, length) = tangent(corner.at, stop, -self.pivot(node).radius)?;
-        Some((self.leg_cost(heading, length), self.stage(corner.progress(node, heading)?)))
+        Some((self.leg_cost(heading, length), self.angle(corner.turn_sine(node, heading)?)))
     }
 
     /// Adds the tangents from every corner in sight of `stop`, which `place` locates.
-    pub fn spurs(
+    pub fn terminal_edges(
         &self,
         stop: Point,
         place: (u32, bool),
-        stack: &mut Vec<Window>,
-        spurs: &mut Vec<Spur>,
+        stack: &mut Vec<ViewCone>,
+        terminal_edges: &mut Vec<TerminalEdge>,
     ) {
         let known_clear = self.corners.exact_sight && place.1;
         let mut observer = |vertex: u32| {
-            let nodes = self.corners.at(vertex).flat_map(Node::both);
-            spurs.extend(nodes.filter_map(|node| {
+            let nodes = self.corners.at(vertex).flat_map(TangentNode::both);
+            terminal_edges.extend(nodes.filter_map(|node| {
                 let least_cost = (self.tangent_to(node, stop)?.0 as f32).next_down();
-                Some(Spur { node, least_cost, known_clear })
+                Some(TerminalEdge { node, least_cost, known_clear })
             }));
         };
-        self.mesh.sweep_from_point(stop, place.0, stack, &mut observer);
+        self.mesh.expand_from_point(stop, place.0, stack, &mut observer);
     }
 
-    /// The ways on from `node`.
+    /// The edges out of `node`.
     #[inline]
-    pub fn fan(&self, node: Node, stack: &mut Vec<Window>) -> &Fan {
-        self.fans[node.index()].get_or_init(|| self.survey(node, stack, |_, _, _| {}))
+    pub fn adjacency(&self, node: TangentNode, stack: &mut Vec<ViewCone>) -> &Adjacency {
+        self.adjacencies[node.index()].get_or_init(|| self.expand(node, stack, |_, _, _| {}))
     }
 
-    /// Works out the fan of `node`, and tells `enter` each triangle and window that it looks into.
-    pub fn survey(
+    /// Works out the adjacency of `node`, and tells `enter` each triangle and cone that it looks into.
+    pub fn expand(
         &self,
-        node: Node,
-        stack: &mut Vec<Window>,
+        node: TangentNode,
+        stack: &mut Vec<ViewCone>,
         enter: impl FnMut(u32, u32, u32),
-    ) -> Fan {
+    ) -> Adjacency {
         let corner = self.corners.of(node);
-        let [one, other] = self.corners.walls[node.corner()];
+        let [one, other] = self.corners.segments[node.corner()];
         let turn = node.turn();
         let outward = [one.left() * turn, other.left() * turn, corner.middle * -turn];
-        let beyond_m = 2.0 * self.field.margin_m() + 1e-6;
-        let mut survey = Survey { graph: self, node, outward, beyond_m, links: Vec::new(), enter };
+        let beyond_m = 2.0 * self.map.margin_m() + 1e-6;
+        let mut collector =
+            EdgeCollector { graph: self, node, outward, beyond_m, edges: Vec::new(), enter };
         let is_open = |left: Point, right: Point| {
             let between = left.lerp(right, 0.5) - corner.at;
             !self.mesh.sealed || one.cross(between) <= 0.0 || between.cross(other) <= 0.0
         };
-        self.mesh.sweep_from_vertex(corner.vertex, is_open, stack, &mut survey);
-        survey.links.sort_unstable_by(|a, b| b.leave.total_cmp(&a.leave));
-        Fan { links: survey.links.into(), pinches: self.pinches(node) }
+        self.mesh.expand_from_vertex(corner.vertex, is_open, stack, &mut collector);
+        collector.edges.sort_unstable_by(|a, b| b.leave.total_cmp(&a.leave));
+        Adjacency { edges: collector.edges.into(), blocked_angles: self.blocked_angles(node) }
     }
 
-    /// A wall blocks one arc of the circle, about the direction in which it is nearest. So between
+    /// A segment blocks one arc of the circle, about the direction in which it is nearest. So between
     /// two clear tangents the circle is clear unless one of those directions lies between them.
-    fn pinches(&self, node: Node) -> Box<[f32]> {
+    fn blocked_angles(&self, node: TangentNode) -> Box<[f32]> {
         let corner = self.corners.of(node);
-        let mut pinches = Vec::new();
-        let reach_m = 2.0 * (self.field.margin_m() - BLUR_M);
-        self.field.any_wall_within(corner.at, corner.at, reach_m, |wall| {
-            let towards = corner.at.nearest_on(wall.a, wall.b) - corner.at;
+        let mut blocked_angles = Vec::new();
+        let reach_m = 2.0 * (self.map.margin_m() - BLUR_M);
+        self.map.any_segment_within(corner.at, corner.at, reach_m, |segment| {
+            let towards = corner.at.nearest_on(segment.a, segment.b) - corner.at;
             if towards.length_squared() > BLUR_M * BLUR_M {
                 let heading = towards.unit().left() * node.turn();
-                pinches.extend(corner.progress(node, heading).map(|sine| self.stage(sine)));
+                blocked_angles.extend(corner.turn_sine(node, heading).map(|sine| self.angle(sine)));
             }
             false
         });
-        pinches.into()
+        blocked_angles.into()
     }
 }
 
@@ -223,18 +224,18 @@ impl<F: FnMut(u32)> Observer for F {
     }
 }
 
-/// Gathers the links of one node from a sweep.
-struct Survey<'a, F> {
-    graph: &'a Graph<'a>,
-    node: Node,
-    /// No link leads to a corner more than `beyond_m` along one of these directions.
+/// Gathers the edges of one node from an expansion.
+struct EdgeCollector<'a, F> {
+    graph: &'a TangentGraph<'a>,
+    node: TangentNode,
+    /// No edge leads to a corner more than `beyond_m` along one of these directions.
     outward: [Point; 3],
     beyond_m: f64,
-    links: Vec<Link>,
+    edges: Vec<TangentEdge>,
     enter: F,
 }
 
-impl<F: FnMut(u32, u32, u32)> Observer for Survey<'_, F> {
+impl<F: FnMut(u32, u32, u32)> Observer for EdgeCollector<'_, F> {
     #[inline]
     fn cares(&self, left: Point, right: Point) -> bool {
         let at = self.graph.corners.of(self.node).at;
@@ -251,8 +252,8 @@ impl<F: FnMut(u32, u32, u32)> Observer for Survey<'_, F> {
     fn see(&mut self, vertex: u32) {
         let (graph, node) = (self.graph, self.node);
         let (from, corner) = (graph.pivot(node), graph.corners.of(node));
-        let verdict = if graph.corners.exact_sight { CLEAR } else { UNTESTED };
-        for to in graph.corners.at(vertex).flat_map(Node::both) {
+        let status = if graph.corners.exact_sight { CLEAR } else { UNTESTED };
+        for to in graph.corners.at(vertex).flat_map(TangentNode::both) {
             let pivot = graph.pivot(to);
             // Most candidates turn the wrong way, which shows without a square root.
             if from.radius == pivot.radius
@@ -262,15 +263,15 @@ impl<F: FnMut(u32, u32, u32)> Observer for Survey<'_, F> {
             }
             if let Some((heading, length)) =
                 tangent(from.centre, pivot.centre, pivot.radius - from.radius)
-                && let Some(leave) = corner.progress(node, heading)
-                && let Some(arrive) = graph.corners.of(to).progress(to, heading)
+                && let Some(leave) = corner.turn_sine(node, heading)
+                && let Some(arrive) = graph.corners.of(to).turn_sine(to, heading)
             {
-                self.links.push(Link {
+                self.edges.push(TangentEdge {
                     cost: graph.leg_cost(heading, length),
                     to,
-                    leave: graph.stage(leave),
-                    arrive: graph.stage(arrive),
-                    verdict: AtomicU8::new(verdict),
+                    leave: graph.angle(leave),
+                    arrive: graph.angle(arrive),
+                    status: AtomicU8::new(status),
                 });
             }
         }

@@ -8,44 +8,46 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use wideberth_core::Point;
 
-use super::graph::{Graph, Spur};
+use super::graph::{TangentGraph, TerminalEdge};
 
 /// The most landmarks: one row fills a cache line.
 const COUNT: usize = 32;
 
-/// A corner's cost from each landmark of its island, in whole units.
+/// A corner's cost from each landmark of its component, in whole units.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Row([u16; COUNT]);
+struct LandmarkCosts([u16; COUNT]);
 
 pub(super) struct Landmarks {
-    rows: Vec<Row>,
-    /// Each corner's island, by falling size. The smallest share the number 63.
-    islands: Vec<u8>,
+    rows: Vec<LandmarkCosts>,
+    /// Each corner's component, by falling size. The smallest share the number 63.
+    components: Vec<u8>,
     /// The cost of one unit.
     unit: f64,
 }
 
 impl Landmarks {
-    /// Each island of a complete `graph` gets the corners nearest to points spread round its rim.
-    pub fn new(graph: &Graph, queries: usize) -> Self {
+    /// Each component of a complete `graph` gets the corners nearest to points spread round its rim.
+    pub fn new(graph: &TangentGraph, queries: usize) -> Self {
         // A search among few corners is short anyway, so more landmarks take long to pay.
         let count = (graph.corners.all.len() * queries / 70_000).clamp(8, COUNT);
-        let network = Network::new(graph);
-        let members = network.islands();
+        let corners = CornerGraph::new(graph);
+        let members = corners.components();
         let at = |corner: u32| graph.corners.all[corner as usize].at;
-        let nearest_to_rim = |island: &Vec<u32>, bearing: Point| {
-            let (low, high) = Point::extent(island.iter().map(|&corner| at(corner)));
+        let nearest_to_rim = |component: &Vec<u32>, bearing: Point| {
+            let (low, high) = Point::extent(component.iter().map(|&corner| at(corner)));
             let size = (high - low) * 0.7;
             let rim = low.lerp(high, 0.5) + Point::new(bearing.x * size.x, bearing.y * size.y);
-            island
+            component
                 .iter()
                 .copied()
                 .min_by_key(|&corner| (at(corner) - rim).length_squared().to_bits())
         };
         let column = |landmark: usize| {
             let bearing = Point::from_angle(TAU * landmark as f64 / count as f64);
-            network.costs_from(members.iter().filter_map(|island| nearest_to_rim(island, bearing)))
+            corners.costs_from(
+                members.iter().filter_map(|component| nearest_to_rim(component, bearing)),
+            )
         };
         let columns: Vec<Vec<f64>> = (0..count).into_par_iter().map(column).collect();
         // Were a corner ever unreached, the unit would be infinite and no bound would be given.
@@ -53,36 +55,41 @@ impl Landmarks {
             columns.iter().flatten().fold(1e-9, |most: f64, &cost| most.max(cost)) / 65_000.0;
         let units =
             |landmark: usize, corner: usize| (columns[landmark % count][corner] / unit) as u16;
-        let row = |corner: usize| Row(std::array::from_fn(|landmark| units(landmark, corner)));
-        let rows: Vec<Row> = (0..graph.corners.all.len()).map(row).collect();
-        let mut islands = vec![0; rows.len()];
-        for (rank, island) in members.iter().enumerate() {
-            island.iter().for_each(|&corner| islands[corner as usize] = rank.min(63) as u8);
+        let row =
+            |corner: usize| LandmarkCosts(std::array::from_fn(|landmark| units(landmark, corner)));
+        let rows: Vec<LandmarkCosts> = (0..graph.corners.all.len()).map(row).collect();
+        let mut components = vec![0; rows.len()];
+        for (rank, component) in members.iter().enumerate() {
+            component.iter().for_each(|&corner| components[corner as usize] = rank.min(63) as u8);
         }
-        Self { rows, islands, unit: if unit.is_finite() { unit } else { 0.0 } }
+        Self { rows, components, unit: if unit.is_finite() { unit } else { 0.0 } }
     }
 
-    /// Drops the spurs from islands that the other stop has none from.
+    /// Drops the terminal_edges from components that the other stop has none from.
     #[inline]
-    pub fn keep_shared(&self, start: &mut Vec<Spur>, goal: &mut Vec<Spur>) {
-        let bit = |spur: &Spur| 1_u64 << self.islands[spur.node.corner()];
-        let [one, other] =
-            [&*start, &*goal].map(|spurs| spurs.iter().fold(0, |all, spur| all | bit(spur)));
+    pub fn keep_shared(&self, start: &mut Vec<TerminalEdge>, goal: &mut Vec<TerminalEdge>) {
+        let bit =
+            |terminal_edge: &TerminalEdge| 1_u64 << self.components[terminal_edge.node.corner()];
+        let [one, other] = [&*start, &*goal].map(|terminal_edges| {
+            terminal_edges.iter().fold(0, |all, terminal_edge| all | bit(terminal_edge))
+        });
         if one != other {
-            start.retain(|spur| bit(spur) & other != 0);
-            goal.retain(|spur| bit(spur) & one != 0);
+            start.retain(|terminal_edge| bit(terminal_edge) & other != 0);
+            goal.retain(|terminal_edge| bit(terminal_edge) & one != 0);
         }
     }
 
-    /// A lower bound on the cost from a corner to the goal that `spurs` lead to, by the triangle
+    /// A lower bound on the cost from a corner to the goal that `terminal_edges` lead to, by the triangle
     /// inequality on each landmark.
     #[inline]
-    pub fn bound(&self, spurs: &[Spur]) -> impl Fn(usize) -> f64 {
+    pub fn bound(&self, terminal_edges: &[TerminalEdge]) -> impl Fn(usize) -> f64 {
         let (mut nearest, mut farthest) = ([u16::MAX; COUNT], [0_u16; COUNT]);
         let per_unit = 1.0 / self.unit;
-        for spur in spurs {
-            let (row, cost) =
-                (&self.rows[spur.node.corner()].0, (f64::from(spur.least_cost) * per_unit) as u16);
+        for terminal_edge in terminal_edges {
+            let (row, cost) = (
+                &self.rows[terminal_edge.node.corner()].0,
+                (f64::from(terminal_edge.least_cost) * per_unit) as u16,
+            );
             for landmark in 0..COUNT {
                 nearest[landmark] = nearest[landmark].min(row[landmark].saturating_add(cost));
                 farthest[landmark] = farthest[landmark].max(row[landmark].saturating_sub(cost));
@@ -100,45 +107,46 @@ impl Landmarks {
     }
 }
 
-/// The links of each corner, with sides and turns ignored, so that no route is cheaper.
-struct Network {
+/// The edges of each corner, with sides and turns ignored, so that no route is cheaper.
+struct CornerGraph {
     first: Vec<u32>,
     /// Costs are rounded down.
-    links: Vec<(u32, f32)>,
+    edges: Vec<(u32, f32)>,
 }
 
-impl Network {
-    fn new(graph: &Graph) -> Self {
-        let mut network = Self { first: vec![0], links: Vec::new() };
-        for sides in graph.fans.chunks(2) {
-            let links = sides.iter().filter_map(OnceLock::get).flat_map(|fan| &fan.links);
+impl CornerGraph {
+    fn new(graph: &TangentGraph) -> Self {
+        let mut corners = Self { first: vec![0], edges: Vec::new() };
+        for sides in graph.adjacencies.chunks(2) {
+            let edges =
+                sides.iter().filter_map(OnceLock::get).flat_map(|adjacency| &adjacency.edges);
             let rounded = |cost: f64| (cost as f32).next_down().max(0.0);
-            network.links.extend(links.map(|link| (link.to.corner() as u32, rounded(link.cost))));
-            network.first.push(network.links.len() as u32);
+            corners.edges.extend(edges.map(|edge| (edge.to.corner() as u32, rounded(edge.cost))));
+            corners.first.push(corners.edges.len() as u32);
         }
-        network
+        corners
     }
 
-    fn links(&self, corner: u32) -> &[(u32, f32)] {
-        &self.links[self.first[corner as usize] as usize..self.first[corner as usize + 1] as usize]
+    fn edges(&self, corner: u32) -> &[(u32, f32)] {
+        &self.edges[self.first[corner as usize] as usize..self.first[corner as usize + 1] as usize]
     }
 
     /// The corners of each connected part, the largest first.
-    fn islands(&self) -> Vec<Vec<u32>> {
+    fn components(&self) -> Vec<Vec<u32>> {
         let mut unseen = vec![true; self.first.len() - 1];
         let mut is_new = |&corner: &u32| std::mem::take(&mut unseen[corner as usize]);
-        let mut islands = Vec::new();
+        let mut components = Vec::new();
         for root in 0..self.first.len() as u32 - 1 {
-            let mut island = Vec::from_iter(Some(root).filter(&mut is_new));
+            let mut component = Vec::from_iter(Some(root).filter(&mut is_new));
             let mut next = 0;
-            while let Some(&corner) = island.get(next) {
+            while let Some(&corner) = component.get(next) {
                 next += 1;
-                island.extend(self.links(corner).iter().map(|link| link.0).filter(&mut is_new));
+                component.extend(self.edges(corner).iter().map(|edge| edge.0).filter(&mut is_new));
             }
-            islands.extend(Some(island).filter(|island| !island.is_empty()));
+            components.extend(Some(component).filter(|component| !component.is_empty()));
         }
-        islands.sort_by_key(|island| Reverse(island.len()));
-        islands
+        components.sort_by_key(|component| Reverse(component.len()));
+        components
     }
 
     /// Dijkstra's algorithm. Its queue orders by `f32`, so a corner may come up twice.
@@ -155,7 +163,7 @@ impl Network {
                 if entry != key(cost, corner) {
                     continue;
                 }
-                for &(to, length) in self.links(corner) {
+                for &(to, length) in self.edges(corner) {
                     let further = cost + f64::from(length);
                     if further < costs[to as usize] {
                         costs[to as usize] = further;

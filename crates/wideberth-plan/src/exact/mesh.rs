@@ -1,6 +1,6 @@
-//! A triangulation of the walls, through which lines of sight are traced.
+//! A triangulation of the segments, through which lines of sight are traced.
 //!
-//! The mesh only proposes. A wall that crosses another is left out of it, which lets sight leak
+//! The mesh only proposes. A segment that crosses another is left out of it, which lets sight leak
 //! and costs time, but hides nothing.
 
 use spade::Triangulation;
@@ -11,28 +11,28 @@ use super::triangulate::triangulate;
 use crate::{Failure, ObstacleMap};
 
 /// Side `edge % 4` of triangle `edge / 4`, going anticlockwise.
-pub(super) type Edge = u32;
+pub(super) type HalfEdge = u32;
 
-/// Set in a twin across a wall.
-const WALL: u32 = 1 << 31;
+/// Set in a twin across a segment.
+const CONSTRAINED: u32 = 1 << 31;
 /// The twin of an edge on the hull.
 const OUTSIDE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-struct Triangle {
+struct Face {
     vertices: [u32; 3],
     twins: [u32; 3],
 }
 
 pub(super) struct Mesh {
     pub points: Vec<Point>,
-    /// The two vertices of each wall.
-    pub wall_ends: Vec<[u32; 2]>,
-    /// Whether every wall is one edge of the mesh, and no two are the same.
+    /// The two vertices of each segment.
+    pub segment_ends: Vec<[u32; 2]>,
+    /// Whether every segment is one edge of the mesh, and no two are the same.
     pub sealed: bool,
-    triangles: Vec<Triangle>,
+    triangles: Vec<Face>,
     /// An edge that leaves each vertex.
-    spokes: Vec<Edge>,
+    spokes: Vec<HalfEdge>,
     hints: Hints,
 }
 
@@ -47,14 +47,14 @@ struct Hints {
 
 /// Sight through an edge, between the rays to two vertices and without those rays.
 #[derive(Clone, Copy)]
-pub(super) struct Window {
+pub(super) struct ViewCone {
     /// The edge, as a side of the triangle that sight enters.
-    pub edge: Edge,
+    pub edge: HalfEdge,
     pub left: u32,
     pub right: u32,
 }
 
-/// What a sweep reports to.
+/// What an expansion reports to.
 pub(super) trait Observer {
     /// Whether anything of interest can lie between the rays, beyond their two vertices.
     fn cares(&self, _left: Point, _right: Point) -> bool {
@@ -69,8 +69,8 @@ pub(super) trait Observer {
 }
 
 impl Mesh {
-    pub fn new(field: &ObstacleMap) -> Result<Self, Failure> {
-        let (cdt, wall_ends, sealed) = triangulate(field)?;
+    pub fn new(map: &ObstacleMap) -> Result<Self, Failure> {
+        let (cdt, segment_ends, sealed) = triangulate(map)?;
         let points: Vec<Point> =
             cdt.vertices().map(|at| Point::new(at.data().x, at.data().y)).collect();
 
@@ -92,15 +92,16 @@ impl Mesh {
             for edge in edges {
                 spokes[edge.from().index()] = number(edge.fix());
             }
-            Triangle {
+            Face {
                 vertices: edges.map(|edge| edge.from().index() as u32),
                 twins: edges.map(|edge| {
-                    number(edge.fix().rev()) | if edge.is_constraint_edge() { WALL } else { 0 }
+                    number(edge.fix().rev())
+                        | if edge.is_constraint_edge() { CONSTRAINED } else { 0 }
                 }),
             }
         });
         let triangles = triangles.collect();
-        Ok(Self { points, wall_ends, sealed, triangles, spokes, hints: Hints::default() })
+        Ok(Self { points, segment_ends, sealed, triangles, spokes, hints: Hints::default() })
     }
 
     pub fn triangle_count(&self) -> usize {
@@ -135,14 +136,14 @@ impl Mesh {
 
     fn walk_to(&self, mut triangle: u32, point: Point) -> (u32, bool) {
         // A walk that always prefers the same side can circle for ever, so the preference varies.
-        let mut whim = triangle;
+        let mut random_state = triangle;
         loop {
             let sides = self.sides(triangle, point);
-            whim = whim.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            random_state = random_state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             let twins = self.triangles[triangle as usize].twins;
-            let order = if whim >> 31 == 0 { [0, 1, 2] } else { [2, 1, 0] };
+            let order = if random_state >> 31 == 0 { [0, 1, 2] } else { [2, 1, 0] };
             match order.into_iter().find(|&side| sides[side] < 0.0 && twins[side] != OUTSIDE) {
-                Some(side) => triangle = (twins[side] & !WALL) / 4,
+                Some(side) => triangle = (twins[side] & !CONSTRAINED) / 4,
                 None => return (triangle, sides.iter().all(|&side| side > 0.0)),
             }
         }
@@ -162,32 +163,32 @@ impl Mesh {
 
     /// The vertices and twins of `edge`'s triangle, starting with those of `edge`.
     #[inline]
-    fn turned(&self, edge: Edge) -> Triangle {
+    fn turned(&self, edge: HalfEdge) -> Face {
         let triangle = &self.triangles[edge as usize / 4];
         let order = [[0, 1, 2], [1, 2, 0], [2, 0, 1], [0, 1, 2]][edge as usize % 4];
-        Triangle {
+        Face {
             vertices: order.map(|side| triangle.vertices[side]),
             twins: order.map(|side| triangle.twins[side]),
         }
     }
 
-    /// Whether a wall cuts the line from `from`, which is inside `triangle`, to `to`. There is no
+    /// Whether a segment cuts the line from `from`, which is inside `triangle`, to `to`. There is no
     /// answer if the line touches a vertex first, or ends on an edge.
     pub fn cuts(&self, triangle: u32, from: Point, to: Point) -> Option<bool> {
         let side = |vertex: u32| self.point(vertex).side_of(from, to);
         let sides = self.triangles[triangle as usize].vertices.map(side);
         let first = (0..3).find(|&edge| sides[edge] < 0.0 && sides[(edge + 1) % 3] > 0.0)?;
-        let Triangle { vertices: [mut right, mut left, _], twins: [mut twin, ..] } =
+        let Face { vertices: [mut right, mut left, _], twins: [mut twin, ..] } =
             self.turned(triangle * 4 + first as u32);
         loop {
             let end = to.side_of(self.point(right), self.point(left));
             if end >= 0.0 {
                 return (end > 0.0).then_some(false);
             }
-            if twin & WALL != 0 {
+            if twin & CONSTRAINED != 0 {
                 return Some(true);
             }
-            let Triangle { vertices: [.., apex], twins } = self.turned(twin);
+            let Face { vertices: [.., apex], twins } = self.turned(twin);
             match side(apex) {
                 0.0 => return None,
                 beside if beside > 0.0 => (left, twin) = (apex, twins[1]),
@@ -197,40 +198,40 @@ impl Mesh {
     }
 
     /// Reports all that `vertex` sees through the triangles round it that `looks_into` accepts.
-    pub fn sweep_from_vertex(
+    pub fn expand_from_vertex(
         &self,
         vertex: u32,
         looks_into: impl Fn(Point, Point) -> bool,
-        stack: &mut Vec<Window>,
+        stack: &mut Vec<ViewCone>,
         observer: &mut impl Observer,
     ) {
         let first = self.spokes[vertex as usize];
         let mut spoke = first;
         loop {
-            let Triangle { vertices: [_, right, left], twins } = self.turned(spoke);
+            let Face { vertices: [_, right, left], twins } = self.turned(spoke);
             observer.see(right);
             if looks_into(self.point(left), self.point(right)) {
                 observer.enter(spoke / 4, left, right);
                 self.look(
                     self.point(vertex),
-                    Window { edge: twins[1], left, right },
+                    ViewCone { edge: twins[1], left, right },
                     stack,
                     observer,
                 );
             }
-            spoke = twins[2] & !WALL;
+            spoke = twins[2] & !CONSTRAINED;
             if spoke == first {
                 return;
             }
         }
     }
 
-    /// Reports all that `eye` sees; `triangle` holds it. An eye on a wall looks to both sides.
-    pub fn sweep_from_point(
+    /// Reports all that `eye` sees; `triangle` holds it. An eye on a segment looks to both sides.
+    pub fn expand_from_point(
         &self,
         eye: Point,
         triangle: u32,
-        stack: &mut Vec<Window>,
+        stack: &mut Vec<ViewCone>,
         observer: &mut impl Observer,
     ) {
         let mut holding = vec![triangle];
@@ -238,36 +239,36 @@ impl Mesh {
         while let Some(&triangle) = holding.get(next) {
             next += 1;
             for (side, beside) in (0..).zip(self.sides(triangle, eye)) {
-                let Triangle { vertices: [right, left, _], twins: [edge, ..] } =
+                let Face { vertices: [right, left, _], twins: [edge, ..] } =
                     self.turned(triangle * 4 + side);
                 observer.see(right);
                 if beside > 0.0 {
-                    self.look(eye, Window { edge, left, right }, stack, observer);
-                } else if edge != OUTSIDE && !holding.contains(&((edge & !WALL) / 4)) {
-                    holding.push((edge & !WALL) / 4);
+                    self.look(eye, ViewCone { edge, left, right }, stack, observer);
+                } else if edge != OUTSIDE && !holding.contains(&((edge & !CONSTRAINED) / 4)) {
+                    holding.push((edge & !CONSTRAINED) / 4);
                 }
             }
         }
     }
 
-    /// Follows sight through `window`, splitting it at each vertex that comes into view.
+    /// Follows sight through `cone`, splitting it at each vertex that comes into view.
     #[inline]
     fn look(
         &self,
         eye: Point,
-        window: Window,
-        stack: &mut Vec<Window>,
+        cone: ViewCone,
+        stack: &mut Vec<ViewCone>,
         observer: &mut impl Observer,
     ) {
-        stack.push(window);
-        while let Some(Window { mut edge, mut left, right }) = stack.pop() {
+        stack.push(cone);
+        while let Some(ViewCone { mut edge, mut left, right }) = stack.pop() {
             let (mut left_point, right_point) = (self.point(left), self.point(right));
             if !observer.cares(left_point, right_point) {
                 continue;
             }
-            while edge & WALL == 0 {
+            while edge & CONSTRAINED == 0 {
                 observer.enter(edge / 4, left, right);
-                let Triangle { vertices: [.., apex], twins } = self.turned(edge);
+                let Face { vertices: [.., apex], twins } = self.turned(edge);
                 let point = self.point(apex);
                 if point.side_of(eye, left_point) >= 0.0 {
                     edge = twins[1];
@@ -275,8 +276,8 @@ impl Mesh {
                     edge = twins[2];
                 } else {
                     observer.see(apex);
-                    if twins[2] & WALL == 0 {
-                        stack.push(Window { edge: twins[2], left, right: apex });
+                    if twins[2] & CONSTRAINED == 0 {
+                        stack.push(ViewCone { edge: twins[2], left, right: apex });
                     }
                     (edge, left, left_point) = (twins[1], apex, point);
                     if !observer.cares(left_point, right_point) {

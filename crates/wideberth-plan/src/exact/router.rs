@@ -1,10 +1,10 @@
-//! Shortest ways within one field.
+//! Shortest paths within one map.
 
 use wideberth_core::Point;
 
-use super::corner::Node;
-use super::graph::{Graph, Pivot};
-use super::search::{Outcome, Search, Terminal};
+use super::corner::TangentNode;
+use super::graph::{Pivot, TangentGraph};
+use super::search::{AStar, SearchEnd, Terminal};
 use super::tables::Tables;
 use super::waypoints;
 use crate::{Failure, ObstacleMap};
@@ -15,53 +15,58 @@ const FEWEST_FOR_TABLES: usize = 100;
 /// Memory that one thread reuses from search to search.
 #[derive(Default)]
 pub struct Scratch {
-    search: Search,
+    search: AStar,
     start: Terminal,
     goal: Terminal,
 }
 
-/// Answers any number of queries in a field, from any number of threads.
+/// Answers any number of queries in a map, from any number of threads.
 pub struct Router<'a> {
-    graph: Graph<'a>,
+    graph: TangentGraph<'a>,
     tables: Option<Tables>,
 }
 
-/// A shortest way.
-pub struct Way {
+/// A shortest path.
+pub struct ShortestPath {
     /// Its waypoints, stops included.
     pub points: Vec<Point>,
-    /// No cheaper way is longer than this, and nor are the waypoints, in metres.
+    /// No cheaper path is longer than this, and nor are the waypoints, in metres.
     pub(super) span_m: f64,
 }
 
 impl<'a> Router<'a> {
     /// A router that works out the graph as searches need it.
-    pub fn new(field: &'a ObstacleMap<'a>) -> Result<Self, Failure> {
-        Ok(Self { graph: Graph::new(field)?, tables: None })
+    pub fn new(map: &'a ObstacleMap<'a>) -> Result<Self, Failure> {
+        Ok(Self { graph: TangentGraph::new(map)?, tables: None })
     }
 
     /// Prepares what `queries` searches will repay.
     pub(super) fn prepare(&mut self, queries: usize) {
         if queries >= FEWEST_FOR_TABLES {
-            let (low, high) = self.graph.field.bounds();
+            let (low, high) = self.graph.map.bounds();
             self.graph.mesh.add_hints(low, high);
             self.tables = Tables::new(&mut self.graph, queries);
         }
     }
 
-    pub(super) fn field(&self) -> &'a ObstacleMap<'a> {
-        self.graph.field
+    pub(super) fn map(&self) -> &'a ObstacleMap<'a> {
+        self.graph.map
     }
 
-    /// The shortest way between two free points within the field's bounds, if there is one.
-    pub fn way(&self, from: Point, to: Point, scratch: &mut Scratch) -> Option<Way> {
+    /// The shortest path between two free points within the map's bounds, if there is one.
+    pub fn shortest_path(
+        &self,
+        from: Point,
+        to: Point,
+        scratch: &mut Scratch,
+    ) -> Option<ShortestPath> {
         let graph = &self.graph;
         let start_place = graph.mesh.locate(from);
         let cut = start_place.1.then(|| graph.mesh.cuts(start_place.0, from, to)).flatten();
         if cut == Some(false) && graph.corners.exact_sight
-            || cut != Some(true) && graph.field.is_clear(from, to)
+            || cut != Some(true) && graph.map.is_clear(from, to)
         {
-            return Some(Way { points: vec![from, to], span_m: from.distance(to) });
+            return Some(ShortestPath { points: vec![from, to], span_m: from.distance(to) });
         }
         let Scratch { search, start, goal } = scratch;
         let views = self.tables.as_ref().and_then(|tables| tables.views.as_ref());
@@ -69,26 +74,30 @@ impl<'a> Router<'a> {
             [(&mut *start, from, start_place), (&mut *goal, to, graph.mesh.locate(to))]
         {
             terminal.at = at;
-            terminal.spurs.clear();
+            terminal.terminal_edges.clear();
             match views {
-                Some(views) if place.1 => views.spurs(graph, at, place.0, &mut terminal.spurs),
-                _ => graph.spurs(at, place, &mut search.stack, &mut terminal.spurs),
+                Some(views) if place.1 => {
+                    views.terminal_edges(graph, at, place.0, &mut terminal.terminal_edges)
+                }
+                _ => {
+                    graph.terminal_edges(at, place, &mut search.stack, &mut terminal.terminal_edges)
+                }
             }
         }
         if let Some(tables) = &self.tables {
-            tables.landmarks.keep_shared(&mut start.spurs, &mut goal.spurs);
+            tables.landmarks.keep_shared(&mut start.terminal_edges, &mut goal.terminal_edges);
         }
         let (nodes, cost) = self.search(search, start, goal)?;
         let points = self.waypoints(from, &nodes, to);
-        Some(Way { points, span_m: cost * 1.001 })
+        Some(ShortestPath { points, span_m: cost * 1.001 })
     }
 
     fn search(
         &self,
-        search: &mut Search,
+        search: &mut AStar,
         start: &Terminal,
         goal: &Terminal,
-    ) -> Option<(Vec<Node>, f64)> {
+    ) -> Option<(Vec<TangentNode>, f64)> {
         let graph = &self.graph;
         let margin_cost = graph.margin_cost();
         let straight = |corner: usize, goal: &Terminal| {
@@ -96,42 +105,45 @@ impl<'a> Router<'a> {
         };
         let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match &self.tables {
             Some(tables) => {
-                let by_landmarks = tables.landmarks.bound(&goal.spurs);
+                let by_landmarks = tables.landmarks.bound(&goal.terminal_edges);
                 let remaining = |corner| straight(corner, goal).max(by_landmarks(corner));
                 search.run(graph, start, goal, remaining, steps)
             }
             None => search.run(graph, start, goal, |corner| straight(corner, goal).max(0.0), steps),
         };
         // A goal that is shut in shows at once from its own side, but from the start only after
-        // the whole field. So the two sides take turns, the goal's with the smaller share.
+        // the whole map. So the two sides take turns, the goal's with the smaller share.
         let mut steps = if self.tables.is_some() { usize::MAX } else { 2_000 };
         loop {
             for (start, goal, steps, backward) in
                 [(start, goal, steps, false), (goal, start, steps / 8, true)]
             {
                 match run(start, goal, steps) {
-                    Outcome::Found(nodes, cost) if backward => {
-                        return Some((nodes.into_iter().rev().map(Node::reversed).collect(), cost));
+                    SearchEnd::Found(nodes, cost) if backward => {
+                        return Some((
+                            nodes.into_iter().rev().map(TangentNode::reversed).collect(),
+                            cost,
+                        ));
                     }
-                    Outcome::Found(nodes, cost) => return Some((nodes, cost)),
-                    Outcome::Exhausted => return None,
-                    Outcome::Unfinished => {}
+                    SearchEnd::Found(nodes, cost) => return Some((nodes, cost)),
+                    SearchEnd::Exhausted => return None,
+                    SearchEnd::Unfinished => {}
                 }
             }
             steps *= 8;
         }
     }
 
-    fn waypoints(&self, from: Point, nodes: &[Node], to: Point) -> Vec<Point> {
-        let (graph, field) = (&self.graph, self.graph.field);
+    fn waypoints(&self, from: Point, nodes: &[TangentNode], to: Point) -> Vec<Point> {
+        let (graph, map) = (&self.graph, self.graph.map);
         let bends = nodes.iter().map(|&node| graph.pivot(node));
         let pivots = [Pivot::stop(from)].into_iter().chain(bends).chain([Pivot::stop(to)]);
-        if field.margin_m() > 0.0 || field.has_circles {
-            return waypoints::round(field, &pivots.collect::<Vec<_>>());
+        if map.margin_m() > 0.0 || map.has_circles {
+            return waypoints::round(map, &pivots.collect::<Vec<_>>());
         }
         // Among polygons at margin 0, the corners themselves are the shortest route.
         let mut points = pivots.map(|pivot| pivot.centre).collect();
-        waypoints::drop_straight(field, &mut points);
+        waypoints::drop_straight(map, &mut points);
         points
     }
 }

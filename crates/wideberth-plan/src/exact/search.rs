@@ -1,27 +1,27 @@
 //! A* over the tangent graph.
 //!
-//! A tangent is tested against the walls only when the search is about to rely on it.
+//! A tangent is tested against the segments only when the search is about to rely on it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use wideberth_core::Point;
 
-use super::corner::Node;
-use super::graph::{Fan, Graph, Pivot, Spur};
-use super::mesh::Window;
+use super::corner::TangentNode;
+use super::graph::{Adjacency, Pivot, TangentGraph, TerminalEdge};
+use super::mesh::ViewCone;
 
-/// Stages of a turn this close together count as the same.
-const SAME_STAGE: f32 = 1e-6;
-/// The first [`Search::stride`].
+/// Angles of a turn this close together count as the same.
+const SAME_ANGLE: f32 = 1e-6;
+/// The first [`AStar::stride`].
 const FIRST_STRIDE: f64 = 0.003;
 const NONE: u32 = u32::MAX;
-const GOAL: Node = Node(NONE);
+const GOAL: TangentNode = TangentNode(NONE);
 
 /// How a search ended.
-pub(super) enum Outcome {
-    /// The nodes between the stops, and the cost of the way round them.
-    Found(Vec<Node>, f64),
+pub(super) enum SearchEnd {
+    /// The nodes between the stops, and the cost of the path round them.
+    Found(Vec<TangentNode>, f64),
     /// There is no way.
     Exhausted,
     /// It would have taken more steps than allowed.
@@ -32,15 +32,15 @@ pub(super) enum Outcome {
 #[derive(Default)]
 pub(super) struct Terminal {
     pub at: Point,
-    pub spurs: Vec<Spur>,
+    pub terminal_edges: Vec<TerminalEdge>,
 }
 
 /// The memory of a search, reused from one to the next.
 #[derive(Default)]
-pub(super) struct Search {
-    pub stack: Vec<Window>,
-    marks: Vec<Mark>,
-    /// Marks with another stamp are left over from earlier searches.
+pub(super) struct AStar {
+    pub stack: Vec<ViewCone>,
+    records: Vec<NodeRecord>,
+    /// Records with another stamp are left over from earlier searches.
     stamp: u32,
     visits: Vec<Visit>,
     settled: Vec<Settled>,
@@ -55,72 +55,79 @@ pub(super) struct Search {
 
 /// What is known of one node.
 #[derive(Clone, Copy)]
-struct Mark {
+struct NodeRecord {
     stamp: u32,
-    /// Its place among the goal's spurs.
-    goal_spur: u32,
+    /// Its place among the goal's terminal_edges.
+    goal_edge: u32,
     /// The last of its settled arrivals.
     settled: u32,
-    /// The stage and cost of the cheapest arrival known to be clear.
-    best_stage: f32,
+    /// The angle and cost of the cheapest arrival known to be clear.
+    best_angle: f32,
     best_cost: f64,
 }
 
-const UNMARKED: Mark =
-    Mark { stamp: 0, goal_spur: NONE, settled: NONE, best_stage: 0.0, best_cost: f64::INFINITY };
+const UNSEEN: NodeRecord = NodeRecord {
+    stamp: 0,
+    goal_edge: NONE,
+    settled: NONE,
+    best_angle: 0.0,
+    best_cost: f64::INFINITY,
+};
 
 /// One way of arriving at a node, or at the goal.
 #[derive(Clone, Copy)]
 struct Visit {
     cost: f64,
-    node: Node,
-    stage: f32,
+    node: TangentNode,
+    angle: f32,
     parent: u32,
-    /// The link's place in the parent's fan; `NONE` for a spur.
-    link: u32,
+    /// The edge's place in the parent's adjacency; `NONE` for a terminal_edge.
+    edge: u32,
     known_clear: bool,
 }
 
 /// An arrival that has been followed on, and the part of the turn that it can reach.
 struct Settled {
     cost: f64,
-    stage: f32,
+    angle: f32,
     reach: (f32, f32),
     earlier: u32,
 }
 
-impl Search {
+impl AStar {
     /// The cheapest way from `start` to `goal` that bends at least once. `remaining` bounds the
     /// cost from a corner to the goal from below.
     pub fn run(
         &mut self,
-        graph: &Graph,
+        graph: &TangentGraph,
         start: &Terminal,
         goal: &Terminal,
         remaining: impl Fn(usize) -> f64,
         mut steps: usize,
-    ) -> Outcome {
-        if goal.spurs.is_empty() {
-            return Outcome::Exhausted;
+    ) -> SearchEnd {
+        if goal.terminal_edges.is_empty() {
+            return SearchEnd::Exhausted;
         }
-        self.reset(graph.fans.len());
-        for (spur, place) in goal.spurs.iter().zip(0..) {
-            self.mark(spur.node).goal_spur = place;
+        self.reset(graph.adjacencies.len());
+        for (terminal_edge, place) in goal.terminal_edges.iter().zip(0..) {
+            self.record(terminal_edge.node).goal_edge = place;
         }
-        let margin_m = graph.field.margin_m();
-        self.deferred.extend(start.spurs.iter().map(|&Spur { node, least_cost, known_clear }| {
-            let (node, cost) = (node.reversed(), f64::from(least_cost.max(0.0)));
-            let visit = Visit { cost, node, stage: 0.0, parent: NONE, link: NONE, known_clear };
-            (cost + remaining(node.corner()), visit)
-        }));
+        let margin_m = graph.map.margin_m();
+        self.deferred.extend(start.terminal_edges.iter().map(
+            |&TerminalEdge { node, least_cost, known_clear }| {
+                let (node, cost) = (node.reversed(), f64::from(least_cost.max(0.0)));
+                let visit = Visit { cost, node, angle: 0.0, parent: NONE, edge: NONE, known_clear };
+                (cost + remaining(node.corner()), visit)
+            },
+        ));
         while let Some(parent) = self.next(margin_m) {
             let mut visit = self.visits[parent as usize];
-            // Few of the start's spurs ever come up, so their tangents are worked out only now.
+            // Few of the start's terminal_edges ever come up, so their tangents are worked out only now.
             if visit.parent == NONE {
                 let Some((cost, leave)) = graph.tangent_to(visit.node.reversed(), start.at) else {
                     continue;
                 };
-                (visit.cost, visit.stage) = (cost, -leave);
+                (visit.cost, visit.angle) = (cost, -leave);
             }
             if visit.node != GOAL && self.is_beaten(&visit, margin_m) {
                 continue;
@@ -129,49 +136,50 @@ impl Search {
                 continue;
             }
             if visit.node == GOAL {
-                return Outcome::Found(self.trace(visit.parent), visit.cost);
+                return SearchEnd::Found(self.trace(visit.parent), visit.cost);
             }
             if steps == 0 {
-                return Outcome::Unfinished;
+                return SearchEnd::Unfinished;
             }
             steps -= 1;
-            let fan = graph.fan(visit.node, &mut self.stack);
+            let adjacency = graph.adjacency(visit.node, &mut self.stack);
             let first_new = self.deferred.len();
-            let last_stage = self.settle(&visit, fan);
-            let first_stage = visit.stage - SAME_STAGE;
+            let last_angle = self.settle(&visit, adjacency);
+            let first_angle = visit.angle - SAME_ANGLE;
             let after_turn =
-                |leave: f32| visit.cost + margin_m * f64::from(leave - visit.stage).max(0.0);
-            let goal_spur = goal.spurs.get(self.marks[visit.node.index()].goal_spur as usize);
-            if let Some(&Spur { known_clear, .. }) = goal_spur
+                |leave: f32| visit.cost + margin_m * f64::from(leave - visit.angle).max(0.0);
+            let goal_edge =
+                goal.terminal_edges.get(self.records[visit.node.index()].goal_edge as usize);
+            if let Some(&TerminalEdge { known_clear, .. }) = goal_edge
                 && let Some((cost, leave)) = graph.tangent_to(visit.node, goal.at)
-                && (first_stage..=last_stage).contains(&leave)
+                && (first_angle..=last_angle).contains(&leave)
             {
                 let cost = after_turn(leave) + cost;
-                let visit = Visit { cost, node: GOAL, stage: 0.0, parent, link: NONE, known_clear };
+                let visit = Visit { cost, node: GOAL, angle: 0.0, parent, edge: NONE, known_clear };
                 self.deferred.push((cost, visit));
             }
             // Bounds are worked out before any is acted on, so that their cache misses overlap.
             let onward =
-                fan.links.iter().zip(0..).take_while(|(next, _)| next.leave >= first_stage);
+                adjacency.edges.iter().zip(0..).take_while(|(next, _)| next.leave >= first_angle);
             let open = onward
-                .filter(|(next, _)| next.leave <= last_stage && next.known_clear() != Some(false));
-            self.deferred.extend(open.map(|(next, link)| {
+                .filter(|(next, _)| next.leave <= last_angle && next.known_clear() != Some(false));
+            self.deferred.extend(open.map(|(next, edge)| {
                 let cost = after_turn(next.leave) + next.cost;
-                let (node, stage, known_clear) =
+                let (node, angle, known_clear) =
                     (next.to, next.arrive, next.known_clear() == Some(true));
                 (
                     cost + remaining(node.corner()),
-                    Visit { cost, node, stage, parent, link, known_clear },
+                    Visit { cost, node, angle, parent, edge, known_clear },
                 )
             }));
             self.promote(first_new, margin_m);
         }
-        Outcome::Exhausted
+        SearchEnd::Exhausted
     }
 
     fn reset(&mut self, nodes: usize) {
-        if self.marks.len() != nodes || self.stamp == u32::MAX {
-            (self.marks, self.stamp) = (vec![UNMARKED; nodes], 0);
+        if self.records.len() != nodes || self.stamp == u32::MAX {
+            (self.records, self.stamp) = (vec![UNSEEN; nodes], 0);
         }
         self.stamp += 1;
         self.visits.clear();
@@ -182,12 +190,12 @@ impl Search {
     }
 
     #[inline]
-    fn mark(&mut self, node: Node) -> &mut Mark {
-        let mark = &mut self.marks[node.index()];
-        if mark.stamp != self.stamp {
-            *mark = Mark { stamp: self.stamp, ..UNMARKED };
+    fn record(&mut self, node: TangentNode) -> &mut NodeRecord {
+        let record = &mut self.records[node.index()];
+        if record.stamp != self.stamp {
+            *record = NodeRecord { stamp: self.stamp, ..UNSEEN };
         }
-        mark
+        record
     }
 
     /// The place of the visit with the least estimate.
@@ -218,15 +226,15 @@ impl Search {
     /// Queues `visit`, unless another arrival is known to be as good.
     fn queue(&mut self, estimate: f64, visit: Visit, margin_m: f64) {
         if visit.node != GOAL {
-            let mark = self.mark(visit.node);
-            // Only an arrival at the same stage is sure to have no pinch between it and this one.
+            let record = self.record(visit.node);
+            // Only an arrival at the same angle is sure to have no blocked_angle between it and this one.
             let estimated = visit.parent == NONE;
-            let comparable = margin_m == 0.0 || !estimated && mark.best_stage == visit.stage;
-            if comparable && visit.cost >= mark.best_cost {
+            let comparable = margin_m == 0.0 || !estimated && record.best_angle == visit.angle;
+            if comparable && visit.cost >= record.best_cost {
                 return;
             }
-            if visit.known_clear && !estimated && visit.cost < mark.best_cost {
-                (mark.best_cost, mark.best_stage) = (visit.cost, visit.stage);
+            if visit.known_clear && !estimated && visit.cost < record.best_cost {
+                (record.best_cost, record.best_angle) = (visit.cost, visit.angle);
             }
             if margin_m > 0.0 && !estimated && self.is_beaten(&visit, margin_m) {
                 return;
@@ -240,14 +248,14 @@ impl Search {
     /// Whether another arrival gets to the same point of the circle at no more cost.
     #[inline]
     fn is_beaten(&self, visit: &Visit, margin_m: f64) -> bool {
-        let mark = &self.marks[visit.node.index()];
-        if margin_m == 0.0 && visit.cost > mark.best_cost {
+        let record = &self.records[visit.node.index()];
+        if margin_m == 0.0 && visit.cost > record.best_cost {
             return true;
         }
-        let mut next = mark.settled;
+        let mut next = record.settled;
         while let Some(other) = self.settled.get(next as usize) {
-            if other.cost + margin_m * f64::from(other.stage - visit.stage).abs() <= visit.cost
-                && (other.reach.0..=other.reach.1).contains(&visit.stage)
+            if other.cost + margin_m * f64::from(other.angle - visit.angle).abs() <= visit.cost
+                && (other.reach.0..=other.reach.1).contains(&visit.angle)
             {
                 return true;
             }
@@ -256,32 +264,39 @@ impl Search {
         false
     }
 
-    /// Records `visit` as followed on, and returns the last stage of the turn that it can reach.
+    /// Records `visit` as followed on, and returns the last angle of the turn that it can reach.
     #[inline]
-    fn settle(&mut self, visit: &Visit, fan: &Fan) -> f32 {
-        let reach = fan.pinches.iter().fold((f32::MIN, f32::MAX), |(first, last), &pinch| {
-            if pinch < visit.stage { (first.max(pinch), last) } else { (first, last.min(pinch)) }
-        });
-        let mark = &mut self.marks[visit.node.index()];
-        let earlier = std::mem::replace(&mut mark.settled, self.settled.len() as u32);
-        if visit.cost < mark.best_cost {
-            (mark.best_cost, mark.best_stage) = (visit.cost, visit.stage);
+    fn settle(&mut self, visit: &Visit, adjacency: &Adjacency) -> f32 {
+        let reach = adjacency.blocked_angles.iter().fold(
+            (f32::MIN, f32::MAX),
+            |(first, last), &blocked_angle| {
+                if blocked_angle < visit.angle {
+                    (first.max(blocked_angle), last)
+                } else {
+                    (first, last.min(blocked_angle))
+                }
+            },
+        );
+        let record = &mut self.records[visit.node.index()];
+        let earlier = std::mem::replace(&mut record.settled, self.settled.len() as u32);
+        if visit.cost < record.best_cost {
+            (record.best_cost, record.best_angle) = (visit.cost, visit.angle);
         }
-        self.settled.push(Settled { cost: visit.cost, stage: visit.stage, reach, earlier });
+        self.settled.push(Settled { cost: visit.cost, angle: visit.angle, reach, earlier });
         reach.1
     }
 
-    fn is_clear(&mut self, graph: &Graph, visit: &Visit, start: Point, goal: Point) -> bool {
+    fn is_clear(&mut self, graph: &TangentGraph, visit: &Visit, start: Point, goal: Point) -> bool {
         let Some(&Visit { node: from, .. }) = self.visits.get(visit.parent as usize) else {
             return graph.is_clear(Pivot::stop(start), graph.pivot(visit.node));
         };
-        match graph.fan(from, &mut self.stack).links.get(visit.link as usize) {
-            Some(link) => graph.test(from, link),
+        match graph.adjacency(from, &mut self.stack).edges.get(visit.edge as usize) {
+            Some(edge) => graph.test(from, edge),
             None => graph.is_clear(graph.pivot(from), Pivot::stop(goal)),
         }
     }
 
-    fn trace(&self, last: u32) -> Vec<Node> {
+    fn trace(&self, last: u32) -> Vec<TangentNode> {
         let visit = |place: u32| self.visits.get(place as usize);
         let chain = std::iter::successors(visit(last), |later| visit(later.parent));
         let mut nodes = Vec::with_capacity(16);

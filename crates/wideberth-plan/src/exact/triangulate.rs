@@ -1,10 +1,10 @@
-//! A field's walls as a constrained Delaunay triangulation.
+//! A map's segments as a constrained Delaunay triangulation.
 
 use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2};
 use wideberth_core::{Point, Space};
 
-use super::screens;
+use super::occluders;
 use crate::{Failure, ObstacleMap};
 
 type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
@@ -48,36 +48,37 @@ impl Vertices {
     }
 }
 
-/// The triangulation of a box round the walls and bounds of `field`, the two vertices of each wall,
-/// and whether every wall is an edge of its own.
-pub(super) fn triangulate(field: &ObstacleMap) -> Result<(Cdt, Vec<Ends>, bool), Failure> {
-    let count = field.walls().len() + 4;
+/// The triangulation of a box round the segments and bounds of `map`, the two vertices of each segment,
+/// and whether every segment is an edge of its own.
+pub(super) fn triangulate(map: &ObstacleMap) -> Result<(Cdt, Vec<Ends>, bool), Failure> {
+    let count = map.segments().len() + 4;
     let numbers = foldhash::HashMap::with_capacity_and_hasher(count, Default::default());
     let mut vertices = Vertices { points: Vec::with_capacity(count), numbers };
-    let walls = vertices.ends(field.walls().iter().map(|wall| [wall.a, wall.b]));
+    let segments = vertices.ends(map.segments().iter().map(|segment| [segment.a, segment.b]));
     let (low, high) =
-        Point::extent(vertices.points.iter().copied().chain(<[Point; 2]>::from(field.bounds())));
-    let room = Point::new(1.0, 1.0) * (low.distance(high) * 0.01 + field.margin_m() + 1.0);
+        Point::extent(vertices.points.iter().copied().chain(<[Point; 2]>::from(map.bounds())));
+    let room = Point::new(1.0, 1.0) * (low.distance(high) * 0.01 + map.margin_m() + 1.0);
     let (low, high) = (low - room, high + room);
     for corner in [low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)] {
         vertices.number(corner);
     }
-    let (cdt, missing) = vertices.load(&walls)?;
-    if missing.is_empty() || field.obstacles().space() != Space::Planar {
-        // A wall through another's vertex is split there, and two walls on one line become one.
+    let (cdt, missing) = vertices.load(&segments)?;
+    if missing.is_empty() || map.obstacles().space() != Space::Planar {
+        // A segment through another's vertex is split there, and two segments on one line become one.
         let is_edge = |ends: &Ends| {
             let [a, b] = ends.map(|end| FixedVertexHandle::from_index(end as usize));
             cdt.exists_constraint(a, b)
         };
-        let sealed =
-            missing.is_empty() && cdt.num_constraints() == walls.len() && walls.iter().all(is_edge);
-        return Ok((cdt, walls, sealed));
+        let sealed = missing.is_empty()
+            && cdt.num_constraints() == segments.len()
+            && segments.iter().all(is_edge);
+        return Ok((cdt, segments, sealed));
     }
     // Loading afresh is safe; inserting among constraints can send spade's search in circles.
     let (lost, mut edges): (Vec<Ends>, Vec<Ends>) =
-        walls.iter().partition(|ends| missing.contains(*ends));
+        segments.iter().partition(|ends| missing.contains(*ends));
     let lost: Vec<_> =
         lost.iter().map(|ends| ends.map(|end| vertices.points[end as usize])).collect();
-    edges.extend(vertices.ends(screens::behind(field, &lost).into_iter()));
-    Ok((vertices.load(&edges)?.0, walls, false))
+    edges.extend(vertices.ends(occluders::behind(map, &lost).into_iter()));
+    Ok((vertices.load(&edges)?.0, segments, false))
 }

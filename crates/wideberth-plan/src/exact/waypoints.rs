@@ -11,7 +11,7 @@ use super::graph::Pivot;
 use crate::ObstacleMap;
 
 /// The share of its length that a route may grow by for fewer waypoints. The rest of the promised
-/// 0.1% is left to the polygons that stand for circles and to the map's distortion.
+/// 0.1% is left to the polygons that stand for circles and to the projection's distortion.
 const ALLOWANCE: f64 = 7e-4;
 
 /// A turn this slight, in radians, needs no waypoint if the leg is clear without it.
@@ -25,16 +25,16 @@ struct Bend {
 }
 
 /// The waypoints of the way through `pivots`, which has stops at its ends.
-pub(super) fn round(field: &ObstacleMap, pivots: &[Pivot]) -> Vec<Point> {
+pub(super) fn round(map: &ObstacleMap, pivots: &[Pivot]) -> Vec<Point> {
     let headings: Vec<Point> = pivots.windows(2).map(|pair| pair[0].heading(pair[1])).collect();
     let turning: f64 = headings.windows(2).map(|pair| pair[0].angle_to(pair[1]).abs()).sum();
     let tangents = pivots.windows(2).zip(&headings);
-    let length_m = field.margin_m() * turning
+    let length_m = map.margin_m() * turning
         + tangents.map(|(pair, heading)| heading.dot(pair[1].centre - pair[0].centre)).sum::<f64>();
-    let padding_m = field.margin_m() - field.obstacles().margin_m;
+    let padding_m = map.margin_m() - map.obstacles().margin_m;
     let allowance_m = (ALLOWANCE * length_m - padding_m * turning).max(ALLOWANCE * length_m / 3.0);
     // Steps of this angle lengthen the arcs by an eighth of the allowance; merging spends the rest.
-    let step = (1.5 * allowance_m / (field.margin_m() * turning)).sqrt().clamp(1e-2, 1.0);
+    let step = (1.5 * allowance_m / (map.margin_m() * turning)).sqrt().clamp(1e-2, 1.0);
     let mut bends = vec![Bend { at: pivots[0].centre, onward: headings[0] }];
     for (&pivot, pair) in pivots[1..].iter().zip(headings.windows(2)) {
         let turn = match pair[0].angle_to(pair[1]) {
@@ -44,24 +44,24 @@ pub(super) fn round(field: &ObstacleMap, pivots: &[Pivot]) -> Vec<Point> {
         let steps = if pivot.radius == 0.0 { 1.0 } else { (turn.abs() / step).ceil().max(1.0) };
         for done in 1..=steps as u32 {
             let onward = pair[0].rotated(turn * f64::from(done) / steps);
-            arc(field, pivot, if done == steps as u32 { pair[1] } else { onward }, &mut bends);
+            arc(map, pivot, if done == steps as u32 { pair[1] } else { onward }, &mut bends);
         }
     }
     bends.push(Bend { at: pivots[pivots.len() - 1].centre, onward: Point::default() });
     let flown_m: f64 = bends.windows(2).map(|pair| pair[0].at.distance(pair[1].at)).sum();
-    let mut points = merge(field, bends, length_m + allowance_m - flown_m);
-    drop_straight(field, &mut points);
+    let mut points = merge(map, bends, length_m + allowance_m - flown_m);
+    drop_straight(map, &mut points);
     points
 }
 
 /// Drops the waypoints at which the route does not turn.
-pub(super) fn drop_straight(field: &ObstacleMap, points: &mut Vec<Point>) {
+pub(super) fn drop_straight(map: &ObstacleMap, points: &mut Vec<Point>) {
     let mut index = 1;
     while index + 1 < points.len() {
         let [before, at, after] = [index - 1, index, index + 1].map(|place| points[place]);
         let (into, out_of) = (at - before, after - at);
         if into.cross(out_of).abs() <= NO_TURN * into.dot(out_of)
-            && (at.side_of(before, after) == 0.0 || field.is_clear(before, after))
+            && (at.side_of(before, after) == 0.0 || map.is_clear(before, after))
         {
             points.remove(index);
         } else {
@@ -70,26 +70,24 @@ pub(super) fn drop_straight(field: &ObstacleMap, points: &mut Vec<Point>) {
     }
 }
 
-/// Turns about `pivot` to `onward`, in one bend if that clears the neighbouring walls.
-fn arc(field: &ObstacleMap, pivot: Pivot, onward: Point, bends: &mut Vec<Bend>) {
+/// Turns about `pivot` to `onward`, in one bend if that clears the neighbouring segments.
+fn arc(map: &ObstacleMap, pivot: Pivot, onward: Point, bends: &mut Vec<Bend>) {
     if pivot.radius == 0.0 {
         return bends.push(Bend { at: pivot.centre, onward });
     }
     let into = bends[bends.len() - 1].onward;
     let at = pivot.touch((into + onward) / (1.0 + into.dot(onward)));
     let hugs_circle = pivot.radius.abs() * (1.0 - into.dot(onward)) < 1e-8;
-    if hugs_circle
-        || field.is_clear(pivot.touch(into), at) && field.is_clear(at, pivot.touch(onward))
-    {
+    if hugs_circle || map.is_clear(pivot.touch(into), at) && map.is_clear(at, pivot.touch(onward)) {
         return bends.push(Bend { at, onward });
     }
-    arc(field, pivot, (into + onward).unit(), bends);
-    arc(field, pivot, onward, bends);
+    arc(map, pivot, (into + onward).unit(), bends);
+    arc(map, pivot, onward, bends);
 }
 
 /// Replaces pairs of bends in the same direction by the point where their outer legs meet,
 /// cheapest first, until `allowance_m` is spent.
-fn merge(field: &ObstacleMap, mut bends: Vec<Bend>, mut allowance_m: f64) -> Vec<Point> {
+fn merge(map: &ObstacleMap, mut bends: Vec<Bend>, mut allowance_m: f64) -> Vec<Point> {
     let last = bends.len() - 1;
     let mut before: Vec<usize> = (0..=last).map(|index| index.saturating_sub(1)).collect();
     let mut after: Vec<usize> = (1..=last + 1).collect();
@@ -121,7 +119,7 @@ fn merge(field: &ObstacleMap, mut bends: Vec<Bend>, mut allowance_m: f64) -> Vec
             break;
         }
         let gone = after[index];
-        if field.is_clear(bends[index].at, at) && field.is_clear(at, bends[gone].at) {
+        if map.is_clear(bends[index].at, at) && map.is_clear(at, bends[gone].at) {
             allowance_m -= added_m;
             bends[index] = Bend { at, onward: bends[gone].onward };
             after[index] = std::mem::replace(&mut after[gone], last);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Gnomonic, Point, Space};
-use wideberth_formats::tracks::{self, Recording, Report, Traffic};
+use wideberth_formats::tracks::{self, PositionReport, Recording, Traffic};
 use wideberth_plan::moving::{Hazard, earliest_arrival};
 use wideberth_sim::flight::{Bubble, Fix, Method, Scenario, Track, simulate};
 
@@ -48,7 +48,10 @@ pub fn encounters(count: usize, seed: u64) -> Vec<Encounter> {
             time_limit_s: Some(TIME_LIMIT_S),
             ..Scenario::new(Space::Planar, (-half).into(), half.into(), speed, SEPARATION_M)
         };
-        let flatten = |report: &Report| Report { at: frame.project(report.at).into(), ..*report };
+        let flatten = |report: &PositionReport| PositionReport {
+            at: frame.project(report.at).into(),
+            ..*report
+        };
         let recording = Recording {
             id: flight.id.clone(),
             reports: flight.reports.iter().map(flatten).collect(),

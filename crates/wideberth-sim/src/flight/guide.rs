@@ -18,7 +18,7 @@ pub(super) fn field<'a>(
     for (stop, at) in [("start", from), ("goal", to)] {
         // The field's margin is a little wider than the one asked for.
         let near = ObstacleMap::around(obstacles, at, at, obstacles.margin_m + 1.0);
-        if !near.is_free(near.frame().project(at)) {
+        if !near.is_free(near.projection().project(at)) {
             let spans =
                 airspace.spans(at, at, near.margin_m() + 0.2, |part| obstacles.blocks(part));
             let zone = spans.first().map_or("", |span| name(span.part));
@@ -72,7 +72,7 @@ impl<'a> Guide<'a> {
     /// The frame of a flight's points.
     pub fn frame(field: Option<&ObstacleMap>, scenario: &Scenario) -> Gnomonic {
         let middle = scenario.space.along(scenario.from, scenario.to, 0.5);
-        field.map_or_else(|| Gnomonic::new(scenario.space, middle), |field| *field.frame())
+        field.map_or_else(|| Gnomonic::new(scenario.space, middle), |field| *field.projection())
     }
 
     /// Whether a leg from a free point keeps the margin. Outside the field nothing is known to.
@@ -110,7 +110,8 @@ impl<'a> Guide<'a> {
 
     fn way(&mut self, from: Point) -> Option<Vec<Point>> {
         let (_, router) = self.zones.as_ref()?;
-        let mut points = router.way(from, *self.corners.last()?, &mut self.scratch)?.points;
+        let mut points =
+            router.shortest_path(from, *self.corners.last()?, &mut self.scratch)?.points;
         points.remove(0);
         (!points.is_empty()).then_some(points)
     }

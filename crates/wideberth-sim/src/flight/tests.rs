@@ -3,7 +3,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{
     Airspace, Checker, Coord, Gnomonic, Outline, Point, Restriction, Rules, Space, Zone,
 };
-use wideberth_formats::tracks::{Recording, Report, Traffic};
+use wideberth_formats::tracks::{PositionReport, Recording, Traffic};
 use wideberth_plan::moving::Trajectory;
 
 use super::*;
@@ -34,7 +34,7 @@ fn eastward(seed: u64) -> Scenario {
 fn steady(at: Point, velocity: Point, alt_m: Option<f64>) -> Traffic {
     let report = |second: i32| {
         let time_s = f64::from(second);
-        Report { time_s, at: (at + velocity * time_s).into(), alt_m }
+        PositionReport { time_s, at: (at + velocity * time_s).into(), alt_m }
     };
     let recording = Recording { id: "other".into(), reports: (-5..900).map(report).collect() };
     Traffic { space: Space::Planar, recordings: vec![recording], warnings: Vec::new() }
@@ -65,7 +65,8 @@ fn changing_the_traffic_after_a_time_changes_nothing_flown_before_it() {
         changed.recordings[0].reports.retain(|report| report.time_s <= kept_s);
         let reports = changed.recordings.iter_mut().flat_map(|one| &mut one.reports);
         reports.filter(|report| report.time_s > kept_s).for_each(|report| report.at.y += 35.0);
-        let late = Report { time_s: kept_s + 0.01, at: Coord::new(400.0, 0.0), alt_m: None };
+        let late =
+            PositionReport { time_s: kept_s + 0.01, at: Coord::new(400.0, 0.0), alt_m: None };
         changed.recordings.insert(0, Recording { id: "late".into(), reports: vec![late] });
 
         let [a, b] =

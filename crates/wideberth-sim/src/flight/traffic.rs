@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Gnomonic, Point};
-use wideberth_formats::tracks::{Recording, Report, Traffic};
+use wideberth_formats::tracks::{PositionReport, Recording, Traffic};
 
 use super::Scenario;
 
@@ -45,7 +45,7 @@ pub struct Track {
 impl Track {
     /// `recording` in the plane of `frame`, on a clock that reads 0 at `depart_s`.
     pub fn new(recording: &Recording, frame: &Gnomonic, depart_s: f64) -> Self {
-        let fix = |report: &Report| Fix {
+        let fix = |report: &PositionReport| Fix {
             time: report.time_s - depart_s,
             at: frame.project(report.at),
             altitude: report.alt_m,
@@ -139,7 +139,7 @@ pub fn crossing_traffic(scenario: &Scenario, count: usize) -> Result<Traffic, su
         let reports = (-each_way..=each_way).map(|step| {
             let after = f64::from(step) * period;
             let at = frame.unproject(from.lerp(to, share) + radial(after) - radial(0.0));
-            Report { time_s: meets_s + after, at, alt_m: scenario.altitude_m }
+            PositionReport { time_s: meets_s + after, at, alt_m: scenario.altitude_m }
         });
         Recording { id: format!("made-up {number}"), reports: reports.collect() }
     });

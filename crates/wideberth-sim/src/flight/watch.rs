@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use wideberth_core::Point;
 use wideberth_plan::moving::Mover;
-use wideberth_track::{Filter, FilterError, Method, Settings};
+use wideberth_track::{Filter, FilterError, FilterMethod, FilterSettings};
 
 use super::{Bubble, Fix, Scenario};
 
@@ -39,11 +39,11 @@ const SUDDEN_CLIMB: f64 = 3.0;
 const LEVEL_WARNING: f64 = 4.0;
 
 /// The Kalman filter's settings, in the scenario's own scale.
-pub(super) fn filter_settings(scenario: &Scenario) -> Result<Settings, FilterError> {
+pub(super) fn filter_settings(scenario: &Scenario) -> Result<FilterSettings, FilterError> {
     let speed = scenario.vehicle.speed;
     // Even exact reports jitter, which a filter that fully trusts them would take for velocity.
     let noise = scenario.sensor.noise_m().hypot(0.01 * scenario.separation_m);
-    Settings::new(Method::Kalman, noise, speed / scenario.time_scale().sqrt())?
+    FilterSettings::new(FilterMethod::Kalman, noise, speed / scenario.time_scale().sqrt())?
         .with_speed(5.0 * speed)
 }
 
@@ -65,7 +65,7 @@ struct Contact {
 pub(super) struct Watch {
     contacts: BTreeMap<usize, Contact>,
     heard: usize,
-    settings: Settings,
+    settings: FilterSettings,
     noise_m: f64,
     bubble: Bubble,
     speed: f64,

@@ -5,7 +5,7 @@ use rand_distr::{Distribution, Normal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
-use crate::{Filter, Settings};
+use crate::{Filter, FilterSettings};
 
 const PERIOD: f64 = 0.5;
 const PAIRS: [(f64, f64); 4] = [(0.2, 0.02), (0.5, 0.3), (0.9, 0.7), (1.3, 0.9)];
@@ -13,7 +13,7 @@ const PAIRS: [(f64, f64); 4] = [(0.2, 0.02), (0.5, 0.3), (0.9, 0.7), (1.3, 0.9)]
 /// Once settled: the errors of position, velocity and prediction, and the innovation.
 fn simulate(gains: Gains, noise: f64, acceleration: f64, steps: u32) -> Vec<[f64; 4]> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
-    let settings = Settings::new(gains.method(), noise, 1.0).unwrap().without_gate();
+    let settings = FilterSettings::new(gains.method(), noise, 1.0).unwrap().without_gate();
     let mut filter = Filter::new(settings, 0.0, [0.0]).unwrap();
     let errors = (1..steps + 500).map(|step| {
         let time = f64::from(step) * PERIOD;

@@ -4,17 +4,21 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
 
-const METHODS: [Method; 3] =
-    [Method::AlphaBeta { alpha: 0.6, beta: 0.25 }, Method::Kalman, Method::Adaptive];
+const METHODS: [FilterMethod; 3] = [
+    FilterMethod::AlphaBeta { alpha: 0.6, beta: 0.25 },
+    FilterMethod::Kalman,
+    FilterMethod::Adaptive,
+];
 
 /// Feeds 60 fixes of a noisy line, each moved by `fault`; returns the verdicts and the errors of
 /// the position 10 s ahead.
-fn along_a_line(method: Method, fault: impl Fn(u32) -> f64) -> Vec<(Verdict, f64)> {
+fn along_a_line(method: FilterMethod, fault: impl Fn(u32) -> f64) -> Vec<(GateResult, f64)> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
     let mut fix = |step: u32| {
         [50.0 * f64::from(step), fault(step), 300.0].map(|at| at + random.random_range(-2.0..2.0))
     };
-    let mut filter = Filter::new(Settings::new(method, 2.0, 1.0).unwrap(), 0.0, fix(0)).unwrap();
+    let mut filter =
+        Filter::new(FilterSettings::new(method, 2.0, 1.0).unwrap(), 0.0, fix(0)).unwrap();
     let step = |step: u32| {
         let verdict = filter.update(f64::from(step), fix(step)).unwrap();
         (verdict, filter.predict(f64::from(step) + 10.0).position[1] - fault(60))
@@ -33,7 +37,7 @@ fn glitches_neither_drag_nor_break_a_track() {
                     along_a_line(method, |step| if glitches.contains(&step) { size } else { 0.0 });
                 for (step, &(verdict, error)) in (1..).zip(&run).skip(20) {
                     assert_eq!(
-                        verdict == Verdict::Outlier,
+                        verdict == GateResult::Outlier,
                         glitches.contains(&step),
                         "{method:?} {step}"
                     );
@@ -61,8 +65,8 @@ fn sigma_is_the_real_error_at_uneven_periods() {
     for method in METHODS {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
         // The adaptive filter is told a tenth of the truth.
-        let told = if method == Method::Adaptive { 0.1 } else { 1.0 };
-        let settings = Settings::new(method, 3.0 * told, 0.5 * told).unwrap();
+        let told = if method == FilterMethod::Adaptive { 0.1 } else { 1.0 };
+        let settings = FilterSettings::new(method, 3.0 * told, 0.5 * told).unwrap();
         let mut filter = Filter::new(settings, 0.0, [0.0]).unwrap();
         let (mut position, mut velocity, mut squares) = (0.0, 0.0, Vec::new());
         for tick in 1..400_000 {
@@ -84,7 +88,7 @@ fn sigma_is_the_real_error_at_uneven_periods() {
 
 #[test]
 fn smoothing_follows_its_closed_form() {
-    let settings = Settings::new(Method::Smoothing { alpha: 0.25 }, 1.0, 1.0).unwrap();
+    let settings = FilterSettings::new(FilterMethod::Smoothing { alpha: 0.25 }, 1.0, 1.0).unwrap();
     let mut filter = Filter::new(settings, 0.0, [0.0]).unwrap();
     for step in 1..20 {
         filter.update(f64::from(step), [1.0]).unwrap();
@@ -97,31 +101,31 @@ fn the_adaptive_filter_predicts_round_a_circle() {
     let at = |time: f64| [100.0 * (time / 4.0).cos(), 100.0 * (time / 4.0).sin()];
     let miss = |method| {
         let mut filter =
-            Filter::new(Settings::new(method, 1.0, 4.0).unwrap(), 0.0, at(0.0)).unwrap();
+            Filter::new(FilterSettings::new(method, 1.0, 4.0).unwrap(), 0.0, at(0.0)).unwrap();
         (1..=60).for_each(|step| drop(filter.update(f64::from(step), at(f64::from(step)))));
         let ([x, y], [true_x, true_y]) = (filter.predict(70.0).position, at(70.0));
         (x - true_x).hypot(y - true_y)
     };
-    assert!(miss(Method::Adaptive) < 0.25 * miss(Method::Kalman));
+    assert!(miss(FilterMethod::Adaptive) < 0.25 * miss(FilterMethod::Kalman));
 }
 
 #[test]
 fn bad_measurements_are_refused_and_change_nothing() {
-    let settings = Settings::new(Method::Kalman, 0.0, 1.0).unwrap();
+    let settings = FilterSettings::new(FilterMethod::Kalman, 0.0, 1.0).unwrap();
     let mut filter = Filter::new(settings, 5.0, [1.0, 2.0]).unwrap();
     let before = filter.predict(9.0);
     assert_eq!(filter.update(5.0, [0.0; 2]), Err(FilterError::OutOfOrder { time: 5.0, last: 5.0 }));
     assert_eq!(filter.update(6.0, [f64::NAN, 0.0]), Err(FilterError::NotFinite));
     assert_eq!(filter.predict(9.0), before);
-    assert!(Settings::new(Method::Kalman, -1.0, 1.0).is_err());
-    assert!(Settings::new(Method::Smoothing { alpha: f64::NAN }, 1.0, 1.0).is_err());
+    assert!(FilterSettings::new(FilterMethod::Kalman, -1.0, 1.0).is_err());
+    assert!(FilterSettings::new(FilterMethod::Smoothing { alpha: f64::NAN }, 1.0, 1.0).is_err());
 }
 
 #[test]
 fn the_adaptive_filter_stays_near_an_object_that_dithers() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(9);
     for run in 0..200 {
-        let settings = Settings::new(Method::Adaptive, 10.0, 4.0).unwrap();
+        let settings = FilterSettings::new(FilterMethod::Adaptive, 10.0, 4.0).unwrap();
         let mut filter = Filter::new(settings, 0.0, [0.0; 2]).unwrap();
         let (mut time, mut at) = (0.0, [0.0; 2]);
         for _ in 0..300 {
@@ -142,7 +146,7 @@ fn the_adaptive_filter_stays_near_an_object_that_dithers() {
 fn the_adaptive_filter_stays_near_an_object_on_any_circle() {
     for turn_rate in (1..60).map(|step| f64::from(step) * 0.05) {
         let at = |time: f64| [(turn_rate * time).cos(), (turn_rate * time).sin()];
-        let settings = Settings::new(Method::Adaptive, 0.1, 1.0).unwrap();
+        let settings = FilterSettings::new(FilterMethod::Adaptive, 0.1, 1.0).unwrap();
         let mut filter = Filter::new(settings, 0.0, at(0.0)).unwrap();
         for time in (1..2000).map(f64::from) {
             filter.update(time, at(time)).unwrap();

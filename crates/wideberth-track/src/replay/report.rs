@@ -4,8 +4,8 @@ use serde::Serialize;
 use wideberth_core::{Gnomonic, Point};
 use wideberth_draw::{Chart, Page, Series, Shape, Svg, Table, Viewport, colour, number};
 
-use super::{Filtered, Replay, Score, Step};
-use crate::Verdict;
+use super::{FilterStep, Filtered, HorizonScore, Replay};
+use crate::GateResult;
 
 /// The most points of each kind in a plot; longer recordings are thinned.
 const MAX_DRAWN: usize = 6000;
@@ -13,7 +13,7 @@ const MAP: [f64; 2] = [560.0, 400.0];
 
 /// What a replay of many objects came to.
 #[derive(Clone, Debug, Serialize)]
-pub struct Report<'a> {
+pub struct ReplayReport<'a> {
     #[serde(skip)]
     replay: &'a Replay,
     #[serde(skip)]
@@ -25,10 +25,10 @@ pub struct Report<'a> {
     /// How many of those lay outside the gate.
     pub outliers: usize,
     /// The prediction errors.
-    pub horizons: Vec<Score>,
+    pub horizons: Vec<HorizonScore>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> ReplayReport<'a> {
     /// Sums up what `replay` made of some objects.
     pub fn new(replay: &'a Replay, filtered: &'a [Filtered]) -> Self {
         let steps = || filtered.iter().flat_map(|object| &object.steps);
@@ -57,7 +57,7 @@ impl<'a> Report<'a> {
             "Last two fixes: mean, m",
             "Median, m",
         ]);
-        for Score { horizon_s, count, filter, two_fixes } in &self.horizons {
+        for HorizonScore { horizon_s, count, filter, two_fixes } in &self.horizons {
             let errors = [filter.mean_m, filter.median_m, two_fixes.mean_m, two_fixes.median_m];
             table
                 .row([*horizon_s, *count as f64].into_iter().chain(errors).map(|it| number(it, 2)));
@@ -67,7 +67,7 @@ impl<'a> Report<'a> {
 
     /// The tracks beside the error against the horizon, as SVG.
     pub fn svg(&self) -> String {
-        let curve = |name: &str, error: fn(&Score) -> f64| {
+        let curve = |name: &str, error: fn(&HorizonScore) -> f64| {
             Series::line(name, self.horizons.iter().map(|score| (score.horizon_s, error(score))))
         };
         let chart = Chart::new("Mean prediction error", "seconds ahead", "metres")
@@ -92,17 +92,19 @@ impl<'a> Report<'a> {
     fn map(&self) -> Svg {
         let steps = || self.filtered.iter().flat_map(|object| &object.steps);
         let origin = steps().nth(self.fixes / 2).map(|step| step.now.at).unwrap_or_default();
-        let frame = Gnomonic::new(self.replay.space, origin);
-        let view = Viewport::fit(steps().map(|step| frame.project(step.now.at)), MAP, 44.0);
+        let projection = Gnomonic::new(self.replay.space, origin);
+        let view = Viewport::fit(steps().map(|step| projection.project(step.now.at)), MAP, 44.0);
         let every = self.fixes.div_ceil(MAX_DRAWN).max(1);
-        let dot =
-            |step: &Step, radius| Shape::circle(view.point(frame.project(step.fix.at)), radius);
+        let dot = |step: &FilterStep, radius| {
+            Shape::circle(view.point(projection.project(step.fix.at)), radius)
+        };
         let mut map = Svg::new(MAP[0], MAP[1], "Tracks");
         for step in steps().step_by(every) {
             map.add(dot(step, 1.4).fill(colour::GREY));
         }
         for object in self.filtered {
-            let path = object.steps.iter().step_by(every).map(|step| frame.project(step.now.at));
+            let path =
+                object.steps.iter().step_by(every).map(|step| projection.project(step.now.at));
             map.add(Shape::polyline(view.points(path)).stroke(colour::BLUE, 1.0));
         }
         for step in steps().filter(is_outlier).take(MAX_DRAWN) {
@@ -115,6 +117,6 @@ impl<'a> Report<'a> {
     }
 }
 
-fn is_outlier(step: &&Step) -> bool {
-    step.verdict == Verdict::Outlier
+fn is_outlier(step: &&FilterStep) -> bool {
+    step.gating == GateResult::Outlier
 }

@@ -14,7 +14,7 @@ const TOLERANCE_SHARE: f64 = 1e-4;
 const EARTH_RADIUS_M: f64 = 6.37e6;
 
 #[derive(Clone, Copy)]
-pub(super) enum Piece {
+pub(super) enum OutlinePiece {
     Corner(LatLon),
     Arc(Arc),
 }
@@ -45,7 +45,7 @@ impl Arc {
 /// An arc in the plane that touches the earth at its centre.
 struct FlatArc {
     arc: Arc,
-    frame: Gnomonic,
+    projection: Gnomonic,
     /// The least and the greatest radius that the arc can be read to have.
     radii: (f64, f64),
     start: f64,
@@ -55,8 +55,8 @@ struct FlatArc {
 
 impl FlatArc {
     fn new(arc: Arc) -> Self {
-        let frame = Gnomonic::tangent_at(arc.centre);
-        let [from, to] = [arc.from, arc.to].map(|end| frame.project(end.into()));
+        let projection = Gnomonic::tangent_at(arc.centre);
+        let [from, to] = [arc.from, arc.to].map(|end| projection.project(end.into()));
         let (least, most) = (from.length().min(to.length()), from.length().max(to.length()));
         // On the ellipsoid a circle projects very slightly oval.
         let slack = 0.01 + 0.005 * most * (most / EARTH_RADIUS_M).powi(2);
@@ -64,7 +64,7 @@ impl FlatArc {
         let turn = (sign * from.cross(to).atan2(from.dot(to))).rem_euclid(TAU);
         let sweep = sign * if arc.is_full { TAU } else { turn };
         let radii = ((least - slack).max(0.0), most + slack);
-        Self { arc, frame, radii, start: from.y.atan2(from.x), sweep }
+        Self { arc, projection, radii, start: from.y.atan2(from.x), sweep }
     }
 
     fn steps(&self) -> usize {
@@ -73,7 +73,7 @@ impl FlatArc {
     }
 
     fn at(&self, share: f64, radius: f64) -> Coord {
-        self.frame.unproject(Point::from_angle(self.start + self.sweep * share) * radius)
+        self.projection.unproject(Point::from_angle(self.start + self.sweep * share) * radius)
     }
 
     /// The corners of the tangents, which lie outside the arc.
@@ -99,17 +99,19 @@ impl FlatArc {
 }
 
 /// The ring through `pieces`, which must not be empty.
-pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, String> {
+pub(super) fn ring(pieces: &[OutlinePiece], out: &mut Collector) -> Result<Vec<Coord>, String> {
     let mut arcs = Vec::new();
     let mut corners: Vec<Coord> = Vec::new();
     for piece in pieces {
         match *piece {
-            Piece::Corner(at) => corners.push(at.into()),
-            Piece::Arc(mut arc) => {
+            OutlinePiece::Corner(at) => corners.push(at.into()),
+            OutlinePiece::Arc(mut arc) => {
                 // An arc that ends where it starts is a circle only if nothing else gives an area.
                 arc.is_full |= arc.from == arc.to
                     && pieces.len() <= 3
-                    && !pieces.iter().any(|it| matches!(it, Piece::Corner(at) if *at != arc.from));
+                    && !pieces
+                        .iter()
+                        .any(|it| matches!(it, OutlinePiece::Corner(at) if *at != arc.from));
                 let flat = FlatArc::new(arc);
                 if flat.radii.1 > 1.1 * MAX_RADIUS_M {
                     return Err("an arc's radius is more than 1,000 nautical miles".into());
@@ -128,8 +130,8 @@ pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, 
     let mut arcs = arcs.iter();
     for piece in pieces {
         match piece {
-            Piece::Corner(at) => ring.push((*at).into()),
-            Piece::Arc(_) => {
+            OutlinePiece::Corner(at) => ring.push((*at).into()),
+            OutlinePiece::Arc(_) => {
                 if let Some(arc) = arcs.next() {
                     arc.trace(arc.sweep * winding > 0.0, &mut ring);
                 }
@@ -143,7 +145,7 @@ pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, 
 
 /// Twice the area, positive anticlockwise: the polygon of `corners` and each arc's segment.
 fn signed_area(corners: &[Coord], arcs: &[FlatArc]) -> f64 {
-    let points: Vec<Point> = corners.iter().map(|at| arcs[0].frame.project(*at)).collect();
+    let points: Vec<Point> = corners.iter().map(|at| arcs[0].projection.project(*at)).collect();
     let polygon = points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| a.cross(*b));
     let segments = arcs.iter().map(|arc| arc.radii.0 * arc.radii.1 * (arc.sweep - arc.sweep.sin()));
     polygon.chain(segments).sum()

@@ -110,19 +110,19 @@ impl Serialize for Geometry<'_> {
                 return map.end();
             }
         }
-        map.serialize_entry("layer", &Layer::of(&self.0[0]))?;
+        map.serialize_entry("layer", &Ed318Layer::of(&self.0[0]))?;
         map.end()
     }
 }
 
-fn rings(outline: &Outline) -> Option<Vec<Ring<'_>>> {
+fn rings(outline: &Outline) -> Option<Vec<ClosedRing<'_>>> {
     let Outline::Polygon { shell, holes } = outline else { return None };
-    Some([shell].into_iter().chain(holes).map(|ring| Ring(ring)).collect())
+    Some([shell].into_iter().chain(holes).map(|ring| ClosedRing(ring)).collect())
 }
 
-struct Ring<'a>(&'a [Coord]);
+struct ClosedRing<'a>(&'a [Coord]);
 
-impl Serialize for Ring<'_> {
+impl Serialize for ClosedRing<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(closed(self.0).map(|at| [at.x, at.y]))
     }
@@ -130,7 +130,7 @@ impl Serialize for Ring<'_> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Layer {
+struct Ed318Layer {
     lower: Value,
     lower_reference: &'static str,
     #[serde(skip_serializing_if = "Value::is_null")]
@@ -139,7 +139,7 @@ struct Layer {
     uom: &'static str,
 }
 
-impl Layer {
+impl Ed318Layer {
     fn of(volume: &Volume) -> Self {
         let [(lower, lower_reference), (upper, upper_reference)] = [volume.floor, volume.ceiling]
             .map(|height| match height {

@@ -35,29 +35,29 @@ struct Entry<'a> {
     blocks: bool,
     classes: &'a [String],
     message: &'a str,
-    volumes: Vec<Extent>,
+    volumes: Vec<ListedVolume>,
     active: String,
     applicability: Option<Value>,
 }
 
 #[derive(Serialize)]
-struct Extent {
+struct ListedVolume {
     #[serde(flatten)]
-    shape: Shape,
-    floor: Limit,
-    ceiling: Limit,
+    shape: ListedShape,
+    floor: ListedLimit,
+    ceiling: ListedLimit,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "shape", rename_all = "lowercase")]
-enum Shape {
+enum ListedShape {
     Polygon { vertices: usize, holes: usize },
     Circle { radius_m: f64 },
 }
 
 #[derive(Serialize)]
 #[serde(tag = "reference", rename_all = "UPPERCASE")]
-enum Limit {
+enum ListedLimit {
     Agl { height_m: f64 },
     Amsl { height_m: f64 },
     Wgs84 { height_m: f64 },
@@ -76,7 +76,7 @@ impl<'a> Listing<'a> {
             blocks: zone.restriction.blocks(),
             classes: &zone.classes,
             message: &zone.message,
-            volumes: zone.volumes.iter().map(Extent::of).collect(),
+            volumes: zone.volumes.iter().map(ListedVolume::of).collect(),
             active: zone.schedule.to_string(),
             applicability: applicability::write(&zone.schedule),
         };
@@ -104,20 +104,20 @@ impl<'a> Listing<'a> {
     }
 }
 
-impl Extent {
+impl ListedVolume {
     fn of(volume: &Volume) -> Self {
         let shape = match &volume.outline {
             Outline::Polygon { shell, holes } => {
-                Shape::Polygon { vertices: shell.len(), holes: holes.len() }
+                ListedShape::Polygon { vertices: shell.len(), holes: holes.len() }
             }
-            Outline::Circle { radius_m, .. } => Shape::Circle { radius_m: *radius_m },
+            Outline::Circle { radius_m, .. } => ListedShape::Circle { radius_m: *radius_m },
         };
         let [floor, ceiling] = [volume.floor, volume.ceiling].map(|height| match height {
-            Height::AboveGround(height_m) => Limit::Agl { height_m },
-            Height::AboveSea(height_m) => Limit::Amsl { height_m },
-            Height::AboveEllipsoid(height_m) => Limit::Wgs84 { height_m },
-            Height::FlightLevel(level) => Limit::Fl { level },
-            Height::Unlimited => Limit::Unlimited,
+            Height::AboveGround(height_m) => ListedLimit::Agl { height_m },
+            Height::AboveSea(height_m) => ListedLimit::Amsl { height_m },
+            Height::AboveEllipsoid(height_m) => ListedLimit::Wgs84 { height_m },
+            Height::FlightLevel(level) => ListedLimit::Fl { level },
+            Height::Unlimited => ListedLimit::Unlimited,
         });
         Self { shape, floor, ceiling }
     }

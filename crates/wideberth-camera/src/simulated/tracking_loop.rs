@@ -5,12 +5,12 @@ use std::fmt;
 use serde::Serialize;
 use wideberth_core::Point;
 use wideberth_track::design::Gains;
-use wideberth_track::{Filter, Settings};
+use wideberth_track::{Filter, FilterSettings};
 
 use super::mount::{Mount, jitter_deg, shortest_turn};
-use super::scenario::{FRAME_RATE, NOISE_PX, PIXELS_PER_DEG, Scenario, ScenarioError};
-use super::scene::{Scene, direction_at, pixel_of};
-use crate::{Picture, Rect, Sighting, State, Tracker};
+use super::renderer::{Renderer, direction_at, pixel_of};
+use super::scenario::{CameraScenario, FRAME_RATE, NOISE_PX, PIXELS_PER_DEG, ScenarioError};
+use crate::{Picture, Rect, Sighting, TrackState, Tracker};
 
 const PERIOD_S: f64 = 1.0 / FRAME_RATE;
 /// The operator points at where the aircraft was this long ago.
@@ -44,7 +44,7 @@ pub struct Shot {
 
 /// What a run has come to so far.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Summary {
+pub struct TrackingSummary {
     /// The manoeuvre flown, in degrees per second squared.
     pub manoeuvre: f64,
     /// The largest one that the design holds.
@@ -68,45 +68,45 @@ pub struct Summary {
 }
 
 /// A run of the simulated camera, a [`Shot`] at a time.
-pub struct Watch {
-    scenario: Scenario,
-    scene: Scene,
+pub struct TrackingLoop {
+    scenario: CameraScenario,
+    renderer: Renderer,
     mount: Mount,
-    settings: Settings,
+    settings: FilterSettings,
     /// In automatic mode, the tracker and the filter of the aircraft's direction.
     automatic: Option<(Tracker, Filter<2>)>,
-    summary: Summary,
+    summary: TrackingSummary,
 }
 
-impl Watch {
+impl TrackingLoop {
     /// Starts in semi-automatic mode, with the aircraft off to one side.
-    pub fn new(scenario: Scenario) -> Result<Self, ScenarioError> {
+    pub fn new(scenario: CameraScenario) -> Result<Self, ScenarioError> {
         scenario.check()?;
         let holdable_manoeuvre = scenario.holdable_manoeuvre()?;
         let method = Gains::or_recommended(scenario.alpha, None)?.method();
         // The manoeuvre only sets how fast the window grows while the camera coasts.
         let manoeuvre = 0.12 * holdable_manoeuvre.max(1.0);
         let settings =
-            Settings::new(method, NOISE_PX / PIXELS_PER_DEG, manoeuvre)?.with_speed(5.0)?;
-        let jitter = |stabilised| jitter_deg(&Scenario { stabilised, ..scenario });
+            FilterSettings::new(method, NOISE_PX / PIXELS_PER_DEG, manoeuvre)?.with_speed(5.0)?;
+        let jitter = |stabilised| jitter_deg(&CameraScenario { stabilised, ..scenario });
         Ok(Self {
             scenario,
-            scene: Scene::new(&scenario),
+            renderer: Renderer::new(&scenario),
             mount: Mount::new(&scenario, Point::new(0.0, 1.0)),
             settings: settings.without_gate(),
             automatic: None,
-            summary: Summary {
+            summary: TrackingSummary {
                 manoeuvre: scenario.manoeuvre,
                 holdable_manoeuvre,
                 jitter_deg: jitter(true),
                 unstabilised_jitter_deg: jitter(false),
-                ..Summary::default()
+                ..TrackingSummary::default()
             },
         })
     }
 
     /// The figures of the frames taken so far.
-    pub fn summary(&self) -> &Summary {
+    pub fn summary(&self) -> &TrackingSummary {
         &self.summary
     }
 
@@ -120,7 +120,7 @@ impl Watch {
 
     /// The operator turns toward the aircraft, and marks it the first time that it is centred.
     fn operate(&mut self, shot: &Shot, time_s: f64) {
-        let Scenario { hide_at_s, hide_for_s, automatic, max_misses, .. } = self.scenario;
+        let CameraScenario { hide_at_s, hide_for_s, automatic, max_misses, .. } = self.scenario;
         let is_clear =
             hide_for_s == 0.0 || !(hide_at_s - 0.3..hide_at_s + hide_for_s + 0.3).contains(&time_s);
         let is_centred = shot.truth.centre.distance(shot.picture.bounds().centre) < MARK_WITHIN_PX;
@@ -155,7 +155,7 @@ impl Watch {
         let sighting = tracker.step_within(&shot.picture, window, sigma);
         (shot.mode, shot.search) = (Mode::Automatic, Some((window, sighting)));
         match sighting.state {
-            State::Tracking => {
+            TrackState::Tracking => {
                 let measured = filter.update(time_s, self.direction(sighting.rect.centre));
                 measured.expect("time rises and pixels are finite");
                 let error = sighting.rect.centre.distance(shot.truth.centre);
@@ -163,9 +163,9 @@ impl Watch {
                 self.summary.frames_tracking += 1;
             }
             // 4: count the miss, and go on by extrapolation.
-            State::Coasting => self.summary.frames_coasting += 1,
+            TrackState::Coasting => self.summary.frames_coasting += 1,
             // 5: signal the loss, and return to semi-automatic mode.
-            State::Lost => {
+            TrackState::Lost => {
                 self.summary.handed_over_s = Some(time_s);
                 return self.operate(shot, time_s);
             }
@@ -177,7 +177,7 @@ impl Watch {
     }
 }
 
-impl Iterator for Watch {
+impl Iterator for TrackingLoop {
     type Item = Shot;
 
     fn next(&mut self) -> Option<Shot> {
@@ -188,8 +188,8 @@ impl Iterator for Watch {
         self.summary.frames += 1;
         let mut shot = Shot {
             mode: Mode::SemiAutomatic,
-            picture: self.scene.render(self.mount.camera(), time_s),
-            truth: self.scene.aircraft(self.mount.camera(), time_s),
+            picture: self.renderer.render(self.mount.camera(), time_s),
+            truth: self.renderer.aircraft(self.mount.camera(), time_s),
             search: None,
         };
         match self.automatic.take() {
@@ -215,7 +215,7 @@ impl Shot {
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for TrackingSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { manoeuvre, holdable_manoeuvre, frames_tracking, frames_coasting, .. } = self;
         writeln!(

@@ -1,29 +1,30 @@
-//! From a way with a bend at every sample to few waypoints.
+//! From a path with a bend at every sample to few waypoints.
 
 use wideberth_core::Point;
 
-use super::chart::Chart;
+use super::cost_map::CostMap;
 
 /// The share of its cost that a route may grow by for fewer waypoints.
 const ALLOWANCE: f64 = 1e-3;
 
 /// Drops bends, and joins pairs of them where their outer legs meet, the cheapest changes first.
-pub(super) fn thin(chart: &Chart, mut way: Vec<Point>) -> Vec<Point> {
-    let price = |way: &[Point]| way.windows(2).map(|leg| chart.price(leg[0], leg[1])).sum::<f64>();
-    let is_clear = |way: &[Point]| way.windows(2).all(|leg| chart.field.is_clear(leg[0], leg[1]));
-    let mut allowance = ALLOWANCE * price(&way);
+pub(super) fn simplify(costs: &CostMap, mut path: Vec<Point>) -> Vec<Point> {
+    let price =
+        |path: &[Point]| path.windows(2).map(|leg| costs.price(leg[0], leg[1])).sum::<f64>();
+    let is_clear = |path: &[Point]| path.windows(2).all(|leg| costs.map.is_clear(leg[0], leg[1]));
+    let mut allowance = ALLOWANCE * price(&path);
     let mut limit = allowance * 1e-6;
     while limit < 2.0 * allowance {
         let mut index = 0;
-        while index + 2 < way.len() {
-            let dropped = Some(vec![way[index], way[index + 2]]);
-            let joined = way.get(index..index + 4).and_then(joined);
+        while index + 2 < path.len() {
+            let dropped = Some(vec![path[index], path[index + 2]]);
+            let joined = path.get(index..index + 4).and_then(joined);
             for shorter in [dropped, joined].into_iter().flatten() {
                 let stretch = index..=index + shorter.len();
-                let added = price(&shorter) - price(&way[stretch.clone()]);
+                let added = price(&shorter) - price(&path[stretch.clone()]);
                 if added <= limit.min(allowance) && is_clear(&shorter) {
                     allowance -= added.max(0.0);
-                    way.splice(stretch, shorter);
+                    path.splice(stretch, shorter);
                     break;
                 }
             }
@@ -31,7 +32,7 @@ pub(super) fn thin(chart: &Chart, mut way: Vec<Point>) -> Vec<Point> {
         }
         limit *= 2.0;
     }
-    way
+    path
 }
 
 /// Three legs as two, if the first and the last meet nearby.

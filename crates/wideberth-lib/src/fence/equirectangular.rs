@@ -12,12 +12,12 @@ const DEGREE_M: f64 = EARTH_RADIUS_M * std::f64::consts::PI / 180.0;
 /// How closely geodesics are followed.
 pub const FLAT_M: f64 = 0.05;
 
-pub struct Chart {
+pub struct Equirectangular {
     origin: Coord,
     east_m: f64,
 }
 
-impl Chart {
+impl Equirectangular {
     pub fn new(origin: Coord) -> Self {
         Self { origin, east_m: DEGREE_M * origin.y.to_radians().cos().max(1e-4) }
     }

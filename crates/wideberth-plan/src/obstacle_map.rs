@@ -1,6 +1,6 @@
-//! The obstacles near a flight, as straight walls in a plane.
+//! The obstacles near a flight, as straight segments in a plane.
 
-mod foothold;
+mod snap;
 
 use std::cell::Cell;
 use std::f64::consts::PI;
@@ -40,7 +40,7 @@ pub(crate) struct Ellipse {
 }
 
 impl Ellipse {
-    /// About how many vertices the ellipse's field has.
+    /// About how many vertices the ellipse's map has.
     pub fn vertices(&self, obstacles: &Obstacles) -> usize {
         let airspace = obstacles.airspace();
         let mut count = 0;
@@ -66,17 +66,17 @@ impl Ellipse {
     }
 }
 
-/// The walls of the blocking zones in one region, with the margin to keep from them.
+/// The segments of the blocking zones in one region, with the margin to keep from them.
 ///
-/// A geographic field's margin is a centimetre or so wider than asked. That covers the map's
+/// A geographic map's margin is a centimetre or so wider than asked. That covers the projection's
 /// distortion and the rounding of waypoints, so what is clear here is clear on the ellipsoid.
 pub struct ObstacleMap<'a> {
     obstacles: &'a Obstacles<'a>,
-    frame: Gnomonic,
+    projection: Gnomonic,
     margin_m: f64,
     bounds: (Point, Point),
-    walls: Vec<Segment>,
-    /// The parts that the walls belong to, in order.
+    segments: Vec<Segment>,
+    /// The parts that the segments belong to, in order.
     parts: Vec<PartId>,
     index: BallTree<u32>,
     pub(crate) has_circles: bool,
@@ -85,38 +85,39 @@ pub struct ObstacleMap<'a> {
 }
 
 impl<'a> ObstacleMap<'a> {
-    /// The field for the box that holds `from` and `to` with `room_m` to spare on every side.
+    /// The map for the box that holds `from` and `to` with `room_m` to spare on every side.
     pub fn around(obstacles: &'a Obstacles<'a>, from: Coord, to: Coord, room_m: f64) -> Self {
         let space = obstacles.space();
         let room_m =
             room_m.min(if space == Space::Planar { f64::MAX } else { Gnomonic::REACH_M / 2.0 });
         let span_m = space.distance(from, to) + 3.0 * room_m;
         let region = Ellipse { foci: [space.along(from, to, 0.5); 2], span_m };
-        let mut field = Self::within(obstacles, region, span_m);
-        field.bound_by([from, to], room_m);
-        field
+        let mut map = Self::within(obstacles, region, span_m);
+        map.bound_by([from, to], room_m);
+        map
     }
 
     /// Sets the bounds to the box that holds `stops` with `room_m` to spare.
     pub(crate) fn bound_by(&mut self, stops: impl IntoIterator<Item = Coord>, room_m: f64) {
-        let (low, high) = Point::extent(stops.into_iter().map(|stop| self.frame.project(stop)));
+        let (low, high) =
+            Point::extent(stops.into_iter().map(|stop| self.projection.project(stop)));
         let room = Point::new(room_m, room_m);
         self.bounds = (low - room, high + room);
     }
 
-    /// The field for routes within `region` whose legs are up to `scale_m` long.
+    /// The map for routes within `region` whose legs are up to `scale_m` long.
     pub(crate) fn within(obstacles: &'a Obstacles<'a>, region: Ellipse, scale_m: f64) -> Self {
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
         let centre = space.along(region.foci[0], region.foci[1], 0.5);
-        let frame = Gnomonic::new(space, centre);
+        let projection = Gnomonic::new(space, centre);
         let flat_m = (scale_m * 2e-6).clamp(1e-3, 0.05);
         let margin_m = match space {
             Space::Planar if obstacles.margin_m > 0.0 => obstacles.margin_m.max(1e-6),
             Space::Planar => 0.0,
             Space::Geographic => {
-                // Geodesics bend in the frame with the cube of their length.
+                // Geodesics bend in the projection with the cube of their length.
                 let bend_m = 1.2e-17 * scale_m.powi(3);
-                let stretch = frame.stretch_within(scale_m / 2.0 + obstacles.margin_m);
+                let stretch = projection.stretch_within(scale_m / 2.0 + obstacles.margin_m);
                 obstacles.margin_m * stretch + ROUNDING_M + tolerance_m(space) + flat_m + bend_m
             }
         };
@@ -129,15 +130,15 @@ impl<'a> ObstacleMap<'a> {
         };
         // Planar rings come whole, so that the exact planner can tell their sides apart.
         let edge_near = |ball: &Ball| space == Space::Planar || near(ball);
-        let (mut walls, mut has_circles) = (Vec::new(), false);
+        let (mut segments, mut has_circles) = (Vec::new(), false);
         airspace.each_near(near, |part| {
             let mut add = |a: Ecef, b: Ecef| {
-                let (a, b) = (frame.flatten(a), frame.flatten(b));
+                let (a, b) = (projection.flatten(a), projection.flatten(b));
                 if a != b {
-                    walls.push(Segment { a, b, part });
+                    segments.push(Segment { a, b, part });
                 } else if margin_m > 0.0 {
                     // A zone of one point has a margin all the same.
-                    walls.push(Segment { a, b: a + Point::new(1e-6, 0.0), part });
+                    segments.push(Segment { a, b: a + Point::new(1e-6, 0.0), part });
                 }
             };
             match airspace.volume(part).outline {
@@ -155,17 +156,17 @@ impl<'a> ObstacleMap<'a> {
             }
         });
         let mut parts: Vec<PartId> =
-            walls.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
+            segments.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
         parts.sort_unstable();
         // At margin 0 the airspace answers for legs, and only a barrier's search needs an index.
-        let index = index_of(if margin_m > 0.0 { &walls } else { &[] });
-        let bounds = Point::extent(region.foci.map(|focus| frame.project(focus)));
+        let index = index_of(if margin_m > 0.0 { &segments } else { &[] });
+        let bounds = Point::extent(region.foci.map(|focus| projection.project(focus)));
         Self {
             obstacles,
-            frame,
+            projection,
             margin_m,
             bounds,
-            walls,
+            segments,
             parts,
             index,
             has_circles,
@@ -173,30 +174,30 @@ impl<'a> ObstacleMap<'a> {
         }
     }
 
-    /// The obstacles that the walls come from.
+    /// The obstacles that the segments come from.
     pub fn obstacles(&self) -> &'a Obstacles<'a> {
         self.obstacles
     }
 
-    /// The frame of the field's points.
-    pub fn frame(&self) -> &Gnomonic {
-        &self.frame
+    /// The projection of the map's points.
+    pub fn projection(&self) -> &Gnomonic {
+        &self.projection
     }
 
-    /// The distance to keep from every wall, in metres.
+    /// The distance to keep from every segment, in metres.
     #[inline]
     pub fn margin_m(&self) -> f64 {
         self.margin_m
     }
 
-    /// The lowest and highest corner of the box that the field was made for.
+    /// The lowest and highest corner of the box that the map was made for.
     pub fn bounds(&self) -> (Point, Point) {
         self.bounds
     }
 
-    /// The walls. They may reach past the bounds, and need not form closed rings.
-    pub fn walls(&self) -> &[Segment] {
-        &self.walls
+    /// The segments. They may reach past the bounds, and need not form closed rings.
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments
     }
 
     /// Whether `point` is outside every blocking zone and its margin.
@@ -207,7 +208,7 @@ impl<'a> ObstacleMap<'a> {
                 || self
                     .obstacles
                     .airspace()
-                    .forbidding(self.frame.unproject(point), blocks)
+                    .forbidding(self.projection.unproject(point), blocks)
                     .is_none())
     }
 
@@ -218,12 +219,12 @@ impl<'a> ObstacleMap<'a> {
             let loaded = |part| self.parts.binary_search(&part).is_ok();
             return self.obstacles.airspace().spans(a.into(), b.into(), 0.0, loaded).is_empty();
         }
-        !self.any_wall_within(a, b, self.margin_m - BLUR_M, |_| true)
+        !self.any_segment_within(a, b, self.margin_m - BLUR_M, |_| true)
     }
 
-    /// Whether `test` holds for a wall closer than `reach_m` to the segment. The margin is above 0.
+    /// Whether `test` holds for a segment closer than `reach_m` to the segment. The margin is above 0.
     #[inline]
-    pub(crate) fn any_wall_within(
+    pub(crate) fn any_segment_within(
         &self,
         a: Point,
         b: Point,
@@ -233,9 +234,9 @@ impl<'a> ObstacleMap<'a> {
         let capsule = Capsule::new(a.into(), b.into(), reach_m);
         self.index.any(
             |ball| capsule.meets(ball),
-            |&wall| {
-                let wall = &self.walls[wall as usize];
-                wall.is_within(a, b, reach_m) && test(wall)
+            |&segment| {
+                let segment = &self.segments[segment as usize];
+                segment.is_within(a, b, reach_m) && test(segment)
             },
         )
     }
@@ -249,12 +250,14 @@ impl<'a> ObstacleMap<'a> {
     ) -> Result<Vec<Coord>, Failure> {
         let space = self.obstacles.space();
         let ((start, start_moved), (goal, goal_moved)) =
-            (self.foothold(from, to)?, self.foothold(to, from)?);
+            (self.snap(from, to)?, self.snap(to, from)?);
         let points = find(start, goal)?;
-        let mut route: Vec<Coord> =
-            points.into_iter().map(|point| space.rounded(self.frame.unproject(point))).collect();
+        let mut route: Vec<Coord> = points
+            .into_iter()
+            .map(|point| space.rounded(self.projection.unproject(point)))
+            .collect();
         for (stop, moved) in [(to, goal_moved), (from, start_moved)] {
-            // A foothold stays only if the leg from the stop itself would cut the margin.
+            // A snapped point stays only if the leg from the stop itself would cut the margin.
             if !moved || route.len() > 1 && self.obstacles.is_clear(stop, route[route.len() - 2]) {
                 route.pop();
             }
@@ -272,7 +275,7 @@ fn circle_gap_m(radius_m: f64) -> f64 {
 }
 
 impl Segment {
-    /// Whether the wall comes closer than `reach_m` to the segment from `a` to `b`.
+    /// Whether the segment comes closer than `reach_m` to the segment from `a` to `b`.
     #[inline]
     pub(crate) fn is_within(&self, a: Point, b: Point, reach_m: f64) -> bool {
         let along = b - a;
@@ -286,11 +289,12 @@ impl Segment {
     }
 }
 
-/// An index of the places of `walls`.
-pub(crate) fn index_of(walls: &[Segment]) -> BallTree<u32> {
-    let ball =
-        |wall: &Segment| Ball::between(wall.a.into(), wall.b.into(), wall.a.distance(wall.b));
-    BallTree::new(walls.iter().map(ball).zip(0..).collect())
+/// An index of the places of `segments`.
+pub(crate) fn index_of(segments: &[Segment]) -> BallTree<u32> {
+    let ball = |segment: &Segment| {
+        Ball::between(segment.a.into(), segment.b.into(), segment.a.distance(segment.b))
+    };
+    BallTree::new(segments.iter().map(ball).zip(0..).collect())
 }
 
 /// A polygon on the allowed side of a circle, with the forbidden side on its left.

@@ -14,15 +14,15 @@ use super::shapes::Triangle;
 /// A triangle would be too crude a cover for most zones.
 const FEWEST: usize = 4;
 
-pub struct Ladder {
-    corners: Vec<Corner>,
+pub struct OutwardVisvalingam {
+    corners: Vec<RingCorner>,
     /// The area that each step adds.
     areas: Vec<f64>,
     original: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Corner {
+struct RingCorner {
     at: Point,
     /// Its place round the ring.
     order: usize,
@@ -33,19 +33,19 @@ struct Corner {
     after: usize,
 }
 
-impl Ladder {
+impl OutwardVisvalingam {
     /// Simplifies `ring` as far as `allows` lets it add triangles.
     pub fn new(ring: &[Point], allows: impl Fn(&Triangle) -> bool) -> Self {
         let count = ring.len();
         let corner = |(order, &at)| {
             let (before, after) = ((order + count - 1) % count, (order + 1) % count);
-            Corner { at, order, born: 0, gone: usize::MAX, before, after }
+            RingCorner { at, order, born: 0, gone: usize::MAX, before, after }
         };
         let corners = ring.iter().enumerate().map(corner).collect();
-        let mut ladder = Self { corners, areas: Vec::new(), original: count };
+        let mut rings = Self { corners, areas: Vec::new(), original: count };
         // A step that the ring itself was in the way of may be open after others.
-        while ladder.descend(&allows) {}
-        ladder
+        while rings.descend(&allows) {}
+        rings
     }
 
     /// The fewest corners reached.
@@ -70,7 +70,7 @@ impl Ladder {
     /// Takes steps until none is left to try, and says whether it took any.
     fn descend(&mut self, allows: &impl Fn(&Triangle) -> bool) -> bool {
         // Positive floats sort as their bits do.
-        let entry = |ladder: &Self, id| Some(Reverse((ladder.step(id)?.0.area().to_bits(), id)));
+        let entry = |rings: &Self, id| Some(Reverse((rings.step(id)?.0.area().to_bits(), id)));
         let mut queue: BinaryHeap<_> =
             (0..self.corners.len()).filter_map(|id| entry(self, id)).collect();
         let before = self.areas.len();
@@ -82,7 +82,7 @@ impl Ladder {
                 && allows(&triangle)
                 && !self.is_in_the_way(id, &triangle, extends)
             {
-                let Corner { before, after, .. } = self.corners[id];
+                let RingCorner { before, after, .. } = self.corners[id];
                 let beyond = self.corners[after].after;
                 self.take(id, &triangle, extends);
                 let changed =
@@ -109,7 +109,7 @@ impl Ladder {
     }
 
     fn is_in_the_way(&self, id: usize, triangle: &Triangle, extends: bool) -> bool {
-        let Corner { before, after, .. } = self.corners[id];
+        let RingCorner { before, after, .. } = self.corners[id];
         // The edges that share a corner with the triangle are left out.
         let last = if extends { before } else { self.corners[before].before };
         let mut from = self.corners[after].after;
@@ -130,7 +130,7 @@ impl Ladder {
         if extends {
             self.corners[corner.after].gone = steps;
             chain = vec![corner.before, self.corners.len(), self.corners[corner.after].after];
-            self.corners.push(Corner { at: triangle.0[1], born: steps, ..corner });
+            self.corners.push(RingCorner { at: triangle.0[1], born: steps, ..corner });
         }
         for pair in chain.windows(2) {
             (self.corners[pair[0]].after, self.corners[pair[1]].before) = (pair[1], pair[0]);

@@ -4,14 +4,14 @@ use wideberth_core::{
     Airspace, Coord, Gnomonic, Outline, PartId, Point, Restriction, Space, Span, Volume, Zone,
 };
 
-use super::{Cheapest, air_m, covered, merged};
+use super::{WeightedRegionPlanner, air_m, covered, merged};
 use crate::ObstacleMap;
-use crate::field::Ellipse;
+use crate::obstacle_map::Ellipse;
 
-/// Prices legs in the plane of a field.
-pub(super) struct Chart<'a> {
-    planner: &'a Cheapest,
-    pub field: &'a ObstacleMap<'a>,
+/// Prices legs in the plane of a map.
+pub(super) struct CostMap<'a> {
+    planner: &'a WeightedRegionPlanner,
+    pub map: &'a ObstacleMap<'a>,
     /// The costly zones.
     pub costly: Airspace,
     /// The blocking zones.
@@ -22,22 +22,26 @@ pub(super) struct Chart<'a> {
     pub ring_reach_m: Option<f64>,
 }
 
-impl<'a> Chart<'a> {
-    /// The chart for `region`, unless a zone reaches too far round the earth to be copied.
-    pub fn new(planner: &'a Cheapest, field: &'a ObstacleMap<'a>, region: Ellipse) -> Option<Self> {
-        let (obstacles, frame) = (field.obstacles(), field.frame());
+impl<'a> CostMap<'a> {
+    /// The cost map for `region`, unless a zone reaches too far round the earth to be copied.
+    pub fn new(
+        planner: &'a WeightedRegionPlanner,
+        map: &'a ObstacleMap<'a>,
+        region: Ellipse,
+    ) -> Option<Self> {
+        let (obstacles, projection) = (map.obstacles(), map.projection());
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
         let flat_m = (region.span_m * 2e-6).clamp(5e-3, 0.05);
         let padding_m = match space {
             // Just enough to close the seams between zones that touch.
             Space::Planar => 1e-6,
-            Space::Geographic => field.margin_m() - obstacles.margin_m + flat_m,
+            Space::Geographic => map.margin_m() - obstacles.margin_m + flat_m,
         };
         let ring_reach_m = planner.ring_reach_m.map(|reach_m| {
-            reach_m * frame.stretch_within(region.span_m / 2.0 + reach_m) + padding_m
+            reach_m * projection.stretch_within(region.span_m / 2.0 + reach_m) + padding_m
         });
         let mut parts = Vec::new();
-        let reach_m = ring_reach_m.unwrap_or(0.0).max(field.margin_m());
+        let reach_m = ring_reach_m.unwrap_or(0.0).max(map.margin_m());
         airspace.each_near(region.test(space, reach_m), |part| parts.push(part));
         parts.sort_unstable();
         let copy = |wanted: &dyn Fn(PartId) -> bool| {
@@ -46,25 +50,25 @@ impl<'a> Chart<'a> {
             let zones = zones.flat_map(|parts| {
                 // A zone comes once for each reading of its edges, where they differ.
                 let [geodesic, straight] =
-                    [f64::MAX, flat_m].map(|flat_m| flat_zone(airspace, parts, frame, flat_m));
+                    [f64::MAX, flat_m].map(|flat_m| flat_zone(airspace, parts, projection, flat_m));
                 (straight != geodesic).then_some(straight).into_iter().chain([geodesic])
             });
             Airspace::new(Space::Planar, zones.collect()).ok()
         };
         let costly = copy(&|part| planner.is_costly(part))?;
         let blocking = copy(&|part| obstacles.blocks(part))?;
-        Some(Self { planner, field, costly, blocking, padding_m, ring_reach_m })
+        Some(Self { planner, map, costly, blocking, padding_m, ring_reach_m })
     }
 
-    /// The least that any way from `a` to `b` can cost.
+    /// The least that any path from `a` to `b` can cost.
     #[inline]
     pub fn least(&self, a: Point, b: Point) -> f64 {
-        air_m(self.field.obstacles().wind, b - a)
+        air_m(self.map.obstacles().wind, b - a)
     }
 
     /// The cost of a leg, whether or not it keeps the margin.
     pub fn price(&self, a: Point, b: Point) -> f64 {
-        self.planner.price(self.field.obstacles().wind, b - a, covered(self.spans(a, b)))
+        self.planner.price(self.map.obstacles().wind, b - a, covered(self.spans(a, b)))
     }
 
     /// Whether `at` is inside a costly area.
@@ -72,15 +76,15 @@ impl<'a> Chart<'a> {
         !self.spans(at, at).is_empty()
     }
 
-    /// Where `way` bends, and where it enters or leaves a costly area.
-    pub fn marks(&self, way: &[Point]) -> Vec<Point> {
-        let mut marks = way.to_vec();
-        for leg in way.windows(2) {
+    /// Where `path` bends, and where it enters or leaves a costly area.
+    pub fn breakpoints(&self, path: &[Point]) -> Vec<Point> {
+        let mut breakpoints = path.to_vec();
+        for leg in path.windows(2) {
             let shares =
                 self.spans(leg[0], leg[1]).into_iter().flat_map(|span| [span.from, span.to]);
-            marks.extend(shares.map(|share| leg[0].lerp(leg[1], share)));
+            breakpoints.extend(shares.map(|share| leg[0].lerp(leg[1], share)));
         }
-        marks
+        breakpoints
     }
 
     fn spans(&self, a: Point, b: Point) -> Vec<Span> {
@@ -96,19 +100,19 @@ impl<'a> Chart<'a> {
     }
 }
 
-/// The `parts` of one zone in `frame`.
-fn flat_zone(airspace: &Airspace, parts: &[PartId], frame: &Gnomonic, flat_m: f64) -> Zone {
+/// The `parts` of one zone in `projection`.
+fn flat_zone(airspace: &Airspace, parts: &[PartId], projection: &Gnomonic, flat_m: f64) -> Zone {
     let keeps_in = airspace.is_inclusion(parts[0]);
     let outline = |&part: &PartId| match &airspace.volume(part).outline {
         &Outline::Circle { centre, radius_m } => {
-            let centre = frame.project(centre);
-            let stretch = frame.stretch_within(centre.length() + radius_m);
+            let centre = projection.project(centre);
+            let stretch = projection.stretch_within(centre.length() + radius_m);
             let radius_m = if keeps_in { radius_m } else { radius_m * stretch };
             Outline::Circle { centre: centre.into(), radius_m }
         }
         Outline::Polygon { shell, holes } => Outline::Polygon {
-            shell: flat_ring(shell, frame, flat_m),
-            holes: holes.iter().map(|hole| flat_ring(hole, frame, flat_m)).collect(),
+            shell: flat_ring(shell, projection, flat_m),
+            holes: holes.iter().map(|hole| flat_ring(hole, projection, flat_m)).collect(),
         },
     };
     let restriction = if keeps_in { Restriction::Inclusion } else { Restriction::Prohibited };
@@ -116,16 +120,16 @@ fn flat_zone(airspace: &Airspace, parts: &[PartId], frame: &Gnomonic, flat_m: f6
     Zone { restriction, volumes, ..Zone::default() }
 }
 
-/// A ring in `frame`, whose edges follow straight lines in longitude and latitude within `flat_m`.
-fn flat_ring(ring: &[Coord], frame: &Gnomonic, flat_m: f64) -> Vec<Coord> {
-    let corners: Vec<Point> = ring.iter().map(|&at| frame.project(at)).collect();
+/// A ring in `projection`, whose edges follow straight lines in longitude and latitude within `flat_m`.
+fn flat_ring(ring: &[Coord], projection: &Gnomonic, flat_m: f64) -> Vec<Coord> {
+    let corners: Vec<Point> = ring.iter().map(|&at| projection.project(at)).collect();
     let mut points = Vec::with_capacity(ring.len());
     for (index, (&from, &a)) in ring.iter().zip(&corners).enumerate() {
         points.push(a.into());
         let (to, b) = (ring[(index + 1) % ring.len()], corners[(index + 1) % ring.len()]);
-        if frame.space() == Space::Geographic && flat_m < f64::MAX {
+        if projection.space() == Space::Geographic && flat_m < f64::MAX {
             let step = Point::new((to.x - from.x + 540.0) % 360.0 - 180.0, to.y - from.y);
-            let at = |share: f64| frame.project((from.point() + step * share).into());
+            let at = |share: f64| projection.project((from.point() + step * share).into());
             let middle = at(0.5);
             let bulge_m = middle.distance(middle.nearest_on(a, b));
             let pieces = (bulge_m / flat_m).sqrt().ceil().min(1e3);

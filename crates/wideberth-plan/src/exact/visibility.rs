@@ -1,44 +1,44 @@
-//! Which corners look into each triangle, so that a stop finds its tangents without a sweep.
+//! Which corners look into each triangle, so that a stop finds its tangents without an expansion.
 
 use wideberth_core::Point;
 
-use super::corner::Node;
-use super::graph::{Graph, Spur};
+use super::corner::TangentNode;
+use super::graph::{TangentGraph, TerminalEdge};
 
-/// Views are tested this many at a time, by vector instructions.
+/// VisibilityIndex are tested this many at a time, by vector instructions.
 const LANES: usize = 8;
 
 /// Part of a triangle in sight of a node: what lies between the rays to two vertices.
 #[derive(Clone, Copy)]
-pub(super) struct View {
-    pub node: Node,
+pub(super) struct VisibleRegion {
+    pub node: TangentNode,
     pub left: u32,
     pub right: u32,
 }
 
-/// Views as their eyes and the directions of their two rays, a coordinate to a row.
+/// VisibilityIndex as their eyes and the directions of their two rays, a coordinate to a row.
 #[derive(Clone, Copy)]
 struct Block {
-    nodes: [Node; LANES],
+    nodes: [TangentNode; LANES],
     rows: [[f32; LANES]; 6],
 }
 
 /// Every comparison with NaN fails, so an unused lane holds no stop.
-const UNUSED: Block = Block { nodes: [Node(0); LANES], rows: [[f32::NAN; LANES]; 6] };
+const UNUSED: Block = Block { nodes: [TangentNode(0); LANES], rows: [[f32::NAN; LANES]; 6] };
 
-pub(super) struct Views {
+pub(super) struct VisibilityIndex {
     blocks: Vec<Block>,
     /// Where each triangle's blocks begin.
     first: Vec<u32>,
     /// The point from which eyes are measured.
     origin: Point,
     /// More than `f32` can misplace a point by, in metres. That near a ray, the leg gets tested.
-    doubt_m: f32,
+    uncertainty_m: f32,
 }
 
-impl Views {
+impl VisibilityIndex {
     /// Sorts `batches` of views by the triangle that each comes with.
-    pub fn new(graph: &Graph, batches: Vec<Vec<(u32, View)>>) -> Self {
+    pub fn new(graph: &TangentGraph, batches: Vec<Vec<(u32, VisibleRegion)>>) -> Self {
         let mut ends = vec![0; graph.mesh.triangle_count()];
         for &(triangle, _) in batches.iter().flatten() {
             ends[triangle as usize] += 1;
@@ -63,33 +63,40 @@ impl Views {
             block.nodes[lane] = view.node;
             *place += 1;
         }
-        Self { blocks, first, origin, doubt_m: 5e-7 * low.distance(high) as f32 }
+        Self { blocks, first, origin, uncertainty_m: 5e-7 * low.distance(high) as f32 }
     }
 
     /// Adds the nodes that see `stop`, which lies inside `triangle` and off its edges.
     #[inline]
-    pub fn spurs(&self, graph: &Graph, stop: Point, triangle: u32, spurs: &mut Vec<Spur>) {
+    pub fn terminal_edges(
+        &self,
+        graph: &TangentGraph,
+        stop: Point,
+        triangle: u32,
+        terminal_edges: &mut Vec<TerminalEdge>,
+    ) {
         let [first, end] =
             [triangle, triangle + 1].map(|place| self.first[place as usize] as usize);
         let (x, y) = ((stop.x - self.origin.x) as f32, (stop.y - self.origin.y) as f32);
-        let certain_m = if graph.corners.exact_sight { self.doubt_m } else { f32::MAX };
-        let shortening_m = self.doubt_m + graph.field.margin_m() as f32;
-        let mut kept = [Spur { node: Node(0), least_cost: 0.0, known_clear: false }; 4 * LANES];
+        let certain_m = if graph.corners.exact_sight { self.uncertainty_m } else { f32::MAX };
+        let shortening_m = self.uncertainty_m + graph.map.margin_m() as f32;
+        let mut kept =
+            [TerminalEdge { node: TangentNode(0), least_cost: 0.0, known_clear: false }; 4 * LANES];
         for blocks in self.blocks[first..end].chunks(kept.len() / LANES) {
             let mut count = 0;
             for block in blocks {
                 let (depths, lengths) = block.measure(x, y);
-                // Views hold the stop at random, so they are sifted without a branch.
+                // VisibilityIndex hold the stop at random, so they are sifted without a branch.
                 for lane in 0..LANES {
-                    kept[count % (4 * LANES)] = Spur {
+                    kept[count % (4 * LANES)] = TerminalEdge {
                         node: block.nodes[lane],
                         least_cost: lengths[lane] - shortening_m,
                         known_clear: depths[lane] > certain_m,
                     };
-                    count += usize::from(depths[lane] >= -self.doubt_m);
+                    count += usize::from(depths[lane] >= -self.uncertainty_m);
                 }
             }
-            spurs.extend_from_slice(&kept[..count]);
+            terminal_edges.extend_from_slice(&kept[..count]);
         }
     }
 }
@@ -114,13 +121,13 @@ impl Block {
 
 /// The unit vectors along a view's rays. At margin 0 they are narrowed to its node's turn.
 #[inline]
-fn rays(graph: &Graph, view: View) -> [Point; 2] {
+fn rays(graph: &TangentGraph, view: VisibleRegion) -> [Point; 2] {
     let eye = graph.corners.of(view.node).at;
     let [left, right] = [view.left, view.right].map(|vertex| graph.mesh.point(vertex) - eye);
-    let limits = graph.corners.walls[view.node.corner()];
+    let limits = graph.corners.segments[view.node.corner()];
     let ray = |own: Point, limit: Point| {
         let within =
-            graph.field.margin_m() == 0.0 && limit.cross(left) > 0.0 && right.cross(limit) > 0.0;
+            graph.map.margin_m() == 0.0 && limit.cross(left) > 0.0 && right.cross(limit) > 0.0;
         if within { limit } else { own * own.length().recip() }
     };
     [ray(left, limits[0] * view.node.turn()), ray(right, limits[1] * -view.node.turn())]

@@ -1,7 +1,7 @@
 //! Where a search can begin for a stop that lies right on its margin.
 //!
-//! A field's margin is slightly wider than the true one, and its circles are polygons, so such a
-//! stop can be clear and yet have no room in the field.
+//! A map's margin is slightly wider than the true one, and its circles are polygons, so such a
+//! stop can be clear and yet have no room in the map.
 
 use wideberth_core::{Coord, Outline, Point, tolerance_m};
 
@@ -14,13 +14,13 @@ const HEADINGS: i32 = 36;
 impl ObstacleMap<'_> {
     /// The point to search from for `stop`, and whether that is somewhere else.
     #[inline]
-    pub(super) fn foothold(&self, stop: Coord, other: Coord) -> Result<(Point, bool), Failure> {
+    pub(super) fn snap(&self, stop: Coord, other: Coord) -> Result<(Point, bool), Failure> {
         if self.has_room(stop) {
-            return Ok((self.frame.project(stop), false));
+            return Ok((self.projection.project(stop), false));
         }
         let (obstacles, space) = (self.obstacles, self.obstacles.space());
         let padding_m = self.margin_m - obstacles.margin_m + 10.0 * tolerance_m(space);
-        let foothold = if obstacles.is_clear(stop, stop) {
+        let snapped = if obstacles.is_clear(stop, stop) {
             self.step_out(stop, other, padding_m)
         } else {
             // The margin was widened past the stop, for the sake of a turn.
@@ -28,7 +28,7 @@ impl ObstacleMap<'_> {
             obstacles.airspace().nearest_clear(stop, margin_m, |part| obstacles.blocks(part))
         };
         let cramped = || Failure::GaveUp(format!("{} has no room to move", space.describe(stop)));
-        foothold.map(|at| (self.frame.project(at), true)).ok_or_else(cramped)
+        snapped.map(|at| (self.projection.project(at), true)).ok_or_else(cramped)
     }
 
     /// The end of the shortest clear step from `stop` to a position with room, and of those the
@@ -51,7 +51,7 @@ impl ObstacleMap<'_> {
 
     #[inline]
     fn has_room(&self, at: Coord) -> bool {
-        let point = self.frame.project(at);
+        let point = self.projection.project(at);
         // A narrow margin does not reveal a position between a circle and its polygon.
         let circles_hide = self.has_circles && self.margin_m < CIRCLE_GAP_M;
         (self.margin_m == 0.0 || self.is_clear(point, point))

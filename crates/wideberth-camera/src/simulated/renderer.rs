@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::Point;
 
 use super::mount::{Attitude, direction_of, facing, shortest_turn};
-use super::scenario::{FRAME_SIZE, PIXELS_PER_DEG, Scenario};
+use super::scenario::{CameraScenario, FRAME_SIZE, PIXELS_PER_DEG};
 use crate::{Picture, Rect};
 
 const MIDDLE: Point = Point::new(FRAME_SIZE[0] as f64 / 2.0, FRAME_SIZE[1] as f64 / 2.0);
@@ -19,8 +19,8 @@ const LATTICE: usize = 90;
 
 type Colour = [f64; 3];
 
-pub(super) struct Scene {
-    scenario: Scenario,
+pub(super) struct Renderer {
+    scenario: CameraScenario,
     lattice: Vec<f64>,
 }
 
@@ -35,8 +35,8 @@ pub(super) fn direction_at(camera: Attitude, pixel: Point) -> Point {
     direction_of(camera * Vector3::new(FOCAL_PX, MIDDLE.x - pixel.x, MIDDLE.y - pixel.y))
 }
 
-impl Scene {
-    pub fn new(scenario: &Scenario) -> Self {
+impl Renderer {
+    pub fn new(scenario: &CameraScenario) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(!scenario.seed);
         Self {
             scenario: *scenario,
@@ -50,7 +50,7 @@ impl Scene {
     }
 
     pub fn render(&self, camera: Attitude, time_s: f64) -> Picture {
-        let Scenario { hide_at_s, hide_for_s, .. } = self.scenario;
+        let CameraScenario { hide_at_s, hide_for_s, .. } = self.scenario;
         let aircraft = self.aircraft(camera, time_s);
         // The lens is narrow, so directions run evenly along a row.
         let row = |y: usize| {
