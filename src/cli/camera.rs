@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, value_parser = finite, default_value_t = USUAL.duration_s)]
     duration: f64,
     /// The paraglider's acceleration across the view, in degrees per second squared
-    #[arg(long, value_parser = finite, default_value_t = USUAL.manoeuvre, alias = "maneuver")]
+    #[arg(long, value_parser = finite, default_value_t = USUAL.manoeuvre)]
     manoeuvre: f64,
     /// When a cloud hides it, in seconds
     #[arg(long, value_parser = finite, default_value_t = USUAL.hide_at_s)]

@@ -1,18 +1,19 @@
 //! `wideberth filter`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
+use clap::builder::PossibleValue;
 use rayon::prelude::*;
-use wideberth_core::Space;
-use wideberth_formats::tracks::{self, Recording, Traffic};
+use wideberth_core::{PositionReport, Space, one_line};
+use wideberth_formats::tracks::{self, Traffic};
 use wideberth_formats::{file, table};
 use wideberth_track::design::{self, Conditions, Gains};
-use wideberth_track::replay::{FilterStep, Filtered, PositionReport, Replay, ReplayReport};
-use wideberth_track::{FilterMethod, FilterSettings, GateResult};
+use wideberth_track::replay::{Filtered, Replay, ReplayReport};
+use wideberth_track::{FilterError, FilterMethod, FilterSettings};
 
-use super::options::{finite, protect_inputs};
+use super::options::{finite, output_kind, protect_inputs};
 use super::{Outcome, terminal};
 
 /// Predict where other traffic will be: design a motion filter, or run one on recorded tracks
@@ -47,7 +48,7 @@ struct DesignArgs {
     #[arg(long, value_parser = finite, default_value_t = 1.0)]
     noise: f64,
     /// The object's acceleration, in the same unit per second squared
-    #[arg(long, value_parser = finite, aliases = ["maneuver", "acceleration"])]
+    #[arg(long, value_parser = finite)]
     manoeuvre: Option<f64>,
     /// Seconds between measurements
     #[arg(long, value_parser = finite, default_value_t = 1.0)]
@@ -76,8 +77,8 @@ struct RunArgs {
     /// CSV with the columns id,time,lat,lon,alt_m or id,time,x,y
     tracks: PathBuf,
     /// The filter [default: adaptive, or alpha-beta if a gain is given]
-    #[arg(long, value_enum, alias = "method")]
-    filter: Option<FilterName>,
+    #[arg(long, value_parser = FILTERS.map(|(name, help)| PossibleValue::new(name).help(help)))]
+    filter: Option<String>,
     /// The position gain of alpha-beta and smoothing [default: 0.5]
     #[arg(long, value_parser = finite)]
     alpha: Option<f64>,
@@ -88,9 +89,9 @@ struct RunArgs {
     #[arg(long, value_parser = finite, default_value_t = 10.0)]
     noise: f64,
     /// The standard deviation of the change in velocity over one second, in m/s
-    #[arg(long, value_parser = finite, default_value_t = 4.0, alias = "maneuver")]
+    #[arg(long, value_parser = finite, default_value_t = 4.0)]
     manoeuvre: f64,
-    /// Doubt a fix this many standard deviations from the prediction
+    /// Hold back a fix this many standard deviations from the prediction
     #[arg(long, value_parser = finite, default_value_t = FilterSettings::GATE)]
     gate: f64,
     /// Believe every fix
@@ -110,17 +111,12 @@ struct RunArgs {
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FilterName {
-    /// Follows turns and tunes itself
-    Adaptive,
-    /// Constant velocity, tuned by --noise and --manoeuvre
-    Kalman,
-    /// Constant gains
-    AlphaBeta,
-    /// Exponential smoothing of the position
-    Smoothing,
-}
+const FILTERS: [(&str, &str); 4] = [
+    ("adaptive", "Follows turns and tunes itself"),
+    ("kalman", "Constant velocity, tuned by --noise and --manoeuvre"),
+    ("alpha-beta", "Constant gains"),
+    ("smoothing", "Exponential smoothing of the position"),
+];
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     match &args.task {
@@ -143,7 +139,7 @@ fn design(args: &DesignArgs) -> anyhow::Result<()> {
         }
     };
     let design = gains.map(|gains| conditions.assess(gains, args.window)).transpose()?;
-    args.output.iter().try_for_each(|path| format_of(path, &["svg"]).map(drop))?;
+    args.output.iter().try_for_each(|path| output_kind(path, &["svg"]).map(drop))?;
     args.output.iter().try_for_each(|path| file::write(path, design::charts()))?;
     match design {
         Some(design) if args.json => Ok(terminal::print_json(&design)?),
@@ -154,32 +150,27 @@ fn design(args: &DesignArgs) -> anyhow::Result<()> {
 
 fn replay(args: &RunArgs) -> anyhow::Result<()> {
     protect_inputs(&args.output, [&args.tracks])?;
-    let formats = args.output.iter().map(|path| format_of(path, &["csv", "svg", "html"]));
+    let formats = args.output.iter().map(|path| output_kind(path, &["csv", "svg", "html"]));
     let formats = formats.collect::<anyhow::Result<Vec<_>>>()?;
     let settings =
         FilterSettings::new(method(args)?, args.noise, args.manoeuvre)?.with_gate(args.gate)?;
     let settings = if args.no_gate { settings.without_gate() } else { settings };
     let traffic = tracks::read(&args.tracks)?;
-    ensure!(!traffic.recordings.is_empty(), "{} holds no positions", args.tracks.display());
-    traffic.warnings.iter().for_each(|warning| terminal::tell(format_args!("warning: {warning}")));
+    let name = args.tracks.to_string_lossy();
+    ensure!(!traffic.recordings.is_empty(), "{} holds no positions", one_line(&name));
+    terminal::warn(&traffic.warnings);
     let mut horizons_s = args.horizons.clone();
     horizons_s.sort_by(f64::total_cmp);
     let replay = Replay { space: traffic.space, settings, ahead_s: args.ahead, horizons_s };
-    let fixes = |recording: &Recording| -> Vec<PositionReport> {
-        recording
-            .reports
-            .iter()
-            .map(|it| PositionReport { time_s: it.time_s, at: it.at, alt_m: it.alt_m })
-            .collect()
-    };
-    let filtered = traffic.recordings.par_iter().map(|recording| replay.run(&fixes(recording)));
+
+    let filtered = traffic.recordings.par_iter().map(|recording| replay.run(&recording.reports));
     let filtered = filtered.collect::<Result<Vec<_>, _>>()?;
     let report = ReplayReport::new(&replay, &filtered);
     if report.outliers > 5 + report.fixes / 20 {
         terminal::tell("warning: many fixes are outliers\nhint: raise --noise or --manoeuvre");
     }
     for (path, format) in args.output.iter().zip(formats) {
-        match format {
+        match format.as_str() {
             "svg" => file::write(path, report.svg())?,
             "html" => file::write(path, report.html())?,
             _ => file::replace(path, |draft| {
@@ -196,24 +187,15 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
 }
 
 fn method(args: &RunArgs) -> anyhow::Result<FilterMethod> {
-    let alpha = args.alpha.unwrap_or(0.5);
-    Ok(match (args.filter, args.alpha, args.beta) {
-        (None | Some(FilterName::Adaptive), None, None) => FilterMethod::Adaptive,
-        (Some(FilterName::Kalman), None, None) => FilterMethod::Kalman,
-        (Some(FilterName::Smoothing), _, None) => FilterMethod::Smoothing { alpha },
-        (None | Some(FilterName::AlphaBeta), _, beta) => {
-            Gains::or_recommended(alpha, beta)?.method()
+    let usual = if args.alpha.or(args.beta).is_some() { "alpha-beta" } else { "adaptive" };
+    let name = args.filter.as_deref().unwrap_or(usual);
+    let usual_alpha = matches!(name, "alpha-beta" | "smoothing").then_some(0.5);
+    match FilterMethod::named(name, args.alpha.or(usual_alpha), args.beta) {
+        Err(FilterError::NoSuchMethod(_)) => {
+            bail!("this filter has no such gain\nhint: --alpha and --beta belong to alpha-beta")
         }
-        _ => bail!("this filter has no such gain\nhint: --alpha and --beta belong to alpha-beta"),
-    })
-}
-
-/// The one of `known` extensions that `path` has.
-fn format_of(path: &Path, known: &[&'static str]) -> anyhow::Result<&'static str> {
-    let extension = path.extension().unwrap_or_default();
-    let format = known.iter().find(|known| extension.eq_ignore_ascii_case(known));
-    let refusal = || anyhow::anyhow!("{} must end in .{}", path.display(), known.join(" or ."));
-    format.copied().ok_or_else(refusal)
+        method => Ok(method?),
+    }
 }
 
 fn write_states(to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv::Result<()> {
@@ -230,24 +212,10 @@ fn write_states(to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv
     };
     for (recording, object) in traffic.recordings.iter().zip(filtered) {
         let id = table::defuse(&recording.id);
-        for &FilterStep { gating, now, velocity, climb, sigma_m, ahead, ahead_sigma_m, .. } in
-            &object.steps
-        {
-            let state = match gating {
-                GateResult::Accepted => "accepted",
-                GateResult::Outlier => "outlier",
-                GateResult::Rejoined => "rejoined",
-            };
-            let motion = (velocity.x, velocity.y, climb);
-            csv.serialize((
-                &id,
-                columns(now),
-                motion,
-                sigma_m,
-                columns(ahead),
-                ahead_sigma_m,
-                state,
-            ))?;
+        for step in &object.steps {
+            let now =
+                (columns(step.now), step.velocity.x, step.velocity.y, step.climb, step.sigma_m);
+            csv.serialize((&id, now, columns(step.ahead), step.ahead_sigma_m, step.gating))?;
         }
     }
     Ok(csv.flush()?)

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use wideberth_camera::clip::{Clip, ClipWriter};
 use wideberth_camera::{Rect, Sighting, TrackState, Tracker};
+use wideberth_core::{Point, one_line};
 
 use super::options::{finite, protect_inputs};
 use super::{Outcome, terminal};
@@ -40,7 +41,8 @@ fn rect(text: &str) -> Result<Rect, String> {
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     protect_inputs(&args.output, [&args.clip])?;
     let mut clip = Clip::open(&args.clip)?;
-    let first = clip.next().with_context(|| format!("{} has no frames", args.clip.display()))??;
+    let no_frames = || format!("{} has no frames", one_line(&args.clip.to_string_lossy()));
+    let first = clip.next().with_context(no_frames)??;
     let mut tracker = Tracker::new(&first, args.object, args.max_misses)?;
     let writers =
         args.output.iter().map(|path| ClipWriter::create(path, first.size(), clip.rate()));
@@ -57,12 +59,8 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         };
         spent += start.elapsed();
         counts[sighting.state as usize] += 1;
-        let (corner, size, state) = (sighting.rect.corner(), sighting.rect.size, sighting.state);
-        writeln!(
-            out,
-            "{frame},{:.2},{:.2},{:.2},{:.2},{state}",
-            corner.x, corner.y, size.x, size.y
-        )?;
+        let (Point { x, y }, size) = (sighting.rect.corner(), sighting.rect.size);
+        writeln!(out, "{frame},{x:.2},{y:.2},{:.2},{:.2},{}", size.x, size.y, sighting.state)?;
         sighting.draw(&mut picture);
         writers.iter_mut().try_for_each(|writer| writer.add(&picture))?;
     }

@@ -1,11 +1,11 @@
 //! `wideberth zones`, and the options of every command that reads zone files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::bail;
-use wideberth_core::Space;
+use anyhow::{anyhow, ensure};
+use wideberth_core::{Space, one_line};
 use wideberth_formats::file;
-use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
+use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, Remedy, ZoneError, ZoneFile};
 
 use super::{Outcome, options, terminal};
 
@@ -25,12 +25,28 @@ impl ReadArgs {
 
     /// Reads `paths` as one file, and prints its warnings.
     pub fn read(&self, paths: &[PathBuf], space: Space) -> anyhow::Result<ZoneFile> {
-        let file = zones::read_all(paths, &self.options(space)?)?;
-        for warning in &file.warnings {
-            terminal::tell(format_args!("warning: {warning}"));
-        }
+        let file = zones::read_all(paths, &self.options(space)?).map_err(with_hint)?;
+        terminal::warn(file.warnings.iter().map(|warning| {
+            let how = if warning.ends_with(zones::SPANS_THE_GLOBE) { " with --allow" } else { "" };
+            format!("{warning}{how}")
+        }));
         Ok(file)
     }
+}
+
+/// `error` with its remedy, in the command's terms.
+pub fn with_hint(error: ZoneError) -> anyhow::Error {
+    let Some(remedy) = error.remedy() else { return error.into() };
+    let hint = match remedy {
+        Remedy::SwapOrPlanar => format!("{remedy}; if these are metres, pass --planar"),
+        Remedy::ConvertOrPlanar => format!("{remedy}, or pass --planar to work in metres"),
+        Remedy::Geographic => "--planar takes GeoJSON in metres".into(),
+        Remedy::CheckMission => {
+            "to check it against zones, run `wideberth check MISSION --zones FILE`".into()
+        }
+        Remedy::KnownFormat | Remedy::AllPages | Remedy::AskForGeoJson => remedy.to_string(),
+    };
+    anyhow!("{error}\nhint: {hint}")
 }
 
 /// List the zones in zone files, or convert them to GeoJSON or KML
@@ -55,19 +71,26 @@ pub struct Args {
     reading: ReadArgs,
 }
 
-type Writer = fn(&ZoneFile, Space) -> String;
-
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let space = options::space(args.planar);
     options::protect_inputs(&args.output, &args.files)?;
-    let writers: Vec<Writer> =
-        args.output.iter().map(|path| writer(path, args)).collect::<Result<_, _>>()?;
-    let zones = args.reading.read(&args.files, space)?;
-    if let Some(warning) = zones.validity_warning(jiff::Timestamp::now()) {
-        terminal::tell(format_args!("warning: {warning}"));
+    let mut outputs = Vec::new();
+    for path in &args.output {
+        let is_kml = options::output_kind(path, &["geojson", "json", "kml"])? == "kml";
+        let name = path.to_string_lossy();
+        ensure!(
+            !(is_kml && args.planar),
+            "cannot write {}: KML has no planar coordinates",
+            one_line(&name)
+        );
+        outputs.push((path, is_kml));
     }
-    for (path, write) in args.output.iter().zip(writers) {
-        file::write(path, write(&zones, space))?;
+    let zones = args.reading.read(&args.files, space)?;
+    terminal::warn(zones.validity_warning(jiff::Timestamp::now()));
+    for (path, is_kml) in outputs {
+        let text =
+            if is_kml { zones::to_kml(&zones.zones) } else { zones::to_geojson(&zones, space) };
+        file::write(path, text)?;
     }
     let listing = Listing::of(&zones);
     if args.json {
@@ -78,14 +101,4 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         terminal::print(listing.summary())?;
     }
     Ok(Outcome::Done)
-}
-
-fn writer(path: &Path, args: &Args) -> anyhow::Result<Writer> {
-    let shown = path.display();
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("geojson" | "json") => Ok(zones::to_geojson),
-        Some("kml") if args.planar => bail!("cannot write {shown}: KML has no planar coordinates"),
-        Some("kml") => Ok(|file, _| zones::to_kml(&file.zones)),
-        _ => bail!("cannot tell a format from {shown}\nhint: end it with .geojson, .json or .kml"),
-    }
 }

@@ -36,7 +36,7 @@ fn converts_by_extension_and_loses_no_file() {
     let listed = desk.run("zones a.txt -o b.GeoJSON -o b.kml --json").exits(0).json();
     assert_eq!(desk.run("zones b.GeoJSON --json").exits(0).json()["zones"], listed["zones"]);
     assert!(desk.run("zones b.kml").exits(0).stdout.contains("ground to 304.8 m AGL"));
-    desk.run("zones a.txt -o c.kml -o c.shp").exits(2).says("hint: end it with");
+    desk.run("zones a.txt -o c.kml -o c.shp").exits(2).says("hint: end its name in .geojson");
     assert!(!desk.path("c.kml").exists());
     desk.run("zones a.txt cut.json -o old.kml").exits(2).says("cut.json: the file is cut off");
     assert_eq!(desk.read("old.kml"), "old");
@@ -53,6 +53,44 @@ fn takes_metres_and_a_mapping() {
     let table = desk.run("zones m.geojson --planar --mapping m.toml").exits(0).stdout;
     assert!(table.contains("m#1  unclassified  ground to 30 m AGL"), "{table}");
     desk.run("zones m.geojson --planar -o m.kml").exits(2).says("no planar coordinates");
+}
+
+#[test]
+fn no_name_forges_a_line_or_drives_the_terminal() {
+    let (desk, name) = (Desk::new(), "a\nok\u{9b}b\u{202e}c\u{2028}d");
+    let record =
+        |geometry| json!({"type": "Feature", "properties": {"name": name}, "geometry": geometry});
+    let triangle = json!({"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [0, 1]]]});
+    desk.write("z.json", json!([record(triangle), record(json!(null))]).to_string())
+        .write("bad.json", record(json!({"type": name, "coordinates": []})).to_string())
+        .write(
+            "t.csv",
+            format!("id,time,x,y\n\"{0}\",1,0,0\n\"{0}\",1,5,5\n", name.replace('\n', " ")),
+        );
+    for (line, status, mentions, lines) in
+        [("zones z.json", 0, 3, 5), ("zones bad.json", 2, 2, 1), ("filter run t.csv", 2, 1, 1)]
+    {
+        let run = desk.run(line).exits(status);
+        let printed = run.stdout + &run.stderr;
+        assert_eq!(printed.matches("a ok b c d").count(), mentions, "{printed}");
+        assert_eq!(printed.lines().count(), lines, "{printed}");
+    }
+    let listed = desk.run("zones z.json -o out.json --json").exits(0).json();
+    assert_eq!(listed["zones"][0]["name"], name);
+    assert_eq!(desk.run("zones out.json --json").exits(0).json()["zones"][0]["name"], name);
+}
+
+#[test]
+fn advice_is_in_the_commands_terms() {
+    let desk = Desk::new();
+    let world = METRES.replace("[[0,0],[500,0],[0,500]]", "[[0,-80],[90,0],[0,80]]");
+    let mission = "QGC WPL 110\n0\t0\t0\t16\t0\t0\t0\t0\t40\t-105\t0\t0\n";
+    desk.write("w.json", world).write("m.txt", mission).write("a.txt", AIRSPACE);
+    desk.run("zones w.json").exits(0).says("lift it with --allow");
+    desk.run("zones m.txt")
+        .exits(2)
+        .says("\nhint: to check it against zones, run `wideberth check");
+    desk.run("zones a.txt --planar").exits(2).says("\nhint: --planar takes GeoJSON");
 }
 
 #[test]

@@ -26,13 +26,13 @@ const PATIENCE_S: f64 = 5.0;
 const IDLE: &str = "--idle";
 
 /// One whole run, loading included.
-struct Run {
+struct Timing {
     micros: Vec<f64>,
     lengths: Vec<Option<f64>>,
     seconds: f64,
 }
 
-impl Run {
+impl Timing {
     fn quantile(&self, share: f64) -> f64 {
         let mut micros = self.micros.clone();
         micros.sort_by(f64::total_cmp);
@@ -46,6 +46,8 @@ fn main() -> Result<()> {
     }
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let is_wanted =
+        |world: &&World| wanted.is_empty() || wanted.iter().any(|it| world.name.contains(it));
     let scratch = tempfile::tempdir()?;
     let real = worlds::real(Path::new(&std::env::var("WIDEBERTH_DATA")?))?;
     println!(
@@ -54,18 +56,12 @@ fn main() -> Result<()> {
     println!("|---|---|---|---|---|---|---|---|");
     for (name, worlds) in [("real", real), ("made-up", worlds::made_up(scratch.path())?)] {
         let mut ratios = Vec::new();
-        for world in worlds
-            .iter()
-            .filter(|w| wanted.is_empty() || wanted.iter().any(|part| w.name.contains(part)))
-        {
+        for world in worlds.iter().filter(is_wanted) {
             ratios.push(compare(world, scratch.path())?);
         }
         let mean = |column: usize| {
-            ratios
-                .iter()
-                .map(|ratio| ratio[column])
-                .product::<f64>()
-                .powf(1.0 / ratios.len() as f64)
+            let product: f64 = ratios.iter().map(|ratio| ratio[column]).product();
+            product.powf(1.0 / ratios.len() as f64)
         };
         println!("| Geometric mean, {name} | | | **{:.1}× / {:.1}×** | | | | |", mean(0), mean(1));
     }
@@ -86,7 +82,7 @@ fn compare(world: &World, scratch: &Path) -> Result<[f64; 2]> {
     let pair = |share: f64| format!("{:.1} / {:.1}", us.quantile(share), them.quantile(share));
     let ratios = [0.5, 0.99].map(|share| them.quantile(share) / us.quantile(share));
     let whole =
-        |[us, them]: &[Run; 2]| format!("{:.1} / {:.1}", us.seconds * 1e3, them.seconds * 1e3);
+        |[us, them]: &[Timing; 2]| format!("{:.1} / {:.1}", us.seconds * 1e3, them.seconds * 1e3);
     // The crate works in f32, and its margins cut corners.
     let slack = if world.margin_m > 0.0 || world.name.contains("circles") { 1.02 } else { 1.0001 };
     let lengths = us.lengths.iter().zip(&them.lengths);
@@ -108,7 +104,7 @@ fn compare(world: &World, scratch: &Path) -> Result<[f64; 2]> {
 }
 
 /// The fastest of five runs, or of as many as fit in a second.
-fn best_of(run: impl Fn() -> Result<Run>) -> Result<Run> {
+fn best_of(run: impl Fn() -> Result<Timing>) -> Result<Timing> {
     let (started, mut best) = (Instant::now(), run()?);
     for _ in (1..5).take_while(|_| started.elapsed().as_secs_f64() < 1.0) {
         let next = run()?;
@@ -119,7 +115,7 @@ fn best_of(run: impl Fn() -> Result<Run>) -> Result<Run> {
     Ok(best)
 }
 
-fn ours(world: &World, queries: &[Query], scratch: &Path) -> Result<Run> {
+fn ours(world: &World, queries: &[Query], scratch: &Path) -> Result<Timing> {
     let rows =
         queries.iter().map(|[from, to]| format!("{},{},{},{}\n", from.x, from.y, to.x, to.y));
     let table = scratch.join("queries.csv");
@@ -137,11 +133,11 @@ fn ours(world: &World, queries: &[Query], scratch: &Path) -> Result<Run> {
     let text = String::from_utf8(output.stdout)?;
     let column =
         |index| text.lines().skip(1).map(move |row| row.split(',').nth(index)?.parse().ok());
-    Ok(Run { micros: column(3).flatten().collect(), lengths: column(2).collect(), seconds })
+    Ok(Timing { micros: column(3).flatten().collect(), lengths: column(2).collect(), seconds })
 }
 
 /// The crate runs in this process, after starting one that does nothing. It pays for no table.
-fn theirs(world: &World, queries: &[Query]) -> Result<Run> {
+fn theirs(world: &World, queries: &[Query]) -> Result<Timing> {
     let started = Instant::now();
     Command::new(std::env::current_exe()?).arg(IDLE).output()?;
     let mesh = mesh(world)?;
@@ -155,7 +151,7 @@ fn theirs(world: &World, queries: &[Query]) -> Result<Run> {
         micros.push(asked.elapsed().as_secs_f64() * 1e6);
     }
     let mean_s = micros.iter().sum::<f64>() / micros.len() as f64 / 1e6;
-    Ok(Run { seconds: built_s + mean_s * queries.len() as f64, micros, lengths })
+    Ok(Timing { seconds: built_s + mean_s * queries.len() as f64, micros, lengths })
 }
 
 /// The mesh as the crate's authors advise: polygons merged, then baked.
@@ -165,11 +161,9 @@ fn mesh(world: &World) -> Result<Mesh> {
         match *outline {
             Outline::Polygon { ref shell, .. } => shell.iter().copied().map(vector).collect(),
             // This is the coarsest polygon whose routes are within 0.1% of the shortest.
-            Outline::Circle { centre, radius_m } => (0..64)
-                .map(|side| {
-                    vector(Space::Planar.travel(centre, f64::from(side) * 5.625, radius_m * 1.0012))
-                })
-                .collect(),
+            Outline::Circle { centre, radius_m } => {
+                Space::Planar.circle(centre, radius_m * 1.0012, 64).map(vector).collect()
+            }
         }
     };
     let rings: Vec<_> =

@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, sync_channel};
 
+use wideberth_core::one_line;
 pub use writer::ClipWriter;
 
 use crate::Picture;
@@ -27,7 +28,7 @@ pub enum ClipError {
     )]
     NoFfmpeg,
     /// The clip, or one of its frames, is at fault.
-    #[error("cannot read {}: {cause}", path.display())]
+    #[error("cannot read {}: {}", one_line(&path.to_string_lossy()), one_line(cause))]
     Read {
         /// The video, folder or image.
         path: PathBuf,
@@ -35,7 +36,7 @@ pub enum ClipError {
         cause: String,
     },
     /// The output cannot be made.
-    #[error("cannot write {}: {cause}", path.display())]
+    #[error("cannot write {}: {}", one_line(&path.to_string_lossy()), one_line(cause))]
     Write {
         /// The output file.
         path: PathBuf,
@@ -104,16 +105,13 @@ impl Iterator for Clip {
     fn next(&mut self) -> Option<Decoded> {
         let turn = self.frames_read.checked_rem(self.decoders.len())?;
         let frame = self.decoders[turn].recv().ok()?.and_then(|picture| {
-            let ([width, height], first) =
-                (picture.size(), *self.size.get_or_insert(picture.size()));
-            if picture.size() == first {
+            let [width, height] = picture.size();
+            let [first_width, first_height] = *self.size.get_or_insert([width, height]);
+            if (width, height) == (first_width, first_height) {
                 return Ok(picture);
             }
-            let (number, [first_width, first_height]) = (self.frames_read, first);
-            let cause = format!(
-                "frame {number} is {width}x{height}, but the first is {first_width}x{first_height}"
-            );
-            Err(ClipError::read(&self.path, cause))
+            let sizes = format!("{width}x{height}, but the first is {first_width}x{first_height}");
+            Err(ClipError::read(&self.path, format!("frame {} is {sizes}", self.frames_read)))
         });
         self.frames_read += 1;
         if frame.is_err() {

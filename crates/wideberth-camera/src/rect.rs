@@ -25,14 +25,12 @@ impl Rect {
 
     /// The part that `other` covers too, if there is one.
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let (a, b) = (self.corner(), other.corner());
-        let (x, y) = (a.x.max(b.x), a.y.max(b.y));
-        let width = (a.x + self.size.x).min(b.x + other.size.x) - x;
-        let height = (a.y + self.size.y).min(b.y + other.size.y) - y;
-        (width > 0.0 && height > 0.0).then(|| Self::new(x, y, width, height))
+        let low = self.corner().max(other.corner());
+        let size = (self.corner() + self.size).min(other.corner() + other.size) - low;
+        (size.x > 0.0 && size.y > 0.0).then(|| Self::new(low.x, low.y, size.x, size.y))
     }
 
-    /// The area of the intersection over that of the union.
+    /// The area of the intersection over that of the union (IoU).
     pub fn overlap(self, other: Self) -> f64 {
         let shared = self.intersection(other).map_or(0.0, Self::area);
         shared / (self.area() + other.area() - shared)
@@ -71,7 +69,6 @@ impl Rect {
 
     /// The point of the box that is nearest to `point`.
     pub(crate) fn nearest(self, point: Point) -> Point {
-        let (low, high) = (self.corner(), self.corner() + self.size);
-        Point::new(point.x.clamp(low.x, high.x), point.y.clamp(low.y, high.y))
+        point.max(self.corner()).min(self.corner() + self.size)
     }
 }

@@ -13,4 +13,4 @@ mod tracking_loop;
 
 pub use range::{Obstacle, RangeCamera, RangeSettings};
 pub use scenario::{CameraScenario, FRAME_RATE, FRAME_SIZE, ScenarioError};
-pub use tracking_loop::{Mode, Shot, TrackingLoop, TrackingSummary};
+pub use tracking_loop::{Shot, TrackingLoop, TrackingSummary};

@@ -1,4 +1,4 @@
-//! The video tracker.
+//! The video tracker: a discriminative correlation filter (DCF), helped by optical flow.
 //!
 //! In each frame a motion filter predicts the object's place against the background, key points
 //! carry the box from the frame before, and a correlation filter, helped by colour and movement,
@@ -55,6 +55,21 @@ pub enum BoxError {
 }
 
 /// Follows one object through the frames of a clip.
+///
+/// ```
+/// use wideberth_camera::{Picture, Rect, TrackState, Tracker};
+///
+/// let frame = |object: Rect| {
+///     let mut picture = Picture::from_rgb(160, &vec![[120, 170, 220]; 160 * 120]);
+///     picture.fill(object, [200, 40, 40]);
+///     picture
+/// };
+/// let [before, after] = [60.0, 64.0].map(|x| Rect::new(x, 50.0, 20.0, 16.0));
+/// let sighting = Tracker::new(&frame(before), before, 30)?.step(&frame(after));
+/// assert_eq!(sighting.state, TrackState::Tracking);
+/// assert!(sighting.rect.centre.distance(after.centre) < 1.0);
+/// # Ok::<(), wideberth_camera::BoxError>(())
+/// ```
 pub struct Tracker {
     now: Hypothesis,
     /// Two earlier copies of `now`, the older first. A tracker that learns can slide onto
@@ -138,10 +153,8 @@ impl Tracker {
         let expected = self.now.rect.at(picture.bounds().nearest(window.centre));
         let mut before = self.before.take().unwrap_or_else(|| picture.clone());
         let difference = &FrameDifference::new(&before, picture, expected.grown(5.0), shift);
-        let sighting = self.decide(
-            &SearchContext { picture, difference, expected, sigma, frame: self.frame },
-            window,
-        );
+        let search = SearchContext { picture, difference, expected, sigma, frame: self.frame };
+        let sighting = self.decide(&search, window);
         before.copy_luma(picture);
         self.before = Some(before);
         sighting

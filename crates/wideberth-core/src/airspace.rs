@@ -3,14 +3,14 @@
 use std::sync::OnceLock;
 
 use crate::ring::{Reading, Ring};
-use crate::{Ball, BallTree, Coord, Ecef, Outline, Restriction, Space, Volume, Zone};
+use crate::{Ball, BallTree, Coord, Ecef, Outline, Restriction, Space, Volume, Zone, one_line};
 
 /// The largest circle, in metres.
 const MAX_RADIUS_M: f64 = 5_000_000.0;
 
 /// A zone whose outline cannot be used.
 #[derive(Debug, thiserror::Error)]
-#[error("zone {zone}: {cause}")]
+#[error("zone {}: {cause}", one_line(zone))]
 pub struct OutlineError {
     zone: String,
     cause: &'static str,

@@ -1,4 +1,4 @@
-//! Bounding balls, and the tree that indexes them.
+//! A ball tree (Omohundro 1989) over earth-centred, earth-fixed (ECEF) points.
 //!
 //! Balls live in three dimensions, so one index serves the plane and the whole earth, poles and
 //! antimeridian included. A chord is never longer than the way over the ground, so whatever a
@@ -8,7 +8,7 @@ use std::ops::{Add, Mul, Sub};
 
 use crate::{Coord, Point, Space, gnomonic};
 
-/// A place in space, in metres: earth-centred for geographic positions, `z = 0` for planar ones.
+/// An earth-centred, earth-fixed point, in metres. Planar positions have `z = 0`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ecef(pub(crate) [f64; 3]);
 
@@ -142,6 +142,16 @@ impl Capsule {
 }
 
 /// Items in a tree of balls, built once.
+///
+/// ```
+/// use wideberth_core::{Ball, BallTree, Point};
+///
+/// let ball = |x: i32| (Ball { centre: Point::new(x.into(), 0.0).into(), radius: 0.5 }, x);
+/// let tree = BallTree::new((0..100).map(ball).collect());
+/// let mut found = Vec::new();
+/// tree.each(|ball| ball.nears(Point::new(7.0, 1.0).into(), 0.55), |&x| found.push(x));
+/// assert_eq!(found, [7]);
+/// ```
 #[derive(Clone, Debug)]
 pub struct BallTree<T> {
     items: Vec<(Ball, T)>,
@@ -225,10 +235,10 @@ fn split<T>(
         let size = (high - low).0;
         let axis = (1..3).fold(0, |best, axis| if size[axis] > size[best] { axis } else { best });
         let half = items.len() / 2;
-        items
-            .select_nth_unstable_by(half, |a, b| a.0.centre.0[axis].total_cmp(&b.0.centre.0[axis]));
+        let along_axis = |item: &(Ball, T)| item.0.centre.0[axis];
+        items.select_nth_unstable_by(half, |a, b| along_axis(a).total_cmp(&along_axis(b)));
         let (mut lower_high, mut upper_low) = (high, low);
-        lower_high.0[axis] = items[half].0.centre.0[axis];
+        lower_high.0[axis] = along_axis(&items[half]);
         upper_low.0[axis] = lower_high.0[axis];
         let (lower, upper) = items.split_at_mut(half);
         split(lower, first, (low, lower_high), nodes);

@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 
 pub use approach::Approach;
 pub use flight::{Flight, Passage};
-pub use spans::{Span, tolerance_m};
+pub use spans::Span;
 
 use crate::schedule::Interval;
 use crate::terrain::TerrainError;

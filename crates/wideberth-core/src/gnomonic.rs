@@ -1,4 +1,4 @@
-//! The local plane in which geometry is done.
+//! The gnomonic projection (Snyder 1987), adapted to the ellipsoid: the plane that geometry is done in.
 
 use crate::{Coord, Ecef, LatLon, Point, Space};
 
@@ -11,6 +11,14 @@ const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_141_316e-3;
 /// ellipsoid at the origin, so geodesics come out straight (within centimetres over 200 km).
 /// Lengths grow by at most `1 + (r / R)²` at distance `r` from the origin. Poles and the
 /// antimeridian need no special care. Planar positions map to themselves.
+///
+/// ```
+/// use wideberth_core::{Gnomonic, LatLon, Point};
+///
+/// let origin = LatLon::new(60.0, 179.999);
+/// let east = Gnomonic::tangent_at(origin).project(origin.travel(90.0, 1000.0).into());
+/// assert!(east.distance(Point::new(1000.0, 0.0)) < 1e-3);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Gnomonic(Option<Tangent>);
 
@@ -56,7 +64,7 @@ impl Gnomonic {
         }))
     }
 
-    /// The space whose positions this projection maps.
+    /// The space whose positions are projected.
     pub fn space(&self) -> Space {
         match self.0 {
             Some(_) => Space::Geographic,
@@ -139,10 +147,7 @@ mod tests {
                 let at = origin.travel(f64::from(bearing), 100_000.0);
                 let point = projection.project(at.into());
                 assert!(projection.unproject(point).lat_lon().distance(at) < 1e-6);
-                assert!(
-                    (100_000.0..100_000.0 * projection.stretch_within(1e5))
-                        .contains(&point.length())
-                );
+                assert!((1.0..projection.stretch_within(1e5)).contains(&(point.length() / 1e5)));
             }
         }
     }

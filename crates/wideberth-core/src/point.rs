@@ -132,7 +132,8 @@ impl Point {
         a.lerp(b, self.share_along(a, b))
     }
 
-    /// Positive left of the line from `a` to `b`, negative right of it. The sign is exact.
+    /// Positive left of the line from `a` to `b`, negative right of it. The sign is exact
+    /// (Shewchuk's `orient2d`).
     #[inline]
     pub fn side_of(self, a: Self, b: Self) -> f64 {
         let exact = |p: Self| robust::Coord { x: p.x, y: p.y };
@@ -149,13 +150,19 @@ impl Point {
     /// The nearest pair of points on two segments that do not [cut](Self::cut) each other.
     #[inline]
     pub fn nearest_pair((a, b): (Self, Self), (c, d): (Self, Self)) -> (Self, Self) {
-        let gap = |pair: &(Self, Self)| (pair.1 - pair.0).length_squared();
-        [(b, b.nearest_on(c, d)), (c.nearest_on(a, b), c), (d.nearest_on(a, b), d)]
-            .into_iter()
-            .fold(
-                (a, a.nearest_on(c, d)),
-                |best, pair| if gap(&pair) < gap(&best) { pair } else { best },
-            )
+        let gap = |pair: (Self, Self)| (pair.1 - pair.0).length_squared();
+        let nearer = |best, pair| if gap(pair) < gap(best) { pair } else { best };
+        let others = [(b, b.nearest_on(c, d)), (c.nearest_on(a, b), c), (d.nearest_on(a, b), d)];
+        others.into_iter().fold((a, a.nearest_on(c, d)), nearer)
+    }
+
+    /// The nearest pair of points on any two segments; where they cross, the crossing twice.
+    pub fn closest_approach((a, b): (Self, Self), (c, d): (Self, Self)) -> (Self, Self) {
+        if !Self::cut((a, b), (c, d)) {
+            return Self::nearest_pair((a, b), (c, d));
+        }
+        let crossing = a.lerp(b, a.side_of(c, d) / (a.side_of(c, d) - b.side_of(c, d)));
+        (crossing, crossing)
     }
 }
 

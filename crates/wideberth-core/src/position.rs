@@ -1,4 +1,4 @@
-//! Positions on the earth, and positions as files store them.
+//! Positions on the earth, with Karney's geodesics (2013), and positions as files store them.
 
 use std::sync::LazyLock;
 
@@ -148,6 +148,26 @@ impl Space {
         }
     }
 
+    /// A regular polygon with its corners on a circle, anticlockwise, with a side facing north.
+    /// To cover the circle, divide its radius by `cos(π / corners)`.
+    ///
+    /// ```
+    /// use wideberth_core::{Coord, Space, polygon};
+    ///
+    /// let square: Vec<_> = Space::Planar.circle(Coord::new(5.0, 5.0), 1.0, 4).map(Coord::point).collect();
+    /// assert!((polygon::signed_area(&square) - 2.0).abs() < 1e-12);
+    /// ```
+    pub fn circle(
+        self,
+        centre: Coord,
+        radius_m: f64,
+        corners: usize,
+    ) -> impl Iterator<Item = Coord> {
+        let step_deg = -360.0 / corners as f64;
+        (0..corners)
+            .map(move |index| self.travel(centre, (index as f64 + 0.5) * step_deg, radius_m))
+    }
+
     /// `at` as an autopilot stores it: to 1e-7 degrees. Planar positions stay as they are.
     pub fn rounded(self, at: Coord) -> Coord {
         match self {
@@ -164,6 +184,17 @@ impl Space {
             Self::Planar => format!("{},{}", short(at.x, 1e3), short(at.y, 1e3)),
         }
     }
+}
+
+/// Where another object was at one time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PositionReport {
+    /// Seconds on the recording's clock; for dates, seconds since 1970.
+    pub time_s: f64,
+    /// The position.
+    pub at: Coord,
+    /// The altitude, if it is known.
+    pub alt_m: Option<f64>,
 }
 
 /// A position, as JSON gives it.

@@ -1,17 +1,15 @@
-//! One ring of a polygon, read both ways that its edges can be meant.
+//! Point in polygon on the ellipsoid, by winding number, for both readings of an edge.
 //!
 //! A geographic edge is a geodesic to an aircraft and a straight line in longitude and latitude
 //! to GeoJSON. A ring yields the edges of both readings, and answers for either.
 
 use std::sync::OnceLock;
 
-use crate::{Ball, Coord, Ecef, Point, Space, pocket};
+use crate::tolerance::STRAIGHT_M;
+use crate::{Ball, Coord, Ecef, Point, Space, pocket, polygon};
 
 /// No radius of curvature of the ellipsoid is larger.
 const METRES_PER_DEGREE: f64 = 6_400_000.0 * std::f64::consts::PI / 180.0;
-
-/// A geodesic up to this long is straight, to well under a millimetre, in any projection near it.
-pub(crate) const STRAIGHT_M: f64 = 5_000.0;
 
 /// Edges that share one bounding ball.
 const RUN_EDGES: usize = 16;
@@ -55,7 +53,8 @@ impl Ring {
         if coords.len() == 1 {
             coords.push(coords[0]);
         }
-        if space == Space::Planar && (doubled_area(&coords) > 0.0) != inside_left {
+        let area = || polygon::signed_area(&Vec::from_iter(coords.iter().map(|at| at.point())));
+        if space == Space::Planar && (area() > 0.0) != inside_left {
             coords.reverse();
         }
         let mut ecefs: Vec<Ecef> = coords.iter().map(|&at| Ecef::of(space, at)).collect();
@@ -119,17 +118,19 @@ impl Ring {
     /// Whether the ring goes round `at`, or shuts it in by crossing itself.
     pub fn encloses(&self, at: Coord, reading: Reading) -> bool {
         let (winding, crossings) = self.winding(at, reading);
-        let pockets = || {
-            let ring = |points: Vec<Coord>| Self::new(self.space, &points, true);
-            pocket::outlines_if_self_crossing(&self.coords).into_iter().map(ring).collect()
-        };
-        winding != 0
-            || crossings > 0
-                && (self.pockets.get_or_init(pockets).iter())
-                    .any(|outline| outline.winding(at, reading).0 != 0)
+        let in_pocket = |pocket: &Self| pocket.winding(at, reading).0 != 0;
+        winding != 0 || crossings > 0 && self.pockets().iter().any(in_pocket)
     }
 
-    /// The winding number about `at`, and how many edges pass north of it.
+    fn pockets(&self) -> &[Self] {
+        self.pockets.get_or_init(|| {
+            let outlines = pocket::outlines_if_self_crossing(&self.coords);
+            outlines.iter().map(|outline| Self::new(self.space, outline, true)).collect()
+        })
+    }
+
+    /// The winding number about `at`, and how many edges pass north of it. Unlike
+    /// [`polygon::contains`], this follows geodesics, goes round the earth and skips far edges.
     pub fn winding(&self, at: Coord, reading: Reading) -> (i32, u32) {
         let (mut winding, mut crossings) = (self.pole_winding, 0);
         let mut x = at.x;
@@ -191,11 +192,6 @@ fn pole_laps(space: Space, mut coords: impl Iterator<Item = Coord>) -> i32 {
 fn extent(coords: impl Iterator<Item = Coord>) -> (Coord, Coord) {
     let (low, high) = Point::extent(coords.map(Coord::point));
     (low.into(), high.into())
-}
-
-fn doubled_area(coords: &[Coord]) -> f64 {
-    let from_first = |at: Coord| at.point() - coords[0].point();
-    coords.windows(2).map(|edge| from_first(edge[0]).cross(from_first(edge[1]))).sum()
 }
 
 /// A ball that holds a box of coordinates, and every geodesic between two points of the box.

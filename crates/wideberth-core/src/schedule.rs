@@ -23,6 +23,17 @@ const SHORTEST_GAP_S: i64 = 60;
 const HORIZON_S: i64 = 3_660 * DAY_S;
 
 /// The times at which a zone is active. The default is always.
+///
+/// ```
+/// use wideberth_core::schedule::{Period, parse_time};
+/// use wideberth_core::{LatLon, Schedule};
+///
+/// let may = Period { start: Some(parse_time("2027-05-01 0:00 UTC+2")?), ..Period::default() };
+/// let (schedule, place) = (Schedule { periods: vec![may] }, LatLon::new(48.0, 16.0));
+/// assert!(schedule.is_active(parse_time("2027-04-30T22:00Z")?, place));
+/// assert!(!schedule.is_active(parse_time("2027-04-30T21:59Z")?, place));
+/// # Ok::<(), wideberth_core::schedule::TimeError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
     /// The zone is active in each of these; with none, always.
@@ -139,8 +150,10 @@ impl WeeklyWindow {
         let end_on = |day| self.to.bounds_on(day, place).1;
         let end = match (self.from, self.to) {
             // Near the poles a day or night can shrink to nothing, so order decides, not time.
-            (TimeOfDay::Sun(from), TimeOfDay::Sun(to)) => Some(end_on(day + i64::from(to <= from)))
-                .filter(|end| end - start > SHORTEST_GAP_S)?,
+            (TimeOfDay::Sun(from), TimeOfDay::Sun(to)) => {
+                let end = end_on(if to <= from { day + 1 } else { day });
+                (end - start > SHORTEST_GAP_S).then_some(end)?
+            }
             _ => (day - 2..=day + 4).map(end_on).find(|&end| end > start)?,
         };
         Some(Interval { start: instant(start), end: instant(end) })
@@ -194,18 +207,15 @@ impl Interval {
 }
 
 fn instant(second: i64) -> Timestamp {
-    Timestamp::from_second(second).unwrap_or(if second < 0 {
-        Timestamp::MIN
-    } else {
-        Timestamp::MAX
-    })
+    let limit = if second < 0 { Timestamp::MIN } else { Timestamp::MAX };
+    Timestamp::from_second(second).unwrap_or(limit)
 }
 
 impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.periods.first() {
             Some(first) if !self.is_always() => {
-                write!(f, "{first}{}", More(self.periods.len() - 1, "period"))
+                write!(f, "{first}{}", more(self.periods.len() - 1, "period"))
             }
             _ => f.write_str("always"),
         }
@@ -215,7 +225,7 @@ impl fmt::Display for Schedule {
 impl fmt::Display for Period {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let hours = self.windows.first();
-        let hours = hours.map(|first| format!("{first}{}", More(self.windows.len() - 1, "window")));
+        let hours = hours.map(|first| format!("{first}{}", more(self.windows.len() - 1, "window")));
         let form = if hours.is_some() { "%Y-%m-%d" } else { "%Y-%m-%d %H:%MZ" };
         let start = self.start.map(|start| format!("from {}", start.strftime(form)));
         let end = self.end.map(|end| format!("until {}", end.strftime(form)));
@@ -252,14 +262,10 @@ impl fmt::Display for Days {
 }
 
 /// How many items a short description leaves out.
-struct More(usize, &'static str);
-
-impl fmt::Display for More {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self(0, _) => Ok(()),
-            Self(1, noun) => write!(f, " (+1 {noun})"),
-            Self(count, noun) => write!(f, " (+{count} {noun}s)"),
-        }
+fn more(count: usize, noun: &str) -> String {
+    match count {
+        0 => String::new(),
+        1 => format!(" (+1 {noun})"),
+        _ => format!(" (+{count} {noun}s)"),
     }
 }

@@ -19,6 +19,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use wideberth_core::one_line;
+
 use number::DecimalMarks;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -45,7 +47,7 @@ pub enum TableError {
         expected: String,
     },
     /// One row is at fault; the others can still be read.
-    #[error("line {line}: {cause}")]
+    #[error("line {line}: {}", one_line(cause))]
     Row {
         /// The line of the file, from 1.
         line: usize,

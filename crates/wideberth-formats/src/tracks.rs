@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use wideberth_core::{Coord, Space};
+pub use wideberth_core::PositionReport;
+use wideberth_core::{Coord, Height, Space, one_line};
 
 use crate::file::{self, FileError};
 use crate::table::{Column, Names, Row, Table, TableError};
@@ -27,24 +28,13 @@ pub enum TracksError {
     #[error(transparent)]
     File(#[from] FileError),
     /// Its content is at fault.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}: {cause}", one_line(&path.to_string_lossy()))]
     Content {
         /// The file.
         path: PathBuf,
         /// What is wrong, and where.
         cause: TableError,
     },
-}
-
-/// One position report.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PositionReport {
-    /// Seconds on the file's clock; for dates, seconds since 1970.
-    pub time_s: f64,
-    /// Where the object was.
-    pub at: Coord,
-    /// Its altitude, where the row gives one.
-    pub alt_m: Option<f64>,
 }
 
 /// All the reports of one object.
@@ -80,7 +70,7 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
     let space = [Space::Geographic, Space::Planar][table.layout()];
     let [id, time, x, y] = [0, 1, 2, 3].map(|index| table.columns()[index]);
     let metres = table.find(ALTITUDE).map(|column| (column, 1.0));
-    let altitude = metres.or(table.find(ALTITUDE_FT).map(|column| (column, 0.3048)));
+    let altitude = metres.or(table.find(ALTITUDE_FT).map(|column| (column, Height::FOOT_M)));
     let mut warnings = Vec::new();
     if altitude.is_none() && table.find(&["alt", "altitude", "height"]).is_some() {
         warnings.push("altitudes are ignored: call the column alt_m or alt_ft".to_owned());
@@ -102,7 +92,7 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
             return Err(row.error(id, "the cell is empty"));
         }
         let report =
-            PositionReport { time_s: seconds(row, time)?, at, alt_m: height(row, altitude)? };
+            PositionReport { time_s: seconds(row, time)?, at, alt_m: altitude_m(row, altitude)? };
         let index = *index_of.entry(row.text(id)).or_insert(objects.len());
         objects.resize_with(index_of.len(), Vec::new);
         objects[index].push((report, row));
@@ -113,7 +103,8 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
     let mut spellings = HashMap::new();
     for name in objects.iter().map(|rows| rows[0].1.text(id)) {
         if let Some(twin) = spellings.insert(name.trim_end_matches('.').to_lowercase(), name) {
-            warnings.push(format!("`{twin}` and `{name}` are taken as two objects"));
+            warnings
+                .push(one_line(&format!("`{twin}` and `{name}` are taken as two objects")).into());
             break;
         }
     }
@@ -133,8 +124,8 @@ fn in_order(
         rows.array_windows().find(|[a, b]| a.0.time_s == b.0.time_s)
     {
         let cause = format!(
-            "`{id}` is in two places at time {}, here and on line {}\n\
-             hint: remove one of the rows, or give the two objects different ids",
+            "`{id}` is in two places at time {}, here and on line {}; \
+             remove one of the rows, or give the two objects different ids",
             second.text(time),
             first.line()
         );
@@ -159,7 +150,7 @@ fn seconds(row: Row, column: Column) -> Result<f64, TableError> {
     Ok(instant.as_duration().as_secs_f64())
 }
 
-fn height(row: Row, altitude: Option<(Column, f64)>) -> Result<Option<f64>, TableError> {
+fn altitude_m(row: Row, altitude: Option<(Column, f64)>) -> Result<Option<f64>, TableError> {
     let Some((column, unit_m)) = altitude else { return Ok(None) };
     match row.optional_number(column)? {
         Some(value) if value.abs() > MAX_ALTITUDE_M => {

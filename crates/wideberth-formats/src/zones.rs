@@ -12,6 +12,7 @@
 mod applicability;
 mod collector;
 mod coordinates;
+mod error;
 mod fence;
 mod geojson;
 mod holes;
@@ -30,17 +31,19 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use wideberth_core::{Space, Zone};
+use wideberth_core::{Space, Zone, one_line};
 
-use crate::file::{self, FileError};
+use crate::file;
 use collector::Collector;
+use error::{ReadFault, ReadResult};
 
-pub use collector::{MAX_RECORDS, MAX_VERTICES};
+pub use collector::SPANS_THE_GLOBE;
+pub use error::{Remedy, ZoneError};
 pub use mapping::Mapping;
 pub use write::{Listing, to_geojson, to_kml};
 
 /// The deepest nesting of lists, objects or elements in a zone file.
-pub const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 /// Members of an archive that hold no zones, and are passed over without a word.
 const DECORATION: [&str; 8] = ["png", "jpg", "jpeg", "gif", "svg", "bmp", "pdf", "ds_store"];
@@ -61,7 +64,8 @@ pub struct ZoneFile {
     pub zones: Vec<Zone>,
     /// The other records.
     pub skipped: Vec<Skipped>,
-    /// What the user should be told: skipped records and safe defaults. Each names its file.
+    /// What the user should be told: skipped records and safe defaults. Each is one line, and
+    /// names its file.
     pub warnings: Vec<String>,
     /// When the publisher says that the data starts to hold.
     pub valid_from: Option<Timestamp>,
@@ -78,39 +82,6 @@ pub struct Skipped {
     pub record: String,
     /// Why it is no zone.
     pub reason: &'static str,
-}
-
-/// A zone file that cannot be used.
-#[derive(Debug, thiserror::Error)]
-pub enum ZoneError {
-    /// The file did not open.
-    #[error(transparent)]
-    File(#[from] FileError),
-    /// The file is in none of the formats.
-    #[error(
-        "{name} is not a zone file{why}\n\
-         hint: the formats are ED-269, ED-318, GeoJSON, OpenAir, KML and fences, zipped or not"
-    )]
-    Unrecognised {
-        /// The file's name.
-        name: String,
-        /// What it seems to be instead, after a colon; may be empty.
-        why: &'static str,
-    },
-    /// Something in the file cannot be read.
-    #[error("{name}: {cause}")]
-    Content {
-        /// The file's name.
-        name: String,
-        /// What is wrong, and where.
-        cause: String,
-    },
-}
-
-impl ZoneError {
-    fn content(name: &str, cause: impl ToString) -> Self {
-        Self::Content { name: name.into(), cause: cause.to_string() }
-    }
 }
 
 impl ZoneFile {
@@ -162,14 +133,16 @@ pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile
         !DECORATION.iter().any(|plain| extension.eq_ignore_ascii_case(plain))
     };
     let members = file::unzip(bytes, may_hold_zones)
-        .map_err(|cause| ZoneError::content(name, format!("cannot unpack it: {cause}")))?;
+        .map_err(|cause| ReadFault::from(format!("cannot unpack it: {cause}")).in_file(name))?;
     let mut all = ZoneFile::default();
     let mut others = Collector::new(name, options, &vertices);
     let mut holds_zone_file = false;
     for (member, bytes) in members {
         let inner = format!("{name}/{member}");
         if file::is_zip(&bytes) {
-            return Err(ZoneError::content(&inner, "unpack this archive within an archive first"));
+            return Err(
+                ReadFault::from("unpack this archive within an archive first").in_file(&inner)
+            );
         }
         if bytes.is_empty() {
             others.skip(member, "an empty file");
@@ -206,12 +179,12 @@ fn parse_text(
         _ if openair::recognises(text) => openair::read(text, &mut out).map(|()| true),
         _ => fence::read_text(text, &mut out),
     };
-    if !recognised.map_err(|cause| ZoneError::content(name, cause))? {
+    if !recognised.map_err(|fault| fault.in_file(name))? {
         return Err(ZoneError::Unrecognised { name: name.into(), why: what_else(text) });
     }
     let mut file = out.finish();
     if file.zones.is_empty() {
-        file.warnings.push(format!("{name}: it holds no zone"));
+        file.warnings.push(format!("{}: it holds no zone", one_line(name)));
     }
     Ok(file)
 }

@@ -1,8 +1,9 @@
-//! Routes among zones that are costly instead of forbidden.
+//! The weighted-region problem (Mitchell and Papadimitriou 1991): routes among zones that are costly
+//! instead of forbidden.
 //!
-//! The cheapest route bends only at margins and on the borders of costly areas. So those are
-//! sampled, an any-angle search joins the samples by legs with exact costs, and the search is
-//! repeated with closer samples about its result. The exact planner's route seeds it.
+//! The cheapest route bends only at margins and on the borders of costly areas. So Steiner points are
+//! placed on those, an any-angle search joins them by legs with exact costs, and the search is
+//! repeated with closer points about its result. The exact planner's route seeds it.
 
 mod borders;
 mod cost_map;
@@ -26,6 +27,24 @@ const SAMPLES_PER_SPAN: f64 = 200.0;
 const REFINEMENTS: [f64; 2] = [5.0, 25.0];
 
 /// Finds the route for which time, counted several times over in costly areas, is least.
+///
+/// ```
+/// use wideberth_core::{Airspace, Checker, Coord, Outline, Restriction, Rules, Space, Zone};
+/// use wideberth_plan::{Obstacles, Planner, caution::WeightedRegionPlanner};
+///
+/// let town = Outline::Circle { centre: Coord::new(0.0, 0.0), radius_m: 500.0 };
+/// let zone = Zone::new("town", Restriction::Conditional, town);
+/// let airspace = Airspace::new(Space::Planar, vec![zone]).unwrap();
+/// let obstacles = Obstacles::new(&airspace, 0.0, |_| false);
+/// let metres_in_town = |cost| {
+///     let mut rules = Rules::default();
+///     (rules.caution.zones, rules.caution.cost) = (vec!["town".into()], cost);
+///     let planner = WeightedRegionPlanner::new(&Checker::new(&airspace, &rules)).unwrap();
+///     let route = planner.route(&obstacles, Coord::new(-1e3, 0.0), Coord::new(1e3, 0.0));
+///     planner.costly_m(&obstacles, &route.unwrap()).round()
+/// };
+/// assert_eq!((metres_in_town(1.1), metres_in_town(1000.0)), (1000.0, 0.0));
+/// ```
 #[derive(Clone, Debug)]
 pub struct WeightedRegionPlanner {
     costly: Vec<bool>,
@@ -105,11 +124,8 @@ impl WeightedRegionPlanner {
             let trial = map.route(from, to, |from, to| Exact.find(&map, from, to)).ok()?;
             (length_m(space, &trial) <= region.span_m).then(|| Exact.route(&all, from, to).ok())?
         };
-        margins_m
-            .into_iter()
-            .filter_map(detour)
-            .filter(|route| is_clear_route(obstacles, route))
-            .collect()
+        let routes = margins_m.into_iter().filter_map(detour);
+        routes.filter(|route| is_clear_route(obstacles, route)).collect()
     }
 
     /// The cheapest route found within `region`, given some `known` ones.
@@ -127,27 +143,8 @@ impl WeightedRegionPlanner {
                 let bends = bends.iter().map(|&at| map.projection().project(at));
                 [from].into_iter().chain(bends).chain([to]).collect()
             };
-            let seeds: Vec<_> = known.iter().map(seed).collect();
             let span_m = region.span_m * map.projection().stretch_within(region.span_m / 2.0);
-            let spacing_m = span_m / SAMPLES_PER_SPAN;
-            let plane = Ellipse { foci: [from.into(), to.into()], span_m };
-            let near = plane.test(Space::Planar, spacing_m);
-            let mut samples = borders::sample(&costs, spacing_m, &near);
-            samples.extend(borders::lattice(&costs, from.lerp(to, 0.5), span_m, &near));
-            let mut path = search::cheapest(&costs, &samples, &seeds);
-            for closer in REFINEMENTS {
-                let radius = 12.0 * spacing_m / closer;
-                let ball = |at: Point| (Ball { centre: at.into(), radius }, ());
-                let breakpoints =
-                    BallTree::new(costs.breakpoints(&path).into_iter().map(ball).collect());
-                let near = |ball: &Ball| {
-                    breakpoints
-                        .any(|breakpoint| breakpoint.nears(ball.centre, ball.radius), |()| true)
-                };
-                let samples = borders::sample(&costs, spacing_m / closer, &near);
-                path = search::cheapest(&costs, &samples, &[path]);
-            }
-            Ok(simplify::simplify(&costs, path))
+            Ok(refined_path(&costs, [from, to], span_m, known.iter().map(seed).collect()))
         });
         route.ok().filter(|route| is_clear_route(obstacles, route))
     }
@@ -187,6 +184,28 @@ impl Planner for WeightedRegionPlanner {
         known.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         Ok(known.swap_remove(0).route)
     }
+}
+
+/// The cheapest path found within an ellipse of `span_m`, from ever closer Steiner points.
+fn refined_path(
+    costs: &CostMap,
+    ends: [Point; 2],
+    span_m: f64,
+    seeds: Vec<Vec<Point>>,
+) -> Vec<Point> {
+    let spacing_m = span_m / SAMPLES_PER_SPAN;
+    let near = Ellipse { foci: ends.map(Coord::from), span_m }.test(Space::Planar, spacing_m);
+    let mut samples = borders::sample(costs, spacing_m, &near);
+    samples.extend(borders::lattice(costs, ends[0].lerp(ends[1], 0.5), span_m, &near));
+    let mut path = search::cheapest(costs, &samples, &seeds);
+    for closer in REFINEMENTS {
+        let ball = |at: Point| (Ball { centre: at.into(), radius: 12.0 * spacing_m / closer }, ());
+        let corridor = BallTree::new(costs.breakpoints(&path).into_iter().map(ball).collect());
+        let near = |ball: &Ball| corridor.any(|it| it.nears(ball.centre, ball.radius), |()| true);
+        let samples = borders::sample(costs, spacing_m / closer, &near);
+        path = search::cheapest(costs, &samples, &[path]);
+    }
+    simplify::simplify(costs, path)
 }
 
 fn length_m(space: Space, route: &[Coord]) -> f64 {

@@ -1,4 +1,5 @@
-//! The exact planner: A* over the tangents between the margin circles of corners.
+//! The exact planner: A* (Hart, Nilsson and Raphael 1968) on the tangent graph, which is the reduced
+//! visibility graph of the margin circles round convex corners.
 
 mod barrier;
 mod batch;
@@ -83,15 +84,14 @@ impl Planner for Exact {
 
 /// `slack_m`, or more where that brings in few more vertices and so may save a round. A geographic
 /// map is kept small, since its margin grows with it.
-fn widened(obstacles: &Obstacles, foci: [Coord; 2], direct_m: f64, slack_m: f64) -> f64 {
+fn widened(obstacles: &Obstacles, foci: [Coord; 2], direct_m: f64, mut slack_m: f64) -> f64 {
     let vertices = |slack_m: f64| Ellipse { foci, span_m: direct_m + slack_m }.vertices(obstacles);
     let most_m = if obstacles.space() == Space::Planar { direct_m } else { direct_m.min(5_000.0) };
     let budget = vertices(slack_m) * 2 + 200;
-    let wider = std::iter::successors(Some(slack_m * 3.0), |slack_m| Some(slack_m * 3.0));
-    wider
-        .take_while(|&wider_m| wider_m <= most_m && vertices(wider_m) <= budget)
-        .last()
-        .unwrap_or(slack_m)
+    while slack_m * 3.0 <= most_m && vertices(slack_m * 3.0) <= budget {
+        slack_m *= 3.0;
+    }
+    slack_m
 }
 
 fn shortest_path(map: &ObstacleMap, from: Point, to: Point) -> Result<ShortestPath, Failure> {

@@ -7,6 +7,7 @@ pub mod moving;
 mod obstacle_map;
 mod obstacles;
 mod planner;
+mod point_set;
 pub mod rrt;
 
 pub use exact::Exact;

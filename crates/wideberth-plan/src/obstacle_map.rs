@@ -1,24 +1,17 @@
-//! The obstacles near a flight, as straight segments in a plane.
+//! The obstacle map: the outlines near a flight, as indexed segments in a plane.
 
 mod snap;
 
 use std::cell::Cell;
 use std::f64::consts::PI;
 
+use wideberth_core::tolerance::{self, CIRCLE_GAP_M, HAIR_M, PLANNER_M, ROUNDING_M, circle_gap_m};
 use wideberth_core::{
-    Ball, BallTree, Capsule, Coord, Ecef, Gnomonic, Outline, PartId, Point, Space, tolerance_m,
+    Ball, BallTree, Capsule, Coord, Ecef, Gnomonic, Outline, PartId, Point, Space, polygon,
+    tolerance_m,
 };
 
 use crate::{Failure, Obstacles};
-
-/// What the planners' own arithmetic may blur, in metres; a fifth of what the checker allows.
-pub(crate) const BLUR_M: f64 = 2e-8;
-
-/// The most that rounding to 1e-7 degrees moves a waypoint, in metres.
-const ROUNDING_M: f64 = 0.008;
-
-/// The most that a circle's polygon lies outside it, in metres.
-const CIRCLE_GAP_M: f64 = 0.1;
 
 /// One straight piece of an outline.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +42,7 @@ impl Ellipse {
                 _ if !obstacles.blocks(part) => 0,
                 Outline::Circle { .. } => 300,
                 Outline::Polygon { shell, holes } => {
-                    shell.len() + holes.iter().map(Vec::len).sum::<usize>()
+                    holes.iter().chain([shell]).map(Vec::len).sum()
                 }
             };
         });
@@ -78,7 +71,7 @@ pub struct ObstacleMap<'a> {
     segments: Vec<Segment>,
     /// The parts that the segments belong to, in order.
     parts: Vec<PartId>,
-    index: BallTree<u32>,
+    index: SegmentIndex,
     pub(crate) has_circles: bool,
     /// Whether no obstacle was left out.
     pub(crate) complete: bool,
@@ -110,13 +103,12 @@ impl<'a> ObstacleMap<'a> {
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
         let centre = space.along(region.foci[0], region.foci[1], 0.5);
         let projection = Gnomonic::new(space, centre);
-        let flat_m = (scale_m * 2e-6).clamp(1e-3, 0.05);
+        let flat_m = tolerance::flatness_m(scale_m);
         let margin_m = match space {
-            Space::Planar if obstacles.margin_m > 0.0 => obstacles.margin_m.max(1e-6),
+            Space::Planar if obstacles.margin_m > 0.0 => obstacles.margin_m.max(HAIR_M),
             Space::Planar => 0.0,
             Space::Geographic => {
-                // Geodesics bend in the projection with the cube of their length.
-                let bend_m = 1.2e-17 * scale_m.powi(3);
+                let bend_m = tolerance::geodesic_bend_m(scale_m);
                 let stretch = projection.stretch_within(scale_m / 2.0 + obstacles.margin_m);
                 obstacles.margin_m * stretch + ROUNDING_M + tolerance_m(space) + flat_m + bend_m
             }
@@ -138,7 +130,7 @@ impl<'a> ObstacleMap<'a> {
                     segments.push(Segment { a, b, part });
                 } else if margin_m > 0.0 {
                     // A zone of one point has a margin all the same.
-                    segments.push(Segment { a, b: a + Point::new(1e-6, 0.0), part });
+                    segments.push(Segment { a, b: a + Point::new(HAIR_M, 0.0), part });
                 }
             };
             match airspace.volume(part).outline {
@@ -147,7 +139,7 @@ impl<'a> ObstacleMap<'a> {
                 Outline::Circle { centre, radius_m } => {
                     has_circles = true;
                     let ring = circle_ring(space, centre, radius_m, airspace.is_inclusion(part));
-                    for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                    for (a, b) in polygon::edges(&ring) {
                         if edge_near(&Ball::between(a, b, a.distance(b))) {
                             add(a, b);
                         }
@@ -159,8 +151,9 @@ impl<'a> ObstacleMap<'a> {
             segments.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
         parts.sort_unstable();
         // At margin 0 the airspace answers for legs, and only a barrier's search needs an index.
-        let index = index_of(if margin_m > 0.0 { &segments } else { &[] });
+        let index = SegmentIndex::new(if margin_m > 0.0 { &segments } else { &[] });
         let bounds = Point::extent(region.foci.map(|focus| projection.project(focus)));
+        let complete = complete.get();
         Self {
             obstacles,
             projection,
@@ -170,7 +163,7 @@ impl<'a> ObstacleMap<'a> {
             parts,
             index,
             has_circles,
-            complete: complete.get(),
+            complete,
         }
     }
 
@@ -202,27 +195,21 @@ impl<'a> ObstacleMap<'a> {
 
     /// Whether `point` is outside every blocking zone and its margin.
     pub fn is_free(&self, point: Point) -> bool {
-        let blocks = |part| self.obstacles.blocks(part);
         self.is_clear(point, point)
-            && (self.margin_m == 0.0
-                || self
-                    .obstacles
-                    .airspace()
-                    .forbidding(self.projection.unproject(point), blocks)
-                    .is_none())
+            && (self.margin_m == 0.0 || !self.obstacles.contain(self.projection.unproject(point)))
     }
 
-    /// Whether the whole segment keeps the margin, given that one of its ends is free.
+    /// Whether the whole leg keeps the margin, given that one of its ends is free.
     #[inline]
     pub fn is_clear(&self, a: Point, b: Point) -> bool {
         if self.margin_m == 0.0 {
             let loaded = |part| self.parts.binary_search(&part).is_ok();
             return self.obstacles.airspace().spans(a.into(), b.into(), 0.0, loaded).is_empty();
         }
-        !self.any_segment_within(a, b, self.margin_m - BLUR_M, |_| true)
+        !self.any_segment_within(a, b, self.margin_m - PLANNER_M, |_| true)
     }
 
-    /// Whether `test` holds for a segment closer than `reach_m` to the segment. The margin is above 0.
+    /// Whether `test` holds for a segment closer than `reach_m` to the leg. The margin is above 0.
     #[inline]
     pub(crate) fn any_segment_within(
         &self,
@@ -231,14 +218,10 @@ impl<'a> ObstacleMap<'a> {
         reach_m: f64,
         mut test: impl FnMut(&Segment) -> bool,
     ) -> bool {
-        let capsule = Capsule::new(a.into(), b.into(), reach_m);
-        self.index.any(
-            |ball| capsule.meets(ball),
-            |&segment| {
-                let segment = &self.segments[segment as usize];
-                segment.is_within(a, b, reach_m) && test(segment)
-            },
-        )
+        self.index.any_near(a, b, reach_m, |index| {
+            let segment = &self.segments[index];
+            segment.is_within(a, b, reach_m) && test(segment)
+        })
     }
 
     /// Runs `find` in the plane, and returns its route from `from` to `to` as rounded positions.
@@ -269,13 +252,8 @@ impl<'a> ObstacleMap<'a> {
     }
 }
 
-/// The most that the polygon of a circle strays from it, in metres.
-fn circle_gap_m(radius_m: f64) -> f64 {
-    CIRCLE_GAP_M.min(2e-4 * radius_m)
-}
-
 impl Segment {
-    /// Whether the segment comes closer than `reach_m` to the segment from `a` to `b`.
+    /// Whether the segment comes closer than `reach_m` to the leg from `a` to `b`.
     #[inline]
     pub(crate) fn is_within(&self, a: Point, b: Point, reach_m: f64) -> bool {
         let along = b - a;
@@ -289,23 +267,45 @@ impl Segment {
     }
 }
 
-/// An index of the places of `segments`.
-pub(crate) fn index_of(segments: &[Segment]) -> BallTree<u32> {
-    let ball = |segment: &Segment| {
-        Ball::between(segment.a.into(), segment.b.into(), segment.a.distance(segment.b))
-    };
-    BallTree::new(segments.iter().map(ball).zip(0..).collect())
+/// A ball tree of the places of segments in their list.
+pub(crate) struct SegmentIndex(BallTree<u32>);
+
+impl SegmentIndex {
+    pub fn new(segments: &[Segment]) -> Self {
+        let ball = |&Segment { a, b, .. }| Ball::between(a.into(), b.into(), a.distance(b));
+        Self(BallTree::new(segments.iter().map(ball).zip(0..).collect()))
+    }
+
+    /// Whether `test` holds for a segment whose ball is within `reach_m` of the leg from `a` to `b`.
+    #[inline]
+    pub fn any_near(
+        &self,
+        a: Point,
+        b: Point,
+        reach_m: f64,
+        mut test: impl FnMut(usize) -> bool,
+    ) -> bool {
+        let capsule = Capsule::new(a.into(), b.into(), reach_m);
+        self.0.any(|ball| capsule.meets(ball), |&index| test(index as usize))
+    }
+
+    /// Calls `visit` on each such segment.
+    pub fn each_near(&self, a: Point, b: Point, reach_m: f64, mut visit: impl FnMut(usize)) {
+        let capsule = Capsule::new(a.into(), b.into(), reach_m);
+        self.0.each(|ball| capsule.meets(ball), |&index| visit(index as usize));
+    }
 }
 
 /// A polygon on the allowed side of a circle, with the forbidden side on its left.
 fn circle_ring(space: Space, centre: Coord, radius_m: f64, keeps_in: bool) -> Vec<Ecef> {
     let gap = if radius_m > 0.0 { circle_gap_m(radius_m) / radius_m } else { 1.0 };
+    // A multiple of four puts sides, which touch the circle, due north, east, south and west.
     let sides = (PI / (2.0 * gap).sqrt() / 4.0).ceil() * 4.0 + 4.0;
-    let (reach_m, step_deg) = match keeps_in {
-        true => (radius_m, 360.0 / sides),
-        false => (radius_m / (PI / sides).cos(), -360.0 / sides),
-    };
-    // Half a step puts sides, which touch the circle, due north, east, south and west.
-    let corner = |side: u32| space.travel(centre, (f64::from(side) + 0.5) * step_deg, reach_m);
-    (0..sides as u32).map(|side| Ecef::of(space, corner(side))).collect()
+    let reach_m = if keeps_in { radius_m } else { radius_m / (PI / sides).cos() };
+    let corners = space.circle(centre, reach_m, sides as usize);
+    let mut ring: Vec<_> = corners.map(|corner| Ecef::of(space, corner)).collect();
+    if keeps_in {
+        ring.reverse();
+    }
+    ring
 }

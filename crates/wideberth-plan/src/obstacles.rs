@@ -47,6 +47,11 @@ impl<'a> Obstacles<'a> {
         self.blocking[part.index()] = true;
     }
 
+    /// Whether `at` is inside an obstacle itself, whatever the margin.
+    pub(crate) fn contain(&self, at: Coord) -> bool {
+        self.airspace.forbidding(at, |part| self.blocks(part)).is_some()
+    }
+
     /// Whether the leg from `from` to `to` keeps the margin, measured on the ground.
     pub fn is_clear(&self, from: Coord, to: Coord) -> bool {
         self.airspace.spans(from, to, self.margin_m, |part| self.blocks(part)).is_empty()

@@ -2,9 +2,9 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use wideberth_core::{Coord, Space};
+use wideberth_core::{Coord, PositionReport, Space};
 use wideberth_track::design::{Conditions, Gains};
-use wideberth_track::replay::{FilterStep, PositionReport, Replay};
+use wideberth_track::replay::{FilterStep, Replay};
 use wideberth_track::{FilterMethod, FilterSettings, GateResult};
 
 use crate::airspace::space;
@@ -45,18 +45,7 @@ impl Tuning {
         manoeuvre: f64,
         gate: Option<f64>,
     ) -> Result<Self> {
-        let method = match (method, alpha, beta) {
-            ("adaptive", None, None) => FilterMethod::Adaptive,
-            ("kalman", None, None) => FilterMethod::Kalman,
-            ("smoothing", Some(alpha), None) => FilterMethod::Smoothing { alpha },
-            ("alpha-beta", Some(alpha), _) => Gains::or_recommended(alpha, beta)?.method(),
-            _ => {
-                return Err(Error::bad_input(format_args!(
-                    "there is no filter `{method}` with those gains\nhint: `adaptive` and `kalman` \
-                     take none, `smoothing` takes alpha, and `alpha-beta` alpha and perhaps beta"
-                )));
-            }
-        };
+        let method = FilterMethod::named(method, alpha, beta)?;
         let settings = FilterSettings::new(method, noise, manoeuvre)?;
         Ok(Self(gate.map_or(Ok(settings.without_gate()), |gate| settings.with_gate(gate))?))
     }
@@ -99,15 +88,15 @@ fn state(space: Space, step: &FilterStep) -> [f64; 12] {
 }
 
 /// The time, the position, the velocity and σ.
-type Estimate = (f64, Vec<f64>, Vec<f64>, Vec<f64>);
+type EstimateTuple = (f64, Vec<f64>, Vec<f64>, Vec<f64>);
 
 /// A filter in any number of dimensions.
-trait Follows: Send + Sync {
+trait AnyFilter: Send + Sync {
     fn take(&mut self, time: f64, position: &[f64]) -> Result<GateResult>;
-    fn expect(&self, time: Option<f64>) -> Estimate;
+    fn expect(&self, time: Option<f64>) -> EstimateTuple;
 }
 
-impl<const N: usize> Follows for wideberth_track::Filter<N> {
+impl<const N: usize> AnyFilter for wideberth_track::Filter<N> {
     fn take(&mut self, time: f64, position: &[f64]) -> Result<GateResult> {
         let position = position.try_into().map_err(|_| {
             let given = position.len();
@@ -116,15 +105,15 @@ impl<const N: usize> Follows for wideberth_track::Filter<N> {
         Ok(self.update(time, position)?)
     }
 
-    fn expect(&self, time: Option<f64>) -> Estimate {
+    fn expect(&self, time: Option<f64>) -> EstimateTuple {
         let it = self.predict(time.unwrap_or(self.time()));
         (it.time, it.position.into(), it.velocity.into(), it.sigma.into())
     }
 }
 
-/// Follows one object, a measurement at a time.
+/// AnyFilter one object, a measurement at a time.
 #[pyclass(module = "wideberth._native")]
-pub struct Filter(Box<dyn Follows>);
+pub struct Filter(Box<dyn AnyFilter>);
 
 #[pymethods]
 impl Filter {
@@ -145,7 +134,7 @@ impl Filter {
         guarded(|| Ok(self.0.take(time, &position)? != GateResult::Outlier))
     }
 
-    fn predict(&self, time: Option<f64>) -> Result<Estimate> {
+    fn predict(&self, time: Option<f64>) -> Result<EstimateTuple> {
         if time.is_some_and(|time| !time.is_finite()) {
             return Err(Error::bad_input("the time must be a finite number"));
         }

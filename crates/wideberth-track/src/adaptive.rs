@@ -1,4 +1,5 @@
-//! A bank of α-β filters in the plane, weighted by how well each has predicted lately.
+//! A multiple-model filter, after Magill (1965): a bank of α-β filters in the plane, which do not
+//! interact, under exponential weights on their recent errors.
 //!
 //! No one constant-velocity filter suits real traffic. Gliders circle; and late time stamps put
 //! noise along the track but not across it. So the members differ in their memory along the track,
@@ -48,26 +49,16 @@ struct Member {
 
 impl Adaptive {
     pub fn new(time: f64, position: &[f64]) -> Self {
+        // Nothing turns on a line.
+        let turn_shares = if position.len() > 1 { TURN_SHARES } else { [0.0; _] };
         let members = std::array::from_fn(|index| Member {
             position: in_plane(position),
-            // Nothing turns on a line.
-            turn_share: if position.len() > 1 {
-                TURN_SHARES[index % TURN_SHARES.len()]
-            } else {
-                0.0
-            },
+            turn_share: turn_shares[index % turn_shares.len()],
             weight: 1.0 / MEMBERS as f64,
             ..Member::default()
         });
-        Self {
-            time,
-            period: 0.0,
-            steps: 0,
-            members,
-            spread: 1.0,
-            spreads_seen: 1.0,
-            usual_error: 0.0,
-        }
+        let (spread, spreads_seen, usual_error) = (1.0, 1.0, 0.0);
+        Self { time, period: 0.0, steps: 0, members, spread, spreads_seen, usual_error }
     }
 
     /// Forgets the motion, but not what has been learnt about the errors.
@@ -76,7 +67,8 @@ impl Adaptive {
         self.members.iter_mut().for_each(|member| member.position = in_plane(position));
     }
 
-    /// The squared gate for this object's errors, which then learn from one more `nis`.
+    /// The squared gate for this object's errors, which then learn from one more normalised
+    /// innovation squared.
     pub fn widen(&mut self, gate: f64, nis: f64) -> f64 {
         // Manoeuvres give real errors long tails, so the gate is wider than for noise.
         let widened = gate * 2.5 * self.spread;
@@ -98,7 +90,9 @@ impl Adaptive {
             let kept = (-period / memory.max(0.1 * self.period.min(10.0))).exp();
             let line = [4.0 * fixes - 2.0, 6.0].map(|gain| gain / (fixes * (fixes + 1.0)));
             let share = if self.steps == 0 { 1.0 } else { (period / self.period).min(1.0) };
-            ((1.0 - kept.powi(4)).max(line[0]), (1.0 - kept).powi(2).max(line[1] * share))
+            let alpha = (1.0 - kept.powi(4)).max(line[0]);
+            let beta = (1.0 - kept).powi(2).max(line[1] * share);
+            (alpha, beta)
         };
         let (along, across) = (ALONG_S.map(gains), ACROSS_S.map(gains));
         let span = (self.steps > 0).then_some((period + self.period) / 2.0);
@@ -178,7 +172,7 @@ impl Member {
         let along = ahead * innovation.dot(ahead);
         let across = innovation - along;
         let chord = step + along * gains[0].0 + across * gains[1].0;
-        let bend = self.chord.cross(chord).atan2(self.chord.dot(chord));
+        let bend = self.chord.angle_to(chord);
         let change = (bend / span - self.turn_rate) * (span / TURN_MEMORY_S).min(1.0);
         // A chord gives the heading at its middle: half a period of turning brings that up to date.
         let since_middle = |rate: f64| Point::from_angle(rate * self.turn_share * period / 2.0);

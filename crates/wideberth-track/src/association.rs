@@ -1,4 +1,5 @@
-//! Many objects from unlabelled detections: assignment, and the birth and death of tracks.
+//! Global nearest neighbour (GNN) tracking: many objects from unlabelled detections, with the birth
+//! and death of tracks.
 
 mod assignment;
 
@@ -28,6 +29,16 @@ pub struct Track<const N: usize> {
 }
 
 /// Follows every object that a sensor detects.
+///
+/// ```
+/// use wideberth_track::{FilterMethod, FilterSettings, Lifetime, Tracks};
+///
+/// let settings = FilterSettings::new(FilterMethod::Kalman, 0.1, 0.2)?.with_speed(2.0)?;
+/// let mut tracks = Tracks::new(settings, Lifetime { hits_to_confirm: 2, coast_s: 6.0 });
+/// assert_eq!(tracks.update(0.0, &[[0.0, 0.0], [50.0, 0.0]])?, [0, 1]);
+/// assert_eq!(tracks.update(1.0, &[[49.0, 0.0], [1.0, 0.0]])?, [1, 0]);
+/// # Ok::<(), wideberth_track::FilterError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Tracks<const N: usize> {
     settings: FilterSettings,

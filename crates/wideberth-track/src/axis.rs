@@ -1,4 +1,5 @@
-//! Position and velocity along one axis. Axes are independent, so a filter is N of these.
+//! The Kalman filter (1960) for constant velocity along one axis. Axes are independent, so a filter
+//! is N of these.
 
 use nalgebra::{Matrix2, RowVector2, Vector2};
 

@@ -1,4 +1,4 @@
-//! One object's filter: any method, in any number of dimensions, with outliers gated.
+//! One object's filter (Kalman, α-β, smoothing or multiple-model), with a Mahalanobis gate.
 
 #[cfg(test)]
 mod tests;
@@ -23,7 +23,8 @@ pub struct Estimate<const N: usize> {
 }
 
 /// What a filter made of a measurement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum GateResult {
     /// It lay within the gate, and was used.
     Accepted,
@@ -67,12 +68,8 @@ impl<const N: usize> Filter<N> {
         check_finite(time, &position)?;
         let adaptive = (settings.method == FilterMethod::Adaptive)
             .then(|| Box::new(Adaptive::new(time, &position)));
-        Ok(Self {
-            settings,
-            belief: Belief::new(&settings, time, position),
-            pending: None,
-            adaptive,
-        })
+        let belief = Belief::new(&settings, time, position);
+        Ok(Self { settings, belief, pending: None, adaptive })
     }
 
     /// The time of the latest measurement that was used.
@@ -174,7 +171,7 @@ impl<const N: usize> Belief<N> {
         Self { time, axes: self.axes.map(|axis| axis.after(time - self.time, density)), ..*self }
     }
 
-    /// The belief after a measurement, and that measurement's squared Mahalanobis distance.
+    /// The belief after a measurement, and its normalised innovation squared (NIS).
     #[inline]
     fn updated(&self, settings: &FilterSettings, time: f64, position: [f64; N]) -> (Self, f64) {
         let variance = settings.noise * settings.noise;

@@ -3,7 +3,7 @@
 mod report;
 
 use serde::Serialize;
-use wideberth_core::{Coord, Gnomonic, Point, Space};
+use wideberth_core::{Gnomonic, Point, PositionReport, Space};
 
 pub use report::ReplayReport;
 
@@ -16,17 +16,6 @@ const REANCHOR_M: f64 = 100_000.0;
 const WARM_UP: usize = 60;
 /// A prediction is not scored in a gap longer than this, or than twice the usual period.
 const LONGEST_GAP_S: f64 = 15.0;
-
-/// A reported position.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PositionReport {
-    /// Its time.
-    pub time_s: f64,
-    /// The position.
-    pub at: Coord,
-    /// The altitude, if it is known.
-    pub alt_m: Option<f64>,
-}
 
 /// The filter's state after one fix. It depends on no later fix.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +39,18 @@ pub struct FilterStep {
 }
 
 /// How a recording is filtered and scored.
+///
+/// ```
+/// use wideberth_core::{Coord, PositionReport, Space};
+/// use wideberth_track::{FilterMethod, FilterSettings, replay::Replay};
+///
+/// let fix = |time_s| PositionReport { time_s, at: Coord::new(3.0 * time_s, 0.0), alt_m: None };
+/// let settings = FilterSettings::new(FilterMethod::Adaptive, 1.0, 1.0)?;
+/// let replay = Replay { space: Space::Planar, settings, ahead_s: 8.0, horizons_s: Vec::new() };
+/// let filtered = replay.run(&[0.0, 1.0, 2.0].map(fix))?;
+/// assert!((filtered.steps[2].ahead.at.x - 30.0).abs() < 1e-9);
+/// # Ok::<(), wideberth_track::FilterError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Replay {
     /// What the positions mean.
@@ -186,13 +187,8 @@ impl Replay {
                 objects.clone().flat_map(|it| &it.errors[index]).map(|pair| pair[whose]).collect()
             };
             let own = errors(0);
-            let count = own.len();
-            Some(HorizonScore {
-                horizon_s,
-                count,
-                filter: summarise(own)?,
-                two_fixes: summarise(errors(1))?,
-            })
+            let (count, filter, two_fixes) = (own.len(), summarise(own)?, summarise(errors(1))?);
+            Some(HorizonScore { horizon_s, count, filter, two_fixes })
         };
         self.horizons_s.iter().enumerate().filter_map(score).collect()
     }
@@ -210,10 +206,8 @@ fn errors_at(
     let line_through = |second: usize| {
         let (a, b) = (fixes.get(second.checked_sub(1)?)?, fixes.get(second)?);
         let share = (time - a.time_s) / (b.time_s - a.time_s);
-        Some((
-            level.projection.project(a.at).lerp(level.projection.project(b.at), share),
-            b.time_s - a.time_s,
-        ))
+        let [from, to] = [a, b].map(|fix| level.projection.project(fix.at));
+        Some((from.lerp(to, share), b.time_s - a.time_s))
     };
     let later = index + fixes[index..].partition_point(|fix| fix.time_s < time);
     let (truth, _) = line_through(later).filter(|&(_, gap)| gap <= longest_gap)?;

@@ -1,5 +1,9 @@
 //! What a filter is told about its sensor and its object, checked once.
 
+use wideberth_core::one_line;
+
+use crate::design::Gains;
+
 /// Why a filter refused its settings or a measurement.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum FilterError {
@@ -26,6 +30,13 @@ pub enum FilterError {
         /// The largest value allowed.
         most: f64,
     },
+    /// An unknown name, or gains that the named filter does not take.
+    #[error(
+"there is no filter `{}` with those gains\nhint: `adaptive` and `kalman` take none, \
+         `smoothing` takes alpha, and `alpha-beta` alpha and perhaps beta",
+one_line(.0)
+)]
+    NoSuchMethod(String),
     /// A measurement that is no later than the one before.
     #[error("a measurement at {time} s cannot follow one at {last} s: times must rise")]
     OutOfOrder {
@@ -75,8 +86,19 @@ pub enum FilterMethod {
 }
 
 impl FilterMethod {
+    /// The method that users call `name`, with the gains that they gave.
+    pub fn named(name: &str, alpha: Option<f64>, beta: Option<f64>) -> Result<Self, FilterError> {
+        match (name, alpha, beta) {
+            ("adaptive", None, None) => Ok(Self::Adaptive),
+            ("kalman", None, None) => Ok(Self::Kalman),
+            ("smoothing", Some(alpha), None) => Ok(Self::Smoothing { alpha }),
+            ("alpha-beta", Some(alpha), _) => Ok(Gains::or_recommended(alpha, beta)?.method()),
+            _ => Err(FilterError::NoSuchMethod(name.into())),
+        }
+    }
+
     /// Refuses gains with which errors grow without bound.
-    pub fn check(self) -> Result<Self, FilterError> {
+    pub(crate) fn check(self) -> Result<Self, FilterError> {
         match self {
             Self::Smoothing { alpha } if !(alpha > 0.0 && alpha < 2.0) => {
                 Err(FilterError::UnstableSmoothing(alpha))

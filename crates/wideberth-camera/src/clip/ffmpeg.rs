@@ -77,11 +77,8 @@ impl Decoder {
     fn start(path: &Path, options: &[&str]) -> Result<Self, ClipError> {
         let mut ffmpeg = Ffmpeg::start(|command| {
             // Stop at damage, and never follow a playlist off this machine.
-            command
-                .args(options)
-                .args(["-xerror", "-protocol_whitelist", "file", "-i"])
-                .arg(local(path));
-            command.args(["-map", "0:v:0"]);
+            command.args(options).args(["-xerror", "-protocol_whitelist", "file"]);
+            command.arg("-i").arg(local(path)).args(["-map", "0:v:0"]);
             command.args(["-pix_fmt", "yuv420p", "-f", "yuv4mpegpipe", "-"]).stdout(Stdio::piped())
         })?;
         let mut pipe = BufReader::new(ffmpeg.child.stdout.take().expect("it was piped"));
@@ -100,14 +97,7 @@ impl Decoder {
             .and_then(|ratio| ratio.split_once(':'))
             .and_then(|(frames, per)| Some(frames.parse::<f64>().ok()? / per.parse::<f64>().ok()?))
             .filter(|rate| (0.1..=1000.0).contains(rate));
-        Ok(Self {
-            path: path.to_owned(),
-            ffmpeg,
-            pipe,
-            size: [width, height],
-            frames_read: 0,
-            rate,
-        })
+        Ok(Self { path: path.into(), ffmpeg, pipe, size: [width, height], frames_read: 0, rate })
     }
 }
 
@@ -116,12 +106,8 @@ impl Iterator for Decoder {
 
     fn next(&mut self) -> Option<Decoded> {
         let mut picture = Picture::blank(self.size[0], self.size[1]);
-        if self
-            .pipe
-            .skip_until(b'\n')
-            .and_then(|_| self.pipe.read_exact(&mut picture.bytes))
-            .is_ok()
-        {
+        let header = self.pipe.skip_until(b'\n');
+        if header.and_then(|_| self.pipe.read_exact(&mut picture.bytes)).is_ok() {
             self.frames_read += 1;
             return Some(Ok(picture));
         }

@@ -20,10 +20,8 @@ pub(super) fn images(folder: &Path) -> Result<Vec<PathBuf>, ClipError> {
         .filter(|path| EXTENSIONS.contains(&extension(path).as_str()))
         .collect();
     if files.is_empty() {
-        let cause = format!(
-            "it holds no images ({})\nhint: name the folder of frames itself, or a video file",
-            EXTENSIONS.join(", ")
-        );
+        let kinds = EXTENSIONS.join(", ");
+        let cause = format!("it holds no images ({kinds}); name the folder of frames, or a video");
         return Err(ClipError::read(folder, cause));
     }
     files.sort_by_cached_key(|path| natural_key(&path.to_string_lossy()));

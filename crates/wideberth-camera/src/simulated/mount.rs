@@ -1,4 +1,5 @@
-//! The rocking platform, its inertial sensors, and the pan and tilt drives that stand on it.
+//! The rocking platform, a complementary attitude filter (Mahony and others 2008) on its inertial
+//! sensors, and the pan and tilt drives that stand on it.
 //!
 //! Axes are x ahead, y left and z up. A direction is a bearing to the right and an elevation.
 
@@ -114,8 +115,8 @@ impl Mount {
         let wanted = direction_of(self.estimate.inverse() * facing(self.command) * Vector3::x());
         let demand = shortest_turn(wanted - self.wanted) / TICK_S
             + shortest_turn(self.wanted - self.angles) * DRIVE_GAIN;
-        let limit = self.scenario.drive_rate;
-        let demand = Point::new(demand.x.clamp(-limit, limit), demand.y.clamp(-limit, limit));
+        let limit = Point::new(1.0, 1.0) * self.scenario.drive_rate;
+        let demand = demand.max(-limit).min(limit);
         self.rates = self.rates.lerp(demand, TICK_S / MOTOR_LAG_S);
         (self.angles, self.wanted) = (self.angles + self.rates * TICK_S, wanted);
     }

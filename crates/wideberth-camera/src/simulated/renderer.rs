@@ -27,8 +27,8 @@ pub(super) struct Renderer {
 /// Where `direction` appears to a camera. Directions behind it come out far outside the frame.
 pub(super) fn pixel_of(camera: Attitude, direction: Point) -> Point {
     let ray = camera.inverse() * facing(direction) * Vector3::x();
-    MIDDLE
-        - Point::new(ray.y, ray.z).unit() * (FOCAL_PX * ray.yz().norm() / ray.x.max(0.0)).min(1e6)
+    let off_centre_px = (FOCAL_PX * ray.yz().norm() / ray.x.max(0.0)).min(1e6);
+    MIDDLE - Point::new(ray.y, ray.z).unit() * off_centre_px
 }
 
 pub(super) fn direction_at(camera: Attitude, pixel: Point) -> Point {
@@ -38,10 +38,8 @@ pub(super) fn direction_at(camera: Attitude, pixel: Point) -> Point {
 impl Renderer {
     pub fn new(scenario: &CameraScenario) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(!scenario.seed);
-        Self {
-            scenario: *scenario,
-            lattice: (0..LATTICE * LATTICE).map(|_| random.random()).collect(),
-        }
+        let lattice = (0..LATTICE * LATTICE).map(|_| random.random()).collect();
+        Self { scenario: *scenario, lattice }
     }
 
     /// The aircraft's true box.
@@ -70,16 +68,10 @@ impl Renderer {
                 let aside = (at.x - cloud_x).abs() - cloud_reach;
                 if hide_for_s > 0.0 && aside < 60.0 {
                     let billow = self.texture(Point::new(at.x - cloud_x, at.y) / 40.0);
-                    let beyond = Point::new(
-                        aside.max(0.0),
-                        ((at.y - aircraft.centre.y).abs() - 16.0).max(0.0),
-                    );
-                    let grey = 205.0 + 40.0 * billow;
-                    colour = mix(
-                        colour,
-                        [grey, grey, grey + 5.0],
-                        (20.0 + 40.0 * billow - beyond.length()) / 20.0,
-                    );
+                    let above = (at.y - aircraft.centre.y).abs() - 16.0;
+                    let beyond = Point::new(aside, above).max(Point::default()).length();
+                    let (grey, cover) = (205.0 + 40.0 * billow, 20.0 + 40.0 * billow - beyond);
+                    colour = mix(colour, [grey, grey, grey + 5.0], cover / 20.0);
                 }
                 colour.map(|part| part as u8)
             }));
@@ -100,7 +92,7 @@ impl Renderer {
         mix(sky, ground, (ridge - direction.y) * PIXELS_PER_DEG)
     }
 
-    /// Smooth random values from 0 to 1, with detail at two sizes.
+    /// Value noise from 0 to 1, with detail at two sizes.
     fn texture(&self, at: Point) -> f64 {
         let octave = |at: Point| {
             let [(x, across), (y, down)] = [at.x, at.y].map(|at| {

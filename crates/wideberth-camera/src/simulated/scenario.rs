@@ -104,12 +104,8 @@ impl CameraScenario {
     /// The largest manoeuvre that the design holds: the lesser of what the window and the drives
     /// allow.
     pub fn holdable_manoeuvre(&self) -> Result<f64, ScenarioError> {
-        let conditions = Conditions {
-            noise: NOISE_PX,
-            period: 1.0 / FRAME_RATE,
-            acceleration: 0.0,
-            sigmas: 3.0,
-        };
+        let period = 1.0 / FRAME_RATE;
+        let conditions = Conditions { noise: NOISE_PX, period, acceleration: 0.0, sigmas: 3.0 };
         let design =
             conditions.assess(Gains::or_recommended(self.alpha, None)?, Some(self.window_px))?;
         let spare_rate = self.drive_rate - super::mount::fastest_rocking(self.rocking_deg);

@@ -38,7 +38,7 @@ fn loses_what_is_far_past_the_limit_of_the_window_or_the_drives() {
     ] {
         let manoeuvre = 30.0 * limited.holdable_manoeuvre().unwrap();
         let (summary, last) = run(CameraScenario { manoeuvre, ..limited });
-        assert!(summary.handed_over_s.is_some() && last.mode == Mode::SemiAutomatic, "{summary}");
+        assert!(summary.handed_over_s.is_some() && last.search.is_none(), "{summary}");
     }
 }
 
@@ -55,7 +55,7 @@ fn recovers_from_a_short_occlusion() {
 fn hands_over_when_the_misses_run_out() {
     let (summary, last) = run(CameraScenario { hide_at_s: 2.0, hide_for_s: 1.6, ..CLEAR });
     assert!((2.7..3.1).contains(&summary.handed_over_s.unwrap()), "{summary}");
-    assert_eq!((summary.frames_coasting, last.mode), (CLEAR.max_misses, Mode::SemiAutomatic));
+    assert_eq!((summary.frames_coasting, last.search), (CLEAR.max_misses, None));
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! The loop that keeps an aircraft in view, and hands it back to the operator when it is lost.
+//! The pan and tilt tracking loop of Kvasnikov and others (2021): it keeps an aircraft in view, and
+//! hands the camera back to the operator when that is lost.
 
 use std::fmt;
 
@@ -20,25 +21,14 @@ const OPERATOR_RATE: f64 = 10.0;
 /// The operator marks the aircraft once it is this near the middle of the frame.
 const MARK_WITHIN_PX: f64 = 12.0;
 
-/// Who points the camera.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// The operator does, along a stabilised line of sight.
-    SemiAutomatic,
-    /// The tracker and its filter do.
-    Automatic,
-}
-
 /// One frame of a run.
 #[derive(Clone, Debug)]
 pub struct Shot {
-    /// The mode that the frame was taken in.
-    pub mode: Mode,
     /// What the camera saw.
     pub picture: Picture,
     /// Where the aircraft really was.
     pub truth: Rect,
-    /// In automatic mode, the search window and what was found in it.
+    /// In automatic mode, the search window and what was found in it; none while the operator points.
     pub search: Option<(Rect, Sighting)>,
 }
 
@@ -68,6 +58,15 @@ pub struct TrackingSummary {
 }
 
 /// A run of the simulated camera, a [`Shot`] at a time.
+///
+/// ```
+/// use wideberth_camera::simulated::{CameraScenario, TrackingLoop};
+///
+/// let camera = TrackingLoop::new(CameraScenario { duration_s: 1.5, ..CameraScenario::DEFAULT })?;
+/// let last = camera.last().unwrap();
+/// assert!(last.search.unwrap().1.rect.overlap(last.truth) > 0.6);
+/// # Ok::<(), wideberth_camera::simulated::ScenarioError>(())
+/// ```
 pub struct TrackingLoop {
     scenario: CameraScenario,
     renderer: Renderer,
@@ -153,7 +152,7 @@ impl TrackingLoop {
         let side = self.scenario.window_px.max(6.0 * sigma);
         let window = Rect { centre, size: Point::new(side, side) };
         let sighting = tracker.step_within(&shot.picture, window, sigma);
-        (shot.mode, shot.search) = (Mode::Automatic, Some((window, sighting)));
+        shot.search = Some((window, sighting));
         match sighting.state {
             TrackState::Tracking => {
                 let measured = filter.update(time_s, self.direction(sighting.rect.centre));
@@ -187,7 +186,6 @@ impl Iterator for TrackingLoop {
         }
         self.summary.frames += 1;
         let mut shot = Shot {
-            mode: Mode::SemiAutomatic,
             picture: self.renderer.render(self.mount.camera(), time_s),
             truth: self.renderer.aircraft(self.mount.camera(), time_s),
             search: None,

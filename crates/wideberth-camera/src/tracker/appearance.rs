@@ -1,4 +1,5 @@
-//! What the object looks like, and where in one window of a frame it is most like that.
+//! The appearance model, in the manner of Staple (Bertinetto and others 2016): a correlation filter's
+//! response and a colour histogram's, summed over one window.
 
 use rustfft::num_complex::Complex32;
 use wideberth_core::Point;
@@ -48,7 +49,6 @@ pub(super) struct Detection {
     pub shape: f32,
     /// How far its colours stand out.
     pub colour: f32,
-
     /// How widely its colours spread, in shares of the box.
     pub spread: Point,
     /// How many cells that is from the window's middle.
@@ -69,7 +69,6 @@ impl Appearance {
         let reach = object.shares(Point::new(side, side));
         let reach = Point::new(reach.x.clamp(1.8, 14.0), reach.y.clamp(1.8, 14.0));
         let line = taper(SIDE);
-
         let taper: Vec<_> = (0..CELLS).map(|at| line[at / SIDE] * line[at % SIDE]).collect();
         let (mut fourier, mut colours) = (Fourier::new(), Colours::new());
         let window = FeatureWindow::new(picture, object.stretched(reach));
@@ -99,19 +98,13 @@ impl Appearance {
         let features = window.features(&mut self.fourier, &likelihood, &self.taper);
         let response = self.correlation.respond(&features);
         let steps: Vec<f64> = (0..SIDE).map(|cell| 2.0 * cell as f64).collect();
-        let colour =
-            IntegralImage::new(&likelihood).contrast(&steps, &steps, cells_of(self.reach) * 2.0);
-        let changes = difference
-            .map(|difference| IntegralImage::new(&difference.changes(&window.colour[0], region)));
-        let movement = changes.map_or(vec![0.0; CELLS], |sums| {
-            sums.contrast(&steps, &steps, cells_of(self.reach) * 2.0)
-        });
-
-        let bonus: Vec<f32> = colour
-            .iter()
-            .zip(&movement)
-            .map(|(colour, movement)| CUE_WEIGHT * (colour + movement))
-            .collect();
+        let size = cells_of(self.reach) * 2.0;
+        let contrast = |patch: &Patch| IntegralImage::new(patch).contrast(&steps, &steps, size);
+        let colour = contrast(&likelihood);
+        let changes = difference.map(|it| it.changes(&window.colour[0], region));
+        let movement = changes.as_ref().map_or(vec![0.0; CELLS], contrast);
+        let bonus: Vec<f32> =
+            (0..CELLS).map(|at| CUE_WEIGHT * (colour[at] + movement[at])).collect();
         let mut map = response.map(&mut self.fourier);
         for at in 0..CELLS {
             map[at] += bonus[at] * self.taper[at];
@@ -120,15 +113,11 @@ impl Appearance {
         let (x, y) = ((best % SIDE).clamp(1, SIDE - 2), (best / SIDE).clamp(1, SIDE - 2));
         let near = Point::new(x as f64, y as f64) - MIDDLE / 2.0;
         let at = y * SIDE + x;
-        let slope =
-            [1, SIDE].map(|stride| f64::from(bonus[at + stride] - bonus[at - stride]) / 2.0);
-        let slope = Point::new(slope[0], slope[1]);
+        let rise = |stride: usize| f64::from(bonus[at + stride] - bonus[at - stride]) / 2.0;
+        let slope = Point::new(rise(1), rise(SIDE));
         let (shift, shape) = response.refine(near, |shift| slope.dot(shift - near) as f32);
         let found = guess.at(guess.centre + region.span(shift / SIDE as f64));
-        let spread = spread(
-            &likelihood,
-            Rect { centre: MIDDLE + shift * 2.0, size: cells_of(self.reach) * 2.0 },
-        );
+        let spread = spread(&likelihood, Rect { centre: MIDDLE + shift * 2.0, size });
         Detection { found, shape, colour: colour[at], spread, shift, features, binned }
     }
 
@@ -181,7 +170,6 @@ impl FeatureWindow {
         let cells = hog::pooled(&hog::histograms(&self.luma), 2 * SIDE);
         let gains = hog::contrast_gains(&cells, SIDE);
         let mut spectra = vec![[Complex32::ZERO; CELLS]; HALF + HALF / 2 + 2];
-
         for (at, cell) in cells.iter().enumerate() {
             let (gain, weight) = (gains[at], EDGE_WEIGHT * taper[at]);
             let level = |strength: f32| {
@@ -198,7 +186,6 @@ impl FeatureWindow {
             }
         }
         let [luma, blue, red] = self.colour.each_ref().map(Patch::halved);
-
         let tints = [
             [standardised(&luma, taper, 8.0), standardised(&likelihood.halved(), taper, 0.15)],
             [standardised(&blue, taper, 4.0), standardised(&red, taper, 4.0)],

@@ -1,5 +1,5 @@
-//! Which colours belong to the object and which to its surroundings. Unlike edges, this survives
-//! turning, flapping and blur.
+//! Foreground and background colour histograms (Possegger, Mauthner and Bischof 2015). Unlike edges,
+//! these survive turning, flapping and blur.
 
 use wideberth_core::Point;
 
@@ -131,7 +131,6 @@ impl IntegralImage {
     /// How far a box of `size` stands out from what is round it, at each pairing of `xs` and `ys`.
     pub fn contrast(&self, xs: &[f64], ys: &[f64], size: Point) -> Vec<f32> {
         let (inner, outer) = (self.means(xs, ys, size), self.means(xs, ys, size * 1.6));
-
         inner.iter().zip(outer).map(|(inner, outer)| inner - outer).collect()
     }
 }

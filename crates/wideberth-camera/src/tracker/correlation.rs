@@ -1,10 +1,11 @@
-//! A correlation filter that is confined to the object and changes slowly.
+//! A spatial-temporal regularised correlation filter (STRCF; Li and others, CVPR 2018).
 //!
 //! Each frame it takes one projected step on `|x ⋆ f - y|² + μ·|f - f_before|²`, with `f` zero outside
-//! the object, after the spatial-temporal regularised filter of Li and others (CVPR 2018). The search
-//! window can then be several times the object's size without the filter learning the background.
+//! the object. The search window can then be several times the object's size without the filter
+//! learning the background.
 
 use std::array::from_fn;
+use std::f64::consts::TAU;
 
 use rustfft::num_complex::Complex32;
 use wideberth_core::Point;
@@ -42,10 +43,10 @@ impl Correlation {
             (length * SUPPORT / 2.0 + 0.5 - distance).clamp(0.0, 1.0) as f32
         };
         let support = (0..CELLS).map(|at| cover(at % SIDE, size.x) * cover(at / SIDE, size.y));
-        let sigma = PEAK_WIDTH;
+
         let bell = from_fn(|index| {
-            let angle = std::f64::consts::TAU * signed(index) / SIDE as f64;
-            (sigma * std::f64::consts::TAU.sqrt() * (-0.5 * (angle * sigma).powi(2)).exp()) as f32
+            let angle = TAU * signed(index) / SIDE as f64;
+            (PEAK_WIDTH * TAU.sqrt() * (-0.5 * (angle * PEAK_WIDTH).powi(2)).exp()) as f32
         });
         let filter = vec![[Complex32::ZERO; CELLS]; features.len()];
         let mut correlation = Self { filter, support: support.collect(), bell };
@@ -79,7 +80,6 @@ impl Correlation {
             (wanted - response[at]) / (energy[at].re + inertia * CELLS as f32)
         });
         let keep = RETENTION / CELLS as f32;
-
         for (filter, features) in self.filter.iter_mut().zip(features) {
             add_correlation(filter, &step, features);
             fourier.inverse(filter);
@@ -132,9 +132,7 @@ impl Response {
             true => 0.25 * parabolic_peak(total[best - stride], total[best], total[best + stride]),
             false => 0.0,
         };
-        (
-            place(best) + Point::new(nudge(best % STEPS, 1), nudge(best / STEPS, STEPS)),
-            response[best],
-        )
+        let within = Point::new(nudge(best % STEPS, 1), nudge(best / STEPS, STEPS));
+        (place(best) + within, response[best])
     }
 }

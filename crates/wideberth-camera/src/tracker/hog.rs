@@ -1,4 +1,4 @@
-//! Histograms of edge directions, which describe shape whatever the light.
+//! Histograms of oriented gradients (HOG; Dalal and Triggs 2005): shape, whatever the light.
 
 use std::array::from_fn;
 
@@ -85,6 +85,5 @@ pub(super) fn contrast_gains(cells: &[Histogram], side: usize) -> Vec<f32> {
             .collect()
     };
     // The floor keeps compression noise in a clear sky from being raised to full contrast.
-
     smooth(&smooth(&energy, 1), side).iter().map(|energy| 1.0 / (energy + 30.0).sqrt()).collect()
 }

@@ -115,12 +115,11 @@ impl Hypothesis {
 
     /// A detection round `centre`, and its confidence less a discount for lying far from the prediction.
     fn examine(&mut self, search: &SearchContext, centre: Point) -> (Detection, f64) {
-        let mut detection =
-            self.appearance.detect(search.picture, self.rect.at(centre), Some(search.difference));
+        let SearchContext { picture, difference, .. } = *search;
+        let mut detection = self.appearance.detect(picture, self.rect.at(centre), Some(difference));
         // The window's taper weakens a match that lies off its middle.
         if detection.shift.length() > 3.0 && self.confidence(&detection) > 0.2 {
-            detection =
-                self.appearance.detect(search.picture, detection.found, Some(search.difference));
+            detection = self.appearance.detect(picture, detection.found, Some(difference));
         }
         let reach = search.expected.side() + 2.0 * search.sigma;
         let distance_squared =
@@ -133,10 +132,8 @@ impl Hypothesis {
     /// How good a match is, where 1 is as good as usual.
     pub fn confidence(&self, detection: &Detection) -> f64 {
         let [shape, colour] = self.usual;
-        f64::from(
-            (detection.shape + CUE_WEIGHT * detection.colour.min(colour))
-                / (shape + CUE_WEIGHT * colour).max(0.02),
-        )
+        let score = detection.shape + CUE_WEIGHT * detection.colour.min(colour);
+        f64::from(score / (shape + CUE_WEIGHT * colour).max(0.02))
     }
 
     /// The same for the shape that another hypothesis found.
@@ -149,13 +146,10 @@ impl Hypothesis {
         let trust = (self.confidence(detection) / TRUSTED).min(1.0).powi(2) as f32;
         self.appearance.learn(detection, trust);
         let growth = growth.clamp(-0.1, 0.1) * GROWTH_GAIN;
-        let sized =
-            detection.found.stretched(self.size.follow(picture, detection.found, growth, trust));
-        let (size, frame, first) =
-            (sized.span(self.colour_stretch(detection)), picture.bounds(), self.first.size);
-        let limit = |side: f64, first: f64, frame: f64| side.min(frame).max(first.min(6.0));
-        let size =
-            Point::new(limit(size.x, first.x, frame.size.x), limit(size.y, first.y, frame.size.y));
+        let factors = self.size.follow(picture, detection.found, growth, trust);
+        let size = detection.found.stretched(factors).span(self.colour_stretch(detection));
+        let (frame, least) = (picture.bounds(), self.first.size.min(Point::new(6.0, 6.0)));
+        let size = size.min(frame.size).max(least);
         self.rect = Rect { centre: frame.nearest(detection.found.centre), size };
         self.hits = (self.hits + 1.0).min(MEMORY);
         for (usual, now) in self.usual.iter_mut().zip([detection.shape, detection.colour]) {
@@ -193,7 +187,7 @@ fn start_filter(frame: u64, at: Point) -> Filter<2> {
         .expect("the settings are constant and boxes are finite")
 }
 
-/// A sequence that covers the unit square evenly however much of it is taken.
+/// The R2 low-discrepancy sequence, which covers the unit square evenly however much of it is taken.
 fn scatter(index: u64) -> Point {
     Point::new((index as f64 * 0.754_877_666).fract(), (index as f64 * 0.569_840_291).fract())
 }

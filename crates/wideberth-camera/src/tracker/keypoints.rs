@@ -1,5 +1,5 @@
-//! Key points, followed from one frame to the next by pyramidal Lucas-Kanade. Those on the object
-//! give its move; those on the whole frame give the camera's.
+//! Median flow (Kalal, Mikolajczyk and Matas 2010): key points followed by pyramidal Lucas-Kanade.
+//! Those on the object give its move; those on the whole frame give the camera's.
 
 use std::array::from_fn;
 
@@ -39,7 +39,7 @@ impl Pyramid {
         Self { region, levels: [fine, middle, coarse] }
     }
 
-    /// The motion of the scenery, seen again in `next`, a view of equal size.
+    /// The motion of the scenery, seen again in `next`, a pyramid of equal size.
     pub fn scenery_motion(&self, next: &Self) -> Option<Point> {
         let motion = self.motion(next, 0.8, |_, _| true)?;
         (motion.agreement > 0.4).then_some(motion.shift)
@@ -61,12 +61,8 @@ impl Pyramid {
     ) -> Option<Motion> {
         let size = Point::new(self.levels[0].width as f64, self.levels[0].height as f64);
         let points = self.corners(Rect { centre: size / 2.0, size: size * share });
-        let pairs: Vec<(Point, Point)> = (points.iter())
-            .filter_map(|&from| {
-                let to = self.follow(next, from)?;
-                is_sound(from, to).then_some((from, to))
-            })
-            .collect();
+        let followed = points.iter().filter_map(|&from| Some((from, self.follow(next, from)?)));
+        let pairs: Vec<_> = followed.filter(|&(from, to)| is_sound(from, to)).collect();
         if pairs.len() < 4 {
             return None;
         }

@@ -1,5 +1,5 @@
-//! What moves against the background. Traffic does and scenery does not, so this keeps the box
-//! from settling on the scenery behind the object.
+//! Motion-compensated frame differencing. Traffic moves against the background and scenery does not,
+//! so this keeps the box from settling on the scenery behind the object.
 
 use wideberth_core::Point;
 
@@ -29,7 +29,6 @@ impl<'a> FrameDifference<'a> {
         let (width, height, channel) = (now.width, now.height, self.before.channels()[0]);
         let then = Patch::sample(channel, region.at(region.centre - self.shift), width, height);
         let mut values = vec![0.0; width * height];
-
         let (now, then) = (&now.values[..values.len()], &then.values[..values.len()]);
         for at in width..values.len() - width {
             // An edge that is slightly out of line changes too, so steep places need more.

@@ -1,5 +1,5 @@
-//! Follows the object's scale and proportions, each with a one-dimensional correlation filter
-//! over a filter of sizes, after Danelljan and others (BMVC 2014).
+//! Discriminative scale space tracking (DSST; Danelljan and others, BMVC 2014): a one-dimensional
+//! correlation filter each for the object's scale and its proportions.
 
 use std::array::from_fn;
 use std::sync::Arc;
@@ -68,11 +68,8 @@ impl SizeEstimator {
     pub fn follow(&mut self, picture: &Picture, object: Rect, hint: f64, trust: f32) -> Point {
         let sums = IntegralHistogram::new(picture, object);
         let change = |filter: &ScaleFilter| {
-            filter.step
-                * filter.best_scale(
-                    &*self.fft,
-                    &filter.describe(&*self.fft, &sums, Point::new(1.0, 1.0)),
-                )
+            let seen = filter.describe(&*self.fft, &sums, Point::new(1.0, 1.0));
+            filter.step * filter.best_scale(&*self.fft, &seen)
         };
         let change = change(&self.scale) * SCALE_GAIN
             + change(&self.proportions) * PROPORTIONS_GAIN
@@ -97,7 +94,7 @@ impl SizeEstimator {
 }
 
 impl ScaleFilter {
-    /// For each pair of features, its spectrum along the filter whose middle scale is `factors`.
+    /// For each pair of features, its spectrum over the scales whose middle one is `factors`.
     fn describe(
         &self,
         fft: &dyn Fft<f32>,
@@ -148,9 +145,9 @@ impl ScaleFilter {
 
 impl IntegralHistogram {
     fn new(picture: &Picture, object: Rect) -> Self {
-        let region = object.grown(REGION);
+        let luma = picture.channels()[0];
         let blocks =
-            hog::histograms(&Patch::sample(picture.channels()[0], region, 2 * BLOCKS, 2 * BLOCKS));
+            hog::histograms(&Patch::sample(luma, object.grown(REGION), 2 * BLOCKS, 2 * BLOCKS));
         let mut sums = vec![[0.0; DIRECTIONS]; (BLOCKS + 1) * (BLOCKS + 1)];
         for (y, row) in blocks.chunks_exact(BLOCKS).enumerate() {
             let mut along = [0.0; DIRECTIONS];
@@ -177,15 +174,11 @@ impl IntegralHistogram {
         for (corners, (y, down)) in corners.iter_mut().zip(rows) {
             for (corner, (x, right)) in corners.iter_mut().zip(columns) {
                 let at = y * (BLOCKS + 1) + x;
-                let (a, b, c, d) = (
-                    &self.0[at],
-                    &self.0[at + 1],
-                    &self.0[at + BLOCKS + 1],
-                    &self.0[at + BLOCKS + 2],
-                );
+                let (a, b) = (&self.0[at], &self.0[at + 1]);
+                let (c, d) = (&self.0[at + BLOCKS + 1], &self.0[at + BLOCKS + 2]);
                 for bin in 0..DIRECTIONS {
-                    let (top, bottom) =
-                        (a[bin] + (b[bin] - a[bin]) * right, c[bin] + (d[bin] - c[bin]) * right);
+                    let top = a[bin] + (b[bin] - a[bin]) * right;
+                    let bottom = c[bin] + (d[bin] - c[bin]) * right;
                     corner[bin] = top + (bottom - top) * down;
                 }
             }

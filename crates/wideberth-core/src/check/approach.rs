@@ -29,16 +29,14 @@ impl Airspace {
         let mut found = Vec::new();
         for stretch in Stretch::of_leg(self.space(), from, to) {
             let capsule = stretch.capsule(reach_m);
-            self.each_near(
-                |ball| capsule.meets(ball),
-                |part| {
-                    if wanted(part) {
-                        let approach = self.approach(&stretch, part, reach_m);
-                        found.extend(approach.filter(|approach| approach.distance_m <= reach_m));
-                    }
-                },
-            );
+            let near = |ball: &_| capsule.meets(ball);
+            self.each_near(near, |part| {
+                if wanted(part) {
+                    found.extend(self.approach(&stretch, part, reach_m));
+                }
+            });
         }
+        found.retain(|approach| approach.distance_m <= reach_m);
         found.sort_by(|a, b| a.part.cmp(&b.part).then(a.distance_m.total_cmp(&b.distance_m)));
         found.dedup_by_key(|approach| approach.part);
         found
@@ -61,13 +59,7 @@ impl Airspace {
         let mut best: Option<(f64, (Point, Point))> = None;
         let flat_m = tolerance_m(self.space()) / 2.0;
         self.edges(part, &|ball| capsule.get().meets(ball), flat_m, |a, b| {
-            let (a, b) = (stretch.local(a), stretch.local(b));
-            let pair = if Point::cut(line, (a, b)) {
-                let crossing = a.lerp(b, a.y / (a.y - b.y));
-                (crossing, crossing)
-            } else {
-                Point::nearest_pair(line, (a, b))
-            };
+            let pair = Point::closest_approach(line, (stretch.local(a), stretch.local(b)));
             let gap = pair.0.distance(pair.1);
             if best.is_none_or(|best| gap < best.0) {
                 best = Some((gap, pair));
@@ -96,11 +88,13 @@ impl Airspace {
         let exit = |bearing: f64, reach_m: f64| {
             let mut spans = self.spans(at, space.travel(at, bearing, reach_m), margin_m, &wanted);
             spans.sort_by(|a, b| a.from.total_cmp(&b.from));
-            let blocked = |share: f64, span: &super::Span| match span.from <= share {
-                true => share.max(span.to),
-                false => share,
-            };
-            Some(spans.iter().fold(0.0, blocked)).filter(|&share| share < 1.0).map(|s| s * reach_m)
+            let mut blocked_to = 0.0;
+            for span in spans {
+                if span.from <= blocked_to {
+                    blocked_to = span.to.max(blocked_to);
+                }
+            }
+            (blocked_to < 1.0).then_some(blocked_to * reach_m)
         };
         let mut step = 360.0 / f64::from(RAYS);
         let mut reach_m = margin_m.max(tolerance_m(space)) * 2.0;

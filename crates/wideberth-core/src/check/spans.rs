@@ -1,11 +1,11 @@
-//! Where a leg, seen from above, is closer than a margin to a zone.
+//! Segment-capsule intersection: where a leg, seen from above, is closer than a margin to a zone.
 //!
 //! The line meets the margin of each edge in one interval, which has a closed form. Between those
 //! intervals the leg is far from every edge, so it is wholly inside or wholly outside the zone,
 //! and one position tells which. Nothing is sampled.
 
 use super::stretch::Stretch;
-use crate::{Airspace, Coord, Outline, PartId, Point, Space};
+use crate::{Airspace, Coord, Outline, PartId, Point, tolerance_m};
 
 /// A part of a leg that is too close to a zone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,18 +21,20 @@ pub struct Span {
 /// Metres along a stretch.
 type AxisInterval = (f64, f64);
 
-/// What arithmetic may blur, in metres: a leg this close to a limit counts as on it.
-pub const fn tolerance_m(space: Space) -> f64 {
-    match space {
-        Space::Geographic => 1e-3,
-        Space::Planar => 1e-7,
-    }
-}
-
 impl Airspace {
     /// Where the leg from `from` to `to` comes closer than `margin_m` to a `wanted` part, in order
     /// of part and then of place. At margin 0 a leg may touch a zone, but not run along the seam
     /// between two.
+    ///
+    /// ```
+    /// use wideberth_core::{Airspace, Coord, Outline, Restriction, Space, Zone};
+    ///
+    /// let mast = Outline::Circle { centre: Coord::new(50.0, 0.0), radius_m: 10.0 };
+    /// let zone = Zone::new("mast", Restriction::Prohibited, mast);
+    /// let airspace = Airspace::new(Space::Planar, vec![zone]).unwrap();
+    /// let spans = airspace.spans(Coord::new(0.0, 0.0), Coord::new(100.0, 0.0), 15.0, |_| true);
+    /// assert!((spans[0].from - 0.25).abs() < 1e-6 && (spans[0].to - 0.75).abs() < 1e-6);
+    /// ```
     pub fn spans(
         &self,
         from: Coord,
@@ -44,17 +46,15 @@ impl Airspace {
         for stretch in Stretch::of_leg(self.space(), from, to) {
             let mut scan = Scan::new(self, &stretch, margin_m);
             let capsule = stretch.capsule(margin_m + scan.tolerance);
-            self.each_near(
-                |ball| capsule.meets(ball),
-                |part| {
-                    if wanted(part) {
-                        scan.part(part);
-                    }
-                },
-            );
+            let near = |ball: &_| capsule.meets(ball);
+            self.each_near(near, |part| {
+                if wanted(part) {
+                    scan.part(part);
+                }
+            });
             scan.join_inclusions();
             scan.seams(&wanted);
-            scan.walled_in(&wanted);
+            scan.enclosed(&wanted);
             spans.extend(scan.found.iter().map(|&(part, (low, high))| {
                 let from = if low <= 0.0 { stretch.share(-1.0) } else { stretch.share(low) };
                 Span { part, from, to: stretch.share(high) }
@@ -218,14 +218,14 @@ impl<'a> Scan<'a> {
         self.found.extend(pieces);
     }
 
-    /// Reports where the stretch follows a wall that two parts share.
+    /// Reports where the stretch follows an edge that two parts share.
     fn seams(&mut self, wanted: &impl Fn(PartId) -> bool) {
         for (index, &(part, one)) in self.along.iter().enumerate() {
             for &(other_part, other) in &self.along[..index] {
-                let shared =
-                    overlap(one, other).and_then(|i| overlap(i, (0.0, self.stretch.length_m)));
-                let forbidden = |at| self.airspace.forbidding(at, wanted).is_some();
-                if let Some(shared) = shared.filter(|&shared| self.is_hemmed_in(shared, forbidden))
+                if let Some(shared) = overlap(one, other)
+                    && let Some(shared) = overlap(shared, (0.0, self.stretch.length_m))
+                    && self
+                        .is_hemmed_in(shared, |at| self.airspace.forbidding(at, wanted).is_some())
                 {
                     self.found.extend([(part, shared), (other_part, shared)]);
                 }
@@ -234,7 +234,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Reports a position on edges that have a forbidden side all round it.
-    fn walled_in(&mut self, wanted: &impl Fn(PartId) -> bool) {
+    fn enclosed(&mut self, wanted: &impl Fn(PartId) -> bool) {
         let mut beside = self.underfoot.iter().flat_map(|&(_, along)| {
             let offsets = [(100.0, 3.0), (100.0, -3.0), (-100.0, 3.0), (-100.0, -3.0)];
             offsets.map(|(ahead, aside)| (along * ahead + along.left() * aside) * self.tolerance)
@@ -272,13 +272,7 @@ fn edge_interval(a: Point, b: Point, reach: f64) -> Option<AxisInterval> {
         let (a, b) = (a + offset, b + offset);
         ((a.y < 0.0) != (b.y < 0.0)).then(|| a.lerp(b, a.y / (a.y - b.y)).x).map(|x| (x, x))
     };
-    [
-        disc_interval(a, reach),
-        disc_interval(b, reach),
-        through_side(outward),
-        through_side(-outward),
-    ]
-    .into_iter()
-    .flatten()
-    .reduce(|hull, next| (hull.0.min(next.0), hull.1.max(next.1)))
+    let ends = [disc_interval(a, reach), disc_interval(b, reach)];
+    let crossings = [ends[0], ends[1], through_side(outward), through_side(-outward)];
+    crossings.into_iter().flatten().reduce(|hull, next| (hull.0.min(next.0), hull.1.max(next.1)))
 }

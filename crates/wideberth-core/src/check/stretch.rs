@@ -1,14 +1,11 @@
 //! A piece of a leg that is short enough to be straight in a plane of its own.
 
-use crate::ring::STRAIGHT_M;
+use crate::tolerance::{SAG_M, STRAIGHT_M};
 use crate::{Capsule, Coord, Ecef, Gnomonic, Point, Space};
 
-/// How far a stretch's chord can lie below the ground: `STRAIGHT_M² / 8R`, rounded up.
-const SAG_M: f64 = 0.6;
-
 pub(super) struct Stretch {
-    pub space: Space,
-    pub ends: [Coord; 2],
+    space: Space,
+    ends: [Coord; 2],
     pub length_m: f64,
     ecefs: [Ecef; 2],
     projection: Gnomonic,

@@ -1,4 +1,4 @@
-//! Sunrise, sunset and civil twilight, from the low-precision solar coordinates of the almanacs.
+//! Sunrise, sunset and civil twilight, by the low-precision formulae of the Astronomical Almanac.
 
 use std::f64::consts::TAU;
 use std::fmt;
@@ -31,7 +31,7 @@ impl SunEvent {
     /// The earliest and latest Unix second of this event on the local solar `day`. In polar day
     /// the events move to solar midnight, in polar night to solar noon.
     pub(super) fn bounds_on(self, day: i64, place: LatLon) -> (i64, i64) {
-        let (altitude_deg, side) = match self {
+        let (elevation_deg, side) = match self {
             Self::Dawn => (-6.0, -1.0),
             Self::Sunrise => (-0.833, -1.0),
             Self::Sunset => (-0.833, 1.0),
@@ -40,12 +40,12 @@ impl SunEvent {
         let mean_noon = day as f64 + 1.0 - (place.lon / 360.0 + 0.5).rem_euclid(1.0);
         let (sin_lat, cos_lat) = place.lat.to_radians().sin_cos();
         let [low, high] = [-ALLOWANCE_DEG, ALLOWANCE_DEG].map(|allowance| {
-            let sin_altitude = f64::to_radians(altitude_deg + allowance).sin();
+            let sin_elevation = f64::to_radians(elevation_deg + allowance).sin();
             // The sun moves on between noon and the event, so the estimate is refined.
             let time = (0..3).fold(mean_noon, |time, _| {
                 let (declination, lead) = declination_and_lead(time);
                 let cos_hour_angle =
-                    (sin_altitude - sin_lat * declination.sin()) / (cos_lat * declination.cos());
+                    (sin_elevation - sin_lat * declination.sin()) / (cos_lat * declination.cos());
                 mean_noon - lead + side * cos_hour_angle.clamp(-1.0, 1.0).acos() / TAU
             });
             (time * DAY_S as f64) as i64
@@ -69,11 +69,6 @@ fn declination_and_lead(unix_days: f64) -> (f64, f64) {
 
 impl fmt::Display for SunEvent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Dawn => "dawn",
-            Self::Sunrise => "sunrise",
-            Self::Sunset => "sunset",
-            Self::Dusk => "dusk",
-        })
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }

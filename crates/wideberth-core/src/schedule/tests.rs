@@ -139,6 +139,7 @@ fn times_are_read_as_typed() {
         "2027-05-01t09:00 UTC+2",
         "2027-04-30T24:00-07:00",
         "20270501T070000Z",
+        "2027-05-01 1:30:00,5 GMT−5:30",
         "2027-05-01T09:00[+02:00]",
     ] {
         assert_eq!(at(text).to_string(), "2027-05-01T07:00:00Z", "{text}");
@@ -147,7 +148,16 @@ fn times_are_read_as_typed() {
     assert!(error("2027-05-01 09:00").contains("ambiguous\nhint: write 2027-05-01T09:00Z"));
     assert!(error("2027-05-01").contains("ambiguous"));
     assert!(error("2027-05-01T09:00[Nowhere/Land]").contains("give the offset"));
-    for text in ["", "01/02/2027 09:00Z", "2027-02-30T09:00Z", "09:00Z", "é+", "2027-05-01T+é"] {
+    assert!(error("2027-05-01T09:5Z\nok").contains("09:5Z ok` is not"));
+    for text in [
+        "",
+        "01/02/2027 09:00Z",
+        "2027-02-30T09:00Z",
+        "09:00Z",
+        "2027-05-01T09:00+130",
+        "é+",
+        "2027-05-01T+é",
+    ] {
         assert!(error(text).contains("is not a date and time"), "{text}");
     }
 }

@@ -3,12 +3,23 @@
 use std::fmt;
 use std::str::FromStr;
 
-use jiff::fmt::temporal::Pieces;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::fmt::{strtime, temporal::Pieces};
 use jiff::tz::Offset;
-use jiff::{Timestamp, ZonedDateTime};
+
 use serde::{Deserialize, Serialize};
 
 use super::{DAY_S, Interval, instant};
+use crate::one_line;
+
+const UNIX_EPOCH: Date = Date::constant(1970, 1, 1);
+const EARLIEST_OFFSET_S: i64 = 14 * 3600;
+const LATEST_OFFSET_S: i64 = -12 * 3600;
+
+/// How a time of day, or the size of an offset, may be written.
+const CLOCK_FORMATS: [&str; 7] =
+    ["%H:%M:%S%.f", "%H:%M", "24:00:%S%.f", "24:00", "%H%M%S%.f", "%H%M", "%H"];
 
 /// Text that does not name one instant.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,61 +48,70 @@ pub fn parse_time(text: &str) -> Result<Timestamp, TimeError> {
         Interval { start, end } if start == end => Ok(start),
         Interval { start, .. } => {
             let as_written = instant(start.as_second() + EARLIEST_OFFSET_S);
-            Err(TimeError::NoOffset(text.into(), as_written.strftime("%Y-%m-%dT%H:%M").to_string()))
+            Err(TimeError::NoOffset(
+                one_line(text).into(),
+                as_written.strftime("%Y-%m-%dT%H:%M").to_string(),
+            ))
         }
     }
 }
 
-const EARLIEST_OFFSET_S: i64 = 14 * 3600;
-const LATEST_OFFSET_S: i64 = -12 * 3600;
-
 /// Every instant that `text` can mean: one if it has an offset, else those of all time zones, and
 /// the whole day if it has no time.
 pub fn parse_time_bounds(text: &str) -> Result<Interval, TimeError> {
-    let unreadable = || TimeError::Unreadable(text.into());
-    let (iso, extra_s) = as_iso(text);
-    let pieces = Pieces::parse(&iso).map_err(|_| unreadable())?;
-    let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-    let second_at = |offset: Offset| offset.to_timestamp(civil).map(Timestamp::as_second);
-    let second = if let Some(offset) = pieces.to_numeric_offset() {
-        second_at(offset).map_err(|_| unreadable())?
-    } else if pieces.time_zone_annotation().is_some() {
-        let parser = jiff::fmt::temporal::DateTimeParser::new();
-        let zoned: Result<ZonedDateTime, _> =
-            parser.disambiguation(jiff::tz::Disambiguation::Reject).parse_zoned_datetime(&iso);
-        zoned.map_err(|e| TimeError::TimeZone(text.into(), e.to_string()))?.timestamp().as_second()
+    let unreadable = || TimeError::Unreadable(one_line(text).into());
+    let (stamp, zone) = text.split_at(text.find('[').unwrap_or(text.len()));
+    let (date, time) = stamp.trim().split_once(['T', 't', ' ']).unwrap_or((stamp.trim(), ""));
+    let date_and_zone = date.replace(['/', '−'], "-") + zone.trim();
+    let day = Pieces::parse(&date_and_zone).map_err(|_| unreadable())?;
+
+    let (second, offset_s) = match time {
+        "" => (0, None),
+        _ => time_and_offset(time).ok_or_else(unreadable)?,
+    };
+    let as_written = day.date().duration_since(UNIX_EPOCH).as_secs() + i64::from(second);
+    let at_offset = |offset_s| {
+        Timestamp::from_second(as_written - i64::from(offset_s)).map_err(|_| unreadable())
+    };
+    let zone_error =
+        |error: jiff::Error| TimeError::TimeZone(one_line(text).into(), error.to_string());
+    let time = if let Some(offset_s) = offset_s {
+        at_offset(offset_s)?
+    } else if let Some(zone) = day.to_time_zone().map_err(zone_error)? {
+        let civil = Offset::UTC.to_datetime(at_offset(0)?);
+        zone.to_ambiguous_timestamp(civil).unambiguous().map_err(zone_error)?
     } else {
-        let second = second_at(Offset::UTC).map_err(|_| unreadable())? + extra_s;
-        let length_s = if pieces.time().is_some() { 0 } else { DAY_S };
-        let (start, end) = (second - EARLIEST_OFFSET_S, second + length_s - LATEST_OFFSET_S);
+        let last = at_offset(0)?.as_second() + if time.is_empty() { DAY_S } else { 0 };
+        let (start, end) = (as_written - EARLIEST_OFFSET_S, last - LATEST_OFFSET_S);
         return Ok(Interval { start: instant(start), end: instant(end) });
     };
-    let time = instant(second + extra_s);
     Ok(Interval { start: time, end: time })
 }
 
-/// `text` in strict ISO form, and the seconds to add for an hour of 24.
-fn as_iso(text: &str) -> (String, i64) {
-    let (stamp, zone) = text.split_at(text.find('[').unwrap_or(text.len()));
-    let stamp = stamp.trim().to_ascii_uppercase().replace("GMT", "UTC").replace('−', "-");
-    let (date, time) = stamp.split_once(['T', ' ']).unwrap_or((&stamp, ""));
-    let mut time = time.replace(' ', "").replace("UTC+", "+").replace("UTC-", "-");
-    time = time.replace("UTC", "Z");
-    if time.find(':') == Some(1) {
-        time.insert(0, '0');
+/// The seconds from midnight, and those of the offset from UTC if there is one.
+fn time_and_offset(text: &str) -> Option<(i32, Option<i32>)> {
+    let text = text.to_ascii_uppercase().replace(' ', "").replace(',', ".");
+    let (time, zone) =
+        text.split_at(text.find(['Z', 'U', 'G', '+', '-', '−']).unwrap_or(text.len()));
+    let signed = zone.strip_prefix("UTC").or(zone.strip_prefix("GMT")).unwrap_or(zone);
+    let offset_s = match (zone, signed.strip_prefix('+')) {
+        ("", _) => None,
+        ("Z" | "UTC" | "GMT", _) => Some(0),
+        (_, Some(east)) => Some(seconds(east)?),
+        (_, None) => Some(-seconds(signed.strip_prefix(['-', '−'])?)?),
+    };
+    Some((seconds(time)?, offset_s))
+}
+
+fn seconds(text: &str) -> Option<i32> {
+    // Only an hour that stands apart may have one digit: `130` and `09:5` could mean two things.
+    let mut groups = text.split('.').next()?.split(':').map(str::len).enumerate();
+    if groups.any(|(index, digits)| digits % 2 == 1 && (index, digits) != (0, 1)) {
+        return None;
     }
-    if let Some(sign) = time.rfind(['+', '-'])
-        && time[sign + 1..].split(':').next().is_some_and(|hours| hours.len() == 1)
-    {
-        time.insert(sign + 1, '0');
-    }
-    let is_end_of_day = time.starts_with("24:00");
-    if is_end_of_day {
-        time.replace_range(..2, "00");
-    }
-    let joint = if time.is_empty() { "" } else { "T" };
-    let iso = format!("{}{joint}{time}{}", date.replace('/', "-"), zone.trim());
-    (iso, if is_end_of_day { DAY_S } else { 0 })
+    let time = CLOCK_FORMATS.iter().find_map(|format| strtime::parse(format, text).ok())?;
+    let parts = [time.hour().or(Some(24)), time.minute(), time.second()];
+    Some(parts.into_iter().fold(0, |total, part| total * 60 + i32::from(part.unwrap_or(0))))
 }
 
 /// A time of day with its offset from UTC, such as `06:00Z` or `22:30:00+02:00`.
@@ -113,15 +133,17 @@ impl FromStr for Clock {
     type Err = TimeError;
 
     fn from_str(text: &str) -> Result<Self, TimeError> {
-        let (iso, extra_s) = as_iso(&format!("2000-01-01T{}", text.trim()));
-        let read = || {
-            let pieces = Pieces::parse(&iso).ok()?;
-            let second = pieces.time()?.duration_since(Default::default()).as_secs() + extra_s;
-            let offset_s = pieces.to_numeric_offset()?.seconds();
-            let is_real = second <= DAY_S && i64::from(offset_s).abs() <= EARLIEST_OFFSET_S;
-            (is_real && offset_s % 60 == 0).then_some(Self { second: second as i32, offset_s })
-        };
-        read().ok_or_else(|| TimeError::Unreadable(text.into()))
+        let (time, _zone) = text.split_once('[').unwrap_or((text, ""));
+        match time_and_offset(time.trim()) {
+            Some((second, Some(offset_s)))
+                if i64::from(second) <= DAY_S
+                    && i64::from(offset_s).abs() <= EARLIEST_OFFSET_S
+                    && offset_s % 60 == 0 =>
+            {
+                Ok(Self { second, offset_s })
+            }
+            _ => Err(TimeError::Unreadable(one_line(text).into())),
+        }
     }
 }
 

@@ -4,17 +4,20 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::Path;
 
-use wideberth_core::{Outline, Space, Zone};
+use wideberth_core::{Outline, Space, Zone, one_line};
 
-use super::{Mapping, ReadOptions, Skipped, ZoneFile, holes};
+use super::{Mapping, ReadFault, ReadOptions, ReadResult, Remedy, Skipped, ZoneFile, holes};
 
 /// The most records in one file.
-pub const MAX_RECORDS: usize = 2_000_000;
+const MAX_RECORDS: usize = 2_000_000;
 /// The most vertices in one file or archive. A ring, circle or record counts as ten more.
-pub const MAX_VERTICES: usize = 50_000_000;
+const MAX_VERTICES: usize = 50_000_000;
 const VERTICES_PER_PART: usize = 10;
 
 const EXAMPLES_IN_WARNING: usize = 3;
+
+/// How the warning about a zone as large as the world ends. A front end may add how to lift it.
+pub const SPANS_THE_GLOBE: &str = "spans the globe; if it is only a map's mask, lift it";
 
 pub(super) struct Collector<'a> {
     pub name: &'a str,
@@ -61,26 +64,25 @@ impl<'a> Collector<'a> {
     }
 
     /// Refuses a `format` that knows only latitude and longitude when metres are expected.
-    pub fn require_geographic(&self, format: &str) -> Result<(), String> {
-        match self.space {
-            Space::Geographic => Ok(()),
-            Space::Planar => Err(format!(
-                "{format} holds latitudes and longitudes\nhint: --planar takes GeoJSON in metres"
-            )),
+    pub fn require_geographic(&self, format: &str) -> ReadResult<()> {
+        if self.space == Space::Planar {
+            let cause = format!("{format} holds latitudes and longitudes");
+            return Err(ReadFault(cause, Some(Remedy::Geographic)));
         }
+        Ok(())
     }
 
     /// Counts `count` vertices against the limit, before they are stored.
-    pub fn reserve_vertices(&mut self, count: usize) -> Result<(), String> {
+    pub fn reserve_vertices(&mut self, count: usize) -> ReadResult<()> {
         self.vertices.set(self.vertices.get() + count);
         match self.vertices.get() {
             ..=MAX_VERTICES => Ok(()),
-            _ => Err(format!("a zone file may hold {MAX_VERTICES} vertices at most")),
+            _ => Err(format!("a zone file may hold {MAX_VERTICES} vertices at most").into()),
         }
     }
 
     /// Counts a ring, circle or the like against the limit on vertices, as it takes memory too.
-    pub fn reserve_part(&mut self) -> Result<(), String> {
+    pub fn reserve_part(&mut self) -> ReadResult<()> {
         self.reserve_vertices(VERTICES_PER_PART)
     }
 
@@ -93,7 +95,7 @@ impl<'a> Collector<'a> {
 
     /// Warns about the file as a whole.
     pub fn warn(&mut self, what: impl std::fmt::Display) {
-        self.file.warnings.push(format!("{}: {what}", self.name));
+        self.file.warnings.push(one_line(&format!("{}: {what}", self.name)).into());
     }
 
     /// How messages name the record being read.
@@ -105,9 +107,9 @@ impl<'a> Collector<'a> {
     }
 
     /// Ends a record. Without volumes it is skipped, for the reason `if_empty`.
-    pub fn add(&mut self, mut zone: Zone, if_empty: &'static str) -> Result<(), String> {
+    pub fn add(&mut self, mut zone: Zone, if_empty: &'static str) -> ReadResult<()> {
         if self.records >= MAX_RECORDS {
-            return Err(format!("a zone file may hold {MAX_RECORDS} records at most"));
+            return Err(format!("a zone file may hold {MAX_RECORDS} records at most").into());
         }
         self.reserve_part()?;
         if zone.volumes.is_empty() {
@@ -115,9 +117,7 @@ impl<'a> Collector<'a> {
             self.skip(self.label(&zone), if_empty);
         } else {
             if self.space == Space::Geographic && spans_the_globe(&zone) {
-                self.warn_record(
-                    "spans the globe; if it is only a map's mask, lift it with --allow",
-                );
+                self.warn_record(SPANS_THE_GLOBE);
             }
             if holes::promote_strays(&mut zone.volumes, self.space) {
                 self.warn_record("a hole lies outside its polygon, so it is taken as an area");

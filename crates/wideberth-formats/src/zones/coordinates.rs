@@ -4,33 +4,29 @@ use wideberth_core::{Coord, Outline, Space};
 
 use super::collector::Collector;
 use super::json::Json;
+use super::{ReadFault, ReadResult, Remedy};
 
 /// Half the earth's circumference.
 const MAX_RADIUS_M: f64 = 2e7;
 
 /// `at`, if it lies in `space`.
 #[inline]
-pub(super) fn checked(at: Coord, space: Space) -> Result<Coord, String> {
+pub(super) fn checked(at: Coord, space: Space) -> ReadResult<Coord> {
     if space.holds(at) { Ok(at) } else { Err(out_of_range(at, space)) }
 }
 
 #[cold]
-fn out_of_range(Coord { x, y }: Coord, space: Space) -> String {
-    let hint = if space == Space::Planar || !(x + y).is_finite() {
-        return format!("the position {x:?},{y:?} is out of range");
-    } else if space.holds(Coord::new(y, x)) && y.abs() <= 180.0 {
-        "longitude comes first in this format; if these are metres, pass --planar"
-    } else {
-        "for metres on a plane, pass --planar; otherwise convert the file to WGS84"
-    };
-    format!("{x:?},{y:?} is not a longitude and latitude\nhint: {hint}")
+fn out_of_range(Coord { x, y }: Coord, space: Space) -> ReadFault {
+    if space == Space::Planar || !(x + y).is_finite() {
+        return format!("the position {x:?},{y:?} is out of range").into();
+    }
+    let may_be_swapped = space.holds(Coord::new(y, x)) && y.abs() <= 180.0;
+    let remedy = if may_be_swapped { Remedy::SwapOrPlanar } else { Remedy::ConvertOrPlanar };
+    ReadFault(format!("{x:?},{y:?} is not a longitude and latitude"), Some(remedy))
 }
 
 /// The polygon of a shell and its holes, each without a repeat of its first point.
-pub(super) fn polygon(
-    mut shell: Vec<Coord>,
-    mut holes: Vec<Vec<Coord>>,
-) -> Result<Outline, String> {
+pub(super) fn polygon(mut shell: Vec<Coord>, mut holes: Vec<Vec<Coord>>) -> ReadResult<Outline> {
     for ring in holes.iter_mut().chain([&mut shell]) {
         if ring.len() > 1 && ring.first() == ring.last() {
             ring.pop();
@@ -48,7 +44,7 @@ pub(super) fn enclosed_by(line: Vec<Coord>) -> Option<Outline> {
     (line.first() == line.last()).then(|| polygon(line, Vec::new()).ok()).flatten()
 }
 
-pub(super) fn circle(centre: Coord, radius_m: Option<f64>) -> Result<Outline, String> {
+pub(super) fn circle(centre: Coord, radius_m: Option<f64>) -> ReadResult<Outline> {
     match radius_m {
         Some(radius_m) if radius_m > 0.0 && radius_m <= MAX_RADIUS_M => {
             Ok(Outline::Circle { centre, radius_m })
@@ -64,14 +60,14 @@ pub(super) struct Cursor<'a, 'c, 'o> {
 }
 
 impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
-    pub fn new(coordinates: &Json<'a>, out: &'c mut Collector<'o>) -> Result<Self, String> {
+    pub fn new(coordinates: &Json<'a>, out: &'c mut Collector<'o>) -> ReadResult<Self> {
         match coordinates {
             Json::Coordinates(text) => Ok(Self { rest: text.as_bytes(), out }),
             _ => Err("its coordinates are missing".into()),
         }
     }
 
-    pub fn polygon(&mut self) -> Result<Outline, String> {
+    pub fn polygon(&mut self) -> ReadResult<Outline> {
         let (mut shell, mut holes) = (None, Vec::new());
         self.each(|cursor| {
             let ring = cursor.line()?;
@@ -84,7 +80,7 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
         polygon(shell.unwrap_or_default(), holes)
     }
 
-    pub fn line(&mut self) -> Result<Vec<Coord>, String> {
+    pub fn line(&mut self) -> ReadResult<Vec<Coord>> {
         let mut line = Vec::with_capacity(8);
         self.each(|cursor| cursor.position().map(|at| line.push(at)))?;
         if line.len() > 32 {
@@ -94,13 +90,13 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
         Ok(line)
     }
 
-    pub fn circle(&mut self, radius_m: Option<f64>) -> Result<Outline, String> {
+    pub fn circle(&mut self, radius_m: Option<f64>) -> ReadResult<Outline> {
         self.out.reserve_part()?;
         circle(self.position()?, radius_m)
     }
 
     #[inline]
-    pub fn position(&mut self) -> Result<Coord, String> {
+    pub fn position(&mut self) -> ReadResult<Coord> {
         self.expect(b'[')?;
         let x = self.number()?;
         self.expect(b',')?;
@@ -119,10 +115,7 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
 
     /// Calls `read` at each item of a list.
     #[inline]
-    pub fn each(
-        &mut self,
-        mut read: impl FnMut(&mut Self) -> Result<(), String>,
-    ) -> Result<(), String> {
+    pub fn each(&mut self, mut read: impl FnMut(&mut Self) -> ReadResult<()>) -> ReadResult<()> {
         self.expect(b'[')?;
         while !self.take(b']') {
             read(self)?;
@@ -132,7 +125,7 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
     }
 
     #[inline]
-    fn number(&mut self) -> Result<f64, String> {
+    fn number(&mut self) -> ReadResult<f64> {
         let is_quoted = self.take(b'"');
         let (number, length) = fast_float2::parse_partial(self.rest).map_err(|_| self.fault())?;
         self.rest = &self.rest[length..];
@@ -157,14 +150,15 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
     }
 
     #[inline]
-    fn expect(&mut self, byte: u8) -> Result<(), String> {
+    fn expect(&mut self, byte: u8) -> ReadResult<()> {
         if self.take(byte) { Ok(()) } else { Err(self.fault()) }
     }
 
     #[cold]
-    fn fault(&self) -> String {
+    fn fault(&self) -> ReadFault {
         let next = String::from_utf8_lossy(&self.rest[..self.rest.len().min(30)]);
         let next = next.split_whitespace().collect::<String>();
         format!("its coordinates are not the lists of numbers that its type needs, at `{next}`")
+            .into()
     }
 }

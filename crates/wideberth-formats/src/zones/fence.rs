@@ -4,11 +4,11 @@ use wideberth_core::mission::fence_zone;
 use wideberth_core::{Coord, Space, Zone};
 
 use super::collector::Collector;
-use super::{coordinates, numbered_lines};
+use super::{ReadFault, ReadResult, Remedy, coordinates, numbered_lines};
 use crate::mission::{self, MissionError};
 
 /// Reads a `QGC WPL` file or a list of points, and says whether `text` is either.
-pub(super) fn read_text(text: &str, out: &mut Collector) -> Result<bool, String> {
+pub(super) fn read_text(text: &str, out: &mut Collector) -> ReadResult<bool> {
     let is_header = |line: &str| line.get(..3).is_some_and(|it| it.eq_ignore_ascii_case("QGC"));
     if numbered_lines(text).any(|(_, line)| is_header(line.trim_start_matches('"'))) {
         return read_mission(text, out).map(|()| true);
@@ -33,7 +33,7 @@ pub(super) fn read_text(text: &str, out: &mut Collector) -> Result<bool, String>
 }
 
 /// Reads the fences of a `.plan` or `QGC WPL` file.
-pub(super) fn read_mission(text: &str, out: &mut Collector) -> Result<(), String> {
+pub(super) fn read_mission(text: &str, out: &mut Collector) -> ReadResult<()> {
     let mission = mission::parse(out.name, text.as_bytes()).map_err(|error| match error {
         MissionError::Content { cause, .. } => cause,
         other => other.to_string(),
@@ -43,13 +43,12 @@ pub(super) fn read_mission(text: &str, out: &mut Collector) -> Result<(), String
     } else if mission.items.is_empty() && !mission.rally.is_empty() {
         Err("it holds rally points and no fence, so it has no zone".into())
     } else {
-        Err("this mission has no fence, so it has no zone\n\
-             hint: to check it against zones, run `wideberth check MISSION --zones FILE`"
-            .into())
+        let cause = "this mission has no fence, so it has no zone";
+        Err(ReadFault(cause.into(), Some(Remedy::CheckMission)))
     }
 }
 
-fn add(fences: Vec<Zone>, out: &mut Collector) -> Result<(), String> {
+fn add(fences: Vec<Zone>, out: &mut Collector) -> ReadResult<()> {
     out.require_geographic("a fence")?;
     fences.into_iter().try_for_each(|fence| out.add(fence, "the fence has no area"))
 }

@@ -12,7 +12,7 @@ use super::coordinates::{self, Cursor};
 use super::json::{Json, NULL};
 use super::limits::{self, Limits};
 use super::properties::{Field, Properties};
-use super::{applicability, fence};
+use super::{ReadFault, ReadResult, Remedy, applicability, fence};
 
 /// From this size on, a second thread reads ahead while the first builds zones.
 const PIPELINE_BYTES: usize = 256 << 10;
@@ -26,16 +26,17 @@ pub(super) const NO_AREA: &str = "a point without a radius or an open line has n
 pub(super) const LINE_LEFT_OUT: &str = "an open line beside the area is left out";
 
 /// Reads `text`, and says whether it is a zone file.
-pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
+pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {
     let (file, records) = read_records(text, out);
-    let file = file.map_err(|error| match error.classify() {
-        Category::Eof => format!("the file is cut off: {error}"),
+    let file = file.map_err(|error| {
         // A number that is cut short counts as bad syntax.
-        Category::Syntax if is_at_end(&error, text) && !text.ends_with([']', '}']) => {
-            format!("the file is cut off: {error}")
+        let ends_early =
+            error.is_syntax() && is_at_end(&error, text) && !text.ends_with([']', '}']);
+        match error.classify() {
+            _ if error.is_eof() || ends_early => format!("the file is cut off: {error}"),
+            Category::Syntax => format!("it is not valid JSON: {error}"),
+            _ => error.to_string(),
         }
-        Category::Syntax => format!("it is not valid JSON: {error}"),
-        _ => error.to_string(),
     })?;
     if file.get("fileType").is("Plan") {
         return fence::read_mission(text, out).map(|()| true);
@@ -55,17 +56,15 @@ pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
 }
 
 fn is_at_end(error: &serde_json::Error, text: &str) -> bool {
-    text.split('\n')
-        .enumerate()
-        .last()
-        .is_some_and(|(index, line)| error.line() > index && error.column() >= line.len())
+    let last_line = text.split('\n').enumerate().last();
+    last_line.is_some_and(|(index, line)| error.line() > index && error.column() >= line.len())
 }
 
 /// The file without its records, and how reading those went.
 fn read_records<'a>(
     text: &'a str,
     out: &mut Collector,
-) -> (serde_json::Result<Json<'a>>, Result<(), String>) {
+) -> (serde_json::Result<Json<'a>>, ReadResult<()>) {
     let mut read_batch = |batch: &[Json]| batch.iter().try_for_each(|it| read_record(it, out));
     if text.len() < PIPELINE_BYTES {
         let mut outcome = Ok(());
@@ -85,25 +84,24 @@ fn read_records<'a>(
     })
 }
 
-fn check_complete(file: &Json) -> Result<(), String> {
+fn check_complete(file: &Json) -> ReadResult<()> {
     let is_one_page = [file, file.get("properties")]
         .iter()
         .any(|part| part.get("exceededTransferLimit").is_yes())
         || matches!((file.get("numberReturned"), file.get("numberMatched")),
             (Json::Number(returned), Json::Number(matched)) if returned < matched);
     if is_one_page {
-        return Err("this is one page of a server's reply, so zones are missing \
-                    (exceededTransferLimit or numberMatched says so)\n\
-                    hint: fetch every page and merge their features, or download the whole layer"
-            .into());
+        let cause = "this is one page of a server's reply, so zones are missing \
+                     (exceededTransferLimit or numberMatched says so)";
+        return Err(ReadFault(cause.into(), Some(Remedy::AllPages)));
     }
     match file.get("error").get("message").as_str() {
         "" => Ok(()),
-        message => Err(format!("this is a server's error reply: {message:.200}")),
+        message => Err(format!("this is a server's error reply: {message:.200}").into()),
     }
 }
 
-fn check_system(crs: &Json, out: &mut Collector) -> Result<(), String> {
+fn check_system(crs: &Json, out: &mut Collector) -> ReadResult<()> {
     let details = crs.get("properties");
     let names = [crs, details.get("name"), details.get("code"), details.get("href")];
     let Some(name) = names.iter().map(|name| name.to_text()).find(|name| !name.is_empty()) else {
@@ -112,12 +110,11 @@ fn check_system(crs: &Json, out: &mut Collector) -> Result<(), String> {
     let code = name.rsplit([':', '/', '#', ' ']).next().unwrap_or_default().to_uppercase();
     match (out.space, LIKE_WGS84.contains(&code.trim_start_matches("WGS"))) {
         (Space::Geographic, false) => {
-            return Err(format!(
-                "its coordinates are in {name:.60}, not WGS84 longitude and latitude\n\
-                 hint: convert it with `ogr2ogr -t_srs EPSG:4326`, or pass --planar to work in metres"
-            ));
+            let cause =
+                format!("its coordinates are in {name:.60}, not WGS84 longitude and latitude");
+            return Err(ReadFault(cause, Some(Remedy::ConvertOrPlanar)));
         }
-        (Space::Planar, true) => out.warn("it declares degrees, but --planar reads them as metres"),
+        (Space::Planar, true) => out.warn("it declares degrees, but they are read as metres"),
         _ => {}
     }
     Ok(())
@@ -134,7 +131,7 @@ fn read_validity(file: &Json, out: &mut Collector) {
     out.file.valid_to = to.map(|bounds| bounds.end);
 }
 
-fn read_record(record: &Json, out: &mut Collector) -> Result<(), String> {
+fn read_record(record: &Json, out: &mut Collector) -> ReadResult<()> {
     let is_bare = record.find("coordinates").or(record.find("geometries")).is_some();
     let geometry = record.find("geometry").or(is_bare.then_some(record));
     let source = record.find("properties").unwrap_or(if is_bare { &NULL } else { record });
@@ -160,11 +157,9 @@ fn read_record(record: &Json, out: &mut Collector) -> Result<(), String> {
         Some(geometry) => shapes.add(geometry, None),
     };
     zone.volumes = shapes.volumes;
-    outcome.map_err(|cause| format!("{}: {cause}", out.label(&zone)))?;
-    out.add(
-        zone,
-        if geometry.is_some_and(Json::is_blank) { "its geometry is null" } else { NO_AREA },
-    )
+    outcome.map_err(|fault: ReadFault| fault.at(out.label(&zone)))?;
+    let is_null = geometry.is_some_and(Json::is_blank);
+    out.add(zone, if is_null { "its geometry is null" } else { NO_AREA })
 }
 
 /// The volumes of one record.
@@ -179,7 +174,7 @@ struct Shapes<'s, 'o> {
 
 impl Shapes<'_, '_> {
     /// Adds an ED-269 volume or a GeoJSON geometry. `outer` are the limits of its collection.
-    fn add(&mut self, geometry: &Json, outer: Option<Limits>) -> Result<(), String> {
+    fn add(&mut self, geometry: &Json, outer: Option<Limits>) -> ReadResult<()> {
         if let Some(projection) = geometry.find("horizontalProjection") {
             self.out.require_geographic("ED-269")?;
             let volume = Properties::plain(geometry);
@@ -198,14 +193,14 @@ impl Shapes<'_, '_> {
         self.add_shape(geometry, limits, &NULL)
     }
 
-    fn add_shape(&mut self, shape: &Json, limits: Limits, unit: &Json) -> Result<(), String> {
+    fn add_shape(&mut self, shape: &Json, limits: Limits, unit: &Json) -> ReadResult<()> {
         let kind = shape.get("type");
         if kind.is("GeometryCollection") {
             let members = shape.find("geometries").ok_or("its geometries are missing")?;
             return members.items().iter().try_for_each(|member| self.add(member, Some(limits)));
         }
         if shape.find("rings").is_some() {
-            return Err("its geometry is Esri JSON\nhint: ask the server for f=geojson".into());
+            return Err(ReadFault("its geometry is Esri JSON".into(), Some(Remedy::AskForGeoJson)));
         }
         if kind.as_str().is_empty() {
             return Err("its geometry is empty or has no type".into());
@@ -229,7 +224,7 @@ impl Shapes<'_, '_> {
             } else if is("Point") {
                 cursor.position()?;
             } else {
-                return Err(format!("the geometry type `{name:.40}` is not known"));
+                return Err(format!("the geometry type `{name:.40}` is not known").into());
             }
             Ok(())
         };

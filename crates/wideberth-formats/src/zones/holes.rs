@@ -1,7 +1,7 @@
 //! Rings listed as holes that are not inside their polygon. Some exporters write a zone's separate
 //! parts that way, and cutting them out of nothing would lose them.
 
-use wideberth_core::{Coord, Outline, Space, Volume};
+use wideberth_core::{Outline, Point, Space, Volume, polygon};
 
 /// How many of a hole's edges are tried before it counts as outside.
 const SAMPLES: usize = 8;
@@ -16,38 +16,25 @@ pub(super) fn promote_strays(volumes: &mut Vec<Volume>, space: Space) -> bool {
         if holes.is_empty() {
             continue;
         }
-        let span = |axis: fn(&Coord) -> f64| {
-            let values = || shell.iter().map(axis);
-            values().fold(f64::MAX, f64::min)..=values().fold(f64::MIN, f64::max)
-        };
-        let (xs, ys) = (span(|at| at.x), span(|at| at.y));
-        if space == Space::Geographic && xs.end() - xs.start() > 180.0 {
+        let shell: Vec<Point> = shell.iter().map(|at| at.point()).collect();
+        let (low, high) = Point::extent(shell.iter().copied());
+        if space == Space::Geographic && high.x - low.x > 180.0 {
             // Across the antimeridian, longitudes do not tell inside from outside.
             continue;
         }
         let is_large = holes.len() * shell.len() > MAX_WORK;
-        let is_inside = |at: Coord| {
-            xs.contains(&at.x) && ys.contains(&at.y) && (is_large || winds_around(shell, at))
-        };
+        let is_inside =
+            |at: Point| at == at.max(low).min(high) && (is_large || polygon::contains(&shell, at));
         let strays = holes.extract_if(.., |hole| {
             let edges = hole.windows(2).step_by(hole.len().div_ceil(SAMPLES));
-            !edges.map(|edge| edge[0].point().lerp(edge[1].point(), 0.5).into()).any(is_inside)
+            !edges.map(|edge| edge[0].point().lerp(edge[1].point(), 0.5)).any(is_inside)
         });
-        promoted.extend(strays.map(|shell| Volume {
-            outline: Outline::Polygon { shell, holes: Vec::new() },
-            floor: *floor,
-            ceiling: *ceiling,
-        }));
+        for shell in strays {
+            let outline = Outline::Polygon { shell, holes: Vec::new() };
+            promoted.push(Volume { outline, floor: *floor, ceiling: *ceiling });
+        }
     }
     let any = !promoted.is_empty();
     volumes.append(&mut promoted);
     any
-}
-
-fn winds_around(ring: &[Coord], at: Coord) -> bool {
-    let edges = ring.iter().zip(ring.iter().cycle().skip(1));
-    let crossing = edges.filter(|(a, b)| (a.y <= at.y) != (b.y <= at.y));
-    let to_the_east =
-        crossing.filter(|(a, b)| (at.point().side_of(a.point(), b.point()) > 0.0) == (b.y > a.y));
-    to_the_east.map(|(a, b)| if b.y > a.y { 1 } else { -1 }).sum::<i64>() != 0
 }

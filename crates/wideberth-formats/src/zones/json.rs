@@ -33,14 +33,12 @@ pub(super) static NULL: Json = Json::Null;
 
 impl<'a> Json<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        let values = Cell::new(0);
-        JsonReader::new(&values, None).read(text)
+        JsonReader { values: &Cell::new(0), depth: 0, sink: None }.read(text)
     }
 
     /// Reads a whole file, passing its records to `sink`. Their list is left empty in the result.
     pub fn stream(text: &'a str, sink: Sink<'_, 'a>) -> serde_json::Result<Self> {
-        let values = Cell::new(0);
-        JsonReader::new(&values, Some(sink)).read(text)
+        JsonReader { values: &Cell::new(0), depth: 0, sink: Some(sink) }.read(text)
     }
 
     /// Whether this is a list of records, or an object that has one.
@@ -125,11 +123,7 @@ struct JsonReader<'s, 'a> {
     sink: Option<Sink<'s, 'a>>,
 }
 
-impl<'s, 'a> JsonReader<'s, 'a> {
-    fn new(values: &'s Cell<usize>, sink: Option<Sink<'s, 'a>>) -> Self {
-        Self { values, depth: 0, sink }
-    }
-
+impl<'a> JsonReader<'_, 'a> {
     fn read(self, text: &'a str) -> serde_json::Result<Json<'a>> {
         let mut source = serde_json::Deserializer::from_str(text);
         let value = self.deserialize(&mut source)?;
@@ -229,11 +223,8 @@ impl<'a> Visitor<'a> for JsonReader<'_, 'a> {
                 && self.depth == 0
                 && RECORD_LISTS.iter().any(is)
             {
-                object.next_value_seed(JsonReader {
-                    values: self.values,
-                    depth: 1,
-                    sink: Some(*sink),
-                })?
+                let records = JsonReader { values: self.values, depth: 1, sink: Some(*sink) };
+                object.next_value_seed(records)?
             } else {
                 object.next_value_seed(self.child())?
             };

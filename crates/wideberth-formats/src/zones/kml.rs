@@ -11,14 +11,14 @@ use super::collector::Collector;
 use super::geojson::{LINE_LEFT_OUT, NO_AREA};
 use super::json::Json;
 use super::properties::Properties;
-use super::{MAX_DEPTH, applicability, coordinates, limits};
+use super::{MAX_DEPTH, ReadFault, ReadResult, applicability, coordinates, limits};
 
 const ROOTS: [&str; 4] = ["kml", "Document", "Folder", "Placemark"];
 /// The most values of extended data that are kept for one placemark.
 const MAX_DATA: usize = 1_000;
 
 /// Reads `text`, and says whether it is KML.
-pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
+pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let mut kml =
@@ -26,11 +26,11 @@ pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
     let mut has_root = false;
     loop {
         let event = reader.read_event();
-        let located = |cause: String| {
+        let located = |fault: ReadFault| {
             let before = text.bytes().take(reader.buffer_position() as usize);
-            format!("line {}: {cause}", 1 + before.filter(|&byte| byte == b'\n').count())
+            fault.at(format_args!("line {}", 1 + before.filter(|&byte| byte == b'\n').count()))
         };
-        match event.map_err(|error| located(format!("it is not valid XML: {error}")))? {
+        match event.map_err(|error| located(format!("it is not valid XML: {error}").into()))? {
             Event::Start(tag) if !has_root && !ROOTS.contains(&tag.local_name().into_inner()) => {
                 return Ok(false);
             }
@@ -70,13 +70,13 @@ struct Placemark {
     /// The rings of the polygon being read.
     shell: Option<Vec<Coord>>,
     holes: Vec<Vec<Coord>>,
-    fault: Option<String>,
+    fault: Option<ReadFault>,
 }
 
 impl<'a> KmlReader<'a, '_, '_> {
-    fn start(&mut self, tag: BytesStart<'a>) -> Result<(), String> {
+    fn start(&mut self, tag: BytesStart<'a>) -> ReadResult<()> {
         if self.open.len() >= MAX_DEPTH {
-            return Err(format!("it nests more than {MAX_DEPTH} deep"));
+            return Err(format!("it nests more than {MAX_DEPTH} deep").into());
         }
         if is_record(tag.local_name().into_inner()) {
             if self.is_within("Placemark") {
@@ -89,7 +89,7 @@ impl<'a> KmlReader<'a, '_, '_> {
         Ok(())
     }
 
-    fn end(&mut self) -> Result<(), String> {
+    fn end(&mut self) -> ReadResult<()> {
         let Some(tag) = self.open.pop() else { return Ok(()) };
         let name = tag.local_name().into_inner();
         let parent = self.open.last();
@@ -120,7 +120,7 @@ impl<'a> KmlReader<'a, '_, '_> {
         }
     }
 
-    fn add_line(&mut self) -> Result<(), String> {
+    fn add_line(&mut self) -> ReadResult<()> {
         let line = positions(&self.text, self.out)?;
         if self.is_within("innerBoundaryIs") {
             self.placemark.holes.push(line);
@@ -140,14 +140,14 @@ impl<'a> KmlReader<'a, '_, '_> {
         Ok(())
     }
 
-    fn close_polygon(&mut self) -> Result<(), String> {
-        let Placemark { shell, holes, outlines, .. } = &mut self.placemark;
-        outlines
-            .push(coordinates::polygon(shell.take().unwrap_or_default(), std::mem::take(holes))?);
+    fn close_polygon(&mut self) -> ReadResult<()> {
+        let shell = self.placemark.shell.take().unwrap_or_default();
+        let holes = std::mem::take(&mut self.placemark.holes);
+        self.placemark.outlines.push(coordinates::polygon(shell, holes)?);
         Ok(())
     }
 
-    fn finish_record(&mut self, kind: &str) -> Result<(), String> {
+    fn finish_record(&mut self, kind: &str) -> ReadResult<()> {
         let Placemark { properties, mut outlines, points, mut fault, .. } =
             std::mem::take(&mut self.placemark);
         let source = Json::Object(properties);
@@ -159,8 +159,8 @@ impl<'a> KmlReader<'a, '_, '_> {
                 fault = fault.or(circle.map(|circle| outlines.push(circle)).err());
             }
         }
-        if let Some(cause) = fault {
-            return Err(format!("{}: {cause}", self.out.label(&zone)));
+        if let Some(fault) = fault {
+            return Err(fault.at(self.out.label(&zone)));
         }
         let limits = limits::of_record(&properties, self.out);
         zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
@@ -184,7 +184,7 @@ fn name_attribute(tag: &BytesStart) -> Option<String> {
 }
 
 /// Tuples of longitude, latitude and perhaps altitude. Spaces may surround their commas.
-fn positions(text: &str, out: &mut Collector) -> Result<Vec<Coord>, String> {
+fn positions(text: &str, out: &mut Collector) -> ReadResult<Vec<Coord>> {
     let mut line = Vec::new();
     let mut rest = text.trim_ascii_start();
     while !rest.is_empty() {
@@ -202,7 +202,7 @@ fn positions(text: &str, out: &mut Collector) -> Result<Vec<Coord>, String> {
             match rest.strip_prefix(',') {
                 Some(next) => rest = next.trim_ascii_start(),
                 None if count < 2 || rest.len() == after.len() && !rest.is_empty() => {
-                    return Err(fault());
+                    return Err(fault().into());
                 }
                 None => break,
             }

@@ -116,14 +116,15 @@ pub(super) fn of_layer(layer: &Properties, unit_m: Option<f64>, out: &mut Collec
 pub(super) fn of_record(record: &Properties, out: &mut Collector) -> Limits {
     let defaults = out.mapping.map(|mapping| mapping.defaults).unwrap_or_default();
     let has_limit = record.has(Field::Floor) || record.has(Field::Ceiling);
+    let with_unit =
+        |field| Stated { unit: record.get(Field::Unit), ..Stated::bare(record.get(field)) };
     if record.has_mapped_limit {
         of_fields(record, defaults, out)
     } else if has_limit && record.source.find("NAMEOFAREA").is_some() {
         // Sweden's LFV repeats the figures of its aeronautical publication.
         of_fields(record, Defaults::FEET_ABOVE_SEA, out)
     } else if record.is_facility_map() {
-        let floor =
-            Stated { unit: record.get(Field::Unit), ..Stated::bare(record.get(Field::Ceiling)) };
+        let floor = with_unit(Field::Ceiling);
         Limits::read(floor, Stated::bare(&NULL), Defaults::of(FOOT_M, Reference::Ground), out)
     } else if record.has_only_capital_ceiling() {
         out.warn_record(
@@ -135,10 +136,7 @@ pub(super) fn of_record(record: &Properties, out: &mut Collector) -> Limits {
     } else if has_limit {
         of_fields(record, defaults, out)
     } else {
-        let [floor, ceiling] = [Field::MinHeight, Field::Height].map(|field| Stated {
-            unit: record.get(Field::Unit),
-            ..Stated::bare(record.get(field))
-        });
+        let [floor, ceiling] = [Field::MinHeight, Field::Height].map(with_unit);
         let unit_m = defaults.unit_m.unwrap_or(METRE);
         Limits::read(floor, ceiling, Defaults::of(unit_m, Reference::Ground), out)
     }
@@ -251,15 +249,10 @@ impl Quantity {
         let (digits, words) = text.split_at(text.find(|c| !is_digit(c)).unwrap_or(text.len()));
         let words = level.to_owned() + &squeezed(words);
         let words = (0..=words.len().min(10)).find_map(|split| {
-            let (unit, reference) = words.split_at_checked(split)?;
-            Some(Defaults {
-                unit_m: if unit.is_empty() { None } else { Some(unit_m(unit)?) },
-                reference: if reference.is_empty() {
-                    None
-                } else {
-                    Some(Reference::named(reference)?)
-                },
-            })
+            let (unit, datum) = words.split_at_checked(split)?;
+            let unit_m = if unit.is_empty() { None } else { Some(unit_m(unit)?) };
+            let reference = if datum.is_empty() { None } else { Some(Reference::named(datum)?) };
+            Some(Defaults { unit_m, reference })
         })?;
         Some(Self { number: number(digits.trim(), words.unit_m == Some(FOOT_M))?, words })
     }

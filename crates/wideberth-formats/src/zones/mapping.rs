@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use wideberth_core::Restriction;
 
-use super::ZoneError;
 use super::limits::{self, Defaults, Reference};
 use super::properties::Field;
+use super::{ReadResult, ZoneError};
 use crate::file;
 
 const VERSION: u32 = 1;
@@ -47,26 +47,35 @@ impl Mapping {
 
     /// Reads TOML `text`. Errors call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self, ZoneError> {
-        Self::from_toml(text).map_err(|cause| ZoneError::content(name, cause.trim_end()))
+        Self::from_toml(text).map_err(|fault| fault.in_file(name))
     }
 
-    fn from_toml(text: &str) -> Result<Self, String> {
-        let Header { version } = toml::from_str(text).map_err(|error| error.to_string())?;
+    fn from_toml(text: &str) -> ReadResult<Self> {
+        let located = |error: toml::de::Error| {
+            let before = text.bytes().take(error.span().unwrap_or_default().start);
+            format!(
+                "line {}: {}",
+                1 + before.filter(|&byte| byte == b'\n').count(),
+                error.message()
+            )
+        };
+        let Header { version } = toml::from_str(text).map_err(located)?;
         if version != VERSION {
-            return Err(format!("this mapping has version {version}, and only {VERSION} is known"));
+            return Err(
+                format!("this mapping has version {version}, and only {VERSION} is known").into()
+            );
         }
-        let stored: Stored = toml::from_str(text).map_err(|error| error.to_string())?;
+        let stored: Stored = toml::from_str(text).map_err(located)?;
         let unit = stored.unit.map(|word| known(&word, limits::unit_m(&word), "m or ft"));
-        let reference = stored
-            .reference
-            .map(|word| known(&word, Reference::named(&word), "AGL, AMSL or WGS84"));
+        let reference = |word: String| known(&word, Reference::named(&word), "AGL, AMSL or WGS84");
+        let reference = stored.reference.map(reference);
         let restrictions = stored.restrictions.into_iter().map(|(value, code)| {
             let codes = "PROHIBITED, REQ_AUTHORISATION, CONDITIONAL, NO_RESTRICTION or INCLUSION";
             Ok((value.trim().to_lowercase(), known(&code, Restriction::from_code(&code), codes)?))
         });
         Ok(Self {
             keys: stored.properties,
-            restrictions: restrictions.collect::<Result<_, String>>()?,
+            restrictions: restrictions.collect::<ReadResult<_>>()?,
             defaults: Defaults { unit_m: unit.transpose()?, reference: reference.transpose()? },
         })
     }
@@ -87,6 +96,6 @@ impl Mapping {
     }
 }
 
-fn known<T>(word: &str, meaning: Option<T>, choices: &str) -> Result<T, String> {
-    meaning.ok_or_else(|| format!("`{word}` is not known; use {choices}"))
+fn known<T>(word: &str, meaning: Option<T>, choices: &str) -> ReadResult<T> {
+    meaning.ok_or_else(|| format!("`{word}` is not known; use {choices}").into())
 }

@@ -9,10 +9,10 @@ use wideberth_core::{LatLon, Outline, Restriction, Zone};
 use super::collector::Collector;
 use super::json::Json;
 use super::limits::{Defaults, Limits, NAUTICAL_MILE_M, Stated};
-use super::{applicability, coordinates, numbered_lines};
+use super::{ReadResult, applicability, coordinates, numbered_lines};
 use shape::{Arc, OutlinePiece};
 
-pub(super) use shape::polygon_around_circle;
+pub(super) use shape::chord_angle;
 
 /// Half the width given to an outline of two points, such as a cable.
 const LINE_HALF_WIDTH_M: f64 = 1.0;
@@ -26,7 +26,7 @@ pub(super) fn recognises(text: &str) -> bool {
     has(&["AC"]) && has(&["AN", "AL", "AH", "DP", "DC", "DA", "DB"])
 }
 
-pub(super) fn read(text: &str, out: &mut Collector) -> Result<(), String> {
+pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<()> {
     out.require_geographic("OpenAir")?;
     let mut record = Record::default();
     let (mut first_stray, mut strays) = (None, 0);
@@ -40,10 +40,10 @@ pub(super) fn read(text: &str, out: &mut Collector) -> Result<(), String> {
             let class = if command == "AN" { record.class } else { "" };
             std::mem::replace(&mut record, Record { class, ..Record::default() }).finish(out)?;
         }
-        let known = record.take(&command, value, out);
-        if !known
-            .map_err(|cause| format!("line {number}: {}: {cause}", out.label(&record.identity())))?
-        {
+        let known = record.take(&command, value, out).map_err(|fault| {
+            fault.at(format_args!("line {number}: {}", out.label(&record.identity())))
+        })?;
+        if !known {
             first_stray = first_stray.or(Some(number));
             strays += 1;
         }
@@ -100,7 +100,7 @@ impl<'a> Record<'a> {
     }
 
     /// Takes in one line, and says whether its command is known.
-    fn take(&mut self, command: &str, value: &'a str, out: &mut Collector) -> Result<bool, String> {
+    fn take(&mut self, command: &str, value: &'a str, out: &mut Collector) -> ReadResult<bool> {
         // A second limit could belong to either record, so neither can be trusted.
         let limit = |old: &Json| {
             Json::Text(if old.is_blank() || old.is(value) { value } else { "?" }.into())
@@ -126,7 +126,7 @@ impl<'a> Record<'a> {
             _ if position::parse(value).is_some()
                 || command.len() == 2 && command.starts_with('D') =>
             {
-                return Err(format!("the command `{command:.20}` is not known"));
+                return Err(format!("the command `{command:.20}` is not known").into());
             }
             _ => return Ok(false),
         }
@@ -134,19 +134,19 @@ impl<'a> Record<'a> {
         Ok(true)
     }
 
-    fn assign(&mut self, assignment: &str) -> Result<(), String> {
+    fn assign(&mut self, assignment: &str) -> ReadResult<()> {
         let (variable, value) = assignment.split_once('=').unwrap_or_default();
         match (variable.trim(), value.trim()) {
             ("X" | "x", centre) => self.centre = Some(place(centre)?),
             ("D" | "d", sign @ ("+" | "-")) => self.anticlockwise = sign == "-",
             ("W" | "w", width) => self.width_m = Some(distance_m(width)?),
             ("Z" | "z", _) => {}
-            _ => return Err(format!("`V {assignment:.40}` sets no known variable")),
+            _ => return Err(format!("`V {assignment:.40}` sets no known variable").into()),
         }
         Ok(())
     }
 
-    fn draw(&mut self, command: &str, value: &str) -> Result<(), String> {
+    fn draw(&mut self, command: &str, value: &str) -> ReadResult<()> {
         let centre = self.centre.ok_or("no `V X=` line gives the centre");
         let clockwise = !self.anticlockwise;
         match command {
@@ -159,19 +159,14 @@ impl<'a> Record<'a> {
                 let ends = position::parse_pair(value);
                 let (from, to) =
                     ends.ok_or_else(|| format!("`{value:.80}` is not two positions"))?;
-                self.pieces.push(OutlinePiece::Arc(Arc {
-                    centre: centre?,
-                    from,
-                    to,
-                    clockwise,
-                    is_full: false,
-                }));
+                let arc = Arc { centre: centre?, from, to, clockwise, is_full: false };
+                self.pieces.push(OutlinePiece::Arc(arc));
             }
             _ => {
                 let fault = || format!("`{value:.40}` is not a radius and two bearings");
                 let parts: Vec<&str> =
                     value.split([',', ' ', '\t']).filter(|it| !it.is_empty()).collect();
-                let [radius, from, to] = parts[..] else { return Err(fault()) };
+                let [radius, from, to] = parts[..] else { return Err(fault().into()) };
                 let bearing = |text: &str| text.parse().ok().filter(|it: &f64| it.abs() <= 720.0);
                 let (from, to) = bearing(from).zip(bearing(to)).ok_or_else(fault)?;
                 let arc = Arc::between_bearings(centre?, distance_m(radius)?, from, to, clockwise);
@@ -190,15 +185,14 @@ impl<'a> Record<'a> {
         Zone { id: self.id.into(), name: self.name.into(), classes, restriction, ..Zone::default() }
     }
 
-    fn finish(self, out: &mut Collector) -> Result<(), String> {
+    fn finish(self, out: &mut Collector) -> ReadResult<()> {
         let mut zone = self.identity();
         if !self.is_open {
             return Ok(());
         } else if self.is_drawing {
             return out.add(zone, "a drawing of terrain is no airspace");
         }
-        let outlines =
-            self.outlines(out).map_err(|cause| format!("{}: {cause}", out.label(&zone)))?;
+        let outlines = self.outlines(out).map_err(|fault| fault.at(out.label(&zone)))?;
         let (floor, ceiling) = (Stated::bare(&self.floor), Stated::bare(&self.ceiling));
         let limits = Limits::read(floor, ceiling, Defaults::FEET_ABOVE_SEA, out);
         zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
@@ -206,7 +200,7 @@ impl<'a> Record<'a> {
         out.add(zone, "it has no outline")
     }
 
-    fn outlines(&self, out: &mut Collector) -> Result<Vec<Outline>, String> {
+    fn outlines(&self, out: &mut Collector) -> ReadResult<Vec<Outline>> {
         let mut outlines = self.circles.clone();
         match self.pieces[..] {
             [] => {}
@@ -222,8 +216,8 @@ impl<'a> Record<'a> {
             let width_m = self.width_m.filter(|_| self.airway.len() > 1);
             let width_m = width_m.ok_or("an airway needs a `V W=` line and two `DY` points")?;
 
-            outlines
-                .extend(self.airway.windows(2).map(|it| shape::strip(it[0], it[1], width_m / 2.0)));
+            let legs = self.airway.array_windows();
+            outlines.extend(legs.map(|&[a, b]| shape::strip(a, b, width_m / 2.0)));
         }
         Ok(outlines)
     }
@@ -261,16 +255,16 @@ fn activation(value: &str) -> Option<Period> {
     applicability::period_between(start, end)
 }
 
-fn place(text: &str) -> Result<LatLon, String> {
+fn place(text: &str) -> ReadResult<LatLon> {
     position::parse(text)
-        .ok_or_else(|| format!("`{text:.50}` is not a position like 45:40:30N 014:18:20E"))
+        .ok_or_else(|| format!("`{text:.50}` is not a position like 45:40:30N 014:18:20E").into())
 }
 
-fn distance_m(text: &str) -> Result<f64, String> {
+fn distance_m(text: &str) -> ReadResult<f64> {
     let miles = text.trim_end_matches(['N', 'M', 'n', 'm', ' ']);
     let is_miles = matches!(text[miles.len()..].trim(), "" | "NM" | "nm" | "Nm");
     let metres = miles.replace(',', ".").parse().ok().map(|miles: f64| miles * NAUTICAL_MILE_M);
-    metres
-        .filter(|metres| is_miles && *metres > 0.0 && *metres <= shape::MAX_RADIUS_M)
-        .ok_or_else(|| format!("`{text:.30}` is not a distance from 0 to 1,000 nautical miles"))
+    metres.filter(|metres| is_miles && *metres > 0.0 && *metres <= shape::MAX_RADIUS_M).ok_or_else(
+        || format!("`{text:.30}` is not a distance from 0 to 1,000 nautical miles").into(),
+    )
 }

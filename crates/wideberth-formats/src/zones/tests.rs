@@ -22,8 +22,9 @@ fn load(text: impl AsRef<[u8]>) -> ZoneFile {
 
 #[track_caller]
 fn assert_refused(text: impl AsRef<[u8]>, words: &str) {
-    let error = parse("f", text.as_ref(), &ReadOptions::default()).unwrap_err().to_string();
-    assert!(error.contains(words), "{error}");
+    let error = parse("f", text.as_ref(), &ReadOptions::default()).unwrap_err();
+    let hint = error.remedy().map(|remedy| format!("\nhint: {remedy}")).unwrap_or_default();
+    assert!(format!("{error}{hint}").contains(words), "{error}");
 }
 
 fn heights(zone: &Zone) -> Vec<String> {
@@ -123,8 +124,8 @@ fn every_zone_file_in_an_archive_is_read() {
 fn only_geojson_can_be_planar() {
     let planar = ReadOptions { space: Space::Planar, mapping: None };
     for text in [ED269, OPENAIR, KML, FENCE] {
-        let error = parse("f", text.as_bytes(), &planar).unwrap_err().to_string();
-        assert!(error.contains("--planar takes GeoJSON"), "{error}");
+        let error = parse("f", text.as_bytes(), &planar).unwrap_err();
+        assert_eq!(error.remedy(), Some(Remedy::Geographic), "{error}");
     }
     let file = parse("f", ED318.as_bytes(), &planar).unwrap();
     let written = to_geojson(&file, Space::Planar);

@@ -2,7 +2,7 @@
 
 use wideberth_core::{
     Airspace, Checker, Coord, Fault, Flight, Leg, Outline, PartId, Point, Restriction, Rules,
-    Space, Zone,
+    Space, Zone, polygon,
 };
 
 use super::equirectangular::{Equirectangular, FLAT_M};
@@ -109,7 +109,7 @@ impl<'a> Course<'a> {
                 // From inside a hole, to keep out of the zone is to stay in the hole.
                 let holds_start = |hole: &&Vec<Coord>| {
                     let ring = self.projection.ring(hole, true);
-                    ring.is_some_and(|ring| shapes::holds(&ring, self.projection.point(start)))
+                    ring.is_some_and(|ring| polygon::contains(&ring, self.projection.point(start)))
                 };
                 let hole = holes.iter().find(holds_start);
                 self.polygon(hole.unwrap_or(shell), hole.is_some(), keep_m, is_far)
@@ -157,8 +157,9 @@ impl<'a> Course<'a> {
             Some(Candidate { coarsest: self.draw(&finer, corners)?, finer: Some(finer) })
         };
         // The hull also covers a ring that crosses itself.
-        let hull =
-            || simplify(&Some(shapes::hull(&original)).filter(|it| !keeps_in && it.len() > 2)?);
+        let hull = || {
+            simplify(&Some(polygon::convex_hull(&original)).filter(|it| !keeps_in && it.len() > 2)?)
+        };
         let whole = || simplify(Some(&original).filter(|it| it.len() <= TOO_MANY_CORNERS)?);
         if is_far || original.len() > MANY_CORNERS {
             hull().or_else(whole)
@@ -169,14 +170,14 @@ impl<'a> Course<'a> {
 
     /// The circle round `ring`, if `ring` is much like a circle, as files often store one.
     fn round(&self, ring: &[Coord], points: &[Point]) -> Option<Outline> {
-        let weighted = shapes::edges(points).map(|(a, b)| (a.lerp(b, 0.5), a.distance(b)));
+        let weighted = polygon::edges(points).map(|(a, b)| (a.lerp(b, 0.5), a.distance(b)));
         let (sum, length) = weighted.fold((Point::default(), 0.0), |(sum, total), (at, length)| {
             (sum + at * length, total + length)
         });
         let middle = sum / length;
         let reach = points.iter().fold(0.0, |most, point| point.distance(middle).max(most));
         let area = std::f64::consts::PI * reach * reach;
-        (area <= shapes::signed_area(points) * (1.0 + CIRCLE_EXCESS)).then(|| {
+        (area <= polygon::signed_area(points) * (1.0 + CIRCLE_EXCESS)).then(|| {
             let centre = self.projection.coord(middle);
             let distances = ring.iter().map(|&at| Space::Geographic.distance(centre, at));
             Outline::Circle { centre, radius_m: distances.fold(0.0, f64::max) + OUTSET_M }

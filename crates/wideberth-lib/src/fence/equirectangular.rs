@@ -1,11 +1,12 @@
-//! The plane in which fences are drawn.
+//! The equirectangular projection in which fences are drawn.
 //!
 //! Longitude and latitude are only scaled, because autopilots take a fence's edges as straight in
 //! them. The geodesic between two corners bows toward the pole, and is allowed for apart.
 
+use wideberth_core::polygon::{edges, signed_area};
 use wideberth_core::{Coord, Point, Space};
 
-use super::shapes::{Edge, edges, signed_area};
+use super::shapes::Edge;
 
 const EARTH_RADIUS_M: f64 = 6_371_000.0;
 const DEGREE_M: f64 = EARTH_RADIUS_M * std::f64::consts::PI / 180.0;
@@ -28,9 +29,8 @@ impl Equirectangular {
 
     /// The position at `point`, rounded as MAVLink carries it.
     pub fn coord(&self, point: Point) -> Coord {
-        let round = |degrees: f64| (degrees * 1e7).round() / 1e7;
         let lon = wrap(self.origin.x + point.x / self.east_m);
-        Coord::new(round(lon), round(self.origin.y + point.y / DEGREE_M))
+        Space::Geographic.rounded(Coord::new(lon, self.origin.y + point.y / DEGREE_M))
     }
 
     /// How far the geodesic's middle lies to the right of `edge`; negative is left.
@@ -67,10 +67,10 @@ impl Equirectangular {
             ring.reverse();
         }
         let mut points = Vec::new();
-        for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)).filter(|(a, b)| a != b) {
+        for (a, b) in edges(&ring).filter(|(a, b)| a != b) {
             let (from, to) = (self.point(a), self.point(b));
-            points
-                .extend(self.geodesic(a, b).filter(|&it| it == from || it.side_of(from, to) < 0.0));
+            let forbids_more = |it: &Point| *it == from || it.side_of(from, to) < 0.0;
+            points.extend(self.geodesic(a, b).filter(forbids_more));
         }
         (points.len() >= 3).then_some(points)
     }

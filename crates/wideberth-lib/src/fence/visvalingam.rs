@@ -1,13 +1,11 @@
-//! A ring at every size from its own down to the fewest corners, each covering the one before.
+//! Outward Visvalingam simplification, after Visvalingam and Whyatt (1993): a ring at every size
+//! from its own down to the fewest corners, each covering the one before.
 //!
 //! The ring has its forbidden side on the left. A step adds one triangle to that side and saves one
 //! corner: it cuts off a dent, or drops an edge by running its neighbours on until they meet. The
 //! smallest triangle goes first, unless it would come near the route or meet the ring itself.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use wideberth_core::Point;
+use wideberth_core::{MinQueue, Point};
 
 use super::shapes::Triangle;
 
@@ -69,28 +67,33 @@ impl OutwardVisvalingam {
 
     /// Takes steps until none is left to try, and says whether it took any.
     fn descend(&mut self, allows: &impl Fn(&Triangle) -> bool) -> bool {
-        // Positive floats sort as their bits do.
-        let entry = |rings: &Self, id| Some(Reverse((rings.step(id)?.0.area().to_bits(), id)));
-        let mut queue: BinaryHeap<_> =
-            (0..self.corners.len()).filter_map(|id| entry(self, id)).collect();
+        let mut queue = MinQueue::default();
+        (0..self.corners.len()).for_each(|id| self.offer(id, &mut queue));
         let before = self.areas.len();
         while self.fewest() > FEWEST
-            && let Some(next @ Reverse((_, id))) = queue.pop()
+            && let Some((offered_area, id)) = queue.pop()
         {
             if let Some((triangle, extends)) = self.step(id)
-                && entry(self, id) == Some(next)
+                && triangle.area() == offered_area
                 && allows(&triangle)
                 && !self.is_in_the_way(id, &triangle, extends)
             {
                 let RingCorner { before, after, .. } = self.corners[id];
                 let beyond = self.corners[after].after;
                 self.take(id, &triangle, extends);
-                let changed =
-                    [self.corners[before].before, before, self.corners[before].after, beyond];
-                queue.extend(changed.into_iter().filter_map(|id| entry(self, id)));
+                let RingCorner { before: earlier, after: new, .. } = self.corners[before];
+                [earlier, before, new, beyond]
+                    .into_iter()
+                    .for_each(|id| self.offer(id, &mut queue));
             }
         }
         self.areas.len() > before
+    }
+
+    fn offer(&self, id: usize, queue: &mut MinQueue<usize>) {
+        if let Some((triangle, _)) = self.step(id) {
+            queue.push(triangle.area(), id);
+        }
     }
 
     /// The triangle that the step at corner `id` adds, and whether it drops the edge after it.

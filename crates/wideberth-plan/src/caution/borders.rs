@@ -1,8 +1,10 @@
-//! The points at which a cheapest route may bend: just outside margins and costly areas.
+//! Steiner points (Lanthier, Maheshwari and Sack 1997): where a cheapest route may bend, just outside
+//! margins and costly areas.
 
 use std::f64::consts::TAU;
 
-use wideberth_core::{Airspace, Ball, Coord, Outline, Point, Space};
+use wideberth_core::tolerance::circle_gap_m;
+use wideberth_core::{Airspace, Ball, Coord, Outline, Point, Space, polygon};
 
 use super::cost_map::CostMap;
 
@@ -24,31 +26,22 @@ pub(super) fn sample(
     spacing_m: f64,
     near: &dyn Fn(&Ball) -> bool,
 ) -> Vec<SteinerPoint> {
-    let blur_m = if costs.map.projection().space() == Space::Planar { 1e-5 } else { 1e-3 };
-    let mut samples = Vec::new();
-    let mut trace = |zones: &Airspace, reach_m: f64, is_margin: bool| {
-        let reach_m = reach_m + blur_m;
-        let mut tracer = Tracer {
-            costs,
-            near,
-            spacing_m,
-            reach_m,
-            is_margin,
-            follows: false,
-            samples: &mut samples,
-        };
-        let within_reach =
-            |ball: &Ball| near(&Ball { radius: ball.radius + 2.0 * reach_m, ..*ball });
-        zones.each_near(within_reach, |part| {
-            tracer.outline(&zones.volume(part).outline, zones.is_inclusion(part));
-        });
+    let mut tracer = Tracer {
+        costs,
+        near,
+        spacing_m,
+        reach_m: 0.0,
+        is_margin: true,
+        follows: false,
+        samples: Vec::new(),
     };
-    trace(&costs.blocking, costs.map.margin_m() + costs.padding_m, true);
-    trace(&costs.costly, costs.padding_m, false);
+    tracer.zones(&costs.blocking, costs.map.margin_m() + costs.padding_m);
+    tracer.is_margin = false;
+    tracer.zones(&costs.costly, costs.padding_m);
     if let Some(reach_m) = costs.ring_reach_m {
-        trace(&costs.blocking, reach_m, false);
+        tracer.zones(&costs.blocking, reach_m);
     }
-    samples
+    tracer.samples
 }
 
 /// The clear points that `near` accepts of a square lattice, `width_m` wide about `centre`.
@@ -58,14 +51,17 @@ pub(super) fn lattice(
     width_m: f64,
     near: &dyn Fn(&Ball) -> bool,
 ) -> Vec<SteinerPoint> {
-    let offsets = || {
-        (0..=LATTICE_SIDE).map(|step| (f64::from(step) / f64::from(LATTICE_SIDE) - 0.5) * width_m)
-    };
-    offsets()
-        .flat_map(|x| offsets().map(move |y| centre + Point::new(x, y)))
-        .filter(|&at| near(&Ball { centre: at.into(), radius: 0.0 }) && costs.map.is_clear(at, at))
-        .map(|at| SteinerPoint { at, follows: false })
-        .collect()
+    let offset = |step: i32| (f64::from(step) / f64::from(LATTICE_SIDE) - 0.5) * width_m;
+    let mut points = Vec::new();
+    for column in 0..=LATTICE_SIDE {
+        for row in 0..=LATTICE_SIDE {
+            let at = centre + Point::new(offset(column), offset(row));
+            if near(&Ball { centre: at.into(), radius: 0.0 }) && costs.map.is_clear(at, at) {
+                points.push(SteinerPoint { at, follows: false });
+            }
+        }
+    }
+    points
 }
 
 /// Walks round outlines at one distance from them.
@@ -77,10 +73,23 @@ struct Tracer<'a> {
     /// A margin bends routes inside costly areas too; a costly border there does not.
     is_margin: bool,
     follows: bool,
-    samples: &'a mut Vec<SteinerPoint>,
+    samples: Vec<SteinerPoint>,
 }
 
 impl Tracer<'_> {
+    fn zones(&mut self, zones: &Airspace, reach_m: f64) {
+        // Points stand this far past the border, so that the legs between them do not count as on it.
+        let offset_m =
+            if self.costs.map.obstacles().space() == Space::Planar { 1e-5 } else { 1e-3 };
+        let (near, reach_m) = (self.near, reach_m + offset_m);
+        self.reach_m = reach_m;
+        let within_reach =
+            |ball: &Ball| near(&Ball { radius: ball.radius + 2.0 * reach_m, ..*ball });
+        zones.each_near(within_reach, |part| {
+            self.outline(&zones.volume(part).outline, zones.is_inclusion(part));
+        });
+    }
+
     fn outline(&mut self, outline: &Outline, keeps_in: bool) {
         self.follows = false;
         match outline {
@@ -88,7 +97,7 @@ impl Tracer<'_> {
                 // A map's segments stand a little outside their circle.
                 let has_segments = self.is_margin && self.costs.map.margin_m() > 0.0;
                 let reach_m =
-                    self.reach_m + if has_segments { (radius_m * 2e-4).min(0.1) } else { 0.0 };
+                    self.reach_m + if has_segments { circle_gap_m(radius_m) } else { 0.0 };
                 let radius_m = if keeps_in { radius_m - reach_m } else { radius_m + reach_m };
                 if radius_m > 0.0 {
                     self.arc(centre.point(), Point::new(radius_m, 0.0), TAU, !keeps_in);
@@ -112,9 +121,7 @@ impl Tracer<'_> {
         if count == 1 {
             return self.arc(first, Point::new(self.reach_m, 0.0), TAU, true);
         }
-        let area: f64 =
-            corners.windows(2).map(|edge| (edge[0] - first).cross(edge[1] - first)).sum();
-        if (area > 0.0) != stays_outside {
+        if (polygon::signed_area(&corners) > 0.0) != stays_outside {
             corners.reverse();
         }
         for index in 0..count {
@@ -122,9 +129,12 @@ impl Tracer<'_> {
             let (along, onward) = ((b - a).unit(), (c - b).unit());
             let outward = -along.left() * self.reach_m;
             self.edge(a + outward, along, a.distance(b));
-            match along.angle_to(onward) {
-                turn if !(-3.1..=0.0).contains(&turn) => self.arc(b, outward, turn.abs(), true),
-                turn => self.add(b + outward.rotated(turn / 2.0) / (turn / 2.0).cos()),
+            let turn = along.angle_to(onward);
+            if (-3.1..=0.0).contains(&turn) {
+                // In a dent, the offset edges meet at a mitre.
+                self.add(b + outward.rotated(turn / 2.0) / (turn / 2.0).cos());
+            } else {
+                self.arc(b, outward, turn.abs(), true);
             }
         }
         // Where the ring closes, its first sample needs its last as a neighbour.
@@ -145,7 +155,8 @@ impl Tracer<'_> {
     fn arc(&mut self, centre: Point, spoke: Point, turn: f64, outside: bool) {
         let fineness = self.spacing_m / spoke.length();
         // Such steps lengthen the way round by a 500th of the spacing each.
-        let count = (turn / (0.024 * fineness).cbrt().min(fineness).min(1.7)).ceil();
+        let widest_step = (0.024 * fineness).cbrt().min(fineness).min(1.7);
+        let count = (turn / widest_step).ceil();
         let step = turn / count;
         let spoke = if outside { spoke / (step / 2.0).cos() } else { spoke };
         let at = |index: f64| centre + spoke.rotated((index + 0.5) * step);

@@ -1,7 +1,9 @@
 //! The zones near a flight, copied into its plane, where legs are quick to price.
 
+use wideberth_core::tolerance::{HAIR_M, flatness_m};
 use wideberth_core::{
     Airspace, Coord, Gnomonic, Outline, PartId, Point, Restriction, Space, Span, Volume, Zone,
+    polygon,
 };
 
 use super::{WeightedRegionPlanner, air_m, covered, merged};
@@ -31,10 +33,9 @@ impl<'a> CostMap<'a> {
     ) -> Option<Self> {
         let (obstacles, projection) = (map.obstacles(), map.projection());
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
-        let flat_m = (region.span_m * 2e-6).clamp(5e-3, 0.05);
+        let flat_m = flatness_m(region.span_m).max(5e-3);
         let padding_m = match space {
-            // Just enough to close the seams between zones that touch.
-            Space::Planar => 1e-6,
+            Space::Planar => HAIR_M,
             Space::Geographic => map.margin_m() - obstacles.margin_m + flat_m,
         };
         let ring_reach_m = planner.ring_reach_m.map(|reach_m| {
@@ -46,14 +47,15 @@ impl<'a> CostMap<'a> {
         parts.sort_unstable();
         let copy = |wanted: &dyn Fn(PartId) -> bool| {
             let parts: Vec<_> = parts.iter().copied().filter(|&part| wanted(part)).collect();
-            let zones = parts.chunk_by(|&a, &b| airspace.zone_index(a) == airspace.zone_index(b));
-            let zones = zones.flat_map(|parts| {
+            let mut zones = Vec::new();
+            for parts in parts.chunk_by(|&a, &b| airspace.zone_index(a) == airspace.zone_index(b)) {
                 // A zone comes once for each reading of its edges, where they differ.
-                let [geodesic, straight] =
-                    [f64::MAX, flat_m].map(|flat_m| flat_zone(airspace, parts, projection, flat_m));
-                (straight != geodesic).then_some(straight).into_iter().chain([geodesic])
-            });
-            Airspace::new(Space::Planar, zones.collect()).ok()
+                let geodesic = flat_zone(airspace, parts, projection, f64::MAX);
+                let straight = flat_zone(airspace, parts, projection, flat_m);
+                zones.extend((straight != geodesic).then_some(straight));
+                zones.push(geodesic);
+            }
+            Airspace::new(Space::Planar, zones).ok()
         };
         let costly = copy(&|part| planner.is_costly(part))?;
         let blocking = copy(&|part| obstacles.blocks(part))?;
@@ -79,10 +81,10 @@ impl<'a> CostMap<'a> {
     /// Where `path` bends, and where it enters or leaves a costly area.
     pub fn breakpoints(&self, path: &[Point]) -> Vec<Point> {
         let mut breakpoints = path.to_vec();
-        for leg in path.windows(2) {
-            let shares =
-                self.spans(leg[0], leg[1]).into_iter().flat_map(|span| [span.from, span.to]);
-            breakpoints.extend(shares.map(|share| leg[0].lerp(leg[1], share)));
+        for &[a, b] in path.array_windows() {
+            for span in self.spans(a, b) {
+                breakpoints.extend([a.lerp(b, span.from), a.lerp(b, span.to)]);
+            }
         }
         breakpoints
     }
@@ -124,17 +126,17 @@ fn flat_zone(airspace: &Airspace, parts: &[PartId], projection: &Gnomonic, flat_
 fn flat_ring(ring: &[Coord], projection: &Gnomonic, flat_m: f64) -> Vec<Coord> {
     let corners: Vec<Point> = ring.iter().map(|&at| projection.project(at)).collect();
     let mut points = Vec::with_capacity(ring.len());
-    for (index, (&from, &a)) in ring.iter().zip(&corners).enumerate() {
+    for ((from, to), (a, b)) in polygon::edges(ring).zip(polygon::edges(&corners)) {
         points.push(a.into());
-        let (to, b) = (ring[(index + 1) % ring.len()], corners[(index + 1) % ring.len()]);
         if projection.space() == Space::Geographic && flat_m < f64::MAX {
             let step = Point::new((to.x - from.x + 540.0) % 360.0 - 180.0, to.y - from.y);
             let at = |share: f64| projection.project((from.point() + step * share).into());
             let middle = at(0.5);
             let bulge_m = middle.distance(middle.nearest_on(a, b));
             let pieces = (bulge_m / flat_m).sqrt().ceil().min(1e3);
-            points
-                .extend((1..pieces as u32).map(|piece| Coord::from(at(f64::from(piece) / pieces))));
+            for piece in 1..pieces as u32 {
+                points.push(at(f64::from(piece) / pieces).into());
+            }
         }
     }
     points

@@ -1,17 +1,15 @@
-//! An any-angle A* over samples.
+//! An any-angle A* over Steiner points, after Lazy Theta* (Nash, Koenig and Tovey 2010).
 //!
 //! A sample is offered legs from the samples near it, and from those that they were reached from,
 //! however far away. A leg is priced only when its lower bound comes to the head of the queue.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use foldhash::{HashMap, HashSet};
-use spade::{DelaunayTriangulation, HasPosition, Point2, Triangulation};
-use wideberth_core::Point;
+use foldhash::HashSet;
+use spade::{DelaunayTriangulation, Point2, Triangulation};
+use wideberth_core::{MinQueue, Point};
 
 use super::borders::SteinerPoint;
 use super::cost_map::CostMap;
+use crate::point_set::PointSet;
 
 /// Stands for the far end of a leg in the queue once the leg has been priced.
 const PRICED: usize = usize::MAX;
@@ -39,39 +37,26 @@ pub(super) fn cheapest(
         last = node;
     }
     graph.link_neighbours();
-    let labels =
-        vec![Label { cost: f64::INFINITY, parent: start, settled: false }; graph.points.len()];
-    let (queue, offered) = Default::default();
+    let unreached = Label { cost: f64::INFINITY, parent: start, settled: false };
+    let (labels, queue, offered) =
+        (vec![unreached; graph.links.len()], Default::default(), Default::default());
     let search = AnyAngleSearch { costs, graph: &graph, goal, labels, queue, offered };
     search.run(start).unwrap_or_else(|| seeds[0].clone())
 }
 
 #[derive(Default)]
 struct SteinerGraph {
-    points: Vec<Point>,
-    places: HashMap<[u64; 2], usize>,
+    nodes: PointSet,
     links: Vec<Vec<usize>>,
     /// Legs that are known to keep the margin, though perhaps not this map's wider one.
     clear_legs: HashSet<(usize, usize)>,
 }
 
-struct Vertex(Point2<f64>, usize);
-
-impl HasPosition for Vertex {
-    type Scalar = f64;
-
-    fn position(&self) -> Point2<f64> {
-        self.0
-    }
-}
-
 impl SteinerGraph {
     fn node(&mut self, at: Point) -> usize {
-        *self.places.entry([at.x, at.y].map(|value| (value + 0.0).to_bits())).or_insert_with(|| {
-            self.points.push(at);
-            self.links.push(Vec::with_capacity(8));
-            self.points.len() - 1
-        })
+        let node = self.nodes.number(at) as usize;
+        self.links.resize_with(self.nodes.points.len(), || Vec::with_capacity(8));
+        node
     }
 
     fn link(&mut self, a: usize, b: usize) {
@@ -82,13 +67,12 @@ impl SteinerGraph {
     }
 
     fn link_neighbours(&mut self) {
-        let vertex = |(node, at): (usize, &Point)| {
-            Vertex(spade::mitigate_underflow(Point2::new(at.x, at.y)), node)
+        let vertices = self.nodes.vertices();
+        let Ok(mesh) = DelaunayTriangulation::<Point2<f64>>::bulk_load_stable(vertices) else {
+            return;
         };
-        let vertices = self.points.iter().enumerate().map(vertex).collect();
-        let Ok(mesh) = DelaunayTriangulation::<Vertex>::bulk_load(vertices) else { return };
         for edge in mesh.undirected_edges() {
-            let [a, b] = edge.vertices().map(|vertex| vertex.data().1);
+            let [a, b] = edge.vertices().map(|vertex| vertex.index());
             self.link(a, b);
         }
     }
@@ -106,8 +90,8 @@ struct AnyAngleSearch<'a> {
     graph: &'a SteinerGraph,
     goal: usize,
     labels: Vec<Label>,
-    /// The bits of a bound on the whole path, a node, and where the leg to it comes from.
-    queue: BinaryHeap<Reverse<(u64, usize, usize)>>,
+    /// A node and where the leg to it comes from, by a bound on the whole path.
+    queue: MinQueue<(usize, usize)>,
     offered: HashSet<(u32, u32)>,
 }
 
@@ -116,7 +100,7 @@ impl AnyAngleSearch<'_> {
         self.labels[start].cost = 0.0;
         self.push(0.0, start, PRICED);
         while !self.labels[self.goal].settled {
-            let Reverse((_, node, from)) = self.queue.pop()?;
+            let (_, (node, from)) = self.queue.pop()?;
             if self.labels[node].settled {
                 continue;
             }
@@ -128,7 +112,7 @@ impl AnyAngleSearch<'_> {
         }
         let back = |&node: &usize| (node != start).then(|| self.labels[node].parent);
         let nodes = std::iter::successors(Some(self.goal), back);
-        let mut path: Vec<_> = nodes.map(|node| self.graph.points[node]).collect();
+        let mut path: Vec<_> = nodes.map(|node| self.graph.nodes.points[node]).collect();
         path.reverse();
         Some(path)
     }
@@ -167,14 +151,14 @@ impl AnyAngleSearch<'_> {
     }
 
     fn push(&mut self, cost: f64, node: usize, from: usize) {
-        let points = &self.graph.points;
+        let points = &self.graph.nodes.points;
         let whole = cost + self.costs.least(points[node], points[self.goal]);
-        self.queue.push(Reverse((whole.to_bits(), node, from)));
+        self.queue.push(whole, (node, from));
     }
 
     /// The least that `to` can cost by a leg from `from`, if that would be an improvement.
     fn bound(&self, from: usize, to: usize) -> Option<f64> {
-        let points = &self.graph.points;
+        let points = &self.graph.nodes.points;
         let bound = self.labels[from].cost + self.costs.least(points[from], points[to]);
         let known = self.labels[to];
         let is_taken = known.parent == from && known.cost.is_finite();
@@ -183,7 +167,7 @@ impl AnyAngleSearch<'_> {
 
     /// Takes the leg from `from` to `to` if it is clear and makes `to` cheaper.
     fn improves(&mut self, from: usize, to: usize) -> bool {
-        let (a, b) = (self.graph.points[from], self.graph.points[to]);
+        let (a, b) = (self.graph.nodes.points[from], self.graph.nodes.points[to]);
         if self.bound(from, to).is_none()
             || !self.costs.map.is_clear(a, b) && !self.graph.clear_legs.contains(&(from, to))
         {

@@ -1,4 +1,4 @@
-//! From a path with a bend at every sample to few waypoints.
+//! Greedy polyline simplification within a cost allowance.
 
 use wideberth_core::Point;
 
@@ -9,9 +9,8 @@ const ALLOWANCE: f64 = 1e-3;
 
 /// Drops bends, and joins pairs of them where their outer legs meet, the cheapest changes first.
 pub(super) fn simplify(costs: &CostMap, mut path: Vec<Point>) -> Vec<Point> {
-    let price =
-        |path: &[Point]| path.windows(2).map(|leg| costs.price(leg[0], leg[1])).sum::<f64>();
-    let is_clear = |path: &[Point]| path.windows(2).all(|leg| costs.map.is_clear(leg[0], leg[1]));
+    let price = |path: &[Point]| path.array_windows().map(|&[a, b]| costs.price(a, b)).sum::<f64>();
+    let is_clear = |path: &[Point]| path.array_windows().all(|&[a, b]| costs.map.is_clear(a, b));
     let mut allowance = ALLOWANCE * price(&path);
     let mut limit = allowance * 1e-6;
     while limit < 2.0 * allowance {

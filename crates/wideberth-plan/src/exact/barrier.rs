@@ -1,21 +1,22 @@
-//! The zones that close the way between two stops.
+//! The zones that close the way between two stops, by a breadth-first search for an odd cycle.
 //!
 //! Segments closer together than two margins form an unbroken chain. A chain that closes on itself
 //! and crosses the line between the stops an odd number of times has one stop on each side.
 
 use std::collections::VecDeque;
 
-use wideberth_core::{Capsule, PartId, Point};
+use wideberth_core::tolerance::HAIR_M;
+use wideberth_core::{PartId, Point};
 
-use crate::obstacle_map::index_of;
+use crate::obstacle_map::SegmentIndex;
 use crate::{ObstacleMap, Segment};
 
 /// The parts that make up a barrier between `from` and `to`, or failing that, those on the line.
 pub(super) fn between(map: &ObstacleMap, from: Point, to: Point) -> Vec<PartId> {
-    let reach_m = 2.0 * map.margin_m() + 1e-6;
+    let reach_m = 2.0 * map.margin_m() + HAIR_M;
     let on_line = |segment: &Segment| segment.is_within(from, to, reach_m / 2.0);
     let segments = map.segments();
-    let mut parts: Vec<PartId> = match odd_loop(segments, reach_m, (from, to), on_line) {
+    let mut parts: Vec<PartId> = match odd_cycle(segments, reach_m, (from, to), on_line) {
         Some(chain) => chain.into_iter().map(|segment| segments[segment].part).collect(),
         None => {
             segments.iter().filter(|segment| on_line(segment)).map(|segment| segment.part).collect()
@@ -28,13 +29,13 @@ pub(super) fn between(map: &ObstacleMap, from: Point, to: Point) -> Vec<PartId> 
 
 /// Spreads from the segments on the line, along each zone before stepping to the next, until two
 /// ways to one segment disagree on their crossings.
-fn odd_loop(
+fn odd_cycle(
     segments: &[Segment],
     reach_m: f64,
     line: (Point, Point),
     on_line: impl Fn(&Segment) -> bool,
 ) -> Option<Vec<usize>> {
-    let index = index_of(segments);
+    let index = SegmentIndex::new(segments);
     // For each segment reached: the one that it was reached from, and the parity at its first end.
     let mut reached: Vec<Option<(usize, bool)>> = vec![None; segments.len()];
     for root in (0..segments.len()).filter(|&segment| on_line(&segments[segment])) {
@@ -47,27 +48,23 @@ fn odd_loop(
             match reached[here] {
                 None => reached[here] = Some((parent, odd)),
                 Some((_, known)) if known == odd => continue,
-                Some(_) => return Some(close_loop(&reached, here, parent)),
+                Some(_) => return Some(close_cycle(&reached, here, parent)),
             }
             let segment = segments[here];
-            let capsule = Capsule::new(segment.a.into(), segment.b.into(), reach_m);
-            index.each(
-                |ball| capsule.meets(ball),
-                |&next| {
-                    let other = segments[next as usize];
-                    if !other.is_within(segment.a, segment.b, reach_m) {
-                        return;
+            index.each_near(segment.a, segment.b, reach_m, |next| {
+                let other = segments[next];
+                if !other.is_within(segment.a, segment.b, reach_m) {
+                    return;
+                }
+                let odd = odd != crosses_between(segment, other, line);
+                if other.part == segment.part {
+                    if reached[next].is_none_or(|(_, known)| known != odd) {
+                        queue.push_front((next, here, odd));
                     }
-                    let step = (next as usize, here, odd != crosses_between(segment, other, line));
-                    if other.part == segment.part {
-                        if reached[step.0].is_none_or(|known| known.1 != step.2) {
-                            queue.push_front(step);
-                        }
-                    } else if queued.insert((step.0, step.2)) {
-                        queue.push_back(step);
-                    }
-                },
-            );
+                } else if queued.insert((next, odd)) {
+                    queue.push_back((next, here, odd));
+                }
+            });
         }
     }
     None
@@ -76,13 +73,7 @@ fn odd_loop(
 /// Whether the way from the first end of `one` to that of `other` crosses `line` an odd number of
 /// times, going by the points where they are nearest.
 fn crosses_between(one: Segment, other: Segment, (from, to): (Point, Point)) -> bool {
-    let (here, there) = if Point::cut((one.a, one.b), (other.a, other.b)) {
-        let (a, b) = (one.a.side_of(other.a, other.b), one.b.side_of(other.a, other.b));
-        let crossing = one.a.lerp(one.b, a / (a - b));
-        (crossing, crossing)
-    } else {
-        Point::nearest_pair((one.a, one.b), (other.a, other.b))
-    };
+    let (here, there) = Point::closest_approach((one.a, one.b), (other.a, other.b));
     let crosses = |(a, b): &(Point, Point)| {
         (a.side_of(from, to) > 0.0) != (b.side_of(from, to) > 0.0)
             && (from.side_of(*a, *b) > 0.0) != (to.side_of(*a, *b) > 0.0)
@@ -91,7 +82,7 @@ fn crosses_between(one: Segment, other: Segment, (from, to): (Point, Point)) -> 
 }
 
 /// The segments on the two ways back from `one` and `other`, as far as where they meet.
-fn close_loop(reached: &[Option<(usize, bool)>], one: usize, other: usize) -> Vec<usize> {
+fn close_cycle(reached: &[Option<(usize, bool)>], one: usize, other: usize) -> Vec<usize> {
     let way_back = |segment: usize| -> Vec<usize> {
         let parent =
             |&segment: &usize| reached[segment].map(|step| step.0).filter(|&up| up != segment);

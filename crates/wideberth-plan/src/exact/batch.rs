@@ -54,6 +54,18 @@ impl Worker<'_> {
 
 /// Calls `answer` for each query in `part`, with its place, on all threads, and returns the results
 /// in order. As much is prepared beforehand as all the queries repay, so `part` changes no result.
+///
+/// ```
+/// use wideberth_core::{Airspace, Coord, Space};
+/// use wideberth_plan::{Obstacles, exact};
+///
+/// let open_sky = Airspace::new(Space::Planar, Vec::new()).unwrap();
+/// let queries = [1.0, 2.0, 3.0].map(|x| (Coord::new(0.0, 0.0), Coord::new(x, 0.0)));
+/// let goals = exact::batch(&Obstacles::all(&open_sky, 0.0), &queries, 1..3, |worker, place| {
+///     worker.route(queries[place].0, queries[place].1).unwrap()[1].x
+/// });
+/// assert_eq!(goals, [2.0, 3.0]);
+/// ```
 pub fn batch<T: Send>(
     obstacles: &Obstacles,
     queries: &[(Coord, Coord)],
@@ -81,8 +93,8 @@ pub fn batch<T: Send>(
         let worker = || Worker { obstacles, shared, scratch: Scratch::default() };
         let share = places.len().div_ceil(8 * rayon::current_num_threads());
         let placed = places.par_iter().with_min_len(share);
-        answers
-            .par_extend(placed.map_init(worker, |worker, &place| (place, answer(worker, place))));
+        let answered = placed.map_init(worker, |worker, &place| (place, answer(worker, place)));
+        answers.par_extend(answered);
     }
     answers.sort_by_key(|answer| answer.0);
     answers.into_iter().map(|answer| answer.1).collect()
@@ -129,9 +141,7 @@ impl SharedRegion {
                 .vertices(obstacles)
         });
         let together = region.vertices(obstacles);
-        (together <= MAX_SHARED_VERTICES
-            && together < 2 * stride * alone.sum::<usize>()
-            && queries.len() > 2)
-            .then_some(Self { region, scale_m })
+        let repays = queries.len() > 2 && together < 2 * stride * alone.sum::<usize>();
+        (repays && together <= MAX_SHARED_VERTICES).then_some(Self { region, scale_m })
     }
 }

@@ -1,9 +1,10 @@
-//! The corners that a taut route can bend round, and the tangents between them.
+//! The nodes of the tangent graph: convex corners, and the bitangents between their circles.
 //!
 //! With a margin, a route bends on a circle of that radius about a corner. At margin 0 the circle
 //! is the corner itself, and the same formulas hold.
 
-use wideberth_core::Point;
+use wideberth_core::tolerance::{HAIR_M, heading_sine};
+use wideberth_core::{Point, polygon};
 
 use super::mesh::Mesh;
 
@@ -74,7 +75,7 @@ pub(super) fn tangent(from: Point, to: Point, shift: f64) -> Option<(Point, f64)
     }
     let length_squared = squared - shift * shift;
     // A stop that lies on its margin may fall short of the circle by a rounding error.
-    if squared == 0.0 || length_squared < -shift.abs() * 1e-6 {
+    if squared == 0.0 || length_squared < -shift.abs() * HAIR_M {
         return None;
     }
     let length = length_squared.max(0.0).sqrt();
@@ -100,8 +101,7 @@ impl Corners {
         ends.sort_unstable();
         let by_vertex = || ends.chunk_by(|a, b| a.0 == b.0);
         let exact_sight = margin_m == 0.0 && mesh.sealed && by_vertex().all(|ends| ends.len() == 2);
-        // Tangents to a circle that a stop touches are known to half the digits only.
-        let spare = if margin_m > 0.0 { 1e-7 } else { 1e-12 };
+
         let mut corners =
             Self { all: Vec::new(), segments: Vec::new(), exact_sight, first: Vec::new() };
         let mut neighbours = Vec::new();
@@ -114,12 +114,8 @@ impl Corners {
             let mut add = |one: Point, other: Point| {
                 let (one, other) = ((one - at).unit(), (other - at).unit());
                 let middle = ((one - other) - (one + other).left()).unit();
-                corners.all.push(Corner {
-                    at,
-                    middle,
-                    half_turn: middle.cross(one) + spare,
-                    vertex,
-                });
+                let half_turn = middle.cross(one) + heading_sine(margin_m);
+                corners.all.push(Corner { at, middle, half_turn, vertex });
                 corners.segments.push([one, other]);
             };
             if exact_sight {
@@ -133,7 +129,7 @@ impl Corners {
                 add(only, only);
                 continue;
             }
-            for (&one, &next) in neighbours.iter().zip(neighbours.iter().cycle().skip(1)) {
+            for (one, next) in polygon::edges(&neighbours) {
                 let gap = next.side_of(at, one);
                 // A margin must clear every segment here. Without one, a route can slip between two
                 // zones that only touch, so each wedge counts by itself.

@@ -1,4 +1,4 @@
-//! The graph of tangents between corners, worked out only where a search goes.
+//! The tangent graph (Liu and Arimoto 1992), worked out lazily where a search goes.
 //!
 //! If a tangent between two margin circles keeps the margin, the line between their corners lies
 //! inside the strip that it keeps free. So plain sight between corners finds every tangent for any
@@ -8,10 +8,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use wideberth_core::Point;
+use wideberth_core::tolerance::{HAIR_M, PLANNER_M};
 
 use super::corner::{Corners, TangentNode, tangent};
-use super::mesh::{Mesh, Observer, ViewCone};
-use crate::obstacle_map::BLUR_M;
+use super::mesh::{Location, Mesh, Observer, ViewCone};
+
 use crate::{Failure, ObstacleMap};
 
 pub(super) struct TangentGraph<'a> {
@@ -33,8 +34,8 @@ pub(super) struct Adjacency {
     pub blocked_angles: Box<[f32]>,
 }
 
-/// A tangent from one node to another. Angles of a turn are angles from its middle, or at
-/// margin 0, where only their order matters, the sines of those.
+/// A tangent from one node to another. Angles round a corner are measured from the middle of its
+/// turn. At margin 0, where only their order matters, their sines stand for them.
 pub(super) struct TangentEdge {
     pub cost: f64,
     pub to: TangentNode,
@@ -56,7 +57,7 @@ impl TangentEdge {
     }
 }
 
-/// A node in sight of a stop, which may have a tangent to it.
+/// The edge between a stop and a node in its sight, if they have a tangent.
 #[derive(Clone, Copy)]
 pub(super) struct TerminalEdge {
     pub node: TangentNode,
@@ -64,6 +65,13 @@ pub(super) struct TerminalEdge {
     pub least_cost: f32,
     /// Whether the tangent, if there is one, keeps the margin for certain.
     pub known_clear: bool,
+}
+
+/// A stop, with the edges that lead to it.
+#[derive(Default)]
+pub(super) struct Terminal {
+    pub at: Point,
+    pub edges: Vec<TerminalEdge>,
 }
 
 /// One end of a leg: a stop, or a node's circle.
@@ -124,7 +132,7 @@ impl<'a> TangentGraph<'a> {
 
     #[inline]
     fn angle(&self, sine: f64) -> f32 {
-        (if self.map.margin_m() > 0.0 { sine.clamp(-1.0, 1.0).asin() } else { sine }) as f32
+        if self.map.margin_m() > 0.0 { sine.clamp(-1.0, 1.0).asin() as f32 } else { sine as f32 }
     }
 
     /// Whether the tangent from `from` to `to` keeps the margin.
@@ -153,22 +161,17 @@ impl<'a> TangentGraph<'a> {
     }
 
     /// Adds the tangents from every corner in sight of `stop`, which `place` locates.
-    pub fn terminal_edges(
-        &self,
-        stop: Point,
-        place: (u32, bool),
-        stack: &mut Vec<ViewCone>,
-        terminal_edges: &mut Vec<TerminalEdge>,
-    ) {
-        let known_clear = self.corners.exact_sight && place.1;
+    pub fn terminal_edges(&self, stop: &mut Terminal, place: Location, stack: &mut Vec<ViewCone>) {
+        let known_clear = self.corners.exact_sight && place.is_interior;
         let mut observer = |vertex: u32| {
-            let nodes = self.corners.at(vertex).flat_map(TangentNode::both);
-            terminal_edges.extend(nodes.filter_map(|node| {
-                let least_cost = (self.tangent_to(node, stop)?.0 as f32).next_down();
-                Some(TerminalEdge { node, least_cost, known_clear })
-            }));
+            for node in self.corners.at(vertex).flat_map(TangentNode::both) {
+                if let Some((cost, _)) = self.tangent_to(node, stop.at) {
+                    let least_cost = (cost as f32).next_down();
+                    stop.edges.push(TerminalEdge { node, least_cost, known_clear });
+                }
+            }
         };
-        self.mesh.expand_from_point(stop, place.0, stack, &mut observer);
+        self.mesh.expand_from_point(stop.at, place.triangle, stack, &mut observer);
     }
 
     /// The edges out of `node`.
@@ -188,7 +191,7 @@ impl<'a> TangentGraph<'a> {
         let [one, other] = self.corners.segments[node.corner()];
         let turn = node.turn();
         let outward = [one.left() * turn, other.left() * turn, corner.middle * -turn];
-        let beyond_m = 2.0 * self.map.margin_m() + 1e-6;
+        let beyond_m = 2.0 * self.map.margin_m() + HAIR_M;
         let mut collector =
             EdgeCollector { graph: self, node, outward, beyond_m, edges: Vec::new(), enter };
         let is_open = |left: Point, right: Point| {
@@ -204,17 +207,17 @@ impl<'a> TangentGraph<'a> {
     /// two clear tangents the circle is clear unless one of those directions lies between them.
     fn blocked_angles(&self, node: TangentNode) -> Box<[f32]> {
         let corner = self.corners.of(node);
-        let mut blocked_angles = Vec::new();
-        let reach_m = 2.0 * (self.map.margin_m() - BLUR_M);
+        let mut blocked = Vec::new();
+        let reach_m = 2.0 * (self.map.margin_m() - PLANNER_M);
         self.map.any_segment_within(corner.at, corner.at, reach_m, |segment| {
             let towards = corner.at.nearest_on(segment.a, segment.b) - corner.at;
-            if towards.length_squared() > BLUR_M * BLUR_M {
+            if towards.length_squared() > PLANNER_M * PLANNER_M {
                 let heading = towards.unit().left() * node.turn();
-                blocked_angles.extend(corner.turn_sine(node, heading).map(|sine| self.angle(sine)));
+                blocked.extend(corner.turn_sine(node, heading).map(|sine| self.angle(sine)));
             }
             false
         });
-        blocked_angles.into()
+        blocked.into()
     }
 }
 

@@ -1,12 +1,12 @@
-//! Lower bounds on the cost between corners, from their costs to a few landmarks.
+//! ALT lower bounds (Goldberg and Harrelson 2005): A*, landmarks and the triangle inequality.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+
 use std::f64::consts::TAU;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use wideberth_core::Point;
+use wideberth_core::{MinQueue, Point};
 
 use super::graph::{TangentGraph, TerminalEdge};
 
@@ -38,25 +38,21 @@ impl Landmarks {
             let (low, high) = Point::extent(component.iter().map(|&corner| at(corner)));
             let size = (high - low) * 0.7;
             let rim = low.lerp(high, 0.5) + Point::new(bearing.x * size.x, bearing.y * size.y);
-            component
-                .iter()
-                .copied()
-                .min_by_key(|&corner| (at(corner) - rim).length_squared().to_bits())
+            let gap = |corner: u32| (at(corner) - rim).length_squared();
+            component.iter().copied().min_by(|&a, &b| gap(a).total_cmp(&gap(b)))
         };
         let column = |landmark: usize| {
             let bearing = Point::from_angle(TAU * landmark as f64 / count as f64);
-            corners.costs_from(
-                members.iter().filter_map(|component| nearest_to_rim(component, bearing)),
-            )
+            let sources = members.iter().filter_map(|corners| nearest_to_rim(corners, bearing));
+            corners.costs_from(sources)
         };
         let columns: Vec<Vec<f64>> = (0..count).into_par_iter().map(column).collect();
         // Were a corner ever unreached, the unit would be infinite and no bound would be given.
-        let unit =
-            columns.iter().flatten().fold(1e-9, |most: f64, &cost| most.max(cost)) / 65_000.0;
-        let units =
-            |landmark: usize, corner: usize| (columns[landmark % count][corner] / unit) as u16;
-        let row =
-            |corner: usize| LandmarkCosts(std::array::from_fn(|landmark| units(landmark, corner)));
+        let unit = columns.iter().flatten().copied().fold(1e-9, f64::max) / 65_000.0;
+        let row = |corner: usize| {
+            let units = |landmark: usize| (columns[landmark % count][corner] / unit) as u16;
+            LandmarkCosts(std::array::from_fn(units))
+        };
         let rows: Vec<LandmarkCosts> = (0..graph.corners.all.len()).map(row).collect();
         let mut components = vec![0; rows.len()];
         for (rank, component) in members.iter().enumerate() {
@@ -65,31 +61,27 @@ impl Landmarks {
         Self { rows, components, unit: if unit.is_finite() { unit } else { 0.0 } }
     }
 
-    /// Drops the terminal_edges from components that the other stop has none from.
+    /// Drops the terminal edges from components that the other stop has none from.
     #[inline]
     pub fn keep_shared(&self, start: &mut Vec<TerminalEdge>, goal: &mut Vec<TerminalEdge>) {
-        let bit =
-            |terminal_edge: &TerminalEdge| 1_u64 << self.components[terminal_edge.node.corner()];
-        let [one, other] = [&*start, &*goal].map(|terminal_edges| {
-            terminal_edges.iter().fold(0, |all, terminal_edge| all | bit(terminal_edge))
-        });
+        let bit = |edge: &TerminalEdge| 1_u64 << self.components[edge.node.corner()];
+        let bits = |edges: &[TerminalEdge]| edges.iter().fold(0, |all, edge| all | bit(edge));
+        let (one, other) = (bits(start), bits(goal));
         if one != other {
-            start.retain(|terminal_edge| bit(terminal_edge) & other != 0);
-            goal.retain(|terminal_edge| bit(terminal_edge) & one != 0);
+            start.retain(|edge| bit(edge) & other != 0);
+            goal.retain(|edge| bit(edge) & one != 0);
         }
     }
 
-    /// A lower bound on the cost from a corner to the goal that `terminal_edges` lead to, by the triangle
+    /// A lower bound on the cost from a corner to the goal that `edges` lead to, by the triangle
     /// inequality on each landmark.
     #[inline]
-    pub fn bound(&self, terminal_edges: &[TerminalEdge]) -> impl Fn(usize) -> f64 {
+    pub fn bound(&self, edges: &[TerminalEdge]) -> impl Fn(usize) -> f64 {
         let (mut nearest, mut farthest) = ([u16::MAX; COUNT], [0_u16; COUNT]);
         let per_unit = 1.0 / self.unit;
-        for terminal_edge in terminal_edges {
-            let (row, cost) = (
-                &self.rows[terminal_edge.node.corner()].0,
-                (f64::from(terminal_edge.least_cost) * per_unit) as u16,
-            );
+        for edge in edges {
+            let row = &self.rows[edge.node.corner()].0;
+            let cost = (f64::from(edge.least_cost) * per_unit) as u16;
             for landmark in 0..COUNT {
                 nearest[landmark] = nearest[landmark].min(row[landmark].saturating_add(cost));
                 farthest[landmark] = farthest[landmark].max(row[landmark].saturating_sub(cost));
@@ -137,37 +129,36 @@ impl CornerGraph {
         let mut is_new = |&corner: &u32| std::mem::take(&mut unseen[corner as usize]);
         let mut components = Vec::new();
         for root in 0..self.first.len() as u32 - 1 {
-            let mut component = Vec::from_iter(Some(root).filter(&mut is_new));
-            let mut next = 0;
+            if !is_new(&root) {
+                continue;
+            }
+            let (mut component, mut next) = (vec![root], 0);
             while let Some(&corner) = component.get(next) {
                 next += 1;
                 component.extend(self.edges(corner).iter().map(|edge| edge.0).filter(&mut is_new));
             }
-            components.extend(Some(component).filter(|component| !component.is_empty()));
+            components.push(component);
         }
         components.sort_by_key(|component| Reverse(component.len()));
         components
     }
 
-    /// Dijkstra's algorithm. Its queue orders by `f32`, so a corner may come up twice.
+    /// Dijkstra's algorithm.
     fn costs_from(&self, sources: impl Iterator<Item = u32>) -> Vec<f64> {
         let mut costs = vec![f64::INFINITY; self.first.len() - 1];
-        let key =
-            |cost: f64, corner: u32| u64::from((cost as f32).to_bits()) << 32 | u64::from(corner);
-        let mut open = BinaryHeap::new();
+        let mut open = MinQueue::default();
         for source in sources {
             costs[source as usize] = 0.0;
-            open.push(Reverse(key(0.0, source)));
-            while let Some(Reverse(entry)) = open.pop() {
-                let (corner, cost) = (entry as u32, costs[entry as u32 as usize]);
-                if entry != key(cost, corner) {
+            open.push(0.0, source);
+            while let Some((cost, corner)) = open.pop() {
+                if cost > costs[corner as usize] {
                     continue;
                 }
                 for &(to, length) in self.edges(corner) {
                     let further = cost + f64::from(length);
                     if further < costs[to as usize] {
                         costs[to as usize] = further;
-                        open.push(Reverse(key(further, to)));
+                        open.push(further, to);
                     }
                 }
             }

@@ -1,4 +1,4 @@
-//! A triangulation of the segments, through which lines of sight are traced.
+//! Visibility by triangular expansion (Bungiu and others 2014) in the triangulation of the segments.
 //!
 //! The mesh only proposes. A segment that crosses another is left out of it, which lets sight leak
 //! and costs time, but hides nothing.
@@ -45,6 +45,14 @@ struct Hints {
     triangles: Vec<u32>,
 }
 
+/// A triangle that holds a point.
+#[derive(Clone, Copy)]
+pub(super) struct Location {
+    pub triangle: u32,
+    /// Whether the point is off the triangle's edges.
+    pub is_interior: bool,
+}
+
 /// Sight through an edge, between the rays to two vertices and without those rays.
 #[derive(Clone, Copy)]
 pub(super) struct ViewCone {
@@ -87,20 +95,17 @@ impl Mesh {
         }
         let number = |edge: FixedDirectedEdgeHandle| numbers[edge.index()];
         let mut spokes = vec![OUTSIDE; points.len()];
-        let triangles = faces.iter().map(|face| {
-            let edges = face.adjacent_edges();
+        let mut triangles = Vec::with_capacity(faces.len());
+        for edges in faces.iter().map(|face| face.adjacent_edges()) {
             for edge in edges {
                 spokes[edge.from().index()] = number(edge.fix());
             }
-            Face {
-                vertices: edges.map(|edge| edge.from().index() as u32),
-                twins: edges.map(|edge| {
-                    number(edge.fix().rev())
-                        | if edge.is_constraint_edge() { CONSTRAINED } else { 0 }
-                }),
-            }
-        });
-        let triangles = triangles.collect();
+            let vertices = edges.map(|edge| edge.from().index() as u32);
+            let twins = edges.map(|edge| {
+                number(edge.fix().rev()) | if edge.is_constraint_edge() { CONSTRAINED } else { 0 }
+            });
+            triangles.push(Face { vertices, twins });
+        }
         Ok(Self { points, segment_ends, sealed, triangles, spokes, hints: Hints::default() })
     }
 
@@ -118,23 +123,23 @@ impl Mesh {
             for step in 0..side {
                 let column = if row % 2 == 0 { step } else { side - 1 - step };
                 let middle = low + Point::new(column as f64 + 0.5, row as f64 + 0.5) * cell_m;
-                last = self.walk_to(last, middle).0;
+                last = self.walk_to(last, middle).triangle;
                 triangles[row * side + column] = last;
             }
         }
         self.hints = Hints { origin: low, cells_per_m: 1.0 / cell_m, side, triangles };
     }
 
-    /// A triangle that holds `point`, and whether the point is off its edges.
+    /// Finds `point` by a stochastic visibility walk (Devillers, Pion and Teillaud 2002).
     #[inline]
-    pub fn locate(&self, point: Point) -> (u32, bool) {
+    pub fn locate(&self, point: Point) -> Location {
         let Hints { origin, cells_per_m, side, ref triangles } = self.hints;
         let cell = |metres: f64| ((metres * cells_per_m) as usize).min(side.saturating_sub(1));
         let hint = triangles.get(cell(point.y - origin.y) * side + cell(point.x - origin.x));
         self.walk_to(hint.copied().unwrap_or(0), point)
     }
 
-    fn walk_to(&self, mut triangle: u32, point: Point) -> (u32, bool) {
+    fn walk_to(&self, mut triangle: u32, point: Point) -> Location {
         // A walk that always prefers the same side can circle for ever, so the preference varies.
         let mut random_state = triangle;
         loop {
@@ -144,7 +149,12 @@ impl Mesh {
             let order = if random_state >> 31 == 0 { [0, 1, 2] } else { [2, 1, 0] };
             match order.into_iter().find(|&side| sides[side] < 0.0 && twins[side] != OUTSIDE) {
                 Some(side) => triangle = (twins[side] & !CONSTRAINED) / 4,
-                None => return (triangle, sides.iter().all(|&side| side > 0.0)),
+                None => {
+                    return Location {
+                        triangle,
+                        is_interior: sides.iter().all(|&side| side > 0.0),
+                    };
+                }
             }
         }
     }
@@ -212,12 +222,8 @@ impl Mesh {
             observer.see(right);
             if looks_into(self.point(left), self.point(right)) {
                 observer.enter(spoke / 4, left, right);
-                self.look(
-                    self.point(vertex),
-                    ViewCone { edge: twins[1], left, right },
-                    stack,
-                    observer,
-                );
+                let cone = ViewCone { edge: twins[1], left, right };
+                self.expand(self.point(vertex), cone, stack, observer);
             }
             spoke = twins[2] & !CONSTRAINED;
             if spoke == first {
@@ -243,7 +249,7 @@ impl Mesh {
                     self.turned(triangle * 4 + side);
                 observer.see(right);
                 if beside > 0.0 {
-                    self.look(eye, ViewCone { edge, left, right }, stack, observer);
+                    self.expand(eye, ViewCone { edge, left, right }, stack, observer);
                 } else if edge != OUTSIDE && !holding.contains(&((edge & !CONSTRAINED) / 4)) {
                     holding.push((edge & !CONSTRAINED) / 4);
                 }
@@ -253,7 +259,7 @@ impl Mesh {
 
     /// Follows sight through `cone`, splitting it at each vertex that comes into view.
     #[inline]
-    fn look(
+    fn expand(
         &self,
         eye: Point,
         cone: ViewCone,

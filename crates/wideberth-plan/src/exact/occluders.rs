@@ -1,51 +1,44 @@
-//! Stand-ins for the segments that a mesh leaves out because they cross others.
+//! Occluders: stand-ins for the segments that the triangulation leaves out because they cross others.
 //!
 //! An occluder runs just inside its zone, from one crossing to the next. Whatever meets it has entered
 //! the zone, so it hides no route, and it stops sight from leaking through overlapping zones.
 
-use wideberth_core::{Capsule, Point};
+use wideberth_core::Point;
 
 use crate::ObstacleMap;
-use crate::obstacle_map::index_of;
+use crate::obstacle_map::SegmentIndex;
 
-/// How far inside its segment an occluder runs, in metres.
+/// How far inside its segment an occluder runs: well past what the checker forgives.
 const DEPTH_M: f64 = 1e-5;
 
-/// How far short of a crossing it ends.
+/// How far short of a crossing it ends, so that two occluders seldom cross in turn.
 const GAP_M: f64 = 1e-3;
 
 /// The occluders for the `missing` segments of a planar map, whose zones lie on their left.
 pub(super) fn behind(map: &ObstacleMap, missing: &[[Point; 2]]) -> Vec<[Point; 2]> {
-    let (segments, obstacles) = (map.segments(), map.obstacles());
-    let index = index_of(segments);
+    let segments = map.segments();
+    let index = SegmentIndex::new(segments);
     let mut occluders = Vec::new();
     for &[a, b] in missing {
         let along = (b - a).unit();
         let (a, b) = (a + along.left() * DEPTH_M, b + along.left() * DEPTH_M);
         let mut cuts = vec![0.0, a.distance(b)];
-        let capsule = Capsule::new(a.into(), b.into(), GAP_M);
-        index.each(
-            |ball| capsule.meets(ball),
-            |&segment| {
-                let segment = &segments[segment as usize];
-                let (one, other) = (along.cross(segment.a - a), along.cross(segment.b - a));
-                if one != other && segment.is_within(a, b, DEPTH_M / 2.0) {
-                    cuts.push(
-                        along.dot(
-                            segment.a.lerp(segment.b, (one / (one - other)).clamp(0.0, 1.0)) - a,
-                        ),
-                    );
-                }
-            },
-        );
+        index.each_near(a, b, GAP_M, |other| {
+            let other = &segments[other];
+            let (first_side, second_side) = (along.cross(other.a - a), along.cross(other.b - a));
+            if first_side != second_side && other.is_within(a, b, DEPTH_M / 2.0) {
+                let share = (first_side / (first_side - second_side)).clamp(0.0, 1.0);
+                cuts.push(along.dot(other.a.lerp(other.b, share) - a));
+            }
+        });
         cuts.sort_unstable_by(f64::total_cmp);
-        let pieces = cuts.windows(2).filter(|pair| pair[1] - pair[0] > 4.0 * GAP_M);
-        let pieces =
-            pieces.map(|pair| [a + along * (pair[0] + GAP_M), a + along * (pair[1] - GAP_M)]);
-        occluders.extend(pieces.filter(|[a, b]| {
-            let middle = a.lerp(*b, 0.5).into();
-            obstacles.airspace().forbidding(middle, |part| obstacles.blocks(part)).is_some()
-        }));
+        for &[from_m, to_m] in cuts.array_windows() {
+            let ends = [a + along * (from_m + GAP_M), a + along * (to_m - GAP_M)];
+            let middle = ends[0].lerp(ends[1], 0.5);
+            if to_m - from_m > 4.0 * GAP_M && map.obstacles().contain(middle.into()) {
+                occluders.push(ends);
+            }
+        }
     }
     occluders
 }

@@ -1,10 +1,10 @@
-//! Shortest paths within one map.
+//! Shortest paths within one obstacle map, for any number of queries.
 
 use wideberth_core::Point;
 
 use super::corner::TangentNode;
-use super::graph::{Pivot, TangentGraph};
-use super::search::{AStar, SearchEnd, Terminal};
+use super::graph::{Pivot, TangentGraph, Terminal};
+use super::search::{AStar, SearchEnd};
 use super::tables::Tables;
 use super::waypoints;
 use crate::{Failure, ObstacleMap};
@@ -21,6 +21,20 @@ pub struct Scratch {
 }
 
 /// Answers any number of queries in a map, from any number of threads.
+///
+/// ```
+/// use wideberth_core::{Airspace, Coord, Outline, Point, Restriction, Space, Zone};
+/// use wideberth_plan::exact::{Router, Scratch};
+/// use wideberth_plan::{ObstacleMap, Obstacles};
+///
+/// let shell = [(4.0, -9.0), (6.0, -9.0), (5.0, 3.0)].map(|(x, y)| Coord::new(x, y)).to_vec();
+/// let zone = Zone::new("mast", Restriction::Prohibited, Outline::Polygon { shell, holes: vec![] });
+/// let airspace = Airspace::new(Space::Planar, vec![zone]).unwrap();
+/// let (obstacles, from, to) = (Obstacles::all(&airspace, 0.0), Point::default(), Point::new(10.0, 0.0));
+/// let map = ObstacleMap::around(&obstacles, from.into(), to.into(), 20.0);
+/// let path = Router::new(&map).unwrap().shortest_path(from, to, &mut Scratch::default());
+/// assert_eq!(path.unwrap().points, [from, Point::new(5.0, 3.0), to]);
+/// ```
 pub struct Router<'a> {
     graph: TangentGraph<'a>,
     tables: Option<Tables>,
@@ -61,31 +75,29 @@ impl<'a> Router<'a> {
         scratch: &mut Scratch,
     ) -> Option<ShortestPath> {
         let graph = &self.graph;
-        let start_place = graph.mesh.locate(from);
-        let cut = start_place.1.then(|| graph.mesh.cuts(start_place.0, from, to)).flatten();
+        let place = graph.mesh.locate(from);
+        let cut = place.is_interior.then(|| graph.mesh.cuts(place.triangle, from, to)).flatten();
         if cut == Some(false) && graph.corners.exact_sight
             || cut != Some(true) && graph.map.is_clear(from, to)
         {
             return Some(ShortestPath { points: vec![from, to], span_m: from.distance(to) });
         }
         let Scratch { search, start, goal } = scratch;
-        let views = self.tables.as_ref().and_then(|tables| tables.views.as_ref());
-        for (terminal, at, place) in
-            [(&mut *start, from, start_place), (&mut *goal, to, graph.mesh.locate(to))]
+        let visibility = self.tables.as_ref().and_then(|tables| tables.visibility.as_ref());
+        for (stop, at, place) in
+            [(&mut *start, from, place), (&mut *goal, to, graph.mesh.locate(to))]
         {
-            terminal.at = at;
-            terminal.terminal_edges.clear();
-            match views {
-                Some(views) if place.1 => {
-                    views.terminal_edges(graph, at, place.0, &mut terminal.terminal_edges)
+            stop.at = at;
+            stop.edges.clear();
+            match visibility {
+                Some(index) if place.is_interior => {
+                    index.terminal_edges(graph, stop, place.triangle)
                 }
-                _ => {
-                    graph.terminal_edges(at, place, &mut search.stack, &mut terminal.terminal_edges)
-                }
+                _ => graph.terminal_edges(stop, place, &mut search.stack),
             }
         }
         if let Some(tables) = &self.tables {
-            tables.landmarks.keep_shared(&mut start.terminal_edges, &mut goal.terminal_edges);
+            tables.landmarks.keep_shared(&mut start.edges, &mut goal.edges);
         }
         let (nodes, cost) = self.search(search, start, goal)?;
         let points = self.waypoints(from, &nodes, to);
@@ -105,7 +117,7 @@ impl<'a> Router<'a> {
         };
         let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match &self.tables {
             Some(tables) => {
-                let by_landmarks = tables.landmarks.bound(&goal.terminal_edges);
+                let by_landmarks = tables.landmarks.bound(&goal.edges);
                 let remaining = |corner| straight(corner, goal).max(by_landmarks(corner));
                 search.run(graph, start, goal, remaining, steps)
             }
@@ -115,22 +127,21 @@ impl<'a> Router<'a> {
         // the whole map. So the two sides take turns, the goal's with the smaller share.
         let mut steps = if self.tables.is_some() { usize::MAX } else { 2_000 };
         loop {
-            for (start, goal, steps, backward) in
-                [(start, goal, steps, false), (goal, start, steps / 8, true)]
-            {
-                match run(start, goal, steps) {
-                    SearchEnd::Found(nodes, cost) if backward => {
-                        return Some((
-                            nodes.into_iter().rev().map(TangentNode::reversed).collect(),
-                            cost,
-                        ));
-                    }
-                    SearchEnd::Found(nodes, cost) => return Some((nodes, cost)),
-                    SearchEnd::Exhausted => return None,
-                    SearchEnd::Unfinished => {}
-                }
+            match run(start, goal, steps) {
+                SearchEnd::Found(nodes, cost) => return Some((nodes, cost)),
+                SearchEnd::Exhausted => return None,
+                SearchEnd::Unfinished => {}
             }
-            steps *= 8;
+            match run(goal, start, steps / 8) {
+                SearchEnd::Found(nodes, cost) => {
+                    return Some((
+                        nodes.into_iter().rev().map(TangentNode::reversed).collect(),
+                        cost,
+                    ));
+                }
+                SearchEnd::Exhausted => return None,
+                SearchEnd::Unfinished => steps *= 8,
+            }
         }
     }
 

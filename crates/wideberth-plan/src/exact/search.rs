@@ -1,18 +1,13 @@
-//! A* over the tangent graph.
-//!
-//! A tangent is tested against the segments only when the search is about to rely on it.
+//! A* over the tangent graph, with lazy edge evaluation: a tangent is tested against the segments
+//! only when the search is about to rely on it.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use wideberth_core::Point;
+use wideberth_core::tolerance::SAME_ANGLE;
+use wideberth_core::{MinQueue, Point};
 
 use super::corner::TangentNode;
-use super::graph::{Adjacency, Pivot, TangentGraph, TerminalEdge};
+use super::graph::{Adjacency, Pivot, TangentGraph, Terminal, TerminalEdge};
 use super::mesh::ViewCone;
 
-/// Angles of a turn this close together count as the same.
-const SAME_ANGLE: f32 = 1e-6;
 /// The first [`AStar::stride`].
 const FIRST_STRIDE: f64 = 0.003;
 const NONE: u32 = u32::MAX;
@@ -22,17 +17,10 @@ const GOAL: TangentNode = TangentNode(NONE);
 pub(super) enum SearchEnd {
     /// The nodes between the stops, and the cost of the path round them.
     Found(Vec<TangentNode>, f64),
-    /// There is no way.
+    /// There is no path.
     Exhausted,
     /// It would have taken more steps than allowed.
     Unfinished,
-}
-
-/// A stop, with the tangents that lead to it.
-#[derive(Default)]
-pub(super) struct Terminal {
-    pub at: Point,
-    pub terminal_edges: Vec<TerminalEdge>,
 }
 
 /// The memory of a search, reused from one to the next.
@@ -45,7 +33,7 @@ pub(super) struct AStar {
     visits: Vec<Visit>,
     settled: Vec<Settled>,
     /// The visits whose estimate is at most `horizon`.
-    open: BinaryHeap<Reverse<u128>>,
+    open: MinQueue<u32>,
     /// The others, with their estimates. Most are never needed, so they stay unsorted.
     deferred: Vec<(f64, Visit)>,
     horizon: f64,
@@ -57,7 +45,7 @@ pub(super) struct AStar {
 #[derive(Clone, Copy)]
 struct NodeRecord {
     stamp: u32,
-    /// Its place among the goal's terminal_edges.
+    /// Its place among the goal's terminal edges.
     goal_edge: u32,
     /// The last of its settled arrivals.
     settled: u32,
@@ -81,7 +69,7 @@ struct Visit {
     node: TangentNode,
     angle: f32,
     parent: u32,
-    /// The edge's place in the parent's adjacency; `NONE` for a terminal_edge.
+    /// The edge's place in the parent's adjacency; `NONE` for a terminal edge.
     edge: u32,
     known_clear: bool,
 }
@@ -95,7 +83,7 @@ struct Settled {
 }
 
 impl AStar {
-    /// The cheapest way from `start` to `goal` that bends at least once. `remaining` bounds the
+    /// The cheapest path from `start` to `goal` that bends at least once. `remaining` bounds the
     /// cost from a corner to the goal from below.
     pub fn run(
         &mut self,
@@ -105,24 +93,23 @@ impl AStar {
         remaining: impl Fn(usize) -> f64,
         mut steps: usize,
     ) -> SearchEnd {
-        if goal.terminal_edges.is_empty() {
+        if goal.edges.is_empty() {
             return SearchEnd::Exhausted;
         }
         self.reset(graph.adjacencies.len());
-        for (terminal_edge, place) in goal.terminal_edges.iter().zip(0..) {
-            self.record(terminal_edge.node).goal_edge = place;
+        for (edge, place) in goal.edges.iter().zip(0..) {
+            self.record(edge.node).goal_edge = place;
         }
         let margin_m = graph.map.margin_m();
-        self.deferred.extend(start.terminal_edges.iter().map(
-            |&TerminalEdge { node, least_cost, known_clear }| {
-                let (node, cost) = (node.reversed(), f64::from(least_cost.max(0.0)));
-                let visit = Visit { cost, node, angle: 0.0, parent: NONE, edge: NONE, known_clear };
-                (cost + remaining(node.corner()), visit)
-            },
-        ));
+        self.deferred.extend(start.edges.iter().map(|edge| {
+            let (node, cost) = (edge.node.reversed(), f64::from(edge.least_cost.max(0.0)));
+            let known_clear = edge.known_clear;
+            let visit = Visit { cost, node, angle: 0.0, parent: NONE, edge: NONE, known_clear };
+            (cost + remaining(node.corner()), visit)
+        }));
         while let Some(parent) = self.next(margin_m) {
             let mut visit = self.visits[parent as usize];
-            // Few of the start's terminal_edges ever come up, so their tangents are worked out only now.
+            // Few of the start's terminal edges ever come up, so their tangents are worked out only now.
             if visit.parent == NONE {
                 let Some((cost, leave)) = graph.tangent_to(visit.node.reversed(), start.at) else {
                     continue;
@@ -148,8 +135,7 @@ impl AStar {
             let first_angle = visit.angle - SAME_ANGLE;
             let after_turn =
                 |leave: f32| visit.cost + margin_m * f64::from(leave - visit.angle).max(0.0);
-            let goal_edge =
-                goal.terminal_edges.get(self.records[visit.node.index()].goal_edge as usize);
+            let goal_edge = goal.edges.get(self.records[visit.node.index()].goal_edge as usize);
             if let Some(&TerminalEdge { known_clear, .. }) = goal_edge
                 && let Some((cost, leave)) = graph.tangent_to(visit.node, goal.at)
                 && (first_angle..=last_angle).contains(&leave)
@@ -159,18 +145,16 @@ impl AStar {
                 self.deferred.push((cost, visit));
             }
             // Bounds are worked out before any is acted on, so that their cache misses overlap.
-            let onward =
-                adjacency.edges.iter().zip(0..).take_while(|(next, _)| next.leave >= first_angle);
+            let onward = adjacency.edges.iter().zip(0..);
+            let onward = onward.take_while(|(next, _)| next.leave >= first_angle);
             let open = onward
                 .filter(|(next, _)| next.leave <= last_angle && next.known_clear() != Some(false));
             self.deferred.extend(open.map(|(next, edge)| {
                 let cost = after_turn(next.leave) + next.cost;
-                let (node, angle, known_clear) =
-                    (next.to, next.arrive, next.known_clear() == Some(true));
-                (
-                    cost + remaining(node.corner()),
-                    Visit { cost, node, angle, parent, edge, known_clear },
-                )
+                let known_clear = next.known_clear() == Some(true);
+                let visit =
+                    Visit { cost, node: next.to, angle: next.arrive, parent, edge, known_clear };
+                (cost + remaining(next.to.corner()), visit)
             }));
             self.promote(first_new, margin_m);
         }
@@ -201,13 +185,16 @@ impl AStar {
     /// The place of the visit with the least estimate.
     #[inline]
     fn next(&mut self, margin_m: f64) -> Option<u32> {
-        while self.open.is_empty() {
-            let least = self.deferred.iter().map(|entry| entry.0.to_bits()).min()?;
+        loop {
+            if let Some((_, place)) = self.open.pop() {
+                return Some(place);
+            }
+            // As in the queue, bits stand for estimates, since they compare faster.
+            let least = self.deferred.iter().map(|(estimate, _)| estimate.to_bits()).min()?;
             self.horizon = f64::from_bits(least) * (1.0 + self.stride);
             self.stride = (self.stride * 1.6).min(0.25);
             self.promote(0, margin_m);
         }
-        self.open.pop().map(|Reverse(key)| key as u32)
     }
 
     /// Queues the deferred visits from `place` on that are within the horizon.
@@ -227,7 +214,7 @@ impl AStar {
     fn queue(&mut self, estimate: f64, visit: Visit, margin_m: f64) {
         if visit.node != GOAL {
             let record = self.record(visit.node);
-            // Only an arrival at the same angle is sure to have no blocked_angle between it and this one.
+            // Only an arrival at the same angle is sure to have no blocked angle between it and this one.
             let estimated = visit.parent == NONE;
             let comparable = margin_m == 0.0 || !estimated && record.best_angle == visit.angle;
             if comparable && visit.cost >= record.best_cost {
@@ -240,8 +227,7 @@ impl AStar {
                 return;
             }
         }
-        // Non-negative floats order as their bits do.
-        self.open.push(Reverse(u128::from(estimate.to_bits()) << 64 | self.visits.len() as u128));
+        self.open.push(estimate, self.visits.len() as u32);
         self.visits.push(visit);
     }
 
@@ -267,16 +253,14 @@ impl AStar {
     /// Records `visit` as followed on, and returns the last angle of the turn that it can reach.
     #[inline]
     fn settle(&mut self, visit: &Visit, adjacency: &Adjacency) -> f32 {
-        let reach = adjacency.blocked_angles.iter().fold(
-            (f32::MIN, f32::MAX),
-            |(first, last), &blocked_angle| {
-                if blocked_angle < visit.angle {
-                    (first.max(blocked_angle), last)
-                } else {
-                    (first, last.min(blocked_angle))
-                }
-            },
-        );
+        let mut reach = (f32::MIN, f32::MAX);
+        for &blocked in &adjacency.blocked_angles {
+            if blocked < visit.angle {
+                reach.0 = reach.0.max(blocked);
+            } else {
+                reach.1 = reach.1.min(blocked);
+            }
+        }
         let record = &mut self.records[visit.node.index()];
         let earlier = std::mem::replace(&mut record.settled, self.settled.len() as u32);
         if visit.cost < record.best_cost {

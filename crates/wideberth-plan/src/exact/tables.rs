@@ -1,4 +1,4 @@
-//! What many searches in one map repay: the whole graph, its landmarks, and its views.
+//! Preprocessing for many searches in one map: the whole graph, landmarks and a visibility index.
 
 use std::sync::OnceLock;
 
@@ -9,11 +9,11 @@ use super::graph::{Adjacency, TangentGraph};
 use super::landmarks::Landmarks;
 use super::visibility::{VisibilityIndex, VisibleRegion};
 
-/// The most views to keep: 28 bytes each, and 16 more while they are sorted.
-const MAX_VIEWS: usize = 10_000_000;
+/// The most visible regions to keep: 28 bytes each, and 16 more while they are sorted.
+const MAX_REGIONS: usize = 10_000_000;
 
-/// The views that one query repays: sorting this many takes as long as the two expansions that it saves.
-const VIEWS_PER_QUERY: usize = 4_000;
+/// The regions that one query repays: sorting this many takes as long as the two expansions that it saves.
+const REGIONS_PER_QUERY: usize = 4_000;
 
 /// The triangles that one query repays expanding, to complete the graph.
 const STEPS_PER_QUERY: usize = 150_000;
@@ -23,7 +23,7 @@ const MAX_EDGES: usize = 12_000_000;
 
 pub(super) struct Tables {
     pub landmarks: Landmarks,
-    pub views: Option<VisibilityIndex>,
+    pub visibility: Option<VisibilityIndex>,
 }
 
 impl Tables {
@@ -36,24 +36,24 @@ impl Tables {
         let stride = (nodes.len() / 256).max(30) | 1;
         let (mut steps, mut edges) = (0, 0);
         for &node in nodes.iter().step_by(stride) {
-            edges +=
-                stride * graph.expand(node, &mut Vec::new(), |_, _, _| steps += stride).edges.len();
+            let adjacency = graph.expand(node, &mut Vec::new(), |_, _, _| steps += stride);
+            edges += stride * adjacency.edges.len();
         }
         if edges > MAX_EDGES || steps > queries * STEPS_PER_QUERY {
             return None;
         }
-        let with_views = steps <= MAX_VIEWS.min(queries * VIEWS_PER_QUERY);
+        let with_index = steps <= MAX_REGIONS.min(queries * REGIONS_PER_QUERY);
         let expanded =
-            nodes.par_chunks(128).map(|nodes| expand_all(graph, nodes, &live, with_views));
-        let (adjacencies, views): (Vec<_>, Vec<_>) = expanded.unzip();
+            nodes.par_chunks(128).map(|nodes| expand_all(graph, nodes, &live, with_index));
+        let (adjacencies, regions): (Vec<_>, Vec<_>) = expanded.unzip();
         for (adjacency, node) in adjacencies.into_iter().flatten().zip(nodes) {
             graph.adjacencies[node.index()] = OnceLock::from(adjacency);
         }
-        let (landmarks, views) = rayon::join(
+        let (landmarks, visibility) = rayon::join(
             || Landmarks::new(graph, queries),
-            || with_views.then(|| VisibilityIndex::new(graph, views)),
+            || with_index.then(|| VisibilityIndex::new(graph, regions)),
         );
-        Some(Self { landmarks, views })
+        Some(Self { landmarks, visibility })
     }
 }
 
@@ -74,24 +74,23 @@ fn has_room(graph: &TangentGraph, corner: usize) -> bool {
     })
 }
 
-/// The clear edges of `nodes`, and their views with the triangle of each.
+/// The clear edges of `nodes`, and their regions with the triangle of each.
 fn expand_all(
     graph: &TangentGraph,
     nodes: &[TangentNode],
     live: &[bool],
-    with_views: bool,
+    with_index: bool,
 ) -> (Vec<Adjacency>, Vec<(u32, VisibleRegion)>) {
-    let (mut stack, mut views) = (Vec::new(), Vec::new());
-    let adjacencies = nodes.iter().map(|&node| {
-        let Adjacency { edges, blocked_angles } =
-            graph.expand(node, &mut stack, |triangle, left, right| {
-                if with_views {
-                    views.push((triangle, VisibleRegion { node, left, right }));
-                }
-            });
-        let mut edges = edges.into_vec();
+    let (mut stack, mut adjacencies, mut regions) = (Vec::new(), Vec::new(), Vec::new());
+    for &node in nodes {
+        let adjacency = graph.expand(node, &mut stack, |triangle, left, right| {
+            if with_index {
+                regions.push((triangle, VisibleRegion { node, left, right }));
+            }
+        });
+        let mut edges = adjacency.edges.into_vec();
         edges.retain(|edge| live[edge.to.corner()] && graph.test(node, edge));
-        Adjacency { edges: edges.into(), blocked_angles }
-    });
-    (adjacencies.collect(), views)
+        adjacencies.push(Adjacency { edges: edges.into(), ..adjacency });
+    }
+    (adjacencies, regions)
 }

@@ -1,11 +1,11 @@
-//! Which corners look into each triangle, so that a stop finds its tangents without an expansion.
+//! A visibility index: which corners see into each triangle, so that a stop needs no expansion.
 
 use wideberth_core::Point;
 
 use super::corner::TangentNode;
-use super::graph::{TangentGraph, TerminalEdge};
+use super::graph::{TangentGraph, Terminal, TerminalEdge};
 
-/// VisibilityIndex are tested this many at a time, by vector instructions.
+/// Regions are tested this many at a time, by vector instructions.
 const LANES: usize = 8;
 
 /// Part of a triangle in sight of a node: what lies between the rays to two vertices.
@@ -16,7 +16,7 @@ pub(super) struct VisibleRegion {
     pub right: u32,
 }
 
-/// VisibilityIndex as their eyes and the directions of their two rays, a coordinate to a row.
+/// Regions as their eyes and the directions of their two rays, a coordinate to a row.
 #[derive(Clone, Copy)]
 struct Block {
     nodes: [TangentNode; LANES],
@@ -37,7 +37,7 @@ pub(super) struct VisibilityIndex {
 }
 
 impl VisibilityIndex {
-    /// Sorts `batches` of views by the triangle that each comes with.
+    /// Sorts `batches` of regions by the triangle that each comes with.
     pub fn new(graph: &TangentGraph, batches: Vec<Vec<(u32, VisibleRegion)>>) -> Self {
         let mut ends = vec![0; graph.mesh.triangle_count()];
         for &(triangle, _) in batches.iter().flatten() {
@@ -51,16 +51,16 @@ impl VisibilityIndex {
         }
         let (low, high) = Point::extent(graph.mesh.points.iter().copied());
         let (origin, mut blocks) = (low.lerp(high, 0.5), vec![UNUSED; total]);
-        for (triangle, view) in batches.into_iter().flatten() {
+        for (triangle, region) in batches.into_iter().flatten() {
             let place = &mut ends[triangle as usize];
             let (block, lane) = (&mut blocks[*place / LANES], *place % LANES);
-            let (eye, [left, right]) = (graph.corners.of(view.node).at - origin, rays(graph, view));
-            for (row, value) in
-                block.rows.iter_mut().zip([eye.x, eye.y, left.x, left.y, right.x, right.y])
-            {
+            let eye = graph.corners.of(region.node).at - origin;
+            let [left, right] = rays(graph, region);
+            let values = [eye.x, eye.y, left.x, left.y, right.x, right.y];
+            for (row, value) in block.rows.iter_mut().zip(values) {
                 row[lane] = value as f32;
             }
-            block.nodes[lane] = view.node;
+            block.nodes[lane] = region.node;
             *place += 1;
         }
         Self { blocks, first, origin, uncertainty_m: 5e-7 * low.distance(high) as f32 }
@@ -68,16 +68,10 @@ impl VisibilityIndex {
 
     /// Adds the nodes that see `stop`, which lies inside `triangle` and off its edges.
     #[inline]
-    pub fn terminal_edges(
-        &self,
-        graph: &TangentGraph,
-        stop: Point,
-        triangle: u32,
-        terminal_edges: &mut Vec<TerminalEdge>,
-    ) {
+    pub fn terminal_edges(&self, graph: &TangentGraph, stop: &mut Terminal, triangle: u32) {
         let [first, end] =
             [triangle, triangle + 1].map(|place| self.first[place as usize] as usize);
-        let (x, y) = ((stop.x - self.origin.x) as f32, (stop.y - self.origin.y) as f32);
+        let (x, y) = ((stop.at.x - self.origin.x) as f32, (stop.at.y - self.origin.y) as f32);
         let certain_m = if graph.corners.exact_sight { self.uncertainty_m } else { f32::MAX };
         let shortening_m = self.uncertainty_m + graph.map.margin_m() as f32;
         let mut kept =
@@ -86,7 +80,7 @@ impl VisibilityIndex {
             let mut count = 0;
             for block in blocks {
                 let (depths, lengths) = block.measure(x, y);
-                // VisibilityIndex hold the stop at random, so they are sifted without a branch.
+                // Regions hold the stop at random, so they are sifted without a branch.
                 for lane in 0..LANES {
                     kept[count % (4 * LANES)] = TerminalEdge {
                         node: block.nodes[lane],
@@ -96,13 +90,13 @@ impl VisibilityIndex {
                     count += usize::from(depths[lane] >= -self.uncertainty_m);
                 }
             }
-            terminal_edges.extend_from_slice(&kept[..count]);
+            stop.edges.extend_from_slice(&kept[..count]);
         }
     }
 }
 
 impl Block {
-    /// How far inside each view the point lies, and how far from its eye.
+    /// How far inside each region the point lies, and how far from its eye.
     // Inlined among scalar code, this would not be vectorised.
     #[inline(never)]
     fn measure(&self, x: f32, y: f32) -> ([f32; LANES], [f32; LANES]) {
@@ -119,16 +113,16 @@ impl Block {
     }
 }
 
-/// The unit vectors along a view's rays. At margin 0 they are narrowed to its node's turn.
+/// The unit vectors along a region's rays. At margin 0 they are narrowed to its node's turn.
 #[inline]
-fn rays(graph: &TangentGraph, view: VisibleRegion) -> [Point; 2] {
-    let eye = graph.corners.of(view.node).at;
-    let [left, right] = [view.left, view.right].map(|vertex| graph.mesh.point(vertex) - eye);
-    let limits = graph.corners.segments[view.node.corner()];
+fn rays(graph: &TangentGraph, region: VisibleRegion) -> [Point; 2] {
+    let eye = graph.corners.of(region.node).at;
+    let [left, right] = [region.left, region.right].map(|vertex| graph.mesh.point(vertex) - eye);
+    let limits = graph.corners.segments[region.node.corner()];
     let ray = |own: Point, limit: Point| {
         let within =
             graph.map.margin_m() == 0.0 && limit.cross(left) > 0.0 && right.cross(limit) > 0.0;
         if within { limit } else { own * own.length().recip() }
     };
-    [ray(left, limits[0] * view.node.turn()), ray(right, limits[1] * -view.node.turn())]
+    [ray(left, limits[0] * region.node.turn()), ray(right, limits[1] * -region.node.turn())]
 }

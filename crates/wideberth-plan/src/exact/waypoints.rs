@@ -1,11 +1,9 @@
-//! From a taut way of tangents and arcs to as few waypoints as its length allows.
+//! Arcs to waypoints: circumscribed polygons, then greedy edge removal within a length allowance.
 //!
 //! Every leg stays on a tangent, so a bend is flown outside its circle, never across it.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use wideberth_core::Point;
+use wideberth_core::tolerance::NO_TURN;
+use wideberth_core::{MinQueue, Point};
 
 use super::graph::Pivot;
 use crate::ObstacleMap;
@@ -14,9 +12,6 @@ use crate::ObstacleMap;
 /// 0.1% is left to the polygons that stand for circles and to the projection's distortion.
 const ALLOWANCE: f64 = 7e-4;
 
-/// A turn this slight, in radians, needs no waypoint if the leg is clear without it.
-const NO_TURN: f64 = 1e-7;
-
 /// A waypoint, and the heading on which the route leaves it.
 #[derive(Clone, Copy)]
 struct Bend {
@@ -24,31 +19,37 @@ struct Bend {
     onward: Point,
 }
 
-/// The waypoints of the way through `pivots`, which has stops at its ends.
+/// The waypoints of the path through `pivots`, which has stops at its ends.
 pub(super) fn round(map: &ObstacleMap, pivots: &[Pivot]) -> Vec<Point> {
-    let headings: Vec<Point> = pivots.windows(2).map(|pair| pair[0].heading(pair[1])).collect();
-    let turning: f64 = headings.windows(2).map(|pair| pair[0].angle_to(pair[1]).abs()).sum();
-    let tangents = pivots.windows(2).zip(&headings);
-    let length_m = map.margin_m() * turning
-        + tangents.map(|(pair, heading)| heading.dot(pair[1].centre - pair[0].centre)).sum::<f64>();
-    let padding_m = map.margin_m() - map.obstacles().margin_m;
-    let allowance_m = (ALLOWANCE * length_m - padding_m * turning).max(ALLOWANCE * length_m / 3.0);
+    let headings: Vec<Point> = pivots.array_windows().map(|[a, b]| a.heading(*b)).collect();
+    let turning: f64 = headings.array_windows().map(|[a, b]| a.angle_to(*b).abs()).sum();
+    let tangents = pivots.array_windows().zip(&headings);
+    let tangents_m: f64 = tangents.map(|([a, b], heading)| heading.dot(b.centre - a.centre)).sum();
+    let arcs_m = map.margin_m() * turning;
+    let length_m = arcs_m + tangents_m;
+
+    // The map's wider margin has spent some of the allowance already.
+    let spent_m = (map.margin_m() - map.obstacles().margin_m) * turning;
+    let allowance_m = (ALLOWANCE * length_m - spent_m).max(ALLOWANCE * length_m / 3.0);
     // Steps of this angle lengthen the arcs by an eighth of the allowance; merging spends the rest.
-    let step = (1.5 * allowance_m / (map.margin_m() * turning)).sqrt().clamp(1e-2, 1.0);
+    let step = (1.5 * allowance_m / arcs_m).sqrt().clamp(1e-2, 1.0);
+
     let mut bends = vec![Bend { at: pivots[0].centre, onward: headings[0] }];
-    for (&pivot, pair) in pivots[1..].iter().zip(headings.windows(2)) {
-        let turn = match pair[0].angle_to(pair[1]) {
-            half_circle if half_circle.abs() > 3.0 => half_circle.abs().copysign(pivot.radius),
-            turn => turn,
-        };
-        let steps = if pivot.radius == 0.0 { 1.0 } else { (turn.abs() / step).ceil().max(1.0) };
-        for done in 1..=steps as u32 {
-            let onward = pair[0].rotated(turn * f64::from(done) / steps);
-            arc(map, pivot, if done == steps as u32 { pair[1] } else { onward }, &mut bends);
+    for (&pivot, &[into, onward]) in pivots[1..].iter().zip(headings.array_windows()) {
+        let mut turn = into.angle_to(onward);
+        if turn.abs() > 3.0 {
+            // Near half a circle, only the pivot tells left from right.
+            turn = turn.copysign(pivot.radius);
         }
+        let steps = if pivot.radius == 0.0 { 1.0 } else { (turn.abs() / step).ceil() };
+        for done in 1..steps as u32 {
+            arc(map, pivot, into.rotated(turn * f64::from(done) / steps), &mut bends);
+        }
+        arc(map, pivot, onward, &mut bends);
     }
     bends.push(Bend { at: pivots[pivots.len() - 1].centre, onward: Point::default() });
-    let flown_m: f64 = bends.windows(2).map(|pair| pair[0].at.distance(pair[1].at)).sum();
+
+    let flown_m: f64 = bends.array_windows().map(|[a, b]| a.at.distance(b.at)).sum();
     let mut points = merge(map, bends, length_m + allowance_m - flown_m);
     drop_straight(map, &mut points);
     points
@@ -87,48 +88,65 @@ fn arc(map: &ObstacleMap, pivot: Pivot, onward: Point, bends: &mut Vec<Bend>) {
 
 /// Replaces pairs of bends in the same direction by the point where their outer legs meet,
 /// cheapest first, until `allowance_m` is spent.
-fn merge(map: &ObstacleMap, mut bends: Vec<Bend>, mut allowance_m: f64) -> Vec<Point> {
+fn merge(map: &ObstacleMap, bends: Vec<Bend>, mut allowance_m: f64) -> Vec<Point> {
     let last = bends.len() - 1;
-    let mut before: Vec<usize> = (0..=last).map(|index| index.saturating_sub(1)).collect();
-    let mut after: Vec<usize> = (1..=last + 1).collect();
-    // The meeting point for the bend at `index` and the next, and the length that it adds.
-    let meeting = |bends: &[Bend], before: &[usize], after: &[usize], index: usize| {
-        if index == 0 || after[index] >= last {
-            return None;
-        }
-        let (into, one, other) = (bends[before[index]].onward, bends[index], bends[after[index]]);
-        let turns =
-            [into.cross(one.onward), one.onward.cross(other.onward), into.cross(other.onward)];
-        if turns[0] * turns[1] < 0.0 || (turns[0] + turns[1]) * turns[2] <= 0.0 {
-            return None;
-        }
-        let leg_m = one.at.distance(other.at);
-        let (first_m, second_m) = (leg_m * turns[1] / turns[2], leg_m * turns[0] / turns[2]);
-        Some((one.at + into * first_m, (first_m + second_m - leg_m).max(0.0)))
-    };
-    let entry = |found: Option<(Point, f64)>, index| Some(Reverse((found?.1.to_bits(), index)));
-    let mut queue: BinaryHeap<_> = (1..last)
-        .filter_map(|index| entry(meeting(&bends, &before, &after, index), index))
-        .collect();
-    while let Some(Reverse((added, index))) = queue.pop() {
-        let current = meeting(&bends, &before, &after, index);
-        let Some((at, added_m)) = current.filter(|found| found.1.to_bits() == added) else {
+    let before = (0..=last).map(|index| index.saturating_sub(1)).collect();
+    let mut list = BendList { bends, before, after: (1..=last + 1).collect() };
+    let mut queue = MinQueue::default();
+    (1..last).for_each(|index| list.offer(index, &mut queue));
+    while let Some((offered_m, index)) = queue.pop() {
+        // An offer is stale once a neighbour has moved.
+        let Some((at, added_m)) = list.meeting(index).filter(|now| now.1 == offered_m) else {
             continue;
         };
         if added_m > allowance_m {
             break;
         }
-        let gone = after[index];
-        if map.is_clear(bends[index].at, at) && map.is_clear(at, bends[gone].at) {
+        let gone = list.after[index];
+        if map.is_clear(list.bends[index].at, at) && map.is_clear(at, list.bends[gone].at) {
             allowance_m -= added_m;
-            bends[index] = Bend { at, onward: bends[gone].onward };
-            after[index] = std::mem::replace(&mut after[gone], last);
-            before[after[index]] = index;
-            for index in [before[index], index, after[index]] {
-                queue.extend(entry(meeting(&bends, &before, &after, index), index));
+            list.bends[index] = Bend { at, onward: list.bends[gone].onward };
+            let next = std::mem::replace(&mut list.after[gone], last);
+            (list.after[index], list.before[next]) = (next, index);
+            for changed in [list.before[index], index, next] {
+                list.offer(changed, &mut queue);
             }
         }
     }
-    let order = std::iter::successors(Some(0), |&index| (index < last).then(|| after[index]));
-    order.map(|index| bends[index].at).collect()
+    let order = std::iter::successors(Some(0), |&index| (index < last).then(|| list.after[index]));
+    order.map(|index| list.bends[index].at).collect()
+}
+
+/// Bends in a doubly linked list.
+struct BendList {
+    bends: Vec<Bend>,
+    before: Vec<usize>,
+    after: Vec<usize>,
+}
+
+impl BendList {
+    /// Where the outer legs of the bend at `index` and the next meet, and the length that this adds.
+    fn meeting(&self, index: usize) -> Option<(Point, f64)> {
+        if index == 0 || self.after[index] + 1 >= self.bends.len() {
+            return None;
+        }
+        let into = self.bends[self.before[index]].onward;
+        let (one, other) = (self.bends[index], self.bends[self.after[index]]);
+        let (first_sine, second_sine) = (into.cross(one.onward), one.onward.cross(other.onward));
+        let whole_sine = into.cross(other.onward);
+        if first_sine * second_sine < 0.0 || (first_sine + second_sine) * whole_sine <= 0.0 {
+            return None;
+        }
+        // The law of sines, in the triangle over the leg between the two bends.
+        let leg_m = one.at.distance(other.at);
+        let (first_m, second_m) =
+            (leg_m * second_sine / whole_sine, leg_m * first_sine / whole_sine);
+        Some((one.at + into * first_m, (first_m + second_m - leg_m).max(0.0)))
+    }
+
+    fn offer(&self, index: usize, queue: &mut MinQueue<usize>) {
+        if let Some((_, added_m)) = self.meeting(index) {
+            queue.push(added_m, index);
+        }
+    }
 }

@@ -1,11 +1,12 @@
-//! Where a search can begin for a stop that lies right on its margin.
+//! Snapping: where a search can begin for a stop that lies right on its margin.
 //!
 //! A map's margin is slightly wider than the true one, and its circles are polygons, so such a
 //! stop can be clear and yet have no room in the map.
 
+use wideberth_core::tolerance::{CIRCLE_GAP_M, circle_gap_m};
 use wideberth_core::{Coord, Outline, Point, tolerance_m};
 
-use super::{CIRCLE_GAP_M, ObstacleMap, circle_gap_m};
+use super::ObstacleMap;
 use crate::Failure;
 
 /// How many headings are tried on each side of the one towards the other stop.
@@ -35,18 +36,20 @@ impl ObstacleMap<'_> {
     /// one that heads most towards `other`.
     fn step_out(&self, stop: Coord, other: Coord, first_m: f64) -> Option<Coord> {
         let space = self.obstacles.space();
-        let (bearing, farthest_m) =
-            (space.bearing(stop, other), 0.5 + space.distance(stop, other) / 200.0);
-        let distances = std::iter::successors(Some(first_m), |distance_m| Some(distance_m * 1.5));
-        let turns = (0..=HEADINGS).flat_map(|turn| [turn, -turn]).skip(1);
-        let turns = turns.map(|turn| f64::from(turn) * 180.0 / f64::from(HEADINGS));
-        distances
-            .take_while(|&distance_m| distance_m <= farthest_m)
-            .flat_map(|distance_m| {
-                turns.clone().map(move |turn| space.travel(stop, bearing + turn, distance_m))
-            })
-            .map(|at| space.rounded(at))
-            .find(|&at| self.has_room(at) && self.obstacles.is_clear(stop, at))
+        let bearing = space.bearing(stop, other);
+        let farthest_m = 0.5 + space.distance(stop, other) / 200.0;
+        let mut distance_m = first_m;
+        while distance_m <= farthest_m {
+            for turn in (0..=HEADINGS).flat_map(|turn| [turn, -turn]).skip(1) {
+                let turn_deg = f64::from(turn) * 180.0 / f64::from(HEADINGS);
+                let at = space.rounded(space.travel(stop, bearing + turn_deg, distance_m));
+                if self.has_room(at) && self.obstacles.is_clear(stop, at) {
+                    return Some(at);
+                }
+            }
+            distance_m *= 1.5;
+        }
+        None
     }
 
     #[inline]

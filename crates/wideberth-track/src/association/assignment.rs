@@ -1,4 +1,4 @@
-//! The cheapest matching of a sparse bipartite graph, by shortest augmenting paths.
+//! Sparse linear assignment by shortest augmenting paths (Jonker and Volgenant 1987).
 
 /// A row and a column that may be matched. Leaving a row unmatched costs 0.
 #[derive(Clone, Copy, Debug)]

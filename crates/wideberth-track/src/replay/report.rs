@@ -59,8 +59,8 @@ impl<'a> ReplayReport<'a> {
         ]);
         for HorizonScore { horizon_s, count, filter, two_fixes } in &self.horizons {
             let errors = [filter.mean_m, filter.median_m, two_fixes.mean_m, two_fixes.median_m];
-            table
-                .row([*horizon_s, *count as f64].into_iter().chain(errors).map(|it| number(it, 2)));
+            let cells = [*horizon_s, *count as f64].into_iter().chain(errors);
+            table.row(cells.map(|cell| number(cell, 2)));
         }
         table
     }

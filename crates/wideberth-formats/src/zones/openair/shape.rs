@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use wideberth_core::{Coord, Gnomonic, LatLon, Outline, Point};
+use wideberth_core::{Coord, Gnomonic, LatLon, Outline, Point, polygon};
 
+use crate::zones::ReadResult;
 use crate::zones::collector::Collector;
 use crate::zones::limits::NAUTICAL_MILE_M;
 
@@ -61,45 +62,39 @@ impl FlatArc {
         // On the ellipsoid a circle projects very slightly oval.
         let slack = 0.01 + 0.005 * most * (most / EARTH_RADIUS_M).powi(2);
         let sign = if arc.clockwise { -1.0 } else { 1.0 };
-        let turn = (sign * from.cross(to).atan2(from.dot(to))).rem_euclid(TAU);
+        let turn = (sign * from.angle_to(to)).rem_euclid(TAU);
         let sweep = sign * if arc.is_full { TAU } else { turn };
         let radii = ((least - slack).max(0.0), most + slack);
         Self { arc, projection, radii, start: from.y.atan2(from.x), sweep }
     }
 
     fn steps(&self) -> usize {
-        let share = (TOLERANCE_M / self.radii.1).clamp(TOLERANCE_SHARE, 0.01);
-        (self.sweep.abs() / (2.0 * (1.0 + share).recip().acos())).ceil().max(1.0) as usize
+        (self.sweep.abs() / chord_angle(self.radii.1)).ceil().max(1.0) as usize
     }
 
     fn at(&self, share: f64, radius: f64) -> Coord {
         self.projection.unproject(Point::from_angle(self.start + self.sweep * share) * radius)
     }
 
-    /// The corners of the tangents, which lie outside the arc.
-    fn outside(&self) -> impl Iterator<Item = Coord> {
-        let steps = self.steps() as f64;
-        let radius = self.radii.1 / (self.sweep / steps / 2.0).cos();
-        (0..self.steps()).map(move |step| self.at((step as f64 + 0.5) / steps, radius))
-    }
-
     /// Adds the arc to a ring, by tangents where it bulges outward and by chords where it dents.
     fn trace(&self, bulges: bool, ring: &mut Vec<Coord>) {
+        let (steps, (least, most)) = (self.steps(), self.radii);
+        let share = |step: usize| step as f64 / steps as f64;
         ring.push(self.arc.from.into());
         if bulges {
-            ring.push(self.at(0.0, self.radii.1));
-            ring.extend(self.outside());
-            ring.push(self.at(1.0, self.radii.1));
+            let corner_radius = most / (self.sweep / steps as f64 / 2.0).cos();
+            ring.push(self.at(0.0, most));
+            ring.extend((0..steps).map(|step| self.at(share(2 * step + 1) / 2.0, corner_radius)));
+            ring.push(self.at(1.0, most));
         } else {
-            let steps = self.steps();
-            ring.extend((0..=steps).map(|step| self.at(step as f64 / steps as f64, self.radii.0)));
+            ring.extend((0..=steps).map(|step| self.at(share(step), least)));
         }
         ring.push(self.arc.to.into());
     }
 }
 
 /// The ring through `pieces`, which must not be empty.
-pub(super) fn ring(pieces: &[OutlinePiece], out: &mut Collector) -> Result<Vec<Coord>, String> {
+pub(super) fn ring(pieces: &[OutlinePiece], out: &mut Collector) -> ReadResult<Vec<Coord>> {
     let mut arcs = Vec::new();
     let mut corners: Vec<Coord> = Vec::new();
     for piece in pieces {
@@ -132,9 +127,8 @@ pub(super) fn ring(pieces: &[OutlinePiece], out: &mut Collector) -> Result<Vec<C
         match piece {
             OutlinePiece::Corner(at) => ring.push((*at).into()),
             OutlinePiece::Arc(_) => {
-                if let Some(arc) = arcs.next() {
-                    arc.trace(arc.sweep * winding > 0.0, &mut ring);
-                }
+                let arc = arcs.next().expect("each arc was flattened above");
+                arc.trace(arc.sweep * winding > 0.0, &mut ring);
             }
         }
     }
@@ -143,12 +137,11 @@ pub(super) fn ring(pieces: &[OutlinePiece], out: &mut Collector) -> Result<Vec<C
     Ok(ring)
 }
 
-/// Twice the area, positive anticlockwise: the polygon of `corners` and each arc's segment.
+/// The area, positive anticlockwise: the polygon of `corners` and each arc's segment.
 fn signed_area(corners: &[Coord], arcs: &[FlatArc]) -> f64 {
     let points: Vec<Point> = corners.iter().map(|at| arcs[0].projection.project(*at)).collect();
-    let polygon = points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| a.cross(*b));
     let segments = arcs.iter().map(|arc| arc.radii.0 * arc.radii.1 * (arc.sweep - arc.sweep.sin()));
-    polygon.chain(segments).sum()
+    polygon::signed_area(&points) + segments.sum::<f64>() / 2.0
 }
 
 /// The rectangle that covers all within `half_width_m` of the line from `a` to `b`.
@@ -161,13 +154,8 @@ pub(super) fn strip(a: LatLon, b: LatLon, half_width_m: f64) -> Outline {
     Outline::Polygon { shell, holes: Vec::new() }
 }
 
-/// An anticlockwise ring that covers a circle, for formats that have no circles.
-pub(in crate::zones) fn polygon_around_circle(centre: LatLon, radius_m: f64) -> Vec<Coord> {
-    if radius_m > MAX_RADIUS_M {
-        // Too large for one plane; a step of one degree falls short by less than this share.
-        return (0..360)
-            .map(|step| centre.travel(-f64::from(step), radius_m * 1.0001).into())
-            .collect();
-    }
-    FlatArc::new(Arc::between_bearings(centre, radius_m, 0.0, 360.0, false)).outside().collect()
+/// The widest angle, in radians, that one side of a polygon round a circle may span.
+pub(in crate::zones) fn chord_angle(radius_m: f64) -> f64 {
+    let share = (TOLERANCE_M / radius_m).clamp(TOLERANCE_SHARE, 0.01);
+    2.0 * (1.0 + share).recip().acos()
 }

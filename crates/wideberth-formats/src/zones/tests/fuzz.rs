@@ -63,7 +63,10 @@ fn fuzz(
 
 /// Whatever is accepted must be sound, and must survive every writer.
 fn gives_sound_zones(bytes: &[u8]) -> bool {
-    let Ok(file) = parse("f", bytes, &ReadOptions::default()) else { return false };
+    let is_one_line = |text: &str| assert_eq!(wideberth_core::one_line(text), text);
+    let file = parse("f", bytes, &ReadOptions::default());
+    let Ok(file) = file.inspect_err(|error| is_one_line(&error.to_string())) else { return false };
+    file.warnings.iter().for_each(|warning| is_one_line(warning));
     assert!(!file.zones.is_empty() || !file.warnings.is_empty());
     let holds = |at: &Coord| Space::Geographic.holds(*at);
     for zone in &file.zones {

@@ -21,11 +21,8 @@ pub fn to_geojson(file: &ZoneFile, space: Space) -> String {
     text.extend(format!(r#""metadata":{dates},"features":["#).bytes());
     for (index, zone) in file.zones.iter().enumerate() {
         text.extend(if index == 0 { "\n" } else { ",\n" }.bytes());
-        let feature = Feature {
-            id: &zone.id,
-            properties: Details::of(zone),
-            geometry: Geometry(&zone.volumes),
-        };
+        let (properties, geometry) = (Details::of(zone), Geometry(&zone.volumes));
+        let feature = Feature { id: &zone.id, properties, geometry };
         serde_json::to_writer(&mut text, &feature).expect("memory takes every write");
     }
     text.extend(b"\n]}\n");
@@ -103,10 +100,8 @@ impl Serialize for Geometry<'_> {
             }
             (volumes, _) => {
                 map.serialize_entry("type", "GeometryCollection")?;
-                map.serialize_entry(
-                    "geometries",
-                    &volumes.chunks(1).map(Geometry).collect::<Vec<_>>(),
-                )?;
+                let members: Vec<_> = volumes.chunks(1).map(Geometry).collect();
+                map.serialize_entry("geometries", &members)?;
                 return map.end();
             }
         }

@@ -1,12 +1,13 @@
 //! KML for Google Earth and ground stations, with each zone's details as extended data.
 
+use std::f64::consts::{PI, TAU};
 use std::fmt::{self, Write};
 
-use wideberth_core::{Coord, Height, Outline, Restriction, Volume, Zone};
+use wideberth_core::{Coord, Height, Outline, Restriction, Space, Volume, Zone};
 
 use super::{closed, share_limits};
 use crate::zones::applicability;
-use crate::zones::openair::polygon_around_circle;
+use crate::zones::openair::chord_angle;
 
 /// Colours in KML's order: blue, green, red.
 const COLOURS: [(Restriction, &str); 6] = [
@@ -45,13 +46,9 @@ fn write_document(out: &mut impl Write, zones: &[Zone]) -> fmt::Result {
 }
 
 fn write_placemark(out: &mut impl Write, zone: &Zone, volumes: &[Volume]) -> fmt::Result {
-    let name = if zone.name.is_empty() { &zone.id } else { &zone.name };
+    let name = escaped(if zone.name.is_empty() { &zone.id } else { &zone.name });
     let code = zone.restriction.code();
-    write!(
-        out,
-        "<Placemark><name>{}</name><styleUrl>#{code}</styleUrl><ExtendedData>",
-        escaped(name)
-    )?;
+    write!(out, "<Placemark><name>{name}</name><styleUrl>#{code}</styleUrl><ExtendedData>")?;
     let times = applicability::write(&zone.schedule).map(|times| times.to_string());
     let classes = zone.classes.iter().map(|class| ("class", class.clone()));
     let data = [
@@ -71,8 +68,12 @@ fn write_placemark(out: &mut impl Write, zone: &Zone, volumes: &[Volume]) -> fmt
     for volume in volumes {
         out.write_str("<Polygon><tessellate>1</tessellate>")?;
         match &volume.outline {
-            Outline::Circle { centre, radius_m } => {
-                write_ring(out, "outer", &polygon_around_circle(centre.lat_lon(), *radius_m))?;
+            &Outline::Circle { centre, radius_m } => {
+                // A centimetre to spare keeps the sides outside the circle.
+                let corners = (TAU / chord_angle(radius_m)).ceil();
+                let reach_m = (radius_m + 0.01) / (PI / corners).cos();
+                let ring = Space::Geographic.circle(centre, reach_m, corners as usize);
+                write_ring(out, "outer", &ring.collect::<Vec<_>>())?;
             }
             Outline::Polygon { shell, holes } => {
                 write_ring(out, "outer", shell)?;

@@ -5,12 +5,12 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
-use wideberth_core::{Height, Outline, Volume, Zone};
+use wideberth_core::{Height, Outline, Volume, Zone, one_line};
 
 use super::share_limits;
 use crate::zones::{Skipped, ZoneFile, applicability};
 
-/// The most characters of a name in the table. Identifiers are never cut: `--allow` takes them.
+/// The most characters of a name in the table. Identifiers are never cut, since users type them.
 const NAME_WIDTH: usize = 32;
 /// One long cell widens only its own row beyond this.
 const COLUMN_WIDTH: usize = 40;
@@ -134,15 +134,9 @@ impl Entry<'_> {
         let layers: Vec<_> =
             layers.map(|it| format!("{} to {}", it[0].floor, it[0].ceiling)).collect();
         let restriction = self.zone.restriction.to_string();
-        [
-            self.id.into(),
-            name,
-            restriction,
-            self.classes.join(","),
-            layers.join("; "),
-            self.active.clone(),
-        ]
-        .map(|cell: String| cell.replace(char::is_control, " "))
+        let (classes, layers) = (self.classes.join(","), layers.join("; "));
+        [self.id, &name, &restriction, &classes, &layers, &self.active]
+            .map(|cell| one_line(cell).into())
     }
 }
 
@@ -162,7 +156,7 @@ impl fmt::Display for Listing<'_> {
             writeln!(f, "{}", row[header.len() - 1])?;
         }
         for Skipped { file, record, reason } in self.skipped {
-            writeln!(f, "skipped: {file}, {record}: {reason}")?;
+            writeln!(f, "skipped: {}, {}: {reason}", one_line(file), one_line(record))?;
         }
         f.write_str(&self.summary())
     }

@@ -1,0 +1,32 @@
+//! Distinct points, as a triangulation needs them.
+
+use spade::Point2;
+use wideberth_core::Point;
+
+/// Points, numbered in the order first seen.
+#[derive(Default)]
+pub(crate) struct PointSet {
+    pub points: Vec<Point>,
+    numbers: foldhash::HashMap<[u64; 2], u32>,
+}
+
+impl PointSet {
+    pub fn with_capacity(count: usize) -> Self {
+        let numbers = foldhash::HashMap::with_capacity_and_hasher(count, Default::default());
+        Self { points: Vec::with_capacity(count), numbers }
+    }
+
+    pub fn number(&mut self, point: Point) -> u32 {
+        // The triangulation takes no subnormal coordinate, and -0 is the same place as 0.
+        let [x, y] = [point.x, point.y].map(|value| if value.abs() < 1e-30 { 0.0 } else { value });
+        *self.numbers.entry([x, y].map(f64::to_bits)).or_insert_with(|| {
+            self.points.push(Point::new(x, y));
+            self.points.len() as u32 - 1
+        })
+    }
+
+    /// The points for `spade`, in order of their numbers.
+    pub fn vertices(&self) -> Vec<Point2<f64>> {
+        self.points.iter().map(|point| Point2::new(point.x, point.y)).collect()
+    }
+}
