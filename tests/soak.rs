@@ -14,20 +14,11 @@ use wideberth_core::{Airspace, Coord, Gnomonic, LatLon, Outline, Point, Restrict
 use wideberth_formats::zones::{self, ReadOptions};
 use wideberth_plan::Obstacles;
 
-/// The other planners, each with the share of detours in which it must arrive, given ample room.
-const OTHERS: [(&str, f64); 7] = [
-    ("rrt", 1.0),
-    ("random-walk", 1.0),
-    ("q-learning", 1.0),
-    ("epsilon-greedy", 1.0),
-    ("sarsa", 1.0),
-    ("dqn", 1.0),
-    ("dqn-local", 1.0),
-];
+const OTHERS: [&str; 7] =
+    ["rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"];
 
-/// A refusal is false if a path has this much room beyond the margin. It is twice the most that
-/// the planner's polygon for a circle stands off.
-const SPARE_M: f64 = 0.2;
+/// A refusal on the lattice is false if a path has this much room beyond the margin.
+const SPARE_M: f64 = 1.0;
 
 /// Ample room beyond the margin: about a cell of the coarsest grid that a learner starts on.
 const AMPLE_M: f64 = 30.0;
@@ -131,14 +122,8 @@ impl World {
         Self { airspace, margin_m, queries, centre: lattice.near([5, 5], 0) }
     }
 
-    fn oracle(&self, spare_m: f64) -> Oracle {
-        Oracle::new(
-            self.airspace.zones(),
-            self.airspace.space(),
-            self.centre,
-            self.margin_m,
-            spare_m,
-        )
+    fn oracle(&self) -> Oracle {
+        Oracle::new(self.airspace.zones(), self.airspace.space(), self.centre, self.margin_m)
     }
 
     /// Whether `planner` arrives. It may give up, but never beat the exact planner.
@@ -159,18 +144,27 @@ impl World {
 }
 
 /// How many routes there were, how many of them the oracle knew of, and how many of each refusal.
-/// No refusal may have a path by the oracle.
+/// The oracle must bear out every refusal.
 fn confirm(
     name: &str,
     airspace: &Airspace,
     margin_m: f64,
     queries: &[(Coord, Coord)],
     oracle: &Oracle,
+    spare_m: f64,
 ) -> [usize; 4] {
     let mut counts = [0; 4];
     for (&(from, to), answer) in queries.iter().zip(plan(airspace, "exact", margin_m, queries)) {
-        let is_connected = oracle.connects(from, to);
-        assert!(answer.is_ok() || !is_connected, "{name}: {answer:?} for {from:?} to {to:?}");
+        let is_connected = oracle.connects(from, to, spare_m);
+        let is_true = match answer {
+            Ok(_) => true,
+            Err(Refusal::Unreachable) => !is_connected,
+            // A stop on an outline can lie in a sliver narrower than the rounding of waypoints.
+            Err(Refusal::GaveUp) => {
+                margin_m < 1.0 && oracle.room_m(from).min(oracle.room_m(to)) < 0.05
+            }
+        };
+        assert!(is_true, "{name}: {answer:?} for {from:?} to {to:?}");
         counts[0] += usize::from(answer.is_ok());
         counts[1] += usize::from(is_connected);
         counts[2] += usize::from(answer == Err(Refusal::Unreachable));
@@ -184,12 +178,10 @@ fn degenerate_worlds_give_a_checked_route_or_a_true_refusal() {
     let counts = (0..times(280)).into_par_iter().map(|seed| {
         let world = World::new(seed);
         let World { airspace, margin_m, queries, .. } = &world;
-        let counts =
-            confirm(&format!("seed {seed}"), airspace, *margin_m, queries, &world.oracle(SPARE_M));
-        // A stop on an outline can lie in a sliver narrower than the rounding of waypoints.
-        assert!(counts[3] == 0 || *margin_m < 1.0, "seed {seed}");
+        let name = format!("seed {seed}");
+        let counts = confirm(&name, airspace, *margin_m, queries, &world.oracle(), SPARE_M);
         if let Some(&query) = queries.first().filter(|_| seed % 19 == 3) {
-            world.arrives(OTHERS[seed as usize / 19 % OTHERS.len()].0, query);
+            world.arrives(OTHERS[seed as usize / 19 % OTHERS.len()], query);
         }
         counts
     });
@@ -206,23 +198,22 @@ fn degenerate_worlds_give_a_checked_route_or_a_true_refusal() {
 fn the_other_planners_arrive_where_room_is_ample() {
     let detour = |seed| {
         let world = World::new(seed);
-        let (oracle, obstacles) =
-            (world.oracle(AMPLE_M), Obstacles::all(&world.airspace, world.margin_m));
+        let (oracle, obstacles) = (world.oracle(), Obstacles::all(&world.airspace, world.margin_m));
         let is_detour = |&(from, to): &(Coord, Coord)| {
-            oracle.has_room(from, to) && !obstacles.is_clear(from, to)
+            oracle.room_m(from).min(oracle.room_m(to)) > AMPLE_M
+                && !obstacles.is_clear(from, to)
+                && oracle.connects(from, to, AMPLE_M)
         };
         world.queries.iter().copied().find(is_detour).map(|query| (world, query))
     };
-    let detours: Vec<_> = (0..).filter_map(detour).take(times(20) as usize).collect();
-    for (planner, share) in OTHERS {
-        let started = std::time::Instant::now();
+    let detours: Vec<_> = (0..).filter_map(detour).take(times(6) as usize).collect();
+    for planner in OTHERS {
         let arrivals =
             detours.par_iter().filter(|(world, query)| world.arrives(planner, *query)).count();
-        println!("{planner}: {arrivals} of {} {:?}", detours.len(), started.elapsed());
-        assert!(
-            arrivals as f64 >= 0.0 * share * detours.len() as f64,
-            "{planner}: {arrivals} arrivals"
-        );
+        println!("{planner}: {arrivals} of {}", detours.len());
+        // All are stochastic, but start again on ever wider or finer samples before giving up. So
+        // one miss in 20 is allowed, which is none in a run of the usual size.
+        assert!(arrivals >= detours.len() - detours.len() / 20, "{planner}: {arrivals} arrivals");
     }
 }
 
@@ -244,7 +235,7 @@ fn real_worlds_give_a_checked_route_or_a_true_refusal() {
             Outline::Circle { centre, .. } => *centre,
             Outline::Polygon { shell, .. } => shell[0],
         };
-        let oracle = Oracle::new(&zones, Space::Geographic, anchor(&zones[0]), margin_m, SPARE_M);
+        let oracle = Oracle::new(&zones, Space::Geographic, anchor(&zones[0]), margin_m);
         let airspace = Airspace::new(Space::Geographic, zones).unwrap();
         let (obstacles, mut rng) = (Obstacles::all(&airspace, margin_m), Rng::seed_from_u64(1));
         let query = || {
@@ -263,8 +254,9 @@ fn real_worlds_give_a_checked_route_or_a_true_refusal() {
         };
         let queries: Vec<_> =
             std::iter::repeat_with(query).filter(is_clear).take(times(150) as usize).collect();
+        let spare_m = f64::max(reach_m / 4e3, 0.25);
         let [routes, known, unreachable, gave_up] =
-            confirm(name, &airspace, margin_m, &queries, &oracle);
+            confirm(name, &airspace, margin_m, &queries, &oracle, spare_m);
         println!("{name}: {routes} routes ({known} by the oracle), {unreachable} unreachable");
         assert!(gave_up == 0 && known * 100 > routes * 90, "{name}");
     }

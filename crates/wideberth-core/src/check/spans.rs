@@ -122,32 +122,15 @@ impl<'a> Scan<'a> {
 
     fn polygon(&mut self, part: PartId) {
         let (airspace, stretch, tolerance) = (self.airspace, self.stretch, self.tolerance);
-        let may_touch = self.margin_m <= 2.0 * tolerance;
         let reach =
-            if may_touch { tolerance } else { stretch.stretched(self.margin_m - tolerance) };
+            if self.may_touch() { tolerance } else { stretch.stretched(self.margin_m - tolerance) };
         let capsule = stretch.capsule(self.margin_m + tolerance);
         self.near.clear();
         airspace.edges(part, &|ball| capsule.meets(ball), tolerance / 2.0, |a, b| {
             let (a, b) = (stretch.local(a), stretch.local(b));
-            let Some(near) = edge_interval(a, b, reach) else { return };
-            if near.0 > stretch.length_m || near.1 < 0.0 {
-                return;
-            }
-            self.near.push(near);
-            if !may_touch {
-                self.report(part, near);
-            } else if stretch.length_m > 0.0 && a.y.abs().max(b.y.abs()) <= tolerance {
-                self.along.push((part, near));
-            } else if self.ends_on_hairline(part, a, b) {
-                self.report(part, near);
-            } else if stretch.length_m == 0.0 {
-                self.underfoot.push((part, (b - a).unit()));
-            } else if a.y.abs().min(b.y.abs()) > tolerance
-                && near.0 > 0.0
-                && near.1 < stretch.length_m
-            {
-                // Straight through an edge: this catches a zone that has no width at all.
-                self.report(part, near);
+            // Most edges lie wholly to one side, and cost no more than this.
+            if a.y.min(b.y) < reach && a.y.max(b.y) > -reach {
+                self.edge(part, a, b, reach);
             }
         });
         self.inner_edges(part);
@@ -163,6 +146,32 @@ impl<'a> Scan<'a> {
                 }
             }
             reached = high.max(reached);
+        }
+    }
+
+    fn may_touch(&self) -> bool {
+        self.margin_m <= 2.0 * self.tolerance
+    }
+
+    #[inline(never)]
+    fn edge(&mut self, part: PartId, a: Point, b: Point, reach: f64) {
+        let (length_m, tolerance) = (self.stretch.length_m, self.tolerance);
+        let Some(near) = edge_interval(a, b, reach) else { return };
+        if near.0 > length_m || near.1 < 0.0 {
+            return;
+        }
+        self.near.push(near);
+        if !self.may_touch() {
+            self.report(part, near);
+        } else if length_m > 0.0 && a.y.abs().max(b.y.abs()) <= tolerance {
+            self.along.push((part, near));
+        } else if self.ends_on_hairline(part, a, b) {
+            self.report(part, near);
+        } else if length_m == 0.0 {
+            self.underfoot.push((part, (b - a).unit()));
+        } else if a.y.abs().min(b.y.abs()) > tolerance && near.0 > 0.0 && near.1 < length_m {
+            // Straight through an edge: this catches a zone that has no width at all.
+            self.report(part, near);
         }
     }
 
@@ -263,9 +272,6 @@ fn disc_interval(centre: Point, radius: f64) -> Option<AxisInterval> {
 /// Where the x axis is within `reach` of the edge from `a` to `b`.
 #[inline]
 fn edge_interval(a: Point, b: Point, reach: f64) -> Option<AxisInterval> {
-    if a.y.min(b.y) >= reach || a.y.max(b.y) <= -reach {
-        return None;
-    }
     // The region is convex, so the axis enters and leaves it through its end discs or its sides.
     let outward = (b - a).unit().left() * reach;
     let through_side = |offset: Point| {

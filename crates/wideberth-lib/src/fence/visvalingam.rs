@@ -90,7 +90,7 @@ impl OutwardVisvalingam {
         self.areas.len() > before
     }
 
-    fn offer(&self, id: usize, queue: &mut MinQueue<usize>) {
+    fn offer(&self, id: usize, queue: &mut MinQueue) {
         if let Some((triangle, _)) = self.step(id) {
             queue.push(triangle.area(), id);
         }

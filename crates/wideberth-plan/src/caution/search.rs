@@ -11,9 +11,6 @@ use super::borders::SteinerPoint;
 use super::cost_map::CostMap;
 use crate::point_set::PointSet;
 
-/// Stands for the far end of a leg in the queue once the leg has been priced.
-const PRICED: usize = usize::MAX;
-
 /// The cheapest path found through `samples`. `seeds` are clear paths with the same two ends, and
 /// the result costs no more than any of them.
 pub(super) fn cheapest(
@@ -38,9 +35,9 @@ pub(super) fn cheapest(
     }
     graph.link_neighbours();
     let unreached = Label { cost: f64::INFINITY, parent: start, settled: false };
-    let (labels, queue, offered) =
-        (vec![unreached; graph.links.len()], Default::default(), Default::default());
-    let search = AnyAngleSearch { costs, graph: &graph, goal, labels, queue, offered };
+    let (labels, priced) = (vec![unreached; graph.links.len()], graph.links.len());
+    let (queue, offered) = Default::default();
+    let search = AnyAngleSearch { costs, graph: &graph, goal, labels, queue, priced, offered };
     search.run(start).unwrap_or_else(|| seeds[0].clone())
 }
 
@@ -90,24 +87,27 @@ struct AnyAngleSearch<'a> {
     graph: &'a SteinerGraph,
     goal: usize,
     labels: Vec<Label>,
-    /// A node and where the leg to it comes from, by a bound on the whole path.
-    queue: MinQueue<(usize, usize)>,
+    /// Legs by a bound on the whole path, as `to * (nodes + 1) + from`.
+    queue: MinQueue,
+    /// The number of nodes, which stands for the start of a leg once the leg has been priced.
+    priced: usize,
     offered: HashSet<(u32, u32)>,
 }
 
 impl AnyAngleSearch<'_> {
     fn run(mut self, start: usize) -> Option<Vec<Point>> {
         self.labels[start].cost = 0.0;
-        self.push(0.0, start, PRICED);
+        self.push(0.0, start, self.priced);
         while !self.labels[self.goal].settled {
-            let (_, (node, from)) = self.queue.pop()?;
+            let (_, leg) = self.queue.pop()?;
+            let (node, from) = (leg / (self.priced + 1), leg % (self.priced + 1));
             if self.labels[node].settled {
                 continue;
             }
-            if from == PRICED {
+            if from == self.priced {
                 self.settle(node);
             } else if self.improves(from, node) {
-                self.push(self.labels[node].cost, node, PRICED);
+                self.push(self.labels[node].cost, node, self.priced);
             }
         }
         let back = |&node: &usize| (node != start).then(|| self.labels[node].parent);
@@ -120,7 +120,7 @@ impl AnyAngleSearch<'_> {
     fn settle(&mut self, node: usize) {
         let links = &self.graph.links;
         // The bend before this node slides along its border for as long as that pays.
-        let mut parent = PRICED;
+        let mut parent = usize::MAX;
         while parent != self.labels[node].parent {
             parent = self.labels[node].parent;
             let grandparent = self.labels[parent].parent;
@@ -153,7 +153,7 @@ impl AnyAngleSearch<'_> {
     fn push(&mut self, cost: f64, node: usize, from: usize) {
         let points = &self.graph.nodes.points;
         let whole = cost + self.costs.least(points[node], points[self.goal]);
-        self.queue.push(whole, (node, from));
+        self.queue.push(whole, node * (self.priced + 1) + from);
     }
 
     /// The least that `to` can cost by a leg from `from`, if that would be an improvement.

@@ -1,12 +1,13 @@
 //! ALT lower bounds (Goldberg and Harrelson 2005): A*, landmarks and the triangle inequality.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use std::f64::consts::TAU;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use wideberth_core::{MinQueue, Point};
+use wideberth_core::Point;
 
 use super::graph::{TangentGraph, TerminalEdge};
 
@@ -143,22 +144,26 @@ impl CornerGraph {
         components
     }
 
-    /// Dijkstra's algorithm.
+    /// Dijkstra's algorithm. This is most of the preprocessing, so its keys are half as wide as a
+    /// `MinQueue`'s: they order by `f32`, and a corner may come up twice.
     fn costs_from(&self, sources: impl Iterator<Item = u32>) -> Vec<f64> {
         let mut costs = vec![f64::INFINITY; self.first.len() - 1];
-        let mut open = MinQueue::default();
+        let key =
+            |cost: f64, corner: u32| u64::from((cost as f32).to_bits()) << 32 | u64::from(corner);
+        let mut open = BinaryHeap::new();
         for source in sources {
             costs[source as usize] = 0.0;
-            open.push(0.0, source);
-            while let Some((cost, corner)) = open.pop() {
-                if cost > costs[corner as usize] {
+            open.push(Reverse(key(0.0, source)));
+            while let Some(Reverse(entry)) = open.pop() {
+                let (corner, cost) = (entry as u32, costs[entry as u32 as usize]);
+                if entry != key(cost, corner) {
                     continue;
                 }
                 for &(to, length) in self.edges(corner) {
                     let further = cost + f64::from(length);
                     if further < costs[to as usize] {
                         costs[to as usize] = further;
-                        open.push(further, to);
+                        open.push(Reverse(key(further, to)));
                     }
                 }
             }

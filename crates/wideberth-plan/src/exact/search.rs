@@ -33,7 +33,7 @@ pub(super) struct AStar {
     visits: Vec<Visit>,
     settled: Vec<Settled>,
     /// The visits whose estimate is at most `horizon`.
-    open: MinQueue<u32>,
+    open: MinQueue,
     /// The others, with their estimates. Most are never needed, so they stay unsorted.
     deferred: Vec<(f64, Visit)>,
     horizon: f64,
@@ -187,7 +187,7 @@ impl AStar {
     fn next(&mut self, margin_m: f64) -> Option<u32> {
         loop {
             if let Some((_, place)) = self.open.pop() {
-                return Some(place);
+                return Some(place as u32);
             }
             // As in the queue, bits stand for estimates, since they compare faster.
             let least = self.deferred.iter().map(|(estimate, _)| estimate.to_bits()).min()?;
@@ -227,7 +227,7 @@ impl AStar {
                 return;
             }
         }
-        self.open.push(estimate, self.visits.len() as u32);
+        self.open.push(estimate, self.visits.len());
         self.visits.push(visit);
     }
 

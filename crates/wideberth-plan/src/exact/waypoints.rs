@@ -144,7 +144,7 @@ impl BendList {
         Some((one.at + into * first_m, (first_m + second_m - leg_m).max(0.0)))
     }
 
-    fn offer(&self, index: usize, queue: &mut MinQueue<usize>) {
+    fn offer(&self, index: usize, queue: &mut MinQueue) {
         if let Some((_, added_m)) = self.meeting(index) {
             queue.push(added_m, index);
         }
