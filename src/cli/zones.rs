@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
-use wideberth_core::{Space, one_line};
+use wideberth_core::Space;
 use wideberth_formats::file;
 use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, Remedy, ZoneError, ZoneFile};
 
@@ -77,12 +77,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut outputs = Vec::new();
     for path in &args.output {
         let is_kml = options::output_kind(path, &["geojson", "json", "kml"])? == "kml";
-        let name = path.to_string_lossy();
-        ensure!(
-            !(is_kml && args.planar),
-            "cannot write {}: KML has no planar coordinates",
-            one_line(&name)
-        );
+        ensure!(!(is_kml && args.planar), "cannot write KML: it has no planar coordinates");
         outputs.push((path, is_kml));
     }
     let zones = args.reading.read(&args.files, space)?;

@@ -27,31 +27,25 @@ pub enum ClipError {
          hint: install it; folders of images are read, and .gif is written, without it"
     )]
     NoFfmpeg,
-    /// The clip, or one of its frames, is at fault.
-    #[error("cannot read {}: {}", one_line(&path.to_string_lossy()), one_line(cause))]
-    Read {
+    /// A clip, one of its frames or the output is at fault.
+    #[error("cannot {action} {}: {}", one_line(&path.to_string_lossy()), one_line(cause))]
+    File {
+        /// `read` or `write`.
+        action: &'static str,
         /// The video, folder or image.
         path: PathBuf,
         /// What is wrong with it.
-        cause: String,
-    },
-    /// The output cannot be made.
-    #[error("cannot write {}: {}", one_line(&path.to_string_lossy()), one_line(cause))]
-    Write {
-        /// The output file.
-        path: PathBuf,
-        /// What went wrong.
         cause: String,
     },
 }
 
 impl ClipError {
     fn read(path: &Path, cause: impl ToString) -> Self {
-        Self::Read { path: path.to_owned(), cause: cause.to_string() }
+        Self::File { action: "read", path: path.to_owned(), cause: cause.to_string() }
     }
 
     fn write(path: &Path, cause: impl ToString) -> Self {
-        Self::Write { path: path.to_owned(), cause: cause.to_string() }
+        Self::File { action: "write", path: path.to_owned(), cause: cause.to_string() }
     }
 
     fn launching(error: io::Error) -> Self {

@@ -4,8 +4,7 @@
 //! antimeridian included. A chord is never longer than the way over the ground, so whatever a
 //! ball test rules out is truly farther away.
 
-use std::ops::{Add, Mul, Sub};
-
+use crate::point::operator;
 use crate::{Coord, Point, Space, gnomonic};
 
 /// An earth-centred, earth-fixed point, in metres. Planar positions have `z = 0`.
@@ -46,29 +45,13 @@ impl From<Point> for Ecef {
     }
 }
 
-impl Add for Ecef {
-    type Output = Self;
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
-    }
-}
-
-impl Sub for Ecef {
-    type Output = Self;
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
-    }
-}
-
-impl Mul<f64> for Ecef {
-    type Output = Self;
-    #[inline]
-    fn mul(self, factor: f64) -> Self {
-        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
-    }
-}
+operator!(Add::add, |a: Ecef, b: Ecef| Ecef([a.0[0] + b.0[0], a.0[1] + b.0[1], a.0[2] + b.0[2]]));
+operator!(Sub::sub, |a: Ecef, b: Ecef| Ecef([a.0[0] - b.0[0], a.0[1] - b.0[1], a.0[2] - b.0[2]]));
+operator!(Mul::mul, |a: Ecef, factor: f64| Ecef([
+    a.0[0] * factor,
+    a.0[1] * factor,
+    a.0[2] * factor
+]));
 
 /// A ball that holds something.
 #[derive(Clone, Copy, Debug, Default)]
@@ -102,8 +85,10 @@ impl Ball {
     }
 }
 
-/// The corners of the box that holds `balls`.
-fn extent(balls: impl Iterator<Item = Ball>) -> (Ecef, Ecef) {
+/// The lowest and highest corner of a box.
+type Extent = (Ecef, Ecef);
+
+fn extent(balls: impl Iterator<Item = Ball>) -> Extent {
     let (mut low, mut high) = ([f64::MAX; 3], [f64::MIN; 3]);
     for ball in balls {
         for axis in 0..3 {
@@ -216,12 +201,7 @@ impl<T> BallTree<T> {
 }
 
 /// Appends the subtree of `items`, whose centres lie within `bounds`.
-fn split<T>(
-    items: &mut [(Ball, T)],
-    first: usize,
-    bounds: (Ecef, Ecef),
-    nodes: &mut Vec<BallNode>,
-) {
+fn split<T>(items: &mut [(Ball, T)], first: usize, bounds: Extent, nodes: &mut Vec<BallNode>) {
     let own = nodes.len();
     let ball = Ball::around(items.iter().map(|item| item.0));
     let count = if items.len() <= LEAF_ITEMS { items.len() as u32 } else { 0 };

@@ -1,7 +1,5 @@
 //! Points and vectors in a plane.
 
-use std::ops::{Add, Div, Mul, Neg, Sub};
-
 use serde::{Deserialize, Serialize};
 
 /// A point or vector in a plane, in metres.
@@ -166,39 +164,27 @@ impl Point {
     }
 }
 
-impl Add for Point {
-    type Output = Self;
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y)
-    }
+/// Implements a binary operator of `std::ops` for a vector type.
+macro_rules! operator {
+    ($operator:ident::$method:ident, |$a:ident: $vector:ty, $b:ident: $other:ty| $result:expr) => {
+        impl std::ops::$operator<$other> for $vector {
+            type Output = Self;
+            #[inline]
+            fn $method(self, $b: $other) -> Self {
+                let $a = self;
+                $result
+            }
+        }
+    };
 }
+pub(crate) use operator;
 
-impl Sub for Point {
-    type Output = Self;
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y)
-    }
-}
+operator!(Add::add, |a: Point, b: Point| Point::new(a.x + b.x, a.y + b.y));
+operator!(Sub::sub, |a: Point, b: Point| Point::new(a.x - b.x, a.y - b.y));
+operator!(Mul::mul, |a: Point, factor: f64| Point::new(a.x * factor, a.y * factor));
+operator!(Div::div, |a: Point, divisor: f64| Point::new(a.x / divisor, a.y / divisor));
 
-impl Mul<f64> for Point {
-    type Output = Self;
-    #[inline]
-    fn mul(self, factor: f64) -> Self {
-        Self::new(self.x * factor, self.y * factor)
-    }
-}
-
-impl Div<f64> for Point {
-    type Output = Self;
-    #[inline]
-    fn div(self, divisor: f64) -> Self {
-        Self::new(self.x / divisor, self.y / divisor)
-    }
-}
-
-impl Neg for Point {
+impl std::ops::Neg for Point {
     type Output = Self;
     #[inline]
     fn neg(self) -> Self {

@@ -61,14 +61,11 @@ impl Ring {
         if let [first, .., last] = &mut ecefs[..] {
             *last = *first;
         }
-        let runs: Vec<EdgeRun> = (0..coords.len().saturating_sub(1))
-            .step_by(RUN_EDGES)
-            .map(|first| {
-                let run = &coords[first..coords.len().min(first + RUN_EDGES + 1)];
-                let (low, high) = extent(run.iter().copied());
-                EdgeRun { ball: box_ball(space, low, high), across: (low.x, high.x) }
-            })
-            .collect();
+        let mut runs = Vec::with_capacity(coords.len().div_ceil(RUN_EDGES));
+        for first in (0..coords.len().saturating_sub(1)).step_by(RUN_EDGES) {
+            let (low, high) = extent(coords[first..].iter().copied().take(RUN_EDGES + 1));
+            runs.push(EdgeRun { ball: box_ball(space, low, high), across: (low.x, high.x) });
+        }
         let (low, high) = extent(coords.iter().copied());
         let laps = pole_laps(space, coords.iter().copied());
         let pole_winding = if low.y + high.y > 0.0 { laps } else { 0 };

@@ -201,6 +201,11 @@ fn what_else(text: &str) -> &'static str {
     }
 }
 
+/// The line, from 1, that holds the byte of `text` at `offset`.
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
 /// The trimmed lines of `text` that are not empty, numbered from 1, whatever ends them.
 fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let line_end = if text.contains('\n') { '\n' } else { '\r' };

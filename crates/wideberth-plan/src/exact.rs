@@ -12,7 +12,7 @@ mod router;
 mod search;
 mod tables;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod triangulate;
 mod visibility;
 mod waypoints;

@@ -218,10 +218,9 @@ impl<'a> ObstacleMap<'a> {
         reach_m: f64,
         mut test: impl FnMut(&Segment) -> bool,
     ) -> bool {
-        self.index.any_near(a, b, reach_m, |index| {
-            let segment = &self.segments[index];
-            segment.is_within(a, b, reach_m) && test(segment)
-        })
+        let capsule = Capsule::new(a.into(), b.into(), reach_m);
+        let mut is_it = |segment: &Segment| segment.is_within(a, b, reach_m) && test(segment);
+        self.index.0.any(|ball| capsule.meets(ball), |&index| is_it(&self.segments[index as usize]))
     }
 
     /// Runs `find` in the plane, and returns its route from `from` to `to` as rounded positions.
@@ -234,11 +233,8 @@ impl<'a> ObstacleMap<'a> {
         let space = self.obstacles.space();
         let ((start, start_moved), (goal, goal_moved)) =
             (self.snap(from, to)?, self.snap(to, from)?);
-        let points = find(start, goal)?;
-        let mut route: Vec<Coord> = points
-            .into_iter()
-            .map(|point| space.rounded(self.projection.unproject(point)))
-            .collect();
+        let position = |point| space.rounded(self.projection.unproject(point));
+        let mut route: Vec<Coord> = find(start, goal)?.into_iter().map(position).collect();
         for (stop, moved) in [(to, goal_moved), (from, start_moved)] {
             // A snapped point stays only if the leg from the stop itself would cut the margin.
             if !moved || route.len() > 1 && self.obstacles.is_clear(stop, route[route.len() - 2]) {
@@ -276,20 +272,7 @@ impl SegmentIndex {
         Self(BallTree::new(segments.iter().map(ball).zip(0..).collect()))
     }
 
-    /// Whether `test` holds for a segment whose ball is within `reach_m` of the leg from `a` to `b`.
-    #[inline]
-    pub fn any_near(
-        &self,
-        a: Point,
-        b: Point,
-        reach_m: f64,
-        mut test: impl FnMut(usize) -> bool,
-    ) -> bool {
-        let capsule = Capsule::new(a.into(), b.into(), reach_m);
-        self.0.any(|ball| capsule.meets(ball), |&index| test(index as usize))
-    }
-
-    /// Calls `visit` on each such segment.
+    /// Calls `visit` on each segment whose ball is within `reach_m` of the leg from `a` to `b`.
     pub fn each_near(&self, a: Point, b: Point, reach_m: f64, mut visit: impl FnMut(usize)) {
         let capsule = Capsule::new(a.into(), b.into(), reach_m);
         self.0.each(|ball| capsule.meets(ball), |&index| visit(index as usize));

@@ -118,10 +118,8 @@ impl IntegralImage {
             let [a, b, c, d] = [top, top + 1, bottom, bottom + 1]
                 .map(|y| &self.sums[y * self.side..][..self.side]);
             band.clear();
-            band.extend(
-                (0..self.side)
-                    .map(|x| c[x] + (d[x] - c[x]) * further - a[x] - (b[x] - a[x]) * down),
-            );
+            let between = |x: usize| c[x] + (d[x] - c[x]) * further - a[x] - (b[x] - a[x]) * down;
+            band.extend((0..self.side).map(between));
             let upto = |(x, share): (usize, f32)| band[x] + (band[x + 1] - band[x]) * share;
             means.extend(columns.iter().map(|&[left, right]| (upto(right) - upto(left)) * gain));
         }

@@ -165,10 +165,8 @@ impl Hypothesis {
             let change = (now / first).ln();
             ((change - change.clamp(-SPREAD_SLACK, SPREAD_SLACK)) * SPREAD_GAIN * clarity).exp()
         };
-        Point::new(
-            factor(detection.spread.x, self.spread.x),
-            factor(detection.spread.y, self.spread.y),
-        )
+        let (now, first) = (detection.spread, self.spread);
+        Point::new(factor(now.x, first.x), factor(now.y, first.y))
     }
 
     /// Gives the present position to the filter, or to a new one if the old motion `is_stale`.

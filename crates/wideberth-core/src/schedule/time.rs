@@ -48,10 +48,8 @@ pub fn parse_time(text: &str) -> Result<Timestamp, TimeError> {
         Interval { start, end } if start == end => Ok(start),
         Interval { start, .. } => {
             let as_written = instant(start.as_second() + EARLIEST_OFFSET_S);
-            Err(TimeError::NoOffset(
-                one_line(text).into(),
-                as_written.strftime("%Y-%m-%dT%H:%M").to_string(),
-            ))
+            let as_written = as_written.strftime("%Y-%m-%dT%H:%M").to_string();
+            Err(TimeError::NoOffset(one_line(text).into(), as_written))
         }
     }
 }

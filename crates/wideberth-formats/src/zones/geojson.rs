@@ -85,12 +85,10 @@ fn read_records<'a>(
 }
 
 fn check_complete(file: &Json) -> ReadResult<()> {
-    let is_one_page = [file, file.get("properties")]
-        .iter()
-        .any(|part| part.get("exceededTransferLimit").is_yes())
-        || matches!((file.get("numberReturned"), file.get("numberMatched")),
-            (Json::Number(returned), Json::Number(matched)) if returned < matched);
-    if is_one_page {
+    let is_cut = |part: &Json| part.get("exceededTransferLimit").is_yes();
+    let counts = (file.get("numberReturned"), file.get("numberMatched"));
+    let lacks_some = matches!(counts, (Json::Number(given), Json::Number(all)) if given < all);
+    if is_cut(file) || is_cut(file.get("properties")) || lacks_some {
         let cause = "this is one page of a server's reply, so zones are missing \
                      (exceededTransferLimit or numberMatched says so)";
         return Err(ReadFault(cause.into(), Some(Remedy::AllPages)));

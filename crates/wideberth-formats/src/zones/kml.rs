@@ -11,7 +11,7 @@ use super::collector::Collector;
 use super::geojson::{LINE_LEFT_OUT, NO_AREA};
 use super::json::Json;
 use super::properties::Properties;
-use super::{MAX_DEPTH, ReadFault, ReadResult, applicability, coordinates, limits};
+use super::{MAX_DEPTH, ReadFault, ReadResult, applicability, coordinates, limits, line_at};
 
 const ROOTS: [&str; 4] = ["kml", "Document", "Folder", "Placemark"];
 /// The most values of extended data that are kept for one placemark.
@@ -26,10 +26,8 @@ pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {
     let mut has_root = false;
     loop {
         let event = reader.read_event();
-        let located = |fault: ReadFault| {
-            let before = text.bytes().take(reader.buffer_position() as usize);
-            fault.at(format_args!("line {}", 1 + before.filter(|&byte| byte == b'\n').count()))
-        };
+        let line = || line_at(text, reader.buffer_position() as usize);
+        let located = |fault: ReadFault| fault.at(format_args!("line {}", line()));
         match event.map_err(|error| located(format!("it is not valid XML: {error}").into()))? {
             Event::Start(tag) if !has_root && !ROOTS.contains(&tag.local_name().into_inner()) => {
                 return Ok(false);

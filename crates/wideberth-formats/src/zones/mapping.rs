@@ -8,7 +8,7 @@ use wideberth_core::Restriction;
 
 use super::limits::{self, Defaults, Reference};
 use super::properties::Field;
-use super::{ReadResult, ZoneError};
+use super::{ReadResult, ZoneError, line_at};
 use crate::file;
 
 const VERSION: u32 = 1;
@@ -52,12 +52,8 @@ impl Mapping {
 
     fn from_toml(text: &str) -> ReadResult<Self> {
         let located = |error: toml::de::Error| {
-            let before = text.bytes().take(error.span().unwrap_or_default().start);
-            format!(
-                "line {}: {}",
-                1 + before.filter(|&byte| byte == b'\n').count(),
-                error.message()
-            )
+            let line = line_at(text, error.span().unwrap_or_default().start);
+            format!("line {line}: {}", error.message())
         };
         let Header { version } = toml::from_str(text).map_err(located)?;
         if version != VERSION {

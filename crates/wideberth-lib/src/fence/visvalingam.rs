@@ -82,9 +82,9 @@ impl OutwardVisvalingam {
                 let beyond = self.corners[after].after;
                 self.take(id, &triangle, extends);
                 let RingCorner { before: earlier, after: new, .. } = self.corners[before];
-                [earlier, before, new, beyond]
-                    .into_iter()
-                    .for_each(|id| self.offer(id, &mut queue));
+                for changed in [earlier, before, new, beyond] {
+                    self.offer(changed, &mut queue);
+                }
             }
         }
         self.areas.len() > before

@@ -7,6 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Airspace, Caution, LatLon, Outline, Restriction, Rules, Zone};
 
 use super::*;
+use crate::exact::tests::{circle as disc, rectangle as block};
 
 const SPACES: [Space; 2] = [Space::Planar, Space::Geographic];
 
@@ -19,19 +20,6 @@ struct CautionScene {
     cost: f64,
     wind: Point,
     stops: [Point; 2],
-}
-
-fn polygon(corners: &[(f64, f64)]) -> Outline {
-    let shell = corners.iter().map(|&(x, y)| Coord::new(x, y)).collect();
-    Outline::Polygon { shell, holes: vec![] }
-}
-
-fn block(left: f64, bottom: f64, right: f64, top: f64) -> Outline {
-    polygon(&[(left, bottom), (right, bottom), (right, top), (left, top)])
-}
-
-fn disc(x: f64, y: f64, radius_m: f64) -> Outline {
-    Outline::Circle { centre: Coord::new(x, y), radius_m }
 }
 
 fn quiet(outline: Outline) -> Zone {

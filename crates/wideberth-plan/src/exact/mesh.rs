@@ -146,15 +146,11 @@ impl Mesh {
             let sides = self.sides(triangle, point);
             random_state = random_state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             let twins = self.triangles[triangle as usize].twins;
+            let is_interior = sides.iter().all(|&side| side > 0.0);
             let order = if random_state >> 31 == 0 { [0, 1, 2] } else { [2, 1, 0] };
             match order.into_iter().find(|&side| sides[side] < 0.0 && twins[side] != OUTSIDE) {
                 Some(side) => triangle = (twins[side] & !CONSTRAINED) / 4,
-                None => {
-                    return Location {
-                        triangle,
-                        is_interior: sides.iter().all(|&side| side > 0.0),
-                    };
-                }
+                None => return Location { triangle, is_interior },
             }
         }
     }

@@ -134,10 +134,8 @@ impl<'a> Router<'a> {
             }
             match run(goal, start, steps / 8) {
                 SearchEnd::Found(nodes, cost) => {
-                    return Some((
-                        nodes.into_iter().rev().map(TangentNode::reversed).collect(),
-                        cost,
-                    ));
+                    let forward = nodes.into_iter().rev().map(TangentNode::reversed);
+                    return Some((forward.collect(), cost));
                 }
                 SearchEnd::Exhausted => return None,
                 SearchEnd::Unfinished => steps *= 8,

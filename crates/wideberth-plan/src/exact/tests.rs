@@ -17,11 +17,11 @@ fn corners(x0: f64, y0: f64, x1: f64, y1: f64) -> [(f64, f64); 4] {
     [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
 }
 
-fn rectangle(x0: f64, y0: f64, x1: f64, y1: f64) -> Outline {
+pub fn rectangle(x0: f64, y0: f64, x1: f64, y1: f64) -> Outline {
     polygon(&corners(x0, y0, x1, y1))
 }
 
-fn circle(x: f64, y: f64, radius_m: f64) -> Outline {
+pub fn circle(x: f64, y: f64, radius_m: f64) -> Outline {
     Outline::Circle { centre: Coord::new(x, y), radius_m }
 }
 

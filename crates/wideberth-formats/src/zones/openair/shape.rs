@@ -102,11 +102,10 @@ pub(super) fn ring(pieces: &[OutlinePiece], out: &mut Collector) -> ReadResult<V
             OutlinePiece::Corner(at) => corners.push(at.into()),
             OutlinePiece::Arc(mut arc) => {
                 // An arc that ends where it starts is a circle only if nothing else gives an area.
-                arc.is_full |= arc.from == arc.to
-                    && pieces.len() <= 3
-                    && !pieces
-                        .iter()
-                        .any(|it| matches!(it, OutlinePiece::Corner(at) if *at != arc.from));
+                let is_elsewhere =
+                    |it: &_| matches!(it, OutlinePiece::Corner(at) if *at != arc.from);
+                let is_alone = pieces.len() <= 3 && !pieces.iter().any(is_elsewhere);
+                arc.is_full |= arc.from == arc.to && is_alone;
                 let flat = FlatArc::new(arc);
                 if flat.radii.1 > 1.1 * MAX_RADIUS_M {
                     return Err("an arc's radius is more than 1,000 nautical miles".into());
