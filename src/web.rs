@@ -6,6 +6,7 @@ mod guard;
 mod http;
 mod shapes;
 mod simulation;
+mod terms;
 mod workspace;
 
 use std::io;
@@ -27,8 +28,8 @@ use wideberth_formats::file;
 
 pub use workspace::{Kind, Workspace};
 
-use http::{Answer, Refusal};
-use wideberth::{BadInput, Settings};
+use http::{Answer, BadRequest, Refusal};
+use wideberth_options::FlightOptions;
 
 /// The most bytes in a request that is not a file.
 pub const MAX_JSON_BYTES: usize = 1 << 20;
@@ -78,18 +79,18 @@ pub enum ServeError {
     },
     /// A setting cannot be used.
     #[error(transparent)]
-    Input(#[from] BadInput),
+    Input(#[from] BadRequest),
 }
 
 /// The map, ready to listen.
-pub struct Map(Arc<Shared>);
+pub struct MapServer(Arc<Shared>);
 
 struct Shared {
     /// Requests work on a snapshot, so that a slow one holds up no other.
     current: Mutex<Arc<Workspace>>,
     /// Held while the next workspace is made, so that no change is lost.
     changing: Mutex<()>,
-    settings: Settings,
+    settings: FlightOptions,
     tiles: String,
     policy: HeaderValue,
 }
@@ -110,16 +111,21 @@ impl Listener {
     }
 }
 
-impl Map {
+impl MapServer {
     /// A map that opens on `workspace` with `settings`. Its base map, if the user turns that on,
     /// comes from the URL template `tiles`.
-    pub fn new(workspace: Workspace, settings: &Settings, tiles: &str) -> Result<Self, ServeError> {
+    pub fn new(
+        workspace: Workspace,
+        settings: FlightOptions,
+        tiles: &str,
+    ) -> Result<Self, ServeError> {
         if !PAGE_FAULT.is_empty() {
             return Err(ServeError::NoPage);
         }
-        let mut settings = settings.clone();
-        let depart = workspace.problem(&settings)?.rules().depart;
-        settings.rules.depart = depart.map(|time| format!("{time:.0}"));
+        let mut settings = settings;
+        // The page shows whole seconds.
+        settings.settings.depart =
+            settings.settings.depart.and_then(|time| time.round(jiff::Unit::Second).ok());
         Ok(Self(Arc::new(Shared {
             current: Mutex::new(Arc::new(workspace)),
             changing: Mutex::default(),
@@ -183,7 +189,7 @@ fn router(shared: Arc<Shared>) -> Router {
         .route("/api/repair", call(flights::repair))
         .route("/api/simulate", call(simulation::simulate))
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
-        .layer(middleware::from_fn_with_state(shared.policy.clone(), guard::is_clear))
+        .layer(middleware::from_fn_with_state(shared.policy.clone(), guard::admit))
         .with_state(shared)
 }
 
@@ -194,7 +200,7 @@ fn call<T: DeserializeOwned + 'static>(
     post(move |State(app): App, request: Request| async move {
         let body = http::body(request, MAX_JSON_BYTES).await?;
         http::compute(move || {
-            let unreadable = |error| BadInput(format!("cannot read the request: {error}"));
+            let unreadable = |error| BadRequest(format!("cannot read the request: {error}"));
             work(&app.workspace(), serde_json::from_slice(&body).map_err(unreadable)?)
         })
         .await
@@ -218,7 +224,7 @@ async fn add_file(
     upload: Result<Query<Upload>, QueryRejection>,
     request: Request,
 ) -> Result<Response, Refusal> {
-    let Query(Upload { name, kind }) = upload.map_err(|error| BadInput(error.body_text()))?;
+    let Query(Upload { name, kind }) = upload.map_err(|error| BadRequest(error.body_text()))?;
     let bytes = http::body(request, file::MAX_BYTES as usize).await?;
     http::compute(move || app.change(|old| Ok(old.with_file(&name, kind, bytes.into())?))).await
 }

@@ -106,7 +106,8 @@ class Airspace:
         The verdict is true if the mission is clear. A conflict raises nothing.
         """
         encoded = encode(options, CHECK_NAMES)
-        report, words = self._native.check(_mission(mission), *encoded.arguments)
+        flight = mission._checkable() if isinstance(mission, Route | Repair) else _mission(mission)
+        report, words = self._problem(encoded).check(flight)
         verdict = Verdict(json.loads(report), words)
         _warn([self._native.validity_warning(encoded.depart), *verdict.warnings])
         return verdict
@@ -125,9 +126,9 @@ class Airspace:
         `add_fence` adds the nearest zones to the mission's fence.
         """
         source, encoded = _mission(mission), encode(options, PLAN_NAMES)
-        texts, report, words = self._problem(encoded).repair(source, drop_blocked, add_fence)
+        flight, files, report, words = self._problem(encoded).repair(source, drop_blocked, add_fence)
         inputs = self._files | _convert.real_paths([source])
-        repair = Repair(json.loads(report), words, texts, inputs)
+        repair = Repair(json.loads(report), words, flight, files, inputs)
         _warn([self._native.validity_warning(encoded.depart), *repair.warnings])
         return repair
 

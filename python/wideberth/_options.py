@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from . import _native
 from ._convert import FilePath, plain
@@ -71,11 +71,13 @@ class RuleOptions(TypedDict, total=False):
     depart: datetime | str | None
     slack: float
     vehicle: FilePath | None
+    airframe: Literal["rotor", "wing", "vtol"] | None
     speed: float | None
     climb_rate: float | None
     descent_rate: float | None
     endurance: float | None
     turn_radius: float | None
+    launch_heading: float | None
     wind: tuple[float, float] | None
 
 
@@ -89,15 +91,12 @@ class Options(RuleOptions, total=False):
     caution_ring: float
     caution_cost: float
     fence_points: int
+    fence_bytes: int | None
+    landing_heading: float | None
+    glide_slope: float | None
 
 
-def _names(defaults: str) -> frozenset[str]:
-    # `return` is a keyword here, and the library knows it by both names.
-    names = ("round_trip" if name == "return" else name for name in json.loads(defaults))
-    return frozenset([*names, "terrain", "vehicle"])
-
-
-CHECK_NAMES, PLAN_NAMES = map(_names, _native.default_options())
+CHECK_NAMES, PLAN_NAMES = RuleOptions.__optional_keys__, Options.__optional_keys__
 
 
 class Encoded(NamedTuple):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _convert, _native
 from ._convert import FilePath, Floats
 from ._options import Encoded
-from .errors import BadInput, Error, _reword
+from .errors import BadInput, Error, _warn
 
 if TYPE_CHECKING:
     from ._airspace import Airspace
@@ -25,13 +25,15 @@ class _Report:
         """Everything, as plain data."""
         self.clearance_m: float | None = summary["clearance_m"]
         """The least distance from a zone that blocks; None in a conflict, or if none is near."""
-        self.notes: list[str] = [_reword(note) for note in summary["notes"]]
+        self.notes: list[str] = summary["notes"]
         """What was assumed."""
-        self.warnings: list[str] = [_reword(warning) for warning in summary["warnings"]]
+        self.unchecked: list[str] = summary.get("unchecked", [])
+        """What was not verified, such as `ground`."""
+        self.warnings: list[str] = summary["warnings"]
         """What looks like a mistake."""
 
     def __str__(self) -> str:
-        return _reword(self._words)
+        return self._words
 
 
 class _Flight(_Report):
@@ -45,8 +47,17 @@ class _Flight(_Report):
         self.waypoints: list[dict[str, float]] = summary["waypoints"]
         """Each `lat`, `lon` (or `x`, `y`), `time_s`, and `height_m` and `amsl_m` where known."""
 
-    def _text(self, path: FilePath) -> str:
+    def _file(self, path: FilePath) -> tuple[str, list[str]]:
+        """The text for `path`, and warnings of what that leaves out."""
         raise NotImplementedError
+
+    def _text(self, path: FilePath) -> str:
+        text, omissions = self._file(path)
+        _warn(omissions, stacklevel=4)
+        return text
+
+    def _checkable(self) -> _native.Flight | _convert.Source:
+        return _convert.source(self.render("plan").encode())
 
     def render(self, extension: str) -> str:
         """The text that `save` would write to a file with this extension."""
@@ -64,7 +75,8 @@ class _Flight(_Report):
 class Route(_Flight):
     """A route that the checker has passed. In a notebook it draws itself.
 
-    It saves as `.plan`, `.waypoints`, `.geojson`, `.kml`, `.gpx` or `.svg`.
+    It saves as `.geojson`, `.kml`, `.gpx` or `.svg`; and, if it was planned with `terrain` or
+    `ground`, as `.plan`, `.waypoints` or `.fence.waypoints`.
     """
 
     def __init__(
@@ -100,14 +112,17 @@ class Route(_Flight):
         feature: dict[str, Any] = json.loads(self.render("geojson"))["features"][0]
         return feature
 
-    def _text(self, path: FilePath) -> str:
+    def _file(self, path: FilePath) -> tuple[str, list[str]]:
         return self._plan.render(path)
+
+    def _checkable(self) -> _native.Flight:
+        return self._plan.flight()
 
     def _repr_svg_(self) -> str:
         return self.render("svg")
 
     def __str__(self) -> str:
-        return _reword(self._plan.describe())
+        return self._plan.describe()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Route, (self._airspace, self._stops, self._options, None, self.summary)
@@ -120,19 +135,28 @@ class Repair(_Flight):
         self,
         summary: dict[str, Any],
         words: str,
-        texts: dict[str, str | Error],
+        flight: _native.Flight,
+        files: dict[str, tuple[str, list[str]] | Error],
         inputs: frozenset[str],
     ) -> None:
         super().__init__(summary, words, inputs)
-        self._texts = texts
+        self._flight: _native.Flight | None = flight
+        self._files = files
         self.changes: list[dict[str, Any]] = summary["changes"]
         """What was rerouted, dropped, unfolded or fenced."""
 
-    def _text(self, path: FilePath) -> str:
-        text = self._texts.get(Path(path).suffix.lower().lstrip("."))
-        if isinstance(text, str):
-            return text
-        raise text or BadInput(f"cannot write {path}: a repaired mission is .plan or .waypoints")
+    def _file(self, path: FilePath) -> tuple[str, list[str]]:
+        name = Path(path).name.lower()
+        file = next((it for kind, it in self._files.items() if name.endswith(f".{kind}")), None)
+        if isinstance(file, tuple):
+            return file
+        raise file or BadInput(f"cannot write {path}: a repaired mission is .plan or .waypoints")
+
+    def _checkable(self) -> _native.Flight | _convert.Source:
+        return self._flight or super()._checkable()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_flight": None}
 
 
 class Verdict(_Report):
@@ -146,6 +170,8 @@ class Verdict(_Report):
         """Each `leg`, `zone`, `kind`, `at` and `message`."""
         self.unfollowed: list[dict[str, Any]] = summary["unfollowed"]
         """The items whose path cannot be known."""
+        self.duration_s: float | None = summary["duration_s"]
+        """The time to expect from take-off to landing; None if the flight has no end."""
 
     def __bool__(self) -> bool:
         return self.clear

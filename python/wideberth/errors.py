@@ -1,7 +1,6 @@
 """The exceptions and the warning that wideberth raises."""
 
 import json
-import re
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
@@ -92,23 +91,16 @@ class WideberthWarning(UserWarning):
     """Something looks like a mistake, or a safe default stands in for unreadable data."""
 
 
-def _reword(message: str) -> str:
-    """The library names options as the command does: `--min-height` is `min_height` here."""
-    return re.sub(
-        r"(?<![^\s(])--([a-z]+(?:-[a-z]+)*)", lambda it: f"`{it[1].replace('-', '_')}`", message
-    )
-
-
 def _warn(messages: Iterable[str | None], stacklevel: int = 3) -> None:
     """Warns at the line that called the caller."""
     for message in filter(None, messages):
-        warnings.warn(_reword(message), WideberthWarning, stacklevel=stacklevel)
+        warnings.warn(message, WideberthWarning, stacklevel=stacklevel)
 
 
 def _from_json(text: str) -> Error:
     """The exception for a failure of the compiled module, which calls this."""
     failure = json.loads(text)
-    error = _CLASSES.get(failure["status"], NoRoute)(_reword(failure["error"]))
+    error = _CLASSES.get(failure["status"], NoRoute)(failure["error"])
     error.zones = tuple(failure.get("zones", ()))
     for name in ("at", "nearest_clear"):
         if place := failure.get(name):

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use wideberth::batch::{self, Query};
-use wideberth::{Problem, Settings};
 use wideberth_formats::file;
 
 use super::inputs::Inputs;
+use super::settings::FlightArgs;
 use super::{Outcome, options, terminal};
 
 /// Plan many flights, and print each one's length as CSV
@@ -26,7 +26,7 @@ pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    settings: Settings,
+    flight: FlightArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
@@ -42,14 +42,13 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             )
         },
     )?;
-    let mut settings = args.settings.clone();
-    let surroundings = args.inputs.load(space, &mut settings.rules)?;
-    let problem = Problem::new(&surroundings.airspace, &settings, surroundings.terrain)?;
+    let surroundings = args.inputs.load(space, args.flight.options())?;
+    let problem = surroundings.problem()?;
     let queries: Vec<Query> = rows.iter().flatten().copied().collect();
     terminal::warn(
         problem.warnings(&queries.first().map_or(Vec::new(), |&(from, to)| vec![from, to])),
     );
-    let mut answers = problem.batch(&queries).into_iter();
+    let mut answers = problem.batch(&queries)?.into_iter();
 
     let mut out = BufWriter::new(std::io::stdout().lock());
     writeln!(out, "row,status,length_m,micros")?;

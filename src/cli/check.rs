@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use wideberth::RuleSettings;
-use wideberth_core::Space;
-use wideberth_formats::mission;
+use wideberth::{Document, Space};
 
 use super::inputs::Inputs;
+use super::settings::RuleArgs;
 use super::{Outcome, terminal};
 
-/// Check every leg of a mission against the zones
+/// Check where and when a mission can take its aircraft, against the zones and the ground
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wideberth check survey.plan --zones zones.json --margin 50")]
 pub struct Args {
@@ -21,16 +20,14 @@ pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    settings: RuleSettings,
+    rules: RuleArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let mission = mission::read(&args.mission)?;
-    let mut settings = args.settings.clone();
-    let surroundings = args.inputs.load(Space::Geographic, &mut settings)?;
-    let rules = settings.rules(surroundings.terrain)?;
-    let verdict = wideberth::check(&mission, &surroundings.airspace, &rules)?;
-    terminal::warn(&verdict.warnings);
+    let mission = Document::read(&args.mission)?;
+    let surroundings = args.inputs.load(Space::Geographic, args.rules.options())?;
+    let verdict = surroundings.problem()?.check(mission.plan())?;
+    terminal::warn(&verdict.remarks.warnings);
     terminal::report(&verdict, args.json)?;
     Ok(if verdict.clear { Outcome::Done } else { Outcome::NotClear })
 }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-use wideberth::RuleSettings;
-use wideberth_core::schedule::parse_time;
+use wideberth::Problem;
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, Space};
 use wideberth_formats::file;
+use wideberth_options::FlightOptions;
 
+use super::settings::Flags;
 use super::terminal;
 use super::terrain::TerrainArgs;
 use super::zones::ReadArgs;
@@ -17,7 +18,7 @@ use super::zones::ReadArgs;
 #[derive(clap::Args)]
 pub struct Inputs {
     /// A zone file: ED-269, ED-318, GeoJSON, OpenAir, KML, KMZ or a fence; may be repeated
-    #[arg(long, value_name = "FILE", required = true)]
+    #[arg(long, value_name = "FILE", required_unless_present = "terrain")]
     zones: Vec<PathBuf>,
     #[command(flatten)]
     terrain: TerrainArgs,
@@ -28,15 +29,23 @@ pub struct Inputs {
     reading: ReadArgs,
 }
 
-/// What the files hold.
+/// What the files hold, with the options that go with them.
 pub struct Surroundings {
-    pub airspace: Airspace,
-    pub terrain: Option<Arc<dyn Terrain>>,
+    airspace: Airspace,
+    terrain: Option<Arc<dyn Terrain>>,
+    options: FlightOptions,
+}
+
+impl Surroundings {
+    pub fn problem(&self) -> anyhow::Result<Problem<'_>> {
+        Ok(self.options.problem(&self.airspace, self.terrain.clone(), &Flags)?)
+    }
 }
 
 impl Inputs {
-    /// Reads the files, prints their warnings, and adds the vehicle's profile to `settings`.
-    pub fn load(&self, space: Space, settings: &mut RuleSettings) -> anyhow::Result<Surroundings> {
+    /// Reads the files, prints their warnings, and adds the vehicle's profile to `options`.
+    pub fn load(&self, space: Space, mut options: FlightOptions) -> anyhow::Result<Surroundings> {
+        let settings = &mut options.settings;
         if let Some(path) = &self.vehicle {
             let profile = settings.add_vehicle(&file::text(&file::read(path)?));
             profile
@@ -52,14 +61,22 @@ impl Inputs {
             costly.zones.iter_mut().for_each(|zone| zone.classes.push(name.clone()));
             zones.absorb(costly);
         }
-        let depart = settings.depart.as_deref().and_then(|time| parse_time(time).ok());
-        terminal::warn(zones.validity_warning(depart.unwrap_or_else(jiff::Timestamp::now)));
+        terminal::warn(
+            zones.validity_warning(settings.depart.unwrap_or_else(jiff::Timestamp::now)),
+        );
         let terrain = self.terrain.open()?;
-        Ok(Surroundings { airspace: Airspace::new(space, zones.zones)?, terrain })
+        Ok(Surroundings { airspace: Airspace::new(space, zones.zones)?, terrain, options })
     }
 
-    /// The files that these options name.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.zones.iter().chain(&self.vehicle).map(PathBuf::as_path).chain(self.terrain.paths())
+    /// The files that these options and `options` name.
+    pub fn paths<'a>(&'a self, options: &'a FlightOptions) -> impl Iterator<Item = &'a Path> {
+        let named = self
+            .zones
+            .iter()
+            .chain(&self.vehicle)
+            .chain(&self.reading.mapping)
+            .chain(&options.model);
+        let caution = options.settings.caution.iter().map(Path::new);
+        named.map(PathBuf::as_path).chain(self.terrain.paths()).chain(caution)
     }
 }

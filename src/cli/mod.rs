@@ -8,10 +8,11 @@ mod compare_moving;
 mod filter;
 mod inputs;
 mod laboratory;
-mod options;
+pub mod options;
 mod plan;
 mod repair;
 mod serve;
+mod settings;
 mod simulate;
 mod terminal;
 mod terrain;
@@ -30,7 +31,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 #[command(
     name = "wideberth",
     version,
-    after_help = "Example:\n  wideberth plan --zones zones.json --from 47.95,15.90 --to 47.75,16.45 -o route.plan\n\n\
+    after_help = "Example:\n  wideberth plan --zones zones.json --from 47.95,15.90 --to 47.75,16.45 --terrain auto -o route.plan\n\n\
                   Exit status: 0 done, 1 no route or a conflict, 2 bad input."
 )]
 enum Command {
@@ -81,7 +82,14 @@ pub fn run() -> ExitCode {
         Ok(Outcome::NotClear) => ExitCode::from(1),
         Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            terminal::tell(format_args!("error: {error:#}"));
+            // The library's errors get their hints in the command's terms.
+            let worded = error.downcast_ref().filter(|_| error.chain().count() == 1);
+            let words =
+                worded.map(|error: &wideberth::Error| error.failure(&settings::Flags).error);
+            terminal::tell(format_args!(
+                "error: {}",
+                words.unwrap_or_else(|| format!("{error:#}"))
+            ));
             ExitCode::from(2)
         }
     }

@@ -73,3 +73,13 @@ pub fn protect_inputs(
     }
     Ok(())
 }
+
+/// `word` as a POSIX shell takes it. Control characters are left out, since a terminal acts on them
+/// even between quotes.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:,+".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", wideberth_core::one_line(word).replace('\'', r"'\''"))
+}

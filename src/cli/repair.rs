@@ -2,15 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use wideberth::Problem;
-pub use wideberth::repair::Options as Args;
+use wideberth::repair::RepairOptions;
+use wideberth::{CheckedFile, Document, Output, Problem};
 use wideberth_formats::file;
-use wideberth_formats::mission::Document;
-use wideberth_formats::route::Format;
 
 use super::plan::refuse;
 use super::{Outcome, terminal};
+
+#[derive(clap::Args)]
+#[group(id = "repair")]
+pub struct Args {
+    /// Drop the waypoints that lie in a zone or its margin, or breach the mission's fence
+    #[arg(long, requires = "mission", help_heading = "Repair")]
+    drop_blocked: bool,
+    /// Add the nearest zones to the mission's fence, up to --fence-points in all
+    #[arg(long, requires = "mission", help_heading = "Repair")]
+    add_fence: bool,
+}
 
 pub fn run(
     args: &Args,
@@ -20,33 +28,21 @@ pub fn run(
     json: bool,
 ) -> anyhow::Result<Outcome> {
     let document = Document::read(mission)?;
-    let formats = outputs.iter().map(|output| format_of(output));
-    let formats = formats.collect::<anyhow::Result<Vec<_>>>()?;
-    let result = wideberth::repair::repair(problem, &document, *args).and_then(|repaired| {
-        let texts = formats.iter().map(|format| repaired.render(*format));
-        Ok((texts.collect::<Result<Vec<_>, _>>()?, repaired))
+    let formats = outputs.iter().map(|path| Output::mission_for_path(path));
+    let formats = formats.collect::<Result<Vec<_>, _>>()?;
+    let options = RepairOptions { drop_blocked: args.drop_blocked, add_fence: args.add_fence };
+    let result = problem.repair(&document, options).and_then(|repaired| {
+        let files = formats.iter().map(|format| repaired.render(*format));
+        Ok((files.collect::<Result<Vec<_>, _>>()?, repaired))
     });
-    let (texts, repaired) = match result {
+    let (files, mut repaired) = match result {
         Ok(done) => done,
-        Err(failure) => return refuse(failure, json),
+        Err(error) => return refuse(error, json),
     };
-    for (output, text) in outputs.iter().zip(texts) {
-        file::write(output, text)?;
-    }
-    let mission = repaired.mission();
-    let loses =
-        formats.contains(&Format::Waypoints) && mission.fences.len() + mission.rally.len() > 0;
-    terminal::warn(loses.then_some("a .waypoints file holds neither the fence nor rally points"));
-    terminal::warn(&repaired.report.verdict.warnings);
+    file::write_all(outputs.iter().zip(files.iter().map(CheckedFile::text)))?;
+    let omissions = repaired.omissions(&files);
+    repaired.report.remarks.warnings.extend(omissions);
+    terminal::warn(&repaired.report.remarks.warnings);
     terminal::report(&repaired.report, json)?;
     Ok(Outcome::Done)
-}
-
-fn format_of(output: &Path) -> anyhow::Result<Format> {
-    let name = output.display();
-    Format::from_path(output)
-        .filter(|format| matches!(format, Format::Plan | Format::Waypoints))
-        .with_context(|| {
-            format!("cannot write {name}: a repaired mission is a .plan or .waypoints file")
-        })
 }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::web::{DEFAULT_TILES, Kind, Listener, Map, Workspace};
-use wideberth::Settings;
+use crate::web::{DEFAULT_TILES, Kind, Listener, MapServer, Workspace};
 
+use super::settings::{Flags, FlightArgs};
+use super::terrain::TerrainArgs;
 use super::{Outcome, terminal};
 
 const USUAL_PORT: u16 = 8470;
@@ -20,9 +21,8 @@ pub struct Args {
     /// A TOML file that says which GeoJSON or KML properties hold names, limits and restrictions
     #[arg(long, value_name = "FILE")]
     mapping: Option<PathBuf>,
-    /// SRTM .hgt or GeoTIFF terrain, zipped or in a folder too; may be repeated
-    #[arg(long, value_name = "FILE")]
-    terrain: Vec<PathBuf>,
+    #[command(flatten)]
+    terrain: TerrainArgs,
     /// A .plan or .waypoints file to check and repair
     #[arg(long, value_name = "FILE")]
     mission: Option<PathBuf>,
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "URL", default_value = DEFAULT_TILES)]
     tiles: String,
     #[command(flatten, next_help_heading = "Flight")]
-    settings: Settings,
+    flight: FlightArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
@@ -46,18 +46,20 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     };
     let files = [
         (Kind::Zones, args.zones.as_slice()),
-        (Kind::Terrain, args.terrain.as_slice()),
+        (Kind::Terrain, args.terrain.named()),
         (Kind::Mission, args.mission.as_slice()),
         (Kind::Traffic, args.traffic.as_slice()),
     ];
-    let mut workspace = Workspace::new(args.mapping.as_deref())?;
+    let mut workspace = Workspace::new(args.mapping.as_deref(), args.terrain.options())?;
     for (kind, paths) in files {
         for path in paths {
             workspace = workspace.with_path(path, kind)?;
         }
     }
     terminal::warn(workspace.warnings());
-    let map = Map::new(workspace, &args.settings, &args.tiles)?;
+    let options = args.flight.options();
+    workspace.problem_worded(&options, &Flags)?;
+    let map = MapServer::new(workspace, options, &args.tiles)?;
     terminal::print(format_args!("http://{}/", listener.address()?))?;
     terminal::tell("Open this address in a browser. Ctrl-C stops the map.");
     map.serve(listener)?;

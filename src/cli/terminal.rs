@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use wideberth_core::is_printable;
 
 /// Prints lines for a person to standard output.
 pub fn print(lines: impl Display) -> io::Result<()> {
@@ -12,7 +13,15 @@ pub fn print(lines: impl Display) -> io::Result<()> {
 
 /// Prints `value` to standard output as JSON.
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{}", serde_json::to_string_pretty(value)?)
+    // JSON may hold characters as they are that a terminal acts on.
+    let mut text = String::new();
+    for c in serde_json::to_string_pretty(value)?.chars() {
+        match c == '\n' || is_printable(c) {
+            true => text.push(c),
+            false => text += &format!("\\u{:04x}", u32::from(c)),
+        }
+    }
+    writeln!(io::stdout().lock(), "{text}")
 }
 
 /// Prints a result as JSON or for a person. A closed pipe leaves the exit status to the result.
@@ -50,5 +59,5 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 fn inert(lines: impl Display) -> String {
-    lines.to_string().replace(|c: char| c.is_control() && c != '\n', " ")
+    lines.to_string().replace(|c: char| c != '\n' && !is_printable(c), " ")
 }

@@ -53,6 +53,11 @@ impl TerrainArgs {
         }
     }
 
+    /// All that is named, `auto` included.
+    pub fn named(&self) -> &[PathBuf] {
+        &self.terrain
+    }
+
     /// The files and folders that are named.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let paths = self.terrain.iter().map(PathBuf::as_path);

@@ -5,13 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde_json::json;
-use wideberth::RuleSettings;
-use wideberth_core::mission::Mission;
-use wideberth_core::{Airframe, Space};
-use wideberth_formats::mission;
+use wideberth::{Airframe, CheckedFile, Document, Space};
 use wideberth_link::{Address, LinkError, LinkSettings, UploadError};
 
 use super::inputs::Inputs;
+use super::settings::RuleArgs;
 use super::{Outcome, terminal};
 
 /// Check a mission, send it and its fence to a disarmed vehicle, and read them back
@@ -37,33 +35,31 @@ pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    settings: RuleSettings,
+    rules: RuleArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let mission = wideberth_link::as_sent(&mission::read(&args.mission)?);
-    let mut settings = args.settings.clone();
-    let surroundings = args.inputs.load(Space::Geographic, &mut settings)?;
-    let rules = settings.rules(surroundings.terrain)?;
-    let verdict = wideberth::check(&mission, &surroundings.airspace, &rules)?;
-    terminal::warn(&verdict.warnings);
-    if !verdict.clear {
+    let mission = Document::read(&args.mission)?;
+    let surroundings = args.inputs.load(Space::Geographic, args.rules.options())?;
+    let (verdict, file) = surroundings.problem()?.check_for_link(&mission)?;
+    terminal::warn(&verdict.remarks.warnings);
+    let Some(file) = file else {
         terminal::tell(
             "error: the mission is not clear, so nothing was sent\nhint: `plan --mission` repairs it",
         );
         terminal::report(&verdict, args.json).or_else(terminal::forgive_closed_pipe)?;
         return Ok(Outcome::NotClear);
-    }
+    };
     terminal::tell(format_args!("{verdict}\nsending over {}", args.connect));
-    send(&mission, mission.airframe, args)
+    send(&file, args)
 }
 
-fn send(mission: &Mission, checked_for: Option<Airframe>, args: &Args) -> anyhow::Result<Outcome> {
+fn send(file: &CheckedFile, args: &Args) -> anyhow::Result<Outcome> {
     static CANCEL: AtomicBool = AtomicBool::new(false);
     ctrlc::set_handler(|| CANCEL.store(true, Ordering::Relaxed))?;
     let (system, wait) = (args.system, Duration::from_secs(args.wait));
     let link = LinkSettings { system, wait, ..LinkSettings::new(args.connect.clone()) };
-    match wideberth_link::upload(mission, checked_for, &link, &CANCEL) {
+    match wideberth_link::upload(file, &link, &CANCEL) {
         Ok(receipt) => {
             terminal::warn(receipt.warnings());
             terminal::report(&receipt, args.json)?;
@@ -102,7 +98,9 @@ fn hint(cause: &LinkError) -> Option<String> {
         LinkError::UnnamedAirframe { vehicle } => {
             format!("pass {} to check it for this vehicle", flag(vehicle))
         }
-        LinkError::OtherFirmware => "add a waypoint at that position".into(),
+        LinkError::OtherFirmware(_) => {
+            "give the plan this vehicle's firmware, and repair it with `plan --mission`".into()
+        }
         LinkError::UnknownPlace(_) => "give that item a position and an altitude".into(),
         _ => return None,
     })

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use wideberth_core::LatLon;
 
 use super::{Kind, Workspace};
+use crate::cli::options::shell_word;
 
 /// A line for a POSIX shell.
 #[derive(Serialize)]
@@ -23,12 +24,12 @@ impl CommandLine {
 
     pub fn terrain(self, workspace: &Workspace) -> Self {
         let terrain = workspace.files().iter().filter(|file| file.kind == Kind::Terrain);
-        self.each("terrain", terrain.map(|file| &file.name))
+        self.each("terrain", terrain.map(|file| &file.name)).changed(&workspace.sea())
     }
 
     pub fn file(self, name: &str) -> Self {
         let folder = if name.starts_with('-') { "./" } else { "" };
-        Self(format!("{} {}", self.0, quoted(&format!("{folder}{name}"))))
+        Self(format!("{} {}", self.0, shell_word(&format!("{folder}{name}"))))
     }
 
     pub fn stops(self, stops: &[LatLon]) -> Self {
@@ -66,7 +67,7 @@ impl CommandLine {
     pub fn each(mut self, option: &str, values: impl IntoIterator<Item = impl Display>) -> Self {
         for value in values.into_iter().map(|value| value.to_string()) {
             let joint = if value.starts_with('-') { '=' } else { ' ' };
-            self.0 += &format!(" --{option}{joint}{}", quoted(&value));
+            self.0 += &format!(" --{option}{joint}{}", shell_word(&value));
         }
         self
     }
@@ -78,13 +79,4 @@ fn typed(value: &Value) -> String {
         Value::Array(parts) => parts.iter().map(typed).collect::<Vec<_>>().join(","),
         _ => value.to_string().trim_end_matches(".0").into(),
     }
-}
-
-/// Control characters are left out, since a terminal acts on them even between quotes.
-fn quoted(word: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "-_./:,+".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.into();
-    }
-    format!("'{}'", word.replace(char::is_control, " ").replace('\'', r"'\''"))
 }

@@ -9,13 +9,13 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 
+use super::http::BadRequest;
 use super::http::Refusal;
-use wideberth::BadInput;
 
 const OWN_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
 /// Passes on the requests that come from the map's own page, or from a program on this machine.
-pub async fn is_clear(
+pub async fn admit(
     State(policy): State<HeaderValue>,
     request: Request,
     next: Next,
@@ -51,7 +51,7 @@ fn objection(headers: &HeaderMap, path: &str) -> Option<&'static str> {
 }
 
 /// The policy that lets the page load nothing from elsewhere but pictures from the host of `tiles`.
-pub fn content_policy(tiles: &str) -> Result<HeaderValue, BadInput> {
+pub fn content_policy(tiles: &str) -> Result<HeaderValue, BadRequest> {
     let policy = || {
         let (scheme, rest) = tiles.split_once("://")?;
         let host = rest.split('/').next()?.replace("{s}", "*");
@@ -65,7 +65,7 @@ pub fn content_policy(tiles: &str) -> Result<HeaderValue, BadInput> {
         .ok()
     };
     policy().ok_or_else(|| {
-        BadInput(format!(
+        BadRequest(format!(
             "--tiles must be an http or https URL with {{z}}, {{x}} and {{y}}: {tiles}"
         ))
     })

@@ -9,19 +9,25 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Workspace;
-use wideberth::{BadInput, Failure, FailureKind};
+use super::terms::Fields;
+use wideberth::{Failure, Status};
 
 /// The header that says which state of the files an answer was worked out from.
 const REVISION: &str = "wideberth-revision";
 
 pub type Answer = Result<Response, Refusal>;
 
+/// What is wrong with a request, or with a file in it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadRequest(pub String);
+
 /// A request that cannot be served. Its body is a [`Failure`].
 pub struct Refusal(StatusCode, Box<Failure>);
 
 impl Refusal {
     pub fn new(status: StatusCode, cause: impl ToString) -> Self {
-        Self(status, Box::new(BadInput(cause.to_string()).into()))
+        Self(status, Box::new(Failure::bad_input(cause.to_string())))
     }
 
     pub fn bad(cause: impl ToString) -> Self {
@@ -29,16 +35,22 @@ impl Refusal {
     }
 }
 
-impl From<BadInput> for Refusal {
-    fn from(error: BadInput) -> Self {
+impl From<BadRequest> for Refusal {
+    fn from(error: BadRequest) -> Self {
         Self::bad(error)
     }
 }
 
-impl From<Failure> for Refusal {
-    fn from(failure: Failure) -> Self {
-        let is_bad = failure.kind == FailureKind::BadInput;
-        Self(if is_bad { StatusCode::BAD_REQUEST } else { StatusCode::CONFLICT }, Box::new(failure))
+impl From<wideberth::Error> for Refusal {
+    fn from(error: wideberth::Error) -> Self {
+        Box::new(error.failure(&Fields)).into()
+    }
+}
+
+impl From<Box<Failure>> for Refusal {
+    fn from(failure: Box<Failure>) -> Self {
+        let is_bad = failure.status == Status::BadInput;
+        Self(if is_bad { StatusCode::BAD_REQUEST } else { StatusCode::CONFLICT }, failure)
     }
 }
 

@@ -8,9 +8,9 @@ use wideberth_core::{Coord, Outline, Space, Volume, Zone};
 
 use super::Workspace;
 use super::http::{self, Answer};
-use wideberth::Settings;
 use wideberth::picture::zone_style;
 use wideberth_draw::ZoneStyle;
+use wideberth_options::FlightOptions;
 
 const EARTH: Space = Space::Geographic;
 /// A geodesic this long is straight on the map to a few decimetres.
@@ -98,12 +98,13 @@ pub fn zones(workspace: &Workspace) -> Answer {
 #[serde(deny_unknown_fields)]
 pub struct WithSettings {
     #[serde(default)]
-    pub settings: Settings,
+    pub settings: FlightOptions,
 }
 
 /// A letter for each volume, which says what it means to a flight with these settings.
 pub fn looks(workspace: &Workspace, request: WithSettings) -> Answer {
-    let problem = workspace.problem(&Settings { planner: "exact".into(), ..request.settings })?;
+    let problem =
+        workspace.problem(&FlightOptions { planner: Default::default(), ..request.settings })?;
     let airspace = problem.airspace();
     let letter = |part| match zone_style(&problem, part) {
         ZoneStyle::Open => 'o',

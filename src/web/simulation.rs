@@ -11,6 +11,7 @@ use super::command::CommandLine;
 use super::flights::answer;
 use super::http::{self, Answer, Refusal};
 use wideberth::Settings;
+use wideberth_options::FlightOptions;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,7 +20,7 @@ pub struct SimulateRequest {
     to: LatLon,
     separation: f64,
     #[serde(default)]
-    settings: Settings,
+    settings: FlightOptions,
     planner: Option<MovingMethod>,
     generate: Option<usize>,
     depart: Option<f64>,
@@ -30,11 +31,9 @@ pub struct SimulateRequest {
 pub fn simulate(workspace: &Workspace, request: SimulateRequest) -> Answer {
     let SimulateRequest { from, to, separation, generate, depart, altitude, .. } = request;
     // As in the command, zones block at every height and time.
-    let (given, mut settings) = (request.settings, Settings::default());
-    settings.seed = given.seed;
-    settings.rules.margin = given.rules.margin;
-    settings.rules.allow = given.rules.allow;
-    settings.rules.speed = given.rules.speed;
+    let FlightOptions { seed, settings: Settings { margin, allow, speed, .. }, .. } =
+        request.settings;
+    let settings = Settings { margin, allow, speed, ..Settings::default() };
     let rules = settings.rules(None)?;
     let method = request.planner.unwrap_or_default();
     let controller = wideberth_learn::controller(method, None, true).map_err(Refusal::bad)?;
@@ -44,7 +43,7 @@ pub fn simulate(workspace: &Workspace, request: SimulateRequest) -> Answer {
     let scenario = TrafficScenario {
         depart_s: depart.or(first_report).unwrap_or(0.0),
         altitude_m: altitude,
-        seed: settings.seed,
+        seed,
         ..TrafficScenario::new(Space::Geographic, from.into(), to.into(), speed, separation)
     };
     let generated = generate.map(|count| flight::crossing_traffic(&scenario, count));
@@ -72,6 +71,6 @@ pub fn simulate(workspace: &Workspace, request: SimulateRequest) -> Answer {
         .each("depart", depart)
         .each("altitude", altitude)
         .each("planner", request.planner)
-        .changed(&settings);
+        .changed(&FlightOptions { seed, settings, ..FlightOptions::default() });
     answer(workspace, simulation, json!({"command": command}))
 }

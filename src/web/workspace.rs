@@ -15,8 +15,11 @@ use wideberth_formats::terrain::Tiles;
 use wideberth_formats::tracks::{self, Traffic};
 use wideberth_formats::zones::{self, Mapping, ReadOptions, ZoneFile};
 
-use super::http::Refusal;
-use wideberth::{BadInput, Problem, Settings};
+use super::http::{BadRequest, Refusal};
+use super::terms::Fields;
+use wideberth::{Failure, Problem, Wording};
+use wideberth_copernicus::{SeaOptions, TerrainOptions};
+use wideberth_options::FlightOptions;
 
 /// Made-up zones in ED-318, for trying things out.
 const EXAMPLE_ZONES: &str = include_str!("../../examples/zones.json");
@@ -76,16 +79,27 @@ pub struct Workspace {
     files: Vec<File>,
     airspace: Arc<Airspace>,
     terrain: Option<Arc<dyn Terrain>>,
+    terrain_options: TerrainOptions,
     mapping: Option<(String, Mapping)>,
 }
 
-fn bad(cause: impl ToString) -> BadInput {
-    BadInput(cause.to_string())
+fn bad(cause: impl ToString) -> BadRequest {
+    BadRequest(cause.to_string())
+}
+
+fn with_remedy(error: zones::ZoneError) -> BadRequest {
+    match error.remedy() {
+        Some(remedy) => bad(format!("{error}\nhint: {remedy}")),
+        None => bad(error),
+    }
 }
 
 impl Workspace {
     /// A workspace with the example's zones. Zone files are read by the `mapping` file, if any.
-    pub fn new(mapping: Option<&Path>) -> Result<Self, BadInput> {
+    pub fn new(
+        mapping: Option<&Path>,
+        terrain_options: TerrainOptions,
+    ) -> Result<Self, BadRequest> {
         let airspace = Arc::new(Airspace::new(Space::Geographic, Vec::new()).map_err(bad)?);
         let empty = Self {
             opened: Timestamp::now(),
@@ -93,6 +107,7 @@ impl Workspace {
             files: Vec::new(),
             airspace,
             terrain: None,
+            terrain_options,
             mapping: None,
         };
         let example =
@@ -102,7 +117,7 @@ impl Workspace {
     }
 
     /// This workspace with the file at `path`, which no request can name.
-    pub fn with_path(&self, path: &Path, kind: Kind) -> Result<Self, BadInput> {
+    pub fn with_path(&self, path: &Path, kind: Kind) -> Result<Self, BadRequest> {
         let name = path.display().to_string();
         match kind {
             Kind::Terrain => self.with(&name, kind, 0, Content::TerrainPath(path.into())),
@@ -117,7 +132,7 @@ impl Workspace {
         name: &str,
         kind: Option<Kind>,
         bytes: Vec<u8>,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, BadRequest> {
         let (kind, size) = (kind.unwrap_or_else(|| guess(name, &bytes)), bytes.len());
         let content = match kind {
             Kind::Terrain => Content::TerrainBytes(bytes),
@@ -133,7 +148,7 @@ impl Workspace {
                 let mapping = self.mapping.as_ref().filter(|_| kind == Kind::Zones);
                 let mapping = mapping.map(|(_, mapping)| mapping.clone());
                 let options = ReadOptions { space: Space::Geographic, mapping };
-                Content::Zones(zones::parse(name, &bytes, &options).map_err(bad)?)
+                Content::Zones(zones::parse(name, &bytes, &options).map_err(with_remedy)?)
             }
         };
         self.with(name, kind, size, content)
@@ -150,7 +165,7 @@ impl Workspace {
         kind: Kind,
         bytes: usize,
         mut content: Content,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, BadRequest> {
         let (zones, warnings) = match &mut content {
             Content::Zones(file) => (std::mem::take(&mut file.zones), file.warnings.clone()),
             Content::Traffic(traffic) => (Vec::new(), traffic.warnings.clone()),
@@ -161,7 +176,7 @@ impl Workspace {
         self.changed(|old| new.replaces(old), Some((new.clone(), zones)))
     }
 
-    pub(super) fn without_file(&self, id: u64) -> Result<Self, BadInput> {
+    pub(super) fn without_file(&self, id: u64) -> Result<Self, BadRequest> {
         self.changed(|file| file.id == id, None)
     }
 
@@ -170,7 +185,7 @@ impl Workspace {
         &self,
         goes: impl Fn(&File) -> bool,
         new: Option<(File, Vec<Zone>)>,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, BadRequest> {
         let (mut touched, mut files): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(goes);
         let (new, mut added) =
             new.map_or_else(Default::default, |(file, zones)| (Some(file), zones));
@@ -197,7 +212,7 @@ impl Workspace {
             next.airspace = Arc::new(Airspace::new(Space::Geographic, zones).map_err(bad)?);
         }
         if touched.iter().any(|file| file.kind == Kind::Terrain) {
-            next.terrain = open_terrain(&next.files)?;
+            next.terrain = open_terrain(&next.files, &next.terrain_options)?;
         }
         Ok(next)
     }
@@ -224,15 +239,24 @@ impl Workspace {
         &self.airspace
     }
 
-    pub(super) fn terrain(&self) -> Option<Arc<dyn Terrain>> {
-        self.terrain.clone()
+    pub(super) fn sea(&self) -> SeaOptions {
+        self.terrain_options.sea
     }
 
-    pub(super) fn problem(&self, settings: &Settings) -> Result<Problem<'_>, BadInput> {
-        Problem::new(&self.airspace, settings, self.terrain())
+    pub(super) fn problem(&self, options: &FlightOptions) -> Result<Problem<'_>, Box<Failure>> {
+        self.problem_worded(options, &Fields)
     }
 
-    pub(super) fn mission(&self) -> Result<(&str, &Document), BadInput> {
+    /// The problem that `options` pose among the open files.
+    pub fn problem_worded(
+        &self,
+        options: &FlightOptions,
+        wording: &'static dyn Wording,
+    ) -> Result<Problem<'_>, Box<Failure>> {
+        options.problem(&self.airspace, self.terrain.clone(), wording)
+    }
+
+    pub(super) fn mission(&self) -> Result<(&str, &Document), BadRequest> {
         let found = self.files.iter().find_map(|file| match &*file.content {
             Content::Mission(document) => Some((file.name.as_str(), &**document)),
             _ => None,
@@ -261,7 +285,7 @@ impl Workspace {
     }
 
     /// The zones of `file` as GeoJSON.
-    pub(super) fn geojson(&self, file: &File) -> Result<String, BadInput> {
+    pub(super) fn geojson(&self, file: &File) -> Result<String, BadRequest> {
         let Content::Zones(rest) = &*file.content else {
             return Err(bad(format!("{} is not open as zones", file.name)));
         };
@@ -286,7 +310,10 @@ impl File {
     }
 }
 
-fn open_terrain(files: &[File]) -> Result<Option<Arc<dyn Terrain>>, BadInput> {
+fn open_terrain(
+    files: &[File],
+    options: &TerrainOptions,
+) -> Result<Option<Arc<dyn Terrain>>, BadRequest> {
     let (mut paths, mut held) = (Vec::new(), Vec::new());
     for file in files {
         match &*file.content {
@@ -295,15 +322,17 @@ fn open_terrain(files: &[File]) -> Result<Option<Arc<dyn Terrain>>, BadInput> {
             _ => {}
         }
     }
-    let tiles = if held.is_empty() { Tiles::open(&paths) } else { Tiles::from_bytes(held) };
-    let tiles = tiles.map_err(bad)?;
-    Ok((tiles.count() > 0).then(|| Arc::new(tiles) as _))
+    Ok(match (&paths[..], &held[..]) {
+        ([], []) => None,
+        (_, []) => Some(wideberth_copernicus::open(&paths, options, |_| {}).map_err(bad)?),
+        _ => Some(Arc::new(Tiles::from_bytes(held).map_err(bad)?.with_sea(options.sea))),
+    })
 }
 
 /// A `.plan` or a list of waypoints with nothing to fly is a fence, and so holds zones.
 fn guess(name: &str, bytes: &[u8]) -> Kind {
     let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let flies = || Document::parse(name, bytes).is_ok_and(|it| !it.mission().items.is_empty());
+    let flies = || Document::parse(name, bytes).is_ok_and(|it| !it.plan().steps.is_empty());
     match extension.as_str() {
         "hgt" | "tif" | "tiff" => Kind::Terrain,
         "zip" if Tiles::from_bytes([(name.into(), bytes.into())]).is_ok() => Kind::Terrain,

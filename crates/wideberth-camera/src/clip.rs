@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, sync_channel};
 
+use wideberth_core::one_line;
 pub use writer::ClipWriter;
 
 use crate::Picture;
@@ -26,31 +27,25 @@ pub enum ClipError {
          hint: install it; folders of images are read, and .gif is written, without it"
     )]
     NoFfmpeg,
-    /// The clip, or one of its frames, is at fault.
-    #[error("cannot read {}: {cause}", path.display())]
-    Read {
+    /// A clip, one of its frames or the output is at fault.
+    #[error("cannot {action} {}: {}", one_line(&path.to_string_lossy()), one_line(cause))]
+    File {
+        /// `read` or `write`.
+        action: &'static str,
         /// The video, folder or image.
         path: PathBuf,
         /// What is wrong with it.
-        cause: String,
-    },
-    /// The output cannot be made.
-    #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        /// The output file.
-        path: PathBuf,
-        /// What went wrong.
         cause: String,
     },
 }
 
 impl ClipError {
     fn read(path: &Path, cause: impl ToString) -> Self {
-        Self::Read { path: path.to_owned(), cause: cause.to_string() }
+        Self::File { action: "read", path: path.to_owned(), cause: cause.to_string() }
     }
 
     fn write(path: &Path, cause: impl ToString) -> Self {
-        Self::Write { path: path.to_owned(), cause: cause.to_string() }
+        Self::File { action: "write", path: path.to_owned(), cause: cause.to_string() }
     }
 
     fn launching(error: io::Error) -> Self {
@@ -104,16 +99,13 @@ impl Iterator for Clip {
     fn next(&mut self) -> Option<Decoded> {
         let turn = self.frames_read.checked_rem(self.decoders.len())?;
         let frame = self.decoders[turn].recv().ok()?.and_then(|picture| {
-            let ([width, height], first) =
-                (picture.size(), *self.size.get_or_insert(picture.size()));
-            if picture.size() == first {
+            let [width, height] = picture.size();
+            let [first_width, first_height] = *self.size.get_or_insert([width, height]);
+            if (width, height) == (first_width, first_height) {
                 return Ok(picture);
             }
-            let (number, [first_width, first_height]) = (self.frames_read, first);
-            let cause = format!(
-                "frame {number} is {width}x{height}, but the first is {first_width}x{first_height}"
-            );
-            Err(ClipError::read(&self.path, cause))
+            let sizes = format!("{width}x{height}, but the first is {first_width}x{first_height}");
+            Err(ClipError::read(&self.path, format!("frame {} is {sizes}", self.frames_read)))
         });
         self.frames_read += 1;
         if frame.is_err() {

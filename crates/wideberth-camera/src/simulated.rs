@@ -1,13 +1,13 @@
 //! A simulated pan and tilt camera on a rocking platform, which keeps another aircraft in view.
 //!
-//! [`Watch`] runs the whole loop on rendered frames.
+//! [`TrackingLoop`] runs the whole loop on rendered frames.
 
 mod mount;
+mod renderer;
 mod scenario;
-mod scene;
 #[cfg(test)]
 mod tests;
-mod watch;
+mod tracking_loop;
 
-pub use scenario::{FRAME_RATE, FRAME_SIZE, Scenario, ScenarioError};
-pub use watch::{Mode, Shot, Summary, Watch};
+pub use scenario::{CameraScenario, FRAME_RATE, FRAME_SIZE, ScenarioError};
+pub use tracking_loop::{Shot, TrackingLoop, TrackingSummary};

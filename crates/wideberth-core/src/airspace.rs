@@ -3,14 +3,14 @@
 use std::sync::OnceLock;
 
 use crate::ring::{Reading, Ring};
-use crate::{Ball, BallTree, Coord, Ecef, Outline, Restriction, Space, Volume, Zone};
+use crate::{Ball, BallTree, Coord, Ecef, Outline, Restriction, Space, Volume, Zone, one_line};
 
 /// The largest circle, in metres.
 const MAX_RADIUS_M: f64 = 5_000_000.0;
 
 /// A zone whose outline cannot be used.
 #[derive(Debug, thiserror::Error)]
-#[error("zone {zone}: {cause}")]
+#[error("zone {}: {cause}", one_line(zone))]
 pub struct OutlineError {
     zone: String,
     cause: &'static str,
@@ -158,12 +158,12 @@ impl Airspace {
 
     /// A `wanted` part that forbids `at`, if there is one.
     pub fn forbidding(&self, at: Coord, wanted: impl Fn(PartId) -> bool) -> Option<PartId> {
-        let spot = Ecef::of(self.space, at);
+        let ecef = Ecef::of(self.space, at);
         let forbids = |&part: &PartId| wanted(part) && self.forbids(part, at);
         let mut found =
             self.inclusion_zones().find(|parts| parts.iter().all(forbids)).map(|p| p[0]);
         self.index.any(
-            |ball| ball.nears(spot, 0.0),
+            |ball| ball.nears(ecef, 0.0),
             |part| {
                 found = found.or(Some(*part).filter(forbids));
                 found.is_some()

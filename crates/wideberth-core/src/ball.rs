@@ -1,14 +1,13 @@
-//! Bounding balls, and the tree that indexes them.
+//! A ball tree (Omohundro 1989) over earth-centred, earth-fixed (ECEF) points.
 //!
 //! Balls live in three dimensions, so one index serves the plane and the whole earth, poles and
 //! antimeridian included. A chord is never longer than the way over the ground, so whatever a
 //! ball test rules out is truly farther away.
 
-use std::ops::{Add, Mul, Sub};
-
+use crate::point::operator;
 use crate::{Coord, Point, Space, gnomonic};
 
-/// A place in space, in metres: earth-centred for geographic positions, `z = 0` for planar ones.
+/// An earth-centred, earth-fixed point, in metres. Planar positions have `z = 0`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ecef(pub(crate) [f64; 3]);
 
@@ -46,29 +45,13 @@ impl From<Point> for Ecef {
     }
 }
 
-impl Add for Ecef {
-    type Output = Self;
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
-    }
-}
-
-impl Sub for Ecef {
-    type Output = Self;
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
-    }
-}
-
-impl Mul<f64> for Ecef {
-    type Output = Self;
-    #[inline]
-    fn mul(self, factor: f64) -> Self {
-        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
-    }
-}
+operator!(Add::add, |a: Ecef, b: Ecef| Ecef([a.0[0] + b.0[0], a.0[1] + b.0[1], a.0[2] + b.0[2]]));
+operator!(Sub::sub, |a: Ecef, b: Ecef| Ecef([a.0[0] - b.0[0], a.0[1] - b.0[1], a.0[2] - b.0[2]]));
+operator!(Mul::mul, |a: Ecef, factor: f64| Ecef([
+    a.0[0] * factor,
+    a.0[1] * factor,
+    a.0[2] * factor
+]));
 
 /// A ball that holds something.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,16 +77,18 @@ impl Ball {
         Self { centre, radius: balls.map(reach).fold(0.0, f64::max) }
     }
 
-    /// Whether this ball comes within `reach` of `spot`.
+    /// Whether this ball comes within `reach` of `ecef`.
     #[inline]
-    pub fn nears(&self, spot: Ecef, reach: f64) -> bool {
-        let apart = self.centre - spot;
+    pub fn nears(&self, ecef: Ecef, reach: f64) -> bool {
+        let apart = self.centre - ecef;
         apart.dot(apart) <= (self.radius + reach).powi(2)
     }
 }
 
-/// The corners of the box that holds `balls`.
-fn extent(balls: impl Iterator<Item = Ball>) -> (Ecef, Ecef) {
+/// The lowest and highest corner of a box.
+type Extent = (Ecef, Ecef);
+
+fn extent(balls: impl Iterator<Item = Ball>) -> Extent {
     let (mut low, mut high) = ([f64::MAX; 3], [f64::MIN; 3]);
     for ball in balls {
         for axis in 0..3 {
@@ -142,15 +127,25 @@ impl Capsule {
 }
 
 /// Items in a tree of balls, built once.
+///
+/// ```
+/// use wideberth_core::{Ball, BallTree, Point};
+///
+/// let ball = |x: i32| (Ball { centre: Point::new(x.into(), 0.0).into(), radius: 0.5 }, x);
+/// let tree = BallTree::new((0..100).map(ball).collect());
+/// let mut found = Vec::new();
+/// tree.each(|ball| ball.nears(Point::new(7.0, 1.0).into(), 0.55), |&x| found.push(x));
+/// assert_eq!(found, [7]);
+/// ```
 #[derive(Clone, Debug)]
 pub struct BallTree<T> {
     items: Vec<(Ball, T)>,
     /// In depth-first order, so that a search needs no stack.
-    nodes: Vec<Node>,
+    nodes: Vec<BallNode>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct BallNode {
     ball: Ball,
     /// The first node that is not below this one.
     after: u32,
@@ -206,11 +201,11 @@ impl<T> BallTree<T> {
 }
 
 /// Appends the subtree of `items`, whose centres lie within `bounds`.
-fn split<T>(items: &mut [(Ball, T)], first: usize, bounds: (Ecef, Ecef), nodes: &mut Vec<Node>) {
+fn split<T>(items: &mut [(Ball, T)], first: usize, bounds: Extent, nodes: &mut Vec<BallNode>) {
     let own = nodes.len();
     let ball = Ball::around(items.iter().map(|item| item.0));
     let count = if items.len() <= LEAF_ITEMS { items.len() as u32 } else { 0 };
-    nodes.push(Node { ball, after: 0, first: first as u32, count });
+    nodes.push(BallNode { ball, after: 0, first: first as u32, count });
     if count == 0 {
         let (mut low, mut high) = bounds;
         for axis in 0..3 {
@@ -220,10 +215,10 @@ fn split<T>(items: &mut [(Ball, T)], first: usize, bounds: (Ecef, Ecef), nodes: 
         let size = (high - low).0;
         let axis = (1..3).fold(0, |best, axis| if size[axis] > size[best] { axis } else { best });
         let half = items.len() / 2;
-        items
-            .select_nth_unstable_by(half, |a, b| a.0.centre.0[axis].total_cmp(&b.0.centre.0[axis]));
+        let along_axis = |item: &(Ball, T)| item.0.centre.0[axis];
+        items.select_nth_unstable_by(half, |a, b| along_axis(a).total_cmp(&along_axis(b)));
         let (mut lower_high, mut upper_low) = (high, low);
-        lower_high.0[axis] = items[half].0.centre.0[axis];
+        lower_high.0[axis] = along_axis(&items[half]);
         upper_low.0[axis] = lower_high.0[axis];
         let (lower, upper) = items.split_at_mut(half);
         split(lower, first, (low, lower_high), nodes);
@@ -242,12 +237,12 @@ mod tests {
     #[test]
     fn the_tree_finds_what_a_scan_finds() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut spot = || Ecef([(); 3].map(|()| rng.random_range(0.0..100.0)));
+        let mut ecef = || Ecef([(); 3].map(|()| rng.random_range(0.0..100.0)));
         let balls: Vec<_> =
-            (0..500).map(|id| (Ball { centre: spot(), radius: f64::from(id % 9) }, id)).collect();
+            (0..500).map(|id| (Ball { centre: ecef(), radius: f64::from(id % 9) }, id)).collect();
         let tree = BallTree::new(balls.clone());
         for _ in 0..100 {
-            let capsule = Capsule::new(spot(), spot(), 3.0);
+            let capsule = Capsule::new(ecef(), ecef(), 3.0);
             let mut found = Vec::new();
             tree.each(|ball| capsule.meets(ball), |&id| found.push(id));
             found.sort_unstable();

@@ -10,7 +10,7 @@ mod stretch;
 mod tests;
 
 pub use approach::Approach;
-pub use spans::{Span, tolerance_m};
+pub use spans::Span;
 
 use crate::airspace::OutlineError;
 use crate::envelope::{Clearance, Sweep};

@@ -8,29 +8,32 @@ mod flight_plan;
 mod gnomonic;
 mod pocket;
 mod point;
+pub mod polygon;
 mod position;
+mod queue;
 mod ring;
 mod rules;
 pub mod schedule;
 pub mod terrain;
 mod text;
+pub mod tolerance;
 mod vehicle;
 mod zone;
 
 pub use airspace::{Airspace, OutlineError, PartId};
 pub use ball::{Ball, BallTree, Capsule, Ecef};
-pub use check::{
-    Approach, CheckedPlan, Checker, Fault, Finding, Rejection, Span, breaches, tolerance_m,
-};
+pub use check::{Approach, CheckedPlan, Checker, Fault, Finding, Rejection, Span, breaches};
 pub use envelope::Envelope;
 pub use flight_plan::{
     Action, Fix, FlightPlan, Home, Scan, SpeedKind, Step, Target, Until, Vertical, Waypoint,
 };
 pub use gnomonic::Gnomonic;
 pub use point::Point;
-pub use position::{Coord, LatLon, Place, Space};
+pub use position::{Coord, LatLon, Place, PositionReport, Space};
+pub use queue::MinQueue;
 pub use rules::{Caution, Ground, Limit, Rules, Standing};
 pub use schedule::Schedule;
-pub use text::one_line;
+pub use text::{is_printable, one_line};
+pub use tolerance::tolerance_m;
 pub use vehicle::{Airframe, Autopilot, Vehicle, Wind};
 pub use zone::{Height, Outline, Restriction, Volume, Zone};

@@ -1,7 +1,5 @@
 //! Points and vectors in a plane.
 
-use std::ops::{Add, Div, Mul, Neg, Sub};
-
 use serde::{Deserialize, Serialize};
 
 /// A point or vector in a plane, in metres.
@@ -132,7 +130,8 @@ impl Point {
         a.lerp(b, self.share_along(a, b))
     }
 
-    /// Positive left of the line from `a` to `b`, negative right of it. The sign is exact.
+    /// Positive left of the line from `a` to `b`, negative right of it. The sign is exact
+    /// (Shewchuk's `orient2d`).
     #[inline]
     pub fn side_of(self, a: Self, b: Self) -> f64 {
         let exact = |p: Self| robust::Coord { x: p.x, y: p.y };
@@ -149,49 +148,43 @@ impl Point {
     /// The nearest pair of points on two segments that do not [cut](Self::cut) each other.
     #[inline]
     pub fn nearest_pair((a, b): (Self, Self), (c, d): (Self, Self)) -> (Self, Self) {
-        let gap = |pair: &(Self, Self)| (pair.1 - pair.0).length_squared();
-        [(b, b.nearest_on(c, d)), (c.nearest_on(a, b), c), (d.nearest_on(a, b), d)]
-            .into_iter()
-            .fold(
-                (a, a.nearest_on(c, d)),
-                |best, pair| if gap(&pair) < gap(&best) { pair } else { best },
-            )
+        let gap = |pair: (Self, Self)| (pair.1 - pair.0).length_squared();
+        let nearer = |best, pair| if gap(pair) < gap(best) { pair } else { best };
+        let others = [(b, b.nearest_on(c, d)), (c.nearest_on(a, b), c), (d.nearest_on(a, b), d)];
+        others.into_iter().fold((a, a.nearest_on(c, d)), nearer)
+    }
+
+    /// The nearest pair of points on any two segments; where they cross, the crossing twice.
+    pub fn closest_approach((a, b): (Self, Self), (c, d): (Self, Self)) -> (Self, Self) {
+        if !Self::cut((a, b), (c, d)) {
+            return Self::nearest_pair((a, b), (c, d));
+        }
+        let crossing = a.lerp(b, a.side_of(c, d) / (a.side_of(c, d) - b.side_of(c, d)));
+        (crossing, crossing)
     }
 }
 
-impl Add for Point {
-    type Output = Self;
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y)
-    }
+/// Implements a binary operator of `std::ops` for a vector type.
+macro_rules! operator {
+    ($operator:ident::$method:ident, |$a:ident: $vector:ty, $b:ident: $other:ty| $result:expr) => {
+        impl std::ops::$operator<$other> for $vector {
+            type Output = Self;
+            #[inline]
+            fn $method(self, $b: $other) -> Self {
+                let $a = self;
+                $result
+            }
+        }
+    };
 }
+pub(crate) use operator;
 
-impl Sub for Point {
-    type Output = Self;
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y)
-    }
-}
+operator!(Add::add, |a: Point, b: Point| Point::new(a.x + b.x, a.y + b.y));
+operator!(Sub::sub, |a: Point, b: Point| Point::new(a.x - b.x, a.y - b.y));
+operator!(Mul::mul, |a: Point, factor: f64| Point::new(a.x * factor, a.y * factor));
+operator!(Div::div, |a: Point, divisor: f64| Point::new(a.x / divisor, a.y / divisor));
 
-impl Mul<f64> for Point {
-    type Output = Self;
-    #[inline]
-    fn mul(self, factor: f64) -> Self {
-        Self::new(self.x * factor, self.y * factor)
-    }
-}
-
-impl Div<f64> for Point {
-    type Output = Self;
-    #[inline]
-    fn div(self, divisor: f64) -> Self {
-        Self::new(self.x / divisor, self.y / divisor)
-    }
-}
-
-impl Neg for Point {
+impl std::ops::Neg for Point {
     type Output = Self;
     #[inline]
     fn neg(self) -> Self {

@@ -81,6 +81,15 @@ pub enum Autopilot {
     Px4,
 }
 
+impl fmt::Display for Autopilot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ArduPilot => "ArduPilot",
+            Self::Px4 => "PX4",
+        })
+    }
+}
+
 /// An aircraft's limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vehicle {

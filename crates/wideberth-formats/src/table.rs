@@ -19,7 +19,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use number::Marks;
+use wideberth_core::one_line;
+
+use number::DecimalMarks;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many rows may stand above the header.
@@ -45,7 +47,7 @@ pub enum TableError {
         expected: String,
     },
     /// One row is at fault; the others can still be read.
-    #[error("line {line}: {cause}")]
+    #[error("line {line}: {}", one_line(cause))]
     Row {
         /// The line of the file, from 1.
         line: usize,
@@ -69,7 +71,7 @@ pub struct Table {
     /// Where each cell of `text` starts, and where the last one ends.
     bounds: Vec<usize>,
     rows: Vec<StoredRow>,
-    marks: OnceLock<Marks>,
+    marks: OnceLock<DecimalMarks>,
 }
 
 #[derive(Debug)]
@@ -235,10 +237,10 @@ impl Table {
         &self.text[self.bounds[index]..self.bounds[index + 1]]
     }
 
-    fn marks(&self) -> Marks {
+    fn marks(&self) -> DecimalMarks {
         *self.marks.get_or_init(|| match self.text.contains(',') {
-            true => Marks::seen_in((0..self.bounds.len() - 1).map(|index| self.cell(index))),
-            false => Marks::default(),
+            true => DecimalMarks::seen_in((0..self.bounds.len() - 1).map(|index| self.cell(index))),
+            false => DecimalMarks::default(),
         })
     }
 }

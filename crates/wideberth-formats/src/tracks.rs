@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use wideberth_core::{Coord, Space};
+pub use wideberth_core::PositionReport;
+use wideberth_core::{Coord, Height, Space, one_line};
 
 use crate::file::{self, FileError};
 use crate::table::{Column, Names, Row, Table, TableError};
@@ -27,7 +28,7 @@ pub enum TracksError {
     #[error(transparent)]
     File(#[from] FileError),
     /// Its content is at fault.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}: {cause}", one_line(&path.to_string_lossy()))]
     Content {
         /// The file.
         path: PathBuf,
@@ -36,24 +37,13 @@ pub enum TracksError {
     },
 }
 
-/// One position report.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Report {
-    /// Seconds on the file's clock; for dates, seconds since 1970.
-    pub time_s: f64,
-    /// Where the object was.
-    pub at: Coord,
-    /// Its altitude, where the row gives one.
-    pub alt_m: Option<f64>,
-}
-
 /// All the reports of one object.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recording {
     /// The object's name in the file.
     pub id: String,
     /// At least one report, in strictly rising order of time.
-    pub reports: Vec<Report>,
+    pub reports: Vec<PositionReport>,
 }
 
 /// The content of a file of tracks.
@@ -80,13 +70,13 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
     let space = [Space::Geographic, Space::Planar][table.layout()];
     let [id, time, x, y] = [0, 1, 2, 3].map(|index| table.columns()[index]);
     let metres = table.find(ALTITUDE).map(|column| (column, 1.0));
-    let altitude = metres.or(table.find(ALTITUDE_FT).map(|column| (column, 0.3048)));
+    let altitude = metres.or(table.find(ALTITUDE_FT).map(|column| (column, Height::FOOT_M)));
     let mut warnings = Vec::new();
     if altitude.is_none() && table.find(&["alt", "altitude", "height"]).is_some() {
         warnings.push("altitudes are ignored: call the column alt_m or alt_ft".to_owned());
     }
     let mut index_of = HashMap::new();
-    let mut objects: Vec<Vec<(Report, Row)>> = Vec::new();
+    let mut objects: Vec<Vec<(PositionReport, Row)>> = Vec::new();
     let mut missed = 0;
     for row in table.rows() {
         if row.optional_number(x)?.or(row.optional_number(y)?).is_none() {
@@ -101,7 +91,8 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
         if row.text(id).is_empty() {
             return Err(row.error(id, "the cell is empty"));
         }
-        let report = Report { time_s: seconds(row, time)?, at, alt_m: height(row, altitude)? };
+        let report =
+            PositionReport { time_s: seconds(row, time)?, at, alt_m: altitude_m(row, altitude)? };
         let index = *index_of.entry(row.text(id)).or_insert(objects.len());
         objects.resize_with(index_of.len(), Vec::new);
         objects[index].push((report, row));
@@ -112,7 +103,8 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
     let mut spellings = HashMap::new();
     for name in objects.iter().map(|rows| rows[0].1.text(id)) {
         if let Some(twin) = spellings.insert(name.trim_end_matches('.').to_lowercase(), name) {
-            warnings.push(format!("`{twin}` and `{name}` are taken as two objects"));
+            warnings
+                .push(one_line(&format!("`{twin}` and `{name}` are taken as two objects")).into());
             break;
         }
     }
@@ -121,7 +113,7 @@ pub fn parse(text: &str) -> Result<Traffic, TableError> {
 }
 
 fn in_order(
-    mut rows: Vec<(Report, Row)>,
+    mut rows: Vec<(PositionReport, Row)>,
     id: Column,
     time: Column,
 ) -> Result<Recording, TableError> {
@@ -132,8 +124,8 @@ fn in_order(
         rows.array_windows().find(|[a, b]| a.0.time_s == b.0.time_s)
     {
         let cause = format!(
-            "`{id}` is in two places at time {}, here and on line {}\n\
-             hint: remove one of the rows, or give the two objects different ids",
+            "`{id}` is in two places at time {}, here and on line {}; \
+             remove one of the rows, or give the two objects different ids",
             second.text(time),
             first.line()
         );
@@ -158,7 +150,7 @@ fn seconds(row: Row, column: Column) -> Result<f64, TableError> {
     Ok(instant.as_duration().as_secs_f64())
 }
 
-fn height(row: Row, altitude: Option<(Column, f64)>) -> Result<Option<f64>, TableError> {
+fn altitude_m(row: Row, altitude: Option<(Column, f64)>) -> Result<Option<f64>, TableError> {
     let Some((column, unit_m)) = altitude else { return Ok(None) };
     match row.optional_number(column)? {
         Some(value) if value.abs() > MAX_ALTITUDE_M => {
@@ -192,7 +184,8 @@ mod tests {
         let text = "ID;Time;Latitude;Longitude;alt_ft\n\
                     a;1970-01-01 00:01:00;47,5;16,25;1000\na;1970-01-01T01:01:01.5+01:00;47,5;16,5;\n";
         let traffic = parse(text).unwrap();
-        let first = Report { time_s: 60.0, at: Coord::new(16.25, 47.5), alt_m: Some(304.8) };
+        let first =
+            PositionReport { time_s: 60.0, at: Coord::new(16.25, 47.5), alt_m: Some(304.8) };
         assert_eq!(traffic.recordings[0].reports[0], first);
         assert_eq!(times(&traffic, 0), [60.0, 61.5]);
         assert_eq!(traffic.recordings[0].reports[1].alt_m, None);

@@ -95,6 +95,14 @@ impl Failure {
     }
 }
 
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.error)
+    }
+}
+
+impl std::error::Error for Failure {}
+
 impl Error {
     /// The kind.
     pub fn status(&self) -> Status {
@@ -112,9 +120,12 @@ impl Error {
                 hint.iter().cloned().collect()
             }
             Self::Terrain(error) => match &error.gap {
-                Gap::NoTile { wanted } => vec![Hint::AddTerrain(Some(wanted.clone()))],
+                Gap::NoTile { wanted } => vec![Hint::AddTerrain(Some(wanted.clone())), Hint::IfSea],
                 Gap::Void { .. } => vec![Hint::AddTerrain(None)],
-                _ => Vec::new(),
+                Gap::NotPublished { .. } => vec![Hint::IfSea],
+                Gap::SeaFloor { .. } => vec![Hint::DryOrSea],
+                Gap::NotFetched { .. } => vec![Hint::AddTerrain(None)],
+                Gap::Unreadable { .. } => Vec::new(),
             },
             Self::Format(_, fitting) => {
                 vec![Hint::UseExtension(fitting.iter().map(|it| it.extension()).collect())]

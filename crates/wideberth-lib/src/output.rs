@@ -58,6 +58,11 @@ impl Output {
             .ok_or_else(|| Error::Format(path.into(), MissionFormat::ALL.map(Self::Mission).into()))
     }
 
+    /// Its format, if it is for an aircraft.
+    pub const fn mission(self) -> Option<MissionFormat> {
+        if let Self::Mission(format) = self { Some(format) } else { None }
+    }
+
     /// The extension, without its first dot.
     pub const fn extension(self) -> &'static str {
         match self {
@@ -79,7 +84,7 @@ impl Output {
 impl Problem<'_> {
     /// Refuses `outputs` that these settings cannot give, so that callers can ask before long work.
     pub fn can_render(&self, outputs: impl IntoIterator<Item = Output>) -> Result<(), Error> {
-        let needs_ground = outputs.into_iter().any(|output| matches!(output, Output::Mission(_)));
+        let needs_ground = outputs.into_iter().any(|output| output.mission().is_some());
         match needs_ground && self.rules().ground.is_none() {
             true => Err(Error::Mission(GateError::NoGround)),
             false => Ok(()),

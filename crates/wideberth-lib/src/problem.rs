@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, CheckedPlan, Checker, Coord, Rules, Space};
-use wideberth_plan::caution::Cheapest;
+use wideberth_plan::caution::WeightedRegionPlanner;
 use wideberth_plan::{Exact, Obstacles, Planner, Planning};
 
 use crate::fence::{FenceBudget, Geofence, geofence};
@@ -22,7 +22,7 @@ pub struct Problem<'a> {
     /// A planner in place of the exact one, with its name.
     pub(crate) plugged: Option<(String, Box<dyn Planner>)>,
     /// Present if anything is costly.
-    pub(crate) weighted: Option<Cheapest>,
+    pub(crate) weighted: Option<WeightedRegionPlanner>,
     pub(crate) settings: Settings,
     pub(crate) wording: &'static dyn Wording,
 }
@@ -48,7 +48,7 @@ impl<'a> Problem<'a> {
             return Err(Error::TerrainInPlane);
         }
         let planning = Planning::new(airspace, &settings.rules(terrain)?, settings.cruise()?);
-        let weighted = Cheapest::new(planning.checker());
+        let weighted = WeightedRegionPlanner::new(planning.checker());
         Ok(Self { planning, plugged: None, weighted, settings: settings.clone(), wording: &Plain })
     }
 

@@ -119,17 +119,31 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The keys of the settings that only planning uses, and not a check.
-    pub const PLANNING_KEYS: [&str; 8] = [
-        "height",
-        "return",
-        "landing_heading",
-        "glide_slope",
-        "caution_ring",
-        "caution_cost",
-        "fence_points",
-        "fence_bytes",
-    ];
+    /// These settings, with those that only planning uses at their defaults.
+    pub fn for_check(self) -> Self {
+        let Self {
+            height,
+            round_trip,
+            landing_heading,
+            glide_slope,
+            caution_ring,
+            caution_cost,
+            fence_points,
+            fence_bytes,
+            ..
+        } = Self::default();
+        Self {
+            height,
+            round_trip,
+            landing_heading,
+            glide_slope,
+            caution_ring,
+            caution_cost,
+            fence_points,
+            fence_bytes,
+            ..self
+        }
+    }
 
     /// The rules that these settings and `terrain` give.
     pub fn rules(&self, terrain: Option<Arc<dyn Terrain>>) -> Result<Rules, Error> {

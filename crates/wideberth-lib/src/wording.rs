@@ -79,6 +79,10 @@ pub enum Hint {
     GiveGround,
     /// Give terrain that covers a place; this tile would.
     AddTerrain(Option<String>),
+    /// Say that missing terrain is sea, if it is.
+    IfSea,
+    /// Say whether terrain below sea level is dry or under water.
+    DryOrSea,
     /// The first position may mean the second.
     Swapped(Coord, Coord),
     /// The exact planner may succeed.
@@ -166,6 +170,11 @@ impl Hint {
                     tile.unwrap_or_default(),
                     name(Setting::Terrain)
                 )
+            }
+            Self::IfSea => format!("if it is sea, pass {}", name(Setting::MissingIsSea)),
+            Self::DryOrSea => {
+                let (dry, wet) = (name(Setting::DryBelowSea), name(Setting::SeaFloor));
+                format!("if it is dry land, pass {dry}; to fly over the water, pass {wet}")
             }
             Self::Swapped(typed, meant) => {
                 let [typed, meant] = [typed, meant].map(|&at| Space::Geographic.describe(at));

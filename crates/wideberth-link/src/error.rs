@@ -58,9 +58,9 @@ pub enum LinkError {
         /// What the vehicle reports.
         vehicle: Airframe,
     },
-    /// The mission was checked as PX4 flies it, and this vehicle may fly it otherwise.
-    #[error("the plan is for PX4, and ArduPilot would skip its take-off position")]
-    OtherFirmware,
+    /// The mission is clear only as this autopilot flies it, and the vehicle has another.
+    #[error("the mission is clear only as {0} flies it, and the vehicle has another autopilot")]
+    OtherFirmware(wideberth_core::Autopilot),
     /// The item of this number means "here", which this autopilot must be told as one place.
     #[error(
         "item {0} leaves its position or altitude unset, which this autopilot does not take, \

@@ -1,8 +1,8 @@
 //! Where the vehicle is at an item that means "here".
 
 use wideberth_core::Coord;
-use wideberth_core::mission::command::*;
-use wideberth_core::mission::{Item, Mission};
+use wideberth_formats::mavlink::command::*;
+use wideberth_formats::mavlink::{Item, Mission};
 
 use crate::LinkError;
 use crate::items::{ABOVE_HOME, flies_to_position, lands};

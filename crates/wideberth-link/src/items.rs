@@ -1,7 +1,7 @@
 //! Items as each autopilot wants them.
 
-use wideberth_core::mission::command::*;
-use wideberth_core::mission::{Item, MAX_ITEMS, Mission};
+use wideberth_formats::mavlink::command::*;
+use wideberth_formats::mavlink::{Item, MAX_ITEMS, Mission};
 
 use crate::message::{UNITS_A_DEGREE, UNSET, WireItem};
 use crate::{Autopilot, LinkError, List, here};
@@ -16,25 +16,13 @@ const SET_ROI_LOCATION: u16 = 195;
 const SET_ACTUATOR: u16 = 187;
 const CONDITION_GATE: u16 = 4501;
 
-/// `mission` with its positions and altitudes rounded as MAVLink carries them.
-pub fn as_sent(mission: &Mission) -> Mission {
-    let mut sent = mission.clone();
-    for item in sent.items.iter_mut().filter(|item| item.altitude().is_some()) {
-        for degrees in &mut item.params[4..6] {
-            *degrees = (*degrees * UNITS_A_DEGREE).round() / UNITS_A_DEGREE;
-        }
-        item.params[6] = f64::from(item.params[6] as f32);
-    }
-    sent
-}
-
 /// Each list, even if empty. The mission is last, so that it never stands without its fence.
 pub fn lists(
     mission: &Mission,
     autopilot: Autopilot,
 ) -> Result<Vec<(List, Vec<WireItem>)>, LinkError> {
     let flight = match autopilot {
-        Autopilot::ArduPilot => flight_with_home(mission)?,
+        Autopilot::ArduPilot => flight_with_home(mission),
         Autopilot::Px4 | Autopilot::Generic => flight_without_home(mission)?,
     };
     let lists = [
@@ -61,22 +49,13 @@ pub const fn lands(command: u16) -> bool {
 }
 
 /// ArduPilot knows "here" as zeros, and "this altitude" as 0 above home.
-fn flight_with_home(mission: &Mission) -> Result<Vec<Item>, LinkError> {
-    if needs_px4(mission) {
-        return Err(LinkError::OtherFirmware);
-    }
+fn flight_with_home(mission: &Mission) -> Vec<Item> {
     let mut items = mission.items.clone();
     for item in items.iter_mut().filter(|item| flies_to_position(item.command)) {
         (item.frame, item.params[6]) = here::altitude_of(item).unwrap_or((ABOVE_HOME, 0.0));
     }
     items.insert(0, mission.home_item());
-    Ok(items)
-}
-
-/// Whether the mission was checked on the word that its take-off position is flown to.
-fn needs_px4(mission: &Mission) -> bool {
-    let as_flown = Mission { for_px4: false, ..mission.clone() };
-    as_flown.legs().flown.len() != mission.legs().flown.len()
+    items
 }
 
 /// PX4 has no way to say "here": it takes zeros, and MAVLink's mark for unset, as degrees.

@@ -23,11 +23,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 use wideberth_core::Airframe;
-use wideberth_core::mission::Mission;
+use wideberth_formats::mavlink::Mission;
+use wideberth_formats::mission::CheckedFile;
 
 pub use address::Address;
 pub use error::{LinkError, ListState, ListStates, UploadError};
-pub use items::as_sent;
 pub use receipt::{Delivery, KeptList, Receipt};
 pub use remote::Autopilot;
 
@@ -72,11 +72,29 @@ impl fmt::Display for List {
     }
 }
 
-/// Sends `mission`'s fence, rally points and items to a disarmed vehicle, and reads each back.
+/// Sends the fence, rally points and items of `file` to a disarmed vehicle, and reads each back.
 ///
-/// `checked_for` is the airframe that the mission was checked for; a vehicle of another kind is
-/// refused. Setting `cancel` ends the upload with [`LinkError::Cancelled`].
+/// A vehicle of another kind than the mission was made or checked for is refused. Setting `cancel`
+/// ends the upload with [`LinkError::Cancelled`].
+///
+/// Only the gate makes a [`CheckedFile`], so a mission that was merely read cannot be sent:
+///
+/// ```compile_fail,E0308
+/// fn send(mission: &wideberth_formats::mission::Document, link: &wideberth_link::LinkSettings) {
+///     let _ = wideberth_link::upload(mission, link, &Default::default());
+/// }
+/// ```
 pub fn upload(
+    file: &CheckedFile,
+    settings: &LinkSettings,
+    cancel: &AtomicBool,
+) -> Result<Receipt, UploadError> {
+    let (plan, envelope) = (file.checked().plan(), file.checked().envelope());
+    let mission = Mission { airframe: plan.airframe, ..file.mission().clone() };
+    upload_items(&mission, envelope.airframe, settings, cancel)
+}
+
+fn upload_items(
     mission: &Mission,
     checked_for: Option<Airframe>,
     settings: &LinkSettings,
@@ -95,6 +113,15 @@ fn send_lists(
 ) -> Result<Receipt, LinkError> {
     let vehicle = session.vehicle;
     let airframe_confirmed = vehicle.admit(checked_for)?;
+    if mission.airframe.is_some() {
+        vehicle.admit(mission.airframe)?;
+    }
+    match (mission.autopilot, vehicle.autopilot) {
+        (None, _)
+        | (Some(wideberth_core::Autopilot::ArduPilot), Autopilot::ArduPilot)
+        | (Some(wideberth_core::Autopilot::Px4), Autopilot::Px4) => {}
+        (Some(needed), _) => return Err(LinkError::OtherFirmware(needed)),
+    }
     let (lacking, to_send): (Vec<_>, Vec<_>) =
         items::lists(mission, vehicle.autopilot)?.into_iter().partition(|it| it.1.is_empty());
     // These come first, so that a failure to read them leaves the vehicle as it was.

@@ -3,8 +3,8 @@
 //! Autopilots round what they store, and drop the parameters that they do not use.
 
 use wideberth_core::Airframe;
-use wideberth_core::mission::Mission;
-use wideberth_core::mission::command::*;
+use wideberth_formats::mavlink::Mission;
+use wideberth_formats::mavlink::command::*;
 
 use crate::items::{flies_to_position, lands};
 use crate::message::{UNSET, WireItem};

@@ -4,8 +4,8 @@ mod vehicle;
 
 use std::collections::BTreeSet;
 
-use wideberth_core::mission::{Home, Item, Mission, command, fence_zone};
-use wideberth_core::{Airframe, Altitude, Coord, Fix, LatLon, Outline};
+use wideberth_core::{Airframe, Coord, Fix, Home, LatLon, Outline, Vertical};
+use wideberth_formats::mavlink::{Item, Mission, command, fence_zone};
 
 use crate::ListState::{Partial, Replaced, Untouched};
 use crate::message::{Body, Message, WireItem};
@@ -17,7 +17,7 @@ const HOME: [i32; 2] = [-471_234_568, 80_000_000];
 
 fn fix(step: u8) -> Fix {
     let at = Coord::new(8.0 + f64::from(step) / 1000.0, -47.123_456_78);
-    Fix { at, altitude: Altitude::AboveHome(50.0) }
+    Fix { at, vertical: Vertical::AboveHome(50.0) }
 }
 
 /// An item as Mission Planner writes it: in frame 3, whatever its command.
@@ -209,7 +209,7 @@ fn here_is_never_guessed() {
 
 #[test]
 fn what_ardupilot_normalises_is_accepted_and_listed() {
-    let high = |step, metres| Fix { altitude: Altitude::AboveHome(metres), ..fix(step) };
+    let high = |step, metres| Fix { vertical: Vertical::AboveHome(metres), ..fix(step) };
     let items = [
         at(1, command::WAYPOINT, [3.0, 5.0, 0.0, 0.0]),
         at(2, command::LOITER_TURNS, [2.0, 0.0, -307.0, 0.0]),

@@ -2,16 +2,17 @@
 
 pub mod caution;
 pub mod exact;
-mod field;
 mod flight;
 pub mod moving;
+mod obstacle_map;
 mod obstacles;
 mod planner;
+mod point_set;
 pub mod rrt;
 pub mod shorten;
 
 pub use exact::Exact;
-pub use field::{ObstacleMap, Segment};
 pub use flight::{Cruise, NoRoute, Planning};
+pub use obstacle_map::{ObstacleMap, Segment};
 pub use obstacles::Obstacles;
 pub use planner::{Failure, Planner};

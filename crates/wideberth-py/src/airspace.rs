@@ -14,8 +14,6 @@ use wideberth_formats::mission::Document;
 use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
 
 use crate::error::{Error, Result, detached, guarded, to_json};
-use crate::options;
-use crate::terrain::Terrain;
 
 /// Raise this whenever [`Pickle`] or a type within [`Zone`] changes.
 const PICKLE_VERSION: u32 = 1;
@@ -149,23 +147,6 @@ impl Airspace {
         detached(py, || match self.indexed.space() {
             Space::Geographic => Ok(zones::to_kml(self.indexed.zones())),
             Space::Planar => Err(Error::bad_input("KML has no planar coordinates")),
-        })
-    }
-
-    /// The verdict as JSON and in words.
-    fn check(
-        &self,
-        py: Python<'_>,
-        mission: Source,
-        options: &str,
-        terrain: Option<&Terrain>,
-        vehicle: Option<PathBuf>,
-    ) -> Result<(String, String)> {
-        detached(py, || {
-            let settings = options::settings(options, vehicle.as_deref())?;
-            let rules = settings.rules.rules(terrain.map(Terrain::shared))?;
-            let verdict = wideberth::check(mission.mission()?.mission(), &self.indexed, &rules)?;
-            Ok((to_json(&verdict)?, verdict.to_string()))
         })
     }
 }

@@ -59,7 +59,9 @@ fn answer(
     let pool = pool.map_err(|cause| Error::bad_input(format_args!("`threads`: {cause}")))?;
     let (sender, receiver) = mpsc::channel();
     // After Ctrl-C nobody listens.
-    pool.spawn(move || drop(sender.send(guarded(|| Ok(problem.get().batch_part(&queries, part))))));
+    pool.spawn(move || {
+        drop(sender.send(guarded(|| Ok(problem.get().batch_part(&queries, part)?))))
+    });
     py.detach(move || {
         loop {
             match receiver.recv_timeout(PATIENCE) {

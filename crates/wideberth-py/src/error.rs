@@ -6,12 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
-use wideberth::{BadInput, Failure};
+use wideberth::Failure;
 use wideberth_copernicus::OpenError;
 use wideberth_core::OutlineError;
 use wideberth_formats::file::FileError;
 use wideberth_formats::mission::MissionError;
-use wideberth_formats::zones::ZoneError;
+use wideberth_formats::zones::{Remedy, ZoneError};
 use wideberth_learn as learn;
 use wideberth_track::FilterError;
 
@@ -40,10 +40,16 @@ macro_rules! count_as_bad_input {
     )*};
 }
 
-count_as_bad_input!(BadInput, FilterError, OutlineError, OpenError, learn::Error);
+count_as_bad_input!(FilterError, OutlineError, OpenError, learn::Error);
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
+impl From<wideberth::Error> for Error {
+    fn from(error: wideberth::Error) -> Self {
+        Box::new(error.failure(&crate::options::Keywords)).into()
+    }
+}
+
+impl From<Box<Failure>> for Error {
+    fn from(failure: Box<Failure>) -> Self {
         Self(json!(failure))
     }
 }
@@ -56,9 +62,17 @@ impl From<FileError> for Error {
 
 impl From<ZoneError> for Error {
     fn from(cause: ZoneError) -> Self {
-        match cause {
-            ZoneError::File(cause) => cause.into(),
-            _ => Self::bad_input(cause),
+        let hint = cause.remedy().map(|remedy| match remedy {
+            Remedy::SwapOrPlanar => format!("{remedy}; if these are metres, pass `planar=True`"),
+            Remedy::ConvertOrPlanar => format!("{remedy}, or pass `planar=True` to work in metres"),
+            Remedy::Geographic => "`planar=True` takes GeoJSON in metres".into(),
+            Remedy::CheckMission => "to check it against zones, pass it to `Airspace.check`".into(),
+            _ => remedy.to_string(),
+        });
+        match (cause, hint) {
+            (ZoneError::File(cause), _) => cause.into(),
+            (cause, Some(hint)) => Self::bad_input(format_args!("{cause}\nhint: {hint}")),
+            (cause, None) => Self::bad_input(cause),
         }
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use wideberth::{Output, repair};
-use wideberth_formats::route::Format;
+use wideberth::repair::RepairOptions;
+use wideberth::{FlightPlan, MissionFormat, Output};
 
 use crate::airspace::{Airspace, Source};
 use crate::error::{Error, Result, detached, to_json};
-use crate::options;
+use crate::options::{Keywords, flight_options};
 use crate::terrain::Terrain;
 
 type Borrowed<'a> = wideberth::Problem<'a>;
@@ -40,9 +40,9 @@ impl Problem {
         vehicle: Option<PathBuf>,
     ) -> Result<Self> {
         detached(py, || {
-            let settings = options::settings(options, vehicle.as_deref())?;
+            let options = flight_options(options, vehicle.as_deref())?;
             let owned = Owned::try_new(airspace.indexed.clone(), |airspace| {
-                Borrowed::new(airspace, &settings, terrain.map(Terrain::shared))
+                options.problem(airspace, terrain.map(Terrain::shared), &Keywords)
             });
             Ok(Self(Arc::new(owned?)))
         })
@@ -61,30 +61,51 @@ impl Problem {
         detached(py, || Ok(self.get().warnings(&self.positions(&stops))))
     }
 
-    /// By extension, the mission's text or the exception that says why that format cannot hold it;
-    /// and the report as JSON and in words.
+    /// The verdict on a mission's file, or on a flight that was planned or repaired here, as JSON
+    /// and in words.
+    fn check(&self, py: Python<'_>, mission: Checkable) -> Result<(String, String)> {
+        detached(py, || {
+            let verdict = match mission {
+                Checkable::Flight(flight) => self.get().check(&flight.get().0)?,
+                Checkable::File(source) => self.get().check(source.mission()?.plan())?,
+            };
+            Ok((to_json(&verdict)?, verdict.to_string()))
+        })
+    }
+
+    /// The repaired flight; by extension, its file or the exception that says why there is none; and
+    /// the report as JSON and in words.
     fn repair<'py>(
         &self,
         py: Python<'py>,
         mission: Source,
         drop_blocked: bool,
         add_fence: bool,
-    ) -> PyResult<(Bound<'py, PyDict>, String, String)> {
-        let (rendered, json, words) = detached(py, || {
-            let (document, options) =
-                (mission.mission()?, repair::Options { drop_blocked, add_fence });
-            let repaired = repair::repair(self.get(), &document, options)?;
-            let rendered = [Format::Plan, Format::Waypoints].map(|it| (it, repaired.render(it)));
-            Ok((rendered, to_json(&repaired.report)?, repaired.report.to_string()))
+    ) -> PyResult<(Flight, Bound<'py, PyDict>, String, String)> {
+        let (flight, files, json, words) = detached(py, || {
+            let document = mission.mission()?;
+            let repaired =
+                self.get().repair(&document, RepairOptions { drop_blocked, add_fence })?;
+            let with_omissions = |file: wideberth::CheckedFile| {
+                (file.text().to_owned(), repaired.omissions(&[file]))
+            };
+            let files = MissionFormat::ALL
+                .map(|format| (format, repaired.render(format).map(with_omissions)));
+            Ok((
+                Flight(repaired.plan().clone()),
+                files,
+                to_json(&repaired.report)?,
+                repaired.report.to_string(),
+            ))
         })?;
-        let texts = PyDict::new(py);
-        for (format, text) in rendered {
-            match text.map_err(Error::from) {
-                Ok(text) => texts.set_item(format.extension(), text)?,
-                Err(error) => texts.set_item(format.extension(), PyErr::from(error))?,
+        let by_extension = PyDict::new(py);
+        for (format, file) in files {
+            match file.map_err(Error::from) {
+                Ok(file) => by_extension.set_item(format.extension(), file)?,
+                Err(error) => by_extension.set_item(format.extension(), PyErr::from(error))?,
             }
         }
-        Ok((texts, json, words))
+        Ok((flight, by_extension, json, words))
     }
 }
 
@@ -102,6 +123,16 @@ impl Problem {
     }
 }
 
+/// A flight plan that can be checked again, but not written.
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct Flight(FlightPlan);
+
+#[derive(FromPyObject)]
+enum Checkable {
+    Flight(Py<Flight>),
+    File(Source),
+}
+
 /// A checked route.
 #[pyclass(frozen, module = "wideberth._native")]
 pub struct Plan {
@@ -111,11 +142,19 @@ pub struct Plan {
 
 #[pymethods]
 impl Plan {
-    /// The text of a file with the extension of `path`.
-    fn render(&self, py: Python<'_>, path: PathBuf) -> Result<String> {
+    fn flight(&self) -> Flight {
+        Flight(self.plan.flight.plan().clone())
+    }
+
+    /// The text of a file with the extension of `path`, and warnings of what that leaves out.
+    fn render(&self, py: Python<'_>, path: PathBuf) -> Result<(String, Vec<String>)> {
         detached(py, || {
             let output = Output::for_path(&path, self.problem.space())?;
-            Ok(output.render(self.problem.get(), &self.plan)?)
+            let (problem, plan) = (self.problem.get(), &self.plan);
+            Ok((
+                problem.render(plan, output)?.text().into(),
+                problem.omissions(plan, output.mission().as_slice()),
+            ))
         })
     }
 

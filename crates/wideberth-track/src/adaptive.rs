@@ -1,4 +1,5 @@
-//! A bank of α-β filters in the plane, weighted by how well each has predicted lately.
+//! A multiple-model filter, after Magill (1965): a bank of α-β filters in the plane, which do not
+//! interact, under exponential weights on their recent errors.
 //!
 //! No one constant-velocity filter suits real traffic. Gliders circle; and late time stamps put
 //! noise along the track but not across it. So the members differ in their memory along the track,
@@ -42,32 +43,22 @@ struct Member {
     turn_rate: f64,
     turn_share: f64,
     /// Its faded sum of errors, each in units of the usual error.
-    blame: f64,
+    loss: f64,
     weight: f64,
 }
 
 impl Adaptive {
     pub fn new(time: f64, position: &[f64]) -> Self {
+        // Nothing turns on a line.
+        let turn_shares = if position.len() > 1 { TURN_SHARES } else { [0.0; _] };
         let members = std::array::from_fn(|index| Member {
             position: in_plane(position),
-            // Nothing turns on a line.
-            turn_share: if position.len() > 1 {
-                TURN_SHARES[index % TURN_SHARES.len()]
-            } else {
-                0.0
-            },
+            turn_share: turn_shares[index % turn_shares.len()],
             weight: 1.0 / MEMBERS as f64,
             ..Member::default()
         });
-        Self {
-            time,
-            period: 0.0,
-            steps: 0,
-            members,
-            spread: 1.0,
-            spreads_seen: 1.0,
-            usual_error: 0.0,
-        }
+        let (spread, spreads_seen, usual_error) = (1.0, 1.0, 0.0);
+        Self { time, period: 0.0, steps: 0, members, spread, spreads_seen, usual_error }
     }
 
     /// Forgets the motion, but not what has been learnt about the errors.
@@ -76,17 +67,18 @@ impl Adaptive {
         self.members.iter_mut().for_each(|member| member.position = in_plane(position));
     }
 
-    /// The squared gate for this object's errors, which then learn from one more `surprise`.
-    pub fn widen(&mut self, gate: f64, surprise: f64) -> f64 {
+    /// The squared gate for this object's errors, which then learn from one more normalised
+    /// innovation squared.
+    pub fn widen(&mut self, gate: f64, nis: f64) -> f64 {
         // Manoeuvres give real errors long tails, so the gate is wider than for noise.
         let widened = gate * 2.5 * self.spread;
         self.spreads_seen = (self.spreads_seen + 1.0).min(30.0);
-        self.spread += (surprise.min(25.0 * self.spread) - self.spread) / self.spreads_seen;
+        self.spread += (nis.min(25.0 * self.spread) - self.spread) / self.spreads_seen;
         self.spread = self.spread.max(1e-5);
         widened
     }
 
-    pub fn take(&mut self, time: f64, position: &[f64]) {
+    pub fn update(&mut self, time: f64, position: &[f64]) {
         let (period, measured) = (time - self.time, in_plane(position));
         if period > TURN_LIMIT_S.max(3.0 * self.period) {
             self.steps = 0;
@@ -98,21 +90,23 @@ impl Adaptive {
             let kept = (-period / memory.max(0.1 * self.period.min(10.0))).exp();
             let line = [4.0 * fixes - 2.0, 6.0].map(|gain| gain / (fixes * (fixes + 1.0)));
             let share = if self.steps == 0 { 1.0 } else { (period / self.period).min(1.0) };
-            ((1.0 - kept.powi(4)).max(line[0]), (1.0 - kept).powi(2).max(line[1] * share))
+            let alpha = (1.0 - kept.powi(4)).max(line[0]);
+            let beta = (1.0 - kept).powi(2).max(line[1] * share);
+            (alpha, beta)
         };
         let (along, across) = (ALONG_S.map(gains), ACROSS_S.map(gains));
         let span = (self.steps > 0).then_some((period + self.period) / 2.0);
         let errors: [f64; MEMBERS] = std::array::from_fn(|index| {
             let memories = index / TURN_SHARES.len();
             let gains = [along[memories / across.len()], across[memories % across.len()]];
-            self.members[index].take(measured, period, span, gains)
+            self.members[index].update(measured, period, span, gains)
         });
         // A member's gains turn with its own heading, so it can run away on a tight circle or when
         // the object stands still. The first member, the last two fixes, cannot.
         let plain = self.members[0];
         for (member, error) in self.members.iter_mut().zip(errors) {
             if error > 4.0 * (errors[0] + plain.chord.length()) {
-                *member = Member { turn_share: member.turn_share, blame: member.blame, ..plain };
+                *member = Member { turn_share: member.turn_share, loss: member.loss, ..plain };
             }
         }
         let weighted = self.members.iter().zip(errors).map(|(member, error)| member.weight * error);
@@ -120,10 +114,10 @@ impl Adaptive {
         self.usual_error += (now - self.usual_error) * (1.0 / fixes).max(1.0 - RETENTION);
         let mean = self.usual_error.max(now).max(1e-9);
         for (member, error) in self.members.iter_mut().zip(errors) {
-            member.blame = member.blame * RETENTION + 0.4 * (error / mean).min(6.0);
+            member.loss = member.loss * RETENTION + 0.4 * (error / mean).min(6.0);
         }
-        let least = self.members.iter().map(|member| member.blame).fold(f64::MAX, f64::min);
-        self.members.iter_mut().for_each(|member| member.weight = (least - member.blame).exp());
+        let least = self.members.iter().map(|member| member.loss).fold(f64::MAX, f64::min);
+        self.members.iter_mut().for_each(|member| member.weight = (least - member.loss).exp());
         let total: f64 = self.members.iter().map(|member| member.weight).sum();
         self.members.iter_mut().for_each(|member| member.weight /= total);
         (self.time, self.period, self.steps) = (time, period, self.steps.saturating_add(1));
@@ -160,7 +154,7 @@ impl Member {
 
     /// Takes a measurement with (α, β) along and across the track, and returns how far off the
     /// prediction was. `span` is the time from the middle of the last step to that of this one.
-    fn take(
+    fn update(
         &mut self,
         measured: Point,
         period: f64,
@@ -178,7 +172,7 @@ impl Member {
         let along = ahead * innovation.dot(ahead);
         let across = innovation - along;
         let chord = step + along * gains[0].0 + across * gains[1].0;
-        let bend = self.chord.cross(chord).atan2(self.chord.dot(chord));
+        let bend = self.chord.angle_to(chord);
         let change = (bend / span - self.turn_rate) * (span / TURN_MEMORY_S).min(1.0);
         // A chord gives the heading at its middle: half a period of turning brings that up to date.
         let since_middle = |rate: f64| Point::from_angle(rate * self.turn_share * period / 2.0);

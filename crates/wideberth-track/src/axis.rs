@@ -1,15 +1,16 @@
-//! Position and velocity along one axis. Axes are independent, so a filter is N of these.
+//! The Kalman filter (1960) for constant velocity along one axis. Axes are independent, so a filter
+//! is N of these.
 
 use nalgebra::{Matrix2, RowVector2, Vector2};
 
 /// The state `x = (position, velocity)` and its covariance `P`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Axis {
+pub(crate) struct AxisState {
     pub state: Vector2<f64>,
     pub covariance: Matrix2<f64>,
 }
 
-impl Axis {
+impl AxisState {
     /// At rest at `position`, with these standard deviations.
     pub fn new(position: f64, noise: f64, speed: f64) -> Self {
         Self {

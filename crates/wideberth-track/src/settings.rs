@@ -1,5 +1,9 @@
 //! What a filter is told about its sensor and its object, checked once.
 
+use wideberth_core::one_line;
+
+use crate::design::Gains;
+
 /// Why a filter refused its settings or a measurement.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum FilterError {
@@ -26,6 +30,13 @@ pub enum FilterError {
         /// The largest value allowed.
         most: f64,
     },
+    /// An unknown name, or gains that the named filter does not take.
+    #[error(
+"there is no filter `{}` with those gains\nhint: `adaptive` and `kalman` take none, \
+         `smoothing` takes alpha, and `alpha-beta` alpha and perhaps beta",
+one_line(.0)
+)]
+    NoSuchMethod(String),
     /// A measurement that is no later than the one before.
     #[error("a measurement at {time} s cannot follow one at {last} s: times must rise")]
     OutOfOrder {
@@ -53,7 +64,7 @@ pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, FilterErro
 
 /// How a filter weighs a measurement against its prediction.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Method {
+pub enum FilterMethod {
     /// Exponential smoothing of the position. It has no velocity, so it lags anything that moves.
     Smoothing {
         /// The share of the innovation that moves the position.
@@ -74,9 +85,20 @@ pub enum Method {
     Adaptive,
 }
 
-impl Method {
+impl FilterMethod {
+    /// The method that users call `name`, with the gains that they gave.
+    pub fn named(name: &str, alpha: Option<f64>, beta: Option<f64>) -> Result<Self, FilterError> {
+        match (name, alpha, beta) {
+            ("adaptive", None, None) => Ok(Self::Adaptive),
+            ("kalman", None, None) => Ok(Self::Kalman),
+            ("smoothing", Some(alpha), None) => Ok(Self::Smoothing { alpha }),
+            ("alpha-beta", Some(alpha), _) => Ok(Gains::or_recommended(alpha, beta)?.method()),
+            _ => Err(FilterError::NoSuchMethod(name.into())),
+        }
+    }
+
     /// Refuses gains with which errors grow without bound.
-    pub fn check(self) -> Result<Self, FilterError> {
+    pub(crate) fn check(self) -> Result<Self, FilterError> {
         match self {
             Self::Smoothing { alpha } if !(alpha > 0.0 && alpha < 2.0) => {
                 Err(FilterError::UnstableSmoothing(alpha))
@@ -93,21 +115,21 @@ impl Method {
 
 /// A method with its noise model. Lengths are in any one unit, and times in any other.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    pub(crate) method: Method,
+pub struct FilterSettings {
+    pub(crate) method: FilterMethod,
     pub(crate) noise: f64,
     pub(crate) manoeuvre: f64,
     pub(crate) speed: f64,
     pub(crate) gate: f64,
 }
 
-impl Settings {
+impl FilterSettings {
     /// The default gate, in standard deviations.
     pub const GATE: f64 = 5.0;
 
     /// `noise` is a measurement's standard deviation on each axis (0 for exact reports).
     /// `manoeuvre` is the standard deviation of the change in velocity over one second.
-    pub fn new(method: Method, noise: f64, manoeuvre: f64) -> Result<Self, FilterError> {
+    pub fn new(method: FilterMethod, noise: f64, manoeuvre: f64) -> Result<Self, FilterError> {
         Ok(Self {
             method: method.check()?,
             noise: at_least(0.0, "noise", noise)?,

@@ -1,4 +1,5 @@
-//! The rocking platform, its inertial sensors, and the pan and tilt drives that stand on it.
+//! The rocking platform, a complementary attitude filter (Mahony and others 2008) on its inertial
+//! sensors, and the pan and tilt drives that stand on it.
 //!
 //! Axes are x ahead, y left and z up. A direction is a bearing to the right and an elevation.
 
@@ -10,7 +11,7 @@ use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::Point;
 
-use super::Scenario;
+use super::CameraScenario;
 
 pub(super) type Attitude = UnitQuaternion<f64>;
 
@@ -30,7 +31,7 @@ const MOTOR_LAG_S: f64 = 0.004;
 const DRIVE_GAIN: f64 = 80.0;
 
 pub(super) struct Mount {
-    scenario: Scenario,
+    scenario: CameraScenario,
     random: Xoshiro256PlusPlus,
     phases: [[f64; 2]; 3],
     bias: Vector3<f64>,
@@ -46,7 +47,7 @@ pub(super) struct Mount {
 
 impl Mount {
     /// At rest, with the sensors aligned and the camera pointing in `direction`.
-    pub fn new(scenario: &Scenario, direction: Point) -> Self {
+    pub fn new(scenario: &CameraScenario, direction: Point) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(scenario.seed);
         let phases = [[0; 2]; 3].map(|axis| axis.map(|_| random.random_range(0.0..TAU)));
         let platform = rocked(scenario.rocking_deg, &phases, 0.0);
@@ -114,15 +115,15 @@ impl Mount {
         let wanted = direction_of(self.estimate.inverse() * facing(self.command) * Vector3::x());
         let demand = shortest_turn(wanted - self.wanted) / TICK_S
             + shortest_turn(self.wanted - self.angles) * DRIVE_GAIN;
-        let limit = self.scenario.drive_rate;
-        let demand = Point::new(demand.x.clamp(-limit, limit), demand.y.clamp(-limit, limit));
+        let limit = Point::new(1.0, 1.0) * self.scenario.drive_rate;
+        let demand = demand.max(-limit).min(limit);
         self.rates = self.rates.lerp(demand, TICK_S / MOTOR_LAG_S);
         (self.angles, self.wanted) = (self.angles + self.rates * TICK_S, wanted);
     }
 }
 
 /// How far the line of sight strays about its mean while held still for 10 s: RMS, in degrees.
-pub(super) fn jitter_deg(scenario: &Scenario) -> f64 {
+pub(super) fn jitter_deg(scenario: &CameraScenario) -> f64 {
     let held = Point::new(20.0, 5.0);
     let mut mount = Mount::new(scenario, held);
     let line_of_sight = |_| {

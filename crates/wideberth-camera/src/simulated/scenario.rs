@@ -45,7 +45,7 @@ pub(super) fn check_ranges(values: &[(&'static str, f64, f64, f64)]) -> Result<(
 
 /// One run of the simulated camera. Angles are as the camera sees them.
 #[derive(Clone, Copy, Debug)]
-pub struct Scenario {
+pub struct CameraScenario {
     /// The length of the run.
     pub duration_s: f64,
     /// The aircraft's acceleration as it weaves from side to side, in degrees per second squared.
@@ -72,7 +72,7 @@ pub struct Scenario {
     pub seed: u64,
 }
 
-impl Scenario {
+impl CameraScenario {
     /// A weaving aircraft, and a cloud that hides it briefly.
     pub const DEFAULT: Self = Self {
         duration_s: 6.0,
@@ -104,12 +104,8 @@ impl Scenario {
     /// The largest manoeuvre that the design holds: the lesser of what the window and the drives
     /// allow.
     pub fn holdable_manoeuvre(&self) -> Result<f64, ScenarioError> {
-        let conditions = Conditions {
-            noise: NOISE_PX,
-            period: 1.0 / FRAME_RATE,
-            acceleration: 0.0,
-            sigmas: 3.0,
-        };
+        let period = 1.0 / FRAME_RATE;
+        let conditions = Conditions { noise: NOISE_PX, period, acceleration: 0.0, sigmas: 3.0 };
         let design =
             conditions.assess(Gains::or_recommended(self.alpha, None)?, Some(self.window_px))?;
         let spare_rate = self.drive_rate - super::mount::fastest_rocking(self.rocking_deg);

@@ -1,14 +1,15 @@
-//! What the object looks like, and where in one window of a frame it is most like that.
+//! The appearance model, in the manner of Staple (Bertinetto and others 2016): a correlation filter's
+//! response and a colour histogram's, summed over one window.
 
 use rustfft::num_complex::Complex32;
 use wideberth_core::Point;
 
-use super::colours::{Binned, Colours, Sums, spread};
+use super::colours::{Binned, Colours, IntegralImage, spread};
 use super::correlation::{Correlation, Spectra};
-use super::edges::{self, DIRECTIONS};
 use super::fourier::{CELLS, Fourier, SIDE};
-use super::movement::Backdrop;
-use super::patch::{Patch, highest, taper};
+use super::hog::{self, DIRECTIONS};
+use super::movement::FrameDifference;
+use super::patch::{Patch, argmax, taper};
 use crate::{Picture, Rect};
 
 const MIDDLE: Point = Point::new(SIDE as f64, SIDE as f64);
@@ -41,14 +42,13 @@ pub(super) struct Appearance {
 }
 
 /// The best match in one window.
-pub(super) struct Look {
+pub(super) struct Detection {
     /// Where the object would be.
     pub found: Rect,
     /// How well its shape matches.
     pub shape: f32,
     /// How far its colours stand out.
     pub colour: f32,
-
     /// How widely its colours spread, in shares of the box.
     pub spread: Point,
     /// How many cells that is from the window's middle.
@@ -58,7 +58,7 @@ pub(super) struct Look {
 }
 
 /// A window at the two resolutions that features need: 4 and 2 pixels a cell.
-struct Window {
+struct FeatureWindow {
     luma: Patch,
     colour: [Patch; 3],
 }
@@ -69,10 +69,9 @@ impl Appearance {
         let reach = object.shares(Point::new(side, side));
         let reach = Point::new(reach.x.clamp(1.8, 14.0), reach.y.clamp(1.8, 14.0));
         let line = taper(SIDE);
-
         let taper: Vec<_> = (0..CELLS).map(|at| line[at / SIDE] * line[at % SIDE]).collect();
         let (mut fourier, mut colours) = (Fourier::new(), Colours::new());
-        let window = Window::new(picture, object.stretched(reach));
+        let window = FeatureWindow::new(picture, object.stretched(reach));
         let (binned, cells) = (window.binned(), cells_of(reach));
         colours.learn(&binned, Rect { centre: MIDDLE, size: cells * 2.0 }, 1.0);
         let features = window.features(&mut fourier, &colours.likelihood(&binned), &taper);
@@ -80,75 +79,71 @@ impl Appearance {
         Self { fourier, correlation, colours, reach, taper }
     }
 
-    /// The part of a frame that a look at `guess` takes in.
+    /// The part of a frame that a detection at `guess` takes in.
     pub fn window(&self, guess: Rect) -> Rect {
         guess.stretched(self.reach)
     }
 
     /// Finds the best match in the window round `guess`.
-    pub fn look(&mut self, picture: &Picture, guess: Rect, backdrop: Option<&Backdrop>) -> Look {
+    pub fn detect(
+        &mut self,
+        picture: &Picture,
+        guess: Rect,
+        difference: Option<&FrameDifference>,
+    ) -> Detection {
         let region = self.window(guess);
-        let window = Window::new(picture, region);
+        let window = FeatureWindow::new(picture, region);
         let binned = window.binned();
         let likelihood = self.colours.likelihood(&binned);
         let features = window.features(&mut self.fourier, &likelihood, &self.taper);
         let response = self.correlation.respond(&features);
         let steps: Vec<f64> = (0..SIDE).map(|cell| 2.0 * cell as f64).collect();
-        let colour = Sums::new(&likelihood).contrast(&steps, &steps, cells_of(self.reach) * 2.0);
-        let changes =
-            backdrop.map(|backdrop| Sums::new(&backdrop.changes(&window.colour[0], region)));
-        let movement = changes.map_or(vec![0.0; CELLS], |sums| {
-            sums.contrast(&steps, &steps, cells_of(self.reach) * 2.0)
-        });
-
-        let bonus: Vec<f32> = colour
-            .iter()
-            .zip(&movement)
-            .map(|(colour, movement)| CUE_WEIGHT * (colour + movement))
-            .collect();
+        let size = cells_of(self.reach) * 2.0;
+        let contrast = |patch: &Patch| IntegralImage::new(patch).contrast(&steps, &steps, size);
+        let colour = contrast(&likelihood);
+        let changes = difference.map(|it| it.changes(&window.colour[0], region));
+        let movement = changes.as_ref().map_or(vec![0.0; CELLS], contrast);
+        let bonus: Vec<f32> =
+            (0..CELLS).map(|at| CUE_WEIGHT * (colour[at] + movement[at])).collect();
         let mut map = response.map(&mut self.fourier);
         for at in 0..CELLS {
             map[at] += bonus[at] * self.taper[at];
         }
-        let best = highest(&map);
+        let best = argmax(&map);
         let (x, y) = ((best % SIDE).clamp(1, SIDE - 2), (best / SIDE).clamp(1, SIDE - 2));
         let near = Point::new(x as f64, y as f64) - MIDDLE / 2.0;
         let at = y * SIDE + x;
-        let slope =
-            [1, SIDE].map(|stride| f64::from(bonus[at + stride] - bonus[at - stride]) / 2.0);
-        let slope = Point::new(slope[0], slope[1]);
+        let rise = |stride: usize| f64::from(bonus[at + stride] - bonus[at - stride]) / 2.0;
+        let slope = Point::new(rise(1), rise(SIDE));
         let (shift, shape) = response.refine(near, |shift| slope.dot(shift - near) as f32);
         let found = guess.at(guess.centre + region.span(shift / SIDE as f64));
-        let spread = spread(
-            &likelihood,
-            Rect { centre: MIDDLE + shift * 2.0, size: cells_of(self.reach) * 2.0 },
-        );
-        Look { found, shape, colour: colour[at], spread, shift, features, binned }
+        let spread = spread(&likelihood, Rect { centre: MIDDLE + shift * 2.0, size });
+        Detection { found, shape, colour: colour[at], spread, shift, features, binned }
     }
 
-    /// Where in `region` the colours are most like the object's, at a fraction of a look's cost.
-    pub fn spot(&self, picture: &Picture, region: Rect, object: Rect) -> Point {
+    /// Where in `region` the colours are most like the object's, at a fraction of a detection's cost.
+    pub fn best_colour_match(&self, picture: &Picture, region: Rect, object: Rect) -> Point {
         let side = 96;
         let [luma, blue, red] = picture.channels().map(|it| Patch::sample(it, region, side, side));
-        let sums = Sums::new(&self.colours.likelihood(&Binned::new(&luma, &blue, &red)));
+        let sums = IntegralImage::new(&self.colours.likelihood(&Binned::new(&luma, &blue, &red)));
         let steps: Vec<f64> = (0..side).map(|pixel| pixel as f64 + 0.5).collect();
-        let best =
-            highest(&sums.contrast(&steps, &steps, region.shares(object.size) * side as f64));
+        let best = argmax(&sums.contrast(&steps, &steps, region.shares(object.size) * side as f64));
         region.corner()
             + region.span(Point::new(steps[best % side], steps[best / side]) / side as f64)
     }
 
-    /// How well the shape that another appearance found in `look` matches this one.
-    pub fn recognise(&self, look: &Look) -> f32 {
-        self.correlation.respond(&look.features).refine(look.shift, |_| 0.0).1
+    /// How well the shape that another appearance found in `detection` matches this one.
+    pub fn recognise(&self, detection: &Detection) -> f32 {
+        self.correlation.respond(&detection.features).refine(detection.shift, |_| 0.0).1
     }
 
-    /// Takes `look` as the object's present appearance; `trust` runs from 0 to 1.
-    pub fn learn(&mut self, look: &Look, trust: f32) {
+    /// Takes `detection` as the object's present appearance; `trust` runs from 0 to 1.
+    pub fn learn(&mut self, detection: &Detection, trust: f32) {
         let inertia = INERTIA / trust;
-        self.correlation.learn(&mut self.fourier, &look.features, look.shift, inertia);
-        let object = Rect { centre: MIDDLE + look.shift * 2.0, size: cells_of(self.reach) * 2.0 };
-        self.colours.learn(&look.binned, object, COLOUR_RATE * trust);
+        self.correlation.learn(&mut self.fourier, &detection.features, detection.shift, inertia);
+        let object =
+            Rect { centre: MIDDLE + detection.shift * 2.0, size: cells_of(self.reach) * 2.0 };
+        self.colours.learn(&detection.binned, object, COLOUR_RATE * trust);
     }
 }
 
@@ -157,7 +152,7 @@ fn cells_of(reach: Point) -> Point {
     Point::new(SIDE as f64 / reach.x, SIDE as f64 / reach.y)
 }
 
-impl Window {
+impl FeatureWindow {
     fn new(picture: &Picture, region: Rect) -> Self {
         let [luma, blue, red] = picture.channels();
         let luma = Patch::sample(luma, region, 4 * SIDE, 4 * SIDE);
@@ -172,10 +167,9 @@ impl Window {
     /// 12 edge directions, 6 without their sign, brightness, two tints and the colour likelihood.
     fn features(&self, fourier: &mut Fourier, likelihood: &Patch, taper: &[f32]) -> Spectra {
         const HALF: usize = DIRECTIONS / 2;
-        let cells = edges::pooled(&edges::histograms(&self.luma), 2 * SIDE);
-        let gains = edges::contrast_gains(&cells, SIDE);
+        let cells = hog::pooled(&hog::histograms(&self.luma), 2 * SIDE);
+        let gains = hog::contrast_gains(&cells, SIDE);
         let mut spectra = vec![[Complex32::ZERO; CELLS]; HALF + HALF / 2 + 2];
-
         for (at, cell) in cells.iter().enumerate() {
             let (gain, weight) = (gains[at], EDGE_WEIGHT * taper[at]);
             let level = |strength: f32| {
@@ -192,7 +186,6 @@ impl Window {
             }
         }
         let [luma, blue, red] = self.colour.each_ref().map(Patch::halved);
-
         let tints = [
             [standardised(&luma, taper, 8.0), standardised(&likelihood.halved(), taper, 0.15)],
             [standardised(&blue, taper, 4.0), standardised(&red, taper, 4.0)],

@@ -1,5 +1,5 @@
-//! Which colours belong to the object and which to its surroundings. Unlike edges, this survives
-//! turning, flapping and blur.
+//! Foreground and background colour histograms (Possegger, Mauthner and Bischof 2015). Unlike edges,
+//! these survive turning, flapping and blur.
 
 use wideberth_core::Point;
 
@@ -81,12 +81,12 @@ impl Colours {
 }
 
 /// Running sums of a patch, from which the mean over any box comes in constant time.
-pub(super) struct Sums {
+pub(super) struct IntegralImage {
     side: usize,
     sums: Vec<f32>,
 }
 
-impl Sums {
+impl IntegralImage {
     pub fn new(patch: &Patch) -> Self {
         let side = patch.width + 1;
         let mut sums = vec![0.0; side * side];
@@ -118,10 +118,8 @@ impl Sums {
             let [a, b, c, d] = [top, top + 1, bottom, bottom + 1]
                 .map(|y| &self.sums[y * self.side..][..self.side]);
             band.clear();
-            band.extend(
-                (0..self.side)
-                    .map(|x| c[x] + (d[x] - c[x]) * further - a[x] - (b[x] - a[x]) * down),
-            );
+            let between = |x: usize| c[x] + (d[x] - c[x]) * further - a[x] - (b[x] - a[x]) * down;
+            band.extend((0..self.side).map(between));
             let upto = |(x, share): (usize, f32)| band[x] + (band[x + 1] - band[x]) * share;
             means.extend(columns.iter().map(|&[left, right]| (upto(right) - upto(left)) * gain));
         }
@@ -131,7 +129,6 @@ impl Sums {
     /// How far a box of `size` stands out from what is round it, at each pairing of `xs` and `ys`.
     pub fn contrast(&self, xs: &[f64], ys: &[f64], size: Point) -> Vec<f32> {
         let (inner, outer) = (self.means(xs, ys, size), self.means(xs, ys, size * 1.6));
-
         inner.iter().zip(outer).map(|(inner, outer)| inner - outer).collect()
     }
 }

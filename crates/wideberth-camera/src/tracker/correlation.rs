@@ -1,16 +1,17 @@
-//! A correlation filter that is confined to the object and changes slowly.
+//! A spatial-temporal regularised correlation filter (STRCF; Li and others, CVPR 2018).
 //!
 //! Each frame it takes one projected step on `|x ⋆ f - y|² + μ·|f - f_before|²`, with `f` zero outside
-//! the object, after the spatial-temporal regularised filter of Li and others (CVPR 2018). The search
-//! window can then be several times the object's size without the filter learning the background.
+//! the object. The search window can then be several times the object's size without the filter
+//! learning the background.
 
 use std::array::from_fn;
+use std::f64::consts::TAU;
 
 use rustfft::num_complex::Complex32;
 use wideberth_core::Point;
 
-use super::fourier::{CELLS, Fourier, Grid, SIDE, real_part, signed, waves};
-use super::patch::{highest, summit};
+use super::fourier::{CELLS, ComplexGrid, Fourier, SIDE, real_part, signed, waves};
+use super::patch::{argmax, parabolic_peak};
 
 /// The share of the box's sides that the filter covers; its rim is mostly background.
 const SUPPORT: f64 = 0.9;
@@ -20,7 +21,7 @@ const PEAK_WIDTH: f64 = 0.7;
 const RETENTION: f32 = 0.99;
 
 /// Each grid holds two real channels, as its real and imaginary parts, which halves the work.
-pub(super) type Spectra = Vec<Grid>;
+pub(super) type Spectra = Vec<ComplexGrid>;
 
 #[derive(Clone)]
 pub(super) struct Correlation {
@@ -32,7 +33,7 @@ pub(super) struct Correlation {
 }
 
 /// How well each displacement matches, as a spectrum.
-pub(super) struct Response(Grid);
+pub(super) struct Response(ComplexGrid);
 
 impl Correlation {
     /// The filter for an object of `size` cells in the middle of `features`.
@@ -42,10 +43,10 @@ impl Correlation {
             (length * SUPPORT / 2.0 + 0.5 - distance).clamp(0.0, 1.0) as f32
         };
         let support = (0..CELLS).map(|at| cover(at % SIDE, size.x) * cover(at / SIDE, size.y));
-        let sigma = PEAK_WIDTH;
+
         let bell = from_fn(|index| {
-            let angle = std::f64::consts::TAU * signed(index) / SIDE as f64;
-            (sigma * std::f64::consts::TAU.sqrt() * (-0.5 * (angle * sigma).powi(2)).exp()) as f32
+            let angle = TAU * signed(index) / SIDE as f64;
+            (PEAK_WIDTH * TAU.sqrt() * (-0.5 * (angle * PEAK_WIDTH).powi(2)).exp()) as f32
         });
         let filter = vec![[Complex32::ZERO; CELLS]; features.len()];
         let mut correlation = Self { filter, support: support.collect(), bell };
@@ -73,13 +74,12 @@ impl Correlation {
         }
         let (energy, response) = (real_part(&energy), self.respond(features).0);
         let (across, down) = (waves(-shift.x), waves(-shift.y));
-        let step: Grid = from_fn(|at| {
+        let step: ComplexGrid = from_fn(|at| {
             let (x, y) = (at / SIDE, at % SIDE);
             let wanted = across[x] * down[y] * (self.bell[x] * self.bell[y]);
             (wanted - response[at]) / (energy[at].re + inertia * CELLS as f32)
         });
         let keep = RETENTION / CELLS as f32;
-
         for (filter, features) in self.filter.iter_mut().zip(features) {
             add_correlation(filter, &step, features);
             fourier.inverse(filter);
@@ -93,7 +93,7 @@ impl Correlation {
 
 /// `sum += conj(a)·b`.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn add_correlation(sum: &mut Grid, a: &Grid, b: &Grid) {
+fn add_correlation(sum: &mut ComplexGrid, a: &ComplexGrid, b: &ComplexGrid) {
     for at in 0..CELLS {
         sum[at] += a[at].conj() * b[at];
     }
@@ -109,7 +109,7 @@ impl Response {
         (0..CELLS).map(|at| value(at) / CELLS as f32).collect()
     }
 
-    /// Where the response plus a slope is highest within a cell of `near`, and the response there.
+    /// Where the response plus a slope is argmax within a cell of `near`, and the response there.
     pub fn refine(&self, near: Point, bonus: impl Fn(Point) -> f32) -> (Point, f32) {
         const STEPS: usize = 7;
         let offset = |index: usize| (index as f64 - 3.0) * 0.25;
@@ -127,14 +127,12 @@ impl Response {
         }
         let place = |at: usize| near + Point::new(offset(at % STEPS), offset(at / STEPS));
         let total: [f32; STEPS * STEPS] = from_fn(|at| response[at] + bonus(place(at)));
-        let best = highest(&total);
+        let best = argmax(&total);
         let nudge = |index: usize, stride: usize| match (1..STEPS - 1).contains(&index) {
-            true => 0.25 * summit(total[best - stride], total[best], total[best + stride]),
+            true => 0.25 * parabolic_peak(total[best - stride], total[best], total[best + stride]),
             false => 0.0,
         };
-        (
-            place(best) + Point::new(nudge(best % STEPS, 1), nudge(best / STEPS, STEPS)),
-            response[best],
-        )
+        let within = Point::new(nudge(best % STEPS, 1), nudge(best / STEPS, STEPS));
+        (place(best) + within, response[best])
     }
 }

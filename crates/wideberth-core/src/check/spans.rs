@@ -1,11 +1,11 @@
-//! Where a leg, seen from above, is closer than a margin to a zone.
+//! Segment-capsule intersection: where a leg, seen from above, is closer than a margin to a zone.
 //!
 //! The line meets the margin of each edge in one interval, which has a closed form. Between those
 //! intervals the leg is far from every edge, so it is wholly inside or wholly outside the zone,
 //! and one position tells which. Nothing is sampled.
 
 use super::stretch::Stretch;
-use crate::{Airspace, Coord, Outline, PartId, Point, Space};
+use crate::{Airspace, Coord, Outline, PartId, Point, tolerance_m};
 
 /// A part of a leg that is too close to a zone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,20 +19,22 @@ pub struct Span {
 }
 
 /// Metres along a stretch.
-type Interval = (f64, f64);
-
-/// What arithmetic may blur, in metres: a leg this close to a limit counts as on it.
-pub const fn tolerance_m(space: Space) -> f64 {
-    match space {
-        Space::Geographic => 1e-3,
-        Space::Planar => 1e-7,
-    }
-}
+type AxisInterval = (f64, f64);
 
 impl Airspace {
     /// Where the leg from `from` to `to` comes closer than `margin_m` to a `wanted` part, in order
     /// of part and then of place. At margin 0 a leg may touch a zone, but not run along the seam
     /// between two.
+    ///
+    /// ```
+    /// use wideberth_core::{Airspace, Coord, Outline, Restriction, Space, Zone};
+    ///
+    /// let mast = Outline::Circle { centre: Coord::new(50.0, 0.0), radius_m: 10.0 };
+    /// let zone = Zone::new("mast", Restriction::Prohibited, mast);
+    /// let airspace = Airspace::new(Space::Planar, vec![zone]).unwrap();
+    /// let spans = airspace.spans(Coord::new(0.0, 0.0), Coord::new(100.0, 0.0), 15.0, |_| true);
+    /// assert!((spans[0].from - 0.25).abs() < 1e-6 && (spans[0].to - 0.75).abs() < 1e-6);
+    /// ```
     pub fn spans(
         &self,
         from: Coord,
@@ -44,17 +46,15 @@ impl Airspace {
         for stretch in Stretch::of_leg(self.space(), from, to) {
             let mut scan = Scan::new(self, &stretch, margin_m);
             let capsule = stretch.capsule(margin_m + scan.tolerance);
-            self.each_near(
-                |ball| capsule.meets(ball),
-                |part| {
-                    if wanted(part) {
-                        scan.part(part);
-                    }
-                },
-            );
+            let near = |ball: &_| capsule.meets(ball);
+            self.each_near(near, |part| {
+                if wanted(part) {
+                    scan.part(part);
+                }
+            });
             scan.join_inclusions();
             scan.seams(&wanted);
-            scan.walled_in(&wanted);
+            scan.enclosed(&wanted);
             spans.extend(scan.found.iter().map(|&(part, (low, high))| {
                 let from = if low <= 0.0 { stretch.share(-1.0) } else { stretch.share(low) };
                 Span { part, from, to: stretch.share(high) }
@@ -77,11 +77,11 @@ struct Scan<'a> {
     stretch: &'a Stretch,
     margin_m: f64,
     tolerance: f64,
-    found: Vec<(PartId, Interval)>,
+    found: Vec<(PartId, AxisInterval)>,
     /// Where the stretch is within the margin of the current part's edges.
-    near: Vec<Interval>,
+    near: Vec<AxisInterval>,
     /// Where it runs along an edge, at margin 0.
-    along: Vec<(PartId, Interval)>,
+    along: Vec<(PartId, AxisInterval)>,
     /// For a stretch of no length at margin 0, the direction of each edge that it lies on.
     underfoot: Vec<(PartId, Point)>,
 }
@@ -100,7 +100,7 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn report(&mut self, part: PartId, interval: Interval) {
+    fn report(&mut self, part: PartId, interval: AxisInterval) {
         if interval.0 <= self.stretch.length_m && interval.1 >= 0.0 {
             self.found.push((part, interval));
         }
@@ -122,32 +122,15 @@ impl<'a> Scan<'a> {
 
     fn polygon(&mut self, part: PartId) {
         let (airspace, stretch, tolerance) = (self.airspace, self.stretch, self.tolerance);
-        let may_touch = self.margin_m <= 2.0 * tolerance;
         let reach =
-            if may_touch { tolerance } else { stretch.stretched(self.margin_m - tolerance) };
+            if self.may_touch() { tolerance } else { stretch.stretched(self.margin_m - tolerance) };
         let capsule = stretch.capsule(self.margin_m + tolerance);
         self.near.clear();
         airspace.edges(part, &|ball| capsule.meets(ball), tolerance / 2.0, |a, b| {
             let (a, b) = (stretch.local(a), stretch.local(b));
-            let Some(near) = edge_interval(a, b, reach) else { return };
-            if near.0 > stretch.length_m || near.1 < 0.0 {
-                return;
-            }
-            self.near.push(near);
-            if !may_touch {
-                self.report(part, near);
-            } else if stretch.length_m > 0.0 && a.y.abs().max(b.y.abs()) <= tolerance {
-                self.along.push((part, near));
-            } else if self.ends_on_hairline(part, a, b) {
-                self.report(part, near);
-            } else if stretch.length_m == 0.0 {
-                self.underfoot.push((part, (b - a).unit()));
-            } else if a.y.abs().min(b.y.abs()) > tolerance
-                && near.0 > 0.0
-                && near.1 < stretch.length_m
-            {
-                // Straight through an edge: this catches a zone that has no width at all.
-                self.report(part, near);
+            // Most edges lie wholly to one side, and cost no more than this.
+            if a.y.min(b.y) < reach && a.y.max(b.y) > -reach {
+                self.edge(part, a, b, reach);
             }
         });
         self.inner_edges(part);
@@ -163,6 +146,32 @@ impl<'a> Scan<'a> {
                 }
             }
             reached = high.max(reached);
+        }
+    }
+
+    fn may_touch(&self) -> bool {
+        self.margin_m <= 2.0 * self.tolerance
+    }
+
+    #[inline(never)]
+    fn edge(&mut self, part: PartId, a: Point, b: Point, reach: f64) {
+        let (length_m, tolerance) = (self.stretch.length_m, self.tolerance);
+        let Some(near) = edge_interval(a, b, reach) else { return };
+        if near.0 > length_m || near.1 < 0.0 {
+            return;
+        }
+        self.near.push(near);
+        if !self.may_touch() {
+            self.report(part, near);
+        } else if length_m > 0.0 && a.y.abs().max(b.y.abs()) <= tolerance {
+            self.along.push((part, near));
+        } else if self.ends_on_hairline(part, a, b) {
+            self.report(part, near);
+        } else if length_m == 0.0 {
+            self.underfoot.push((part, (b - a).unit()));
+        } else if a.y.abs().min(b.y.abs()) > tolerance && near.0 > 0.0 && near.1 < length_m {
+            // Straight through an edge: this catches a zone that has no width at all.
+            self.report(part, near);
         }
     }
 
@@ -194,7 +203,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Whether `forbids` holds just left and just right of the middle of `interval`.
-    fn is_hemmed_in(&self, interval: Interval, forbids: impl Fn(Coord) -> bool) -> bool {
+    fn is_hemmed_in(&self, interval: AxisInterval, forbids: impl Fn(Coord) -> bool) -> bool {
         let beside = |side: f64| Point::new(interval.0.midpoint(interval.1), side * self.tolerance);
         interval.1 - interval.0 > 8.0 * self.tolerance
             && [-3.0, 3.0].into_iter().all(|side| forbids(self.stretch.position(beside(side))))
@@ -218,14 +227,14 @@ impl<'a> Scan<'a> {
         self.found.extend(pieces);
     }
 
-    /// Reports where the stretch follows a wall that two parts share.
+    /// Reports where the stretch follows an edge that two parts share.
     fn seams(&mut self, wanted: &impl Fn(PartId) -> bool) {
         for (index, &(part, one)) in self.along.iter().enumerate() {
             for &(other_part, other) in &self.along[..index] {
-                let shared =
-                    overlap(one, other).and_then(|i| overlap(i, (0.0, self.stretch.length_m)));
-                let forbidden = |at| self.airspace.forbidding(at, wanted).is_some();
-                if let Some(shared) = shared.filter(|&shared| self.is_hemmed_in(shared, forbidden))
+                if let Some(shared) = overlap(one, other)
+                    && let Some(shared) = overlap(shared, (0.0, self.stretch.length_m))
+                    && self
+                        .is_hemmed_in(shared, |at| self.airspace.forbidding(at, wanted).is_some())
                 {
                     self.found.extend([(part, shared), (other_part, shared)]);
                 }
@@ -234,7 +243,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Reports a position on edges that have a forbidden side all round it.
-    fn walled_in(&mut self, wanted: &impl Fn(PartId) -> bool) {
+    fn enclosed(&mut self, wanted: &impl Fn(PartId) -> bool) {
         let mut beside = self.underfoot.iter().flat_map(|&(_, along)| {
             let offsets = [(100.0, 3.0), (100.0, -3.0), (-100.0, 3.0), (-100.0, -3.0)];
             offsets.map(|(ahead, aside)| (along * ahead + along.left() * aside) * self.tolerance)
@@ -247,13 +256,13 @@ impl<'a> Scan<'a> {
     }
 }
 
-fn overlap(a: Interval, b: Interval) -> Option<Interval> {
+fn overlap(a: AxisInterval, b: AxisInterval) -> Option<AxisInterval> {
     Some((a.0.max(b.0), a.1.min(b.1))).filter(|shared| shared.0 <= shared.1)
 }
 
 /// Where the x axis is inside a disc.
 #[inline]
-fn disc_interval(centre: Point, radius: f64) -> Option<Interval> {
+fn disc_interval(centre: Point, radius: f64) -> Option<AxisInterval> {
     (centre.y.abs() < radius).then(|| {
         let half = ((radius - centre.y) * (radius + centre.y)).sqrt();
         (centre.x - half, centre.x + half)
@@ -262,23 +271,14 @@ fn disc_interval(centre: Point, radius: f64) -> Option<Interval> {
 
 /// Where the x axis is within `reach` of the edge from `a` to `b`.
 #[inline]
-fn edge_interval(a: Point, b: Point, reach: f64) -> Option<Interval> {
-    if a.y.min(b.y) >= reach || a.y.max(b.y) <= -reach {
-        return None;
-    }
+fn edge_interval(a: Point, b: Point, reach: f64) -> Option<AxisInterval> {
     // The region is convex, so the axis enters and leaves it through its end discs or its sides.
     let outward = (b - a).unit().left() * reach;
     let through_side = |offset: Point| {
         let (a, b) = (a + offset, b + offset);
         ((a.y < 0.0) != (b.y < 0.0)).then(|| a.lerp(b, a.y / (a.y - b.y)).x).map(|x| (x, x))
     };
-    [
-        disc_interval(a, reach),
-        disc_interval(b, reach),
-        through_side(outward),
-        through_side(-outward),
-    ]
-    .into_iter()
-    .flatten()
-    .reduce(|hull, next| (hull.0.min(next.0), hull.1.max(next.1)))
+    let ends = [disc_interval(a, reach), disc_interval(b, reach)];
+    let crossings = [ends[0], ends[1], through_side(outward), through_side(-outward)];
+    crossings.into_iter().flatten().reduce(|hull, next| (hull.0.min(next.0), hull.1.max(next.1)))
 }

@@ -13,18 +13,21 @@ fn at(text: &str) -> Timestamp {
     parse_time(text).unwrap()
 }
 
-fn clock(text: &str) -> Moment {
-    Moment::Clock(text.parse().unwrap())
+fn clock(text: &str) -> TimeOfDay {
+    TimeOfDay::Clock(text.parse().unwrap())
 }
 
-fn weekly(days: Days, from: Moment, to: Moment) -> Schedule {
+fn weekly(days: Days, from: TimeOfDay, to: TimeOfDay) -> Schedule {
     Schedule {
-        periods: vec![Period { windows: vec![Window { days, from, to }], ..Period::default() }],
+        periods: vec![Period {
+            windows: vec![WeeklyWindow { days, from, to }],
+            ..Period::default()
+        }],
     }
 }
 
 fn by_sun(from: SunEvent, to: SunEvent) -> Schedule {
-    weekly(Days::ALL, Moment::Sun(from), Moment::Sun(to))
+    weekly(Days::ALL, TimeOfDay::Sun(from), TimeOfDay::Sun(to))
 }
 
 fn active(schedule: &Schedule, from: &str, to: &str, place: LatLon) -> Vec<String> {
@@ -136,6 +139,7 @@ fn times_are_read_as_typed() {
         "2027-05-01t09:00 UTC+2",
         "2027-04-30T24:00-07:00",
         "20270501T070000Z",
+        "2027-05-01 1:30:00,5 GMT−5:30",
         "2027-05-01T09:00[+02:00]",
     ] {
         assert_eq!(at(text).to_string(), "2027-05-01T07:00:00Z", "{text}");
@@ -144,7 +148,16 @@ fn times_are_read_as_typed() {
     assert!(error("2027-05-01 09:00").contains("ambiguous\nhint: write 2027-05-01T09:00Z"));
     assert!(error("2027-05-01").contains("ambiguous"));
     assert!(error("2027-05-01T09:00[Nowhere/Land]").contains("give the offset"));
-    for text in ["", "01/02/2027 09:00Z", "2027-02-30T09:00Z", "09:00Z", "é+", "2027-05-01T+é"] {
+    assert!(error("2027-05-01T09:5Z\nok").contains("09:5Z ok` is not"));
+    for text in [
+        "",
+        "01/02/2027 09:00Z",
+        "2027-02-30T09:00Z",
+        "09:00Z",
+        "2027-05-01T09:00+130",
+        "é+",
+        "2027-05-01T+é",
+    ] {
         assert!(error(text).contains("is not a date and time"), "{text}");
     }
 }

@@ -33,14 +33,12 @@ pub(super) static NULL: Json = Json::Null;
 
 impl<'a> Json<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        let values = Cell::new(0);
-        Reader::new(&values, None).read(text)
+        JsonReader { values: &Cell::new(0), depth: 0, sink: None }.read(text)
     }
 
     /// Reads a whole file, passing its records to `sink`. Their list is left empty in the result.
     pub fn stream(text: &'a str, sink: Sink<'_, 'a>) -> serde_json::Result<Self> {
-        let values = Cell::new(0);
-        Reader::new(&values, Some(sink)).read(text)
+        JsonReader { values: &Cell::new(0), depth: 0, sink: Some(sink) }.read(text)
     }
 
     /// Whether this is a list of records, or an object that has one.
@@ -119,17 +117,13 @@ impl<'a> Json<'a> {
 pub(super) type Sink<'s, 'a> = &'s mut dyn FnMut(Vec<Json<'a>>);
 
 /// Reads one value. With a sink, the value is the file or its list of records.
-struct Reader<'s, 'a> {
+struct JsonReader<'s, 'a> {
     values: &'s Cell<usize>,
     depth: usize,
     sink: Option<Sink<'s, 'a>>,
 }
 
-impl<'s, 'a> Reader<'s, 'a> {
-    fn new(values: &'s Cell<usize>, sink: Option<Sink<'s, 'a>>) -> Self {
-        Self { values, depth: 0, sink }
-    }
-
+impl<'a> JsonReader<'_, 'a> {
     fn read(self, text: &'a str) -> serde_json::Result<Json<'a>> {
         let mut source = serde_json::Deserializer::from_str(text);
         let value = self.deserialize(&mut source)?;
@@ -152,7 +146,7 @@ impl<'s, 'a> Reader<'s, 'a> {
     }
 }
 
-impl<'a> DeserializeSeed<'a> for Reader<'_, 'a> {
+impl<'a> DeserializeSeed<'a> for JsonReader<'_, 'a> {
     type Value = Json<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, source: D) -> Result<Json<'a>, D::Error> {
@@ -161,7 +155,7 @@ impl<'a> DeserializeSeed<'a> for Reader<'_, 'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Reader<'_, 'a> {
+impl<'a> Visitor<'a> for JsonReader<'_, 'a> {
     type Value = Json<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -229,11 +223,8 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
                 && self.depth == 0
                 && RECORD_LISTS.iter().any(is)
             {
-                object.next_value_seed(Reader {
-                    values: self.values,
-                    depth: 1,
-                    sink: Some(*sink),
-                })?
+                let records = JsonReader { values: self.values, depth: 1, sink: Some(*sink) };
+                object.next_value_seed(records)?
             } else {
                 object.next_value_seed(self.child())?
             };

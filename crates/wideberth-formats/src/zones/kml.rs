@@ -11,84 +11,83 @@ use super::collector::Collector;
 use super::geojson::{LINE_LEFT_OUT, NO_AREA};
 use super::json::Json;
 use super::properties::Properties;
-use super::{MAX_DEPTH, applicability, coordinates, limits};
+use super::{MAX_DEPTH, ReadFault, ReadResult, applicability, coordinates, limits, line_at};
 
 const ROOTS: [&str; 4] = ["kml", "Document", "Folder", "Placemark"];
 /// The most values of extended data that are kept for one placemark.
 const MAX_DATA: usize = 1_000;
 
 /// Reads `text`, and says whether it is KML.
-pub(super) fn read(text: &str, out: &mut Collector) -> Result<bool, String> {
+pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut state = State { open: Vec::new(), text: String::new(), mark: Mark::default(), out };
+    let mut kml =
+        KmlReader { open: Vec::new(), text: String::new(), placemark: Placemark::default(), out };
     let mut has_root = false;
     loop {
         let event = reader.read_event();
-        let located = |cause: String| {
-            let before = text.bytes().take(reader.buffer_position() as usize);
-            format!("line {}: {cause}", 1 + before.filter(|&byte| byte == b'\n').count())
-        };
-        match event.map_err(|error| located(format!("it is not valid XML: {error}")))? {
+        let line = || line_at(text, reader.buffer_position() as usize);
+        let located = |fault: ReadFault| fault.at(format_args!("line {}", line()));
+        match event.map_err(|error| located(format!("it is not valid XML: {error}").into()))? {
             Event::Start(tag) if !has_root && !ROOTS.contains(&tag.local_name().into_inner()) => {
                 return Ok(false);
             }
             Event::Start(tag) => {
                 has_root = true;
-                state.out.require_geographic("KML")?;
-                state.start(tag).map_err(located)?;
+                kml.out.require_geographic("KML")?;
+                kml.start(tag).map_err(located)?;
             }
-            Event::End(_) => state.end().map_err(located)?,
-            Event::Text(part) => state.text.push_str(&part),
-            Event::CData(part) => state.text.push_str(&part),
+            Event::End(_) => kml.end().map_err(located)?,
+            Event::Text(part) => kml.text.push_str(&part),
+            Event::CData(part) => kml.text.push_str(&part),
             Event::GeneralRef(name) => {
                 let written = format!("&{};", &*name);
-                state.text.push_str(&unescape(&written).unwrap_or(Cow::Borrowed(&written)));
+                kml.text.push_str(&unescape(&written).unwrap_or(Cow::Borrowed(&written)));
             }
-            Event::Eof if state.open.is_empty() => return Ok(has_root),
+            Event::Eof if kml.open.is_empty() => return Ok(has_root),
             Event::Eof => return Err(located("the file is cut off".into())),
             _ => {}
         }
     }
 }
 
-struct State<'a, 'c, 'o> {
+struct KmlReader<'a, 'c, 'o> {
     open: Vec<BytesStart<'a>>,
     /// The text since the last tag.
     text: String,
-    mark: Mark,
+    placemark: Placemark,
     out: &'c mut Collector<'o>,
 }
 
 /// The placemark or link being read.
 #[derive(Default)]
-struct Mark {
+struct Placemark {
     properties: Vec<(Cow<'static, str>, Json<'static>)>,
     outlines: Vec<Outline>,
     points: Vec<Coord>,
     /// The rings of the polygon being read.
     shell: Option<Vec<Coord>>,
     holes: Vec<Vec<Coord>>,
-    fault: Option<String>,
+    fault: Option<ReadFault>,
 }
 
-impl<'a> State<'a, '_, '_> {
-    fn start(&mut self, tag: BytesStart<'a>) -> Result<(), String> {
+impl<'a> KmlReader<'a, '_, '_> {
+    fn start(&mut self, tag: BytesStart<'a>) -> ReadResult<()> {
         if self.open.len() >= MAX_DEPTH {
-            return Err(format!("it nests more than {MAX_DEPTH} deep"));
+            return Err(format!("it nests more than {MAX_DEPTH} deep").into());
         }
         if is_record(tag.local_name().into_inner()) {
             if self.is_within("Placemark") {
                 return Err("a placemark lies within a placemark".into());
             }
-            self.mark = Mark::default();
+            self.placemark = Placemark::default();
         }
         self.open.push(tag);
         self.text.clear();
         Ok(())
     }
 
-    fn end(&mut self) -> Result<(), String> {
+    fn end(&mut self) -> ReadResult<()> {
         let Some(tag) = self.open.pop() else { return Ok(()) };
         let name = tag.local_name().into_inner();
         let parent = self.open.last();
@@ -100,7 +99,7 @@ impl<'a> State<'a, '_, '_> {
             ("coordinates" | "Polygon", _) if self.is_within("Placemark") => {
                 let outcome =
                     if name == "Polygon" { self.close_polygon() } else { self.add_line() };
-                self.mark.fault = self.mark.fault.take().or(outcome.err());
+                self.placemark.fault = self.placemark.fault.take().or(outcome.err());
             }
             ("Polygon", _) => return Err("a polygon lies outside every placemark".into()),
             _ => {}
@@ -114,41 +113,41 @@ impl<'a> State<'a, '_, '_> {
     }
 
     fn keep(&mut self, key: Option<String>) {
-        if let Some(key) = key.filter(|_| self.mark.properties.len() < MAX_DATA) {
-            self.mark.properties.push((key.into(), Json::Text(self.text.clone().into())));
+        if let Some(key) = key.filter(|_| self.placemark.properties.len() < MAX_DATA) {
+            self.placemark.properties.push((key.into(), Json::Text(self.text.clone().into())));
         }
     }
 
-    fn add_line(&mut self) -> Result<(), String> {
+    fn add_line(&mut self) -> ReadResult<()> {
         let line = positions(&self.text, self.out)?;
         if self.is_within("innerBoundaryIs") {
-            self.mark.holes.push(line);
+            self.placemark.holes.push(line);
         } else if self.is_within("Polygon") {
-            if self.mark.shell.replace(line).is_some() {
+            if self.placemark.shell.replace(line).is_some() {
                 return Err("a polygon has two outer boundaries".into());
             }
         } else if self.is_within("LinearRing") {
-            self.mark.outlines.push(coordinates::polygon(line, Vec::new())?);
+            self.placemark.outlines.push(coordinates::polygon(line, Vec::new())?);
         } else if self.is_within("Point") {
-            self.mark.points.extend(line.first());
+            self.placemark.points.extend(line.first());
         } else if let Some(outline) = coordinates::enclosed_by(line) {
-            self.mark.outlines.push(outline);
+            self.placemark.outlines.push(outline);
         } else {
-            self.out.doubt(LINE_LEFT_OUT);
+            self.out.warn_record(LINE_LEFT_OUT);
         }
         Ok(())
     }
 
-    fn close_polygon(&mut self) -> Result<(), String> {
-        let Mark { shell, holes, outlines, .. } = &mut self.mark;
-        outlines
-            .push(coordinates::polygon(shell.take().unwrap_or_default(), std::mem::take(holes))?);
+    fn close_polygon(&mut self) -> ReadResult<()> {
+        let shell = self.placemark.shell.take().unwrap_or_default();
+        let holes = std::mem::take(&mut self.placemark.holes);
+        self.placemark.outlines.push(coordinates::polygon(shell, holes)?);
         Ok(())
     }
 
-    fn finish_record(&mut self, kind: &str) -> Result<(), String> {
-        let Mark { properties, mut outlines, points, mut fault, .. } =
-            std::mem::take(&mut self.mark);
+    fn finish_record(&mut self, kind: &str) -> ReadResult<()> {
+        let Placemark { properties, mut outlines, points, mut fault, .. } =
+            std::mem::take(&mut self.placemark);
         let source = Json::Object(properties);
         let properties = Properties::mapped(&source, self.out);
         let mut zone = properties.identity(self.out);
@@ -158,8 +157,8 @@ impl<'a> State<'a, '_, '_> {
                 fault = fault.or(circle.map(|circle| outlines.push(circle)).err());
             }
         }
-        if let Some(cause) = fault {
-            return Err(format!("{}: {cause}", self.out.label(&zone)));
+        if let Some(fault) = fault {
+            return Err(fault.at(self.out.label(&zone)));
         }
         let limits = limits::of_record(&properties, self.out);
         zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
@@ -183,7 +182,7 @@ fn name_attribute(tag: &BytesStart) -> Option<String> {
 }
 
 /// Tuples of longitude, latitude and perhaps altitude. Spaces may surround their commas.
-fn positions(text: &str, out: &mut Collector) -> Result<Vec<Coord>, String> {
+fn positions(text: &str, out: &mut Collector) -> ReadResult<Vec<Coord>> {
     let mut line = Vec::new();
     let mut rest = text.trim_ascii_start();
     while !rest.is_empty() {
@@ -201,7 +200,7 @@ fn positions(text: &str, out: &mut Collector) -> Result<Vec<Coord>, String> {
             match rest.strip_prefix(',') {
                 Some(next) => rest = next.trim_ascii_start(),
                 None if count < 2 || rest.len() == after.len() && !rest.is_empty() => {
-                    return Err(fault());
+                    return Err(fault().into());
                 }
                 None => break,
             }

@@ -138,7 +138,7 @@ impl Raster {
         let middle = self.centre(self.size.map(|count| count as i32 / 2));
         let radius = cell * (self.size[0] as f64).hypot(self.size[1] as f64) / 2.0 + offset;
         let mut carried = 0.0;
-        for segment in map.walls() {
+        for segment in map.segments() {
             // Only the stretch of a long segment that passes the raster is walked.
             let (along, length) = ((segment.b - segment.a).unit(), segment.a.distance(segment.b));
             let abeam = (middle - segment.a).dot(along);
@@ -193,7 +193,7 @@ impl GridWorld {
         let length_m = space.distance(from, to);
         within("distance to the goal in metres", length_m, 1.0, 1e6)?;
         let map = ObstacleMap::around(obstacles, from, to, length_m / 2.0);
-        let [start, goal] = [from, to].map(|at| map.frame().project(at));
+        let [start, goal] = [from, to].map(|at| map.projection().project(at));
         for (name, point) in [("start", start), ("goal", goal)] {
             require(map.is_free(point), || Error::BadEnd(name, "lies in a zone or its margin"))?;
         }

@@ -3,12 +3,12 @@
 use wideberth_core::envelope::Sweep;
 use wideberth_core::{
     Airspace, Checker, Coord, Envelope, Outline, PartId, Point, Restriction, Rules, Space, Zone,
-    breaches,
+    breaches, polygon,
 };
 
-use super::chart::{Chart, FLAT_M};
-use super::ladder::Ladder;
+use super::equirectangular::{Equirectangular, FLAT_M};
 use super::shapes::{self, Edge, Triangle};
+use super::visvalingam::OutwardVisvalingam;
 use super::{NEAR_M, Omission};
 
 /// A fence stands this far outside its zone, to make up for rounding.
@@ -31,7 +31,7 @@ pub struct Candidate {
 }
 
 struct Refinement {
-    ladder: Ladder,
+    rings: OutwardVisvalingam,
     corners: usize,
     original: Vec<Point>,
     keeps_in: bool,
@@ -46,7 +46,7 @@ impl Candidate {
     /// The square metres that one more point would give back.
     pub fn gain(&self) -> Option<f64> {
         let finer = self.finer.as_ref()?;
-        finer.ladder.gain(finer.corners).filter(|gain| *gain > LEAST_GAIN_M2)
+        finer.rings.gain(finer.corners).filter(|gain| *gain > LEAST_GAIN_M2)
     }
 
     pub fn refine(&mut self) {
@@ -59,23 +59,25 @@ pub struct Course<'a> {
     airspace: &'a Airspace,
     rules: &'a Rules,
     flight: &'a Envelope,
-    chart: Chart,
+    projection: Equirectangular,
     /// The axes of the flight's sweeps, in runs that have one spread, in metres.
     path: Vec<(f64, Vec<Edge>)>,
 }
 
 impl<'a> Course<'a> {
     pub fn new(checker: &'a Checker<'a>, flight: &'a Envelope) -> Self {
-        let chart = Chart::new(flight.sweeps[0].from);
+        let projection = Equirectangular::new(flight.sweeps[0].from);
         let edges = |sweep: &Sweep| {
-            let points: Vec<_> =
-                chart.geodesic(sweep.from, sweep.to).chain([chart.point(sweep.to)]).collect();
+            let points: Vec<_> = projection
+                .geodesic(sweep.from, sweep.to)
+                .chain([projection.point(sweep.to)])
+                .collect();
             points.windows(2).map(|ends| (ends[0], ends[1])).collect::<Vec<_>>()
         };
         let runs = flight.sweeps.chunk_by(|a, b| a.spread_m == b.spread_m);
         let path =
             runs.map(|run| (run[0].spread_m, run.iter().flat_map(edges).collect())).collect();
-        Self { airspace: checker.airspace(), rules: checker.rules(), flight, chart, path }
+        Self { airspace: checker.airspace(), rules: checker.rules(), flight, projection, path }
     }
 
     /// The fences that keep a vehicle out of what `part` forbids, `distance_m` from the flight.
@@ -100,8 +102,8 @@ impl<'a> Course<'a> {
             Outline::Polygon { shell, holes } => {
                 // From inside a hole, to keep out of the zone is to stay in the hole.
                 let holds_start = |hole: &&Vec<Coord>| {
-                    let ring = self.chart.ring(hole, true);
-                    ring.is_some_and(|ring| shapes::holds(&ring, self.chart.point(start)))
+                    let ring = self.projection.ring(hole, true);
+                    ring.is_some_and(|ring| polygon::contains(&ring, self.projection.point(start)))
                 };
                 let hole = holes.iter().find(holds_start);
                 self.polygon(hole.unwrap_or(shell), hole.is_some(), keep_m, is_far)
@@ -114,7 +116,7 @@ impl<'a> Course<'a> {
     /// The fence at the size that it has been refined to, or the nearest sound one, and its points.
     pub fn finish(&self, candidate: Candidate) -> (Zone, usize) {
         let Some(finer) = candidate.finer else { return (candidate.coarsest, 1) };
-        let fewest = finer.ladder.fewest();
+        let fewest = finer.rings.fewest();
         let mut sizes = (fewest + 1..=finer.corners).rev().take(8);
         sizes
             .find_map(|corners| Some((self.draw(&finer, corners)?, corners)))
@@ -132,26 +134,27 @@ impl<'a> Course<'a> {
         keep_m: f64,
         is_far: bool,
     ) -> Option<Candidate> {
-        let original = self.chart.ring(ring, keeps_in)?;
+        let original = self.projection.ring(ring, keeps_in)?;
         let round = self.round(ring, &original).filter(|_| !keeps_in);
         if let Some(circle) = round.and_then(|outline| self.circle(outline, false, keep_m)) {
             return Some(circle);
         }
         let simplify = |start: &[Point]| {
             let allows = |triangle: &Triangle| {
-                let room_m = keep_m + OUTSET_M + self.chart.most_bow_m(&triangle.0);
+                let room_m = keep_m + OUTSET_M + self.projection.most_bow_m(&triangle.0);
                 !self.path.iter().any(|(spread_m, edges)| {
                     triangle.nears(edges.iter().copied(), room_m + spread_m)
                 })
             };
-            let ladder = Ladder::new(start, allows);
-            let (corners, original) = (ladder.fewest(), original.clone());
-            let finer = Refinement { ladder, corners, original, keeps_in, keep_m };
+            let rings = OutwardVisvalingam::new(start, allows);
+            let (corners, original) = (rings.fewest(), original.clone());
+            let finer = Refinement { rings, corners, original, keeps_in, keep_m };
             Some(Candidate { coarsest: self.draw(&finer, corners)?, finer: Some(finer) })
         };
         // The hull also covers a ring that crosses itself.
-        let hull =
-            || simplify(&Some(shapes::hull(&original)).filter(|it| !keeps_in && it.len() > 2)?);
+        let hull = || {
+            simplify(&Some(polygon::convex_hull(&original)).filter(|it| !keeps_in && it.len() > 2)?)
+        };
         let whole = || simplify(Some(&original).filter(|it| it.len() <= TOO_MANY_CORNERS)?);
         if is_far || original.len() > MANY_CORNERS {
             hull().or_else(whole)
@@ -162,15 +165,15 @@ impl<'a> Course<'a> {
 
     /// The circle round `ring`, if `ring` is much like a circle, as files often store one.
     fn round(&self, ring: &[Coord], points: &[Point]) -> Option<Outline> {
-        let weighted = shapes::edges(points).map(|(a, b)| (a.lerp(b, 0.5), a.distance(b)));
+        let weighted = polygon::edges(points).map(|(a, b)| (a.lerp(b, 0.5), a.distance(b)));
         let (sum, length) = weighted.fold((Point::default(), 0.0), |(sum, total), (at, length)| {
             (sum + at * length, total + length)
         });
         let middle = sum / length;
         let reach = points.iter().fold(0.0, |most, point| point.distance(middle).max(most));
         let area = std::f64::consts::PI * reach * reach;
-        (area <= shapes::signed_area(points) * (1.0 + CIRCLE_EXCESS)).then(|| {
-            let centre = self.chart.coord(middle);
+        (area <= polygon::signed_area(points) * (1.0 + CIRCLE_EXCESS)).then(|| {
+            let centre = self.projection.coord(middle);
             let distances = ring.iter().map(|&at| Space::Geographic.distance(centre, at));
             Outline::Circle { centre, radius_m: distances.fold(0.0, f64::max) + OUTSET_M }
         })
@@ -179,12 +182,12 @@ impl<'a> Course<'a> {
     /// The ring of so many `corners`, if it covers its zone and spares the flight. Where there is
     /// room, it also covers the zone when its edges are taken as geodesics.
     fn draw(&self, finer: &Refinement, corners: usize) -> Option<Zone> {
-        let ring = finer.ladder.ring(corners);
+        let ring = finer.rings.ring(corners);
         [1.0, 0.0].into_iter().find_map(|bows: f64| {
-            let shift = |edge| OUTSET_M + bows * (-self.chart.bow(edge)).max(0.0);
+            let shift = |edge| OUTSET_M + bows * (-self.projection.bow(edge)).max(0.0);
             let widened = shapes::widen(&ring, shift);
-            let shell: Vec<_> = widened.into_iter().map(|at| self.chart.coord(at)).collect();
-            let rounded: Vec<_> = shell.iter().map(|&at| self.chart.point(at)).collect();
+            let shell: Vec<_> = widened.into_iter().map(|at| self.projection.coord(at)).collect();
+            let rounded: Vec<_> = shell.iter().map(|&at| self.projection.point(at)).collect();
             let outline = Outline::Polygon { shell, holes: Vec::new() };
             shapes::covers(&rounded, &finer.original, finer.keeps_in)
                 .then(|| self.spared(outline, finer.keeps_in, finer.keep_m))?

@@ -1,24 +1,22 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{
-    Airspace, Checker, Coord, Flight, LatLon, Outline, Restriction, Route, Rules, Space, Waypoint,
-    Zone,
+    Action, Airframe, Airspace, Checker, Coord, Envelope, Fix, FlightPlan, LatLon, Outline,
+    Restriction, Rules, Space, Zone,
 };
 
-use super::{Geofence, Omission, geofence};
+use super::{FenceBudget, Geofence, Omission, geofence};
 
 fn fence(zones: &[Zone], corners: &[LatLon], points: usize) -> Geofence {
-    let waypoint = |at: &LatLon| Waypoint {
-        at: (*at).into(),
-        height_m: 60.0,
-        amsl_m: None,
-        time_s: 0.0,
-        speed_mps: None,
-    };
-    let waypoints = corners.iter().map(waypoint).collect();
-    let route = Route { space: Space::Geographic, waypoints, speed_mps: 10.0 };
+    let steps =
+        corners.iter().map(|&at| Action::go_to(Fix::above_home(at.into(), 60.0)).into()).collect();
+    let plan = FlightPlan { airframe: Some(Airframe::Rotor), steps, ..FlightPlan::default() };
     let (airspace, rules) = (airspace(zones), Rules::default());
-    geofence(&Checker::new(&airspace, &rules), &Flight::of_route(&route, &rules), points)
+    geofence(
+        &Checker::new(&airspace, &rules),
+        &Envelope::of(&plan, &rules).unwrap(),
+        FenceBudget::new(points, None),
+    )
 }
 
 fn airspace(zones: &[Zone]) -> Airspace {
@@ -54,7 +52,10 @@ fn ragged_zones_are_covered_within_the_budget() {
         let lon = if case % 4 == 0 { 179.99 } else { 16.0 };
         let start = LatLon::new(random.random_range(-75.0..75.0), lon);
         let size_m = [200.0, 3000.0, 15_000.0][case % 3];
-        let route = [start, start.travel(90.0, 8.0 * size_m)];
+        let end = start.travel(90.0, 8.0 * size_m).into();
+        let along = |step: u8| Space::Geographic.along(start.into(), end, f64::from(step) / 64.0);
+        // In short legs, so that no autopilot bows them.
+        let route: Vec<LatLon> = (0..=64).map(|step| along(step).lat_lon()).collect();
         let rings: Vec<_> = (0..6)
             .map(|place| {
                 let (bearing, _) = route[0].bearing_and_distance(route[1]);
@@ -71,6 +72,9 @@ fn ragged_zones_are_covered_within_the_budget() {
         let made = fence(&zones, &route, budget);
         assert!(made.points <= budget && !made.fenced.is_empty(), "{case}: {made}");
         assert!(made.left_out.iter().all(|it| it.reason == Omission::NoPoints), "{case}: {made}");
+        let bytes =
+            made.fenced.iter().map(|it| if it.points == 1 { 13 } else { 2 + 8 * it.points });
+        assert!(budget > 64 || 4 + bytes.sum::<usize>() <= 560, "{case}: {made}");
         for fenced in &made.fenced {
             assert_sound(&made, &rings[fenced.zone.parse::<usize>().unwrap()], &route);
         }

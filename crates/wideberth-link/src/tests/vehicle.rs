@@ -7,7 +7,7 @@ use std::time::Duration;
 use mavlink::MavlinkReader;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use wideberth_core::mission::Mission;
+use wideberth_formats::mavlink::Mission;
 
 use crate::message::{Body, Message, MissionDialect, WireItem};
 use crate::session::frame;
@@ -55,7 +55,7 @@ impl Mock {
         let (done, cancel) = (AtomicBool::new(false), AtomicBool::new(false));
         std::thread::scope(|scope| {
             scope.spawn(|| self.serve(&socket, &done, &cancel));
-            let result = crate::upload(mission, mission.airframe, &settings, &cancel);
+            let result = crate::upload_items(mission, mission.airframe, &settings, &cancel);
             done.store(true, Ordering::Relaxed);
             result
         })

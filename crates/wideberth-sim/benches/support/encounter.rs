@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Gnomonic, Point, Space};
-use wideberth_formats::tracks::{self, Recording, Report, Traffic};
+use wideberth_formats::tracks::{self, PositionReport, Recording, Traffic};
 use wideberth_plan::moving::{Hazard, earliest_arrival};
 use wideberth_sim::Controller;
 use wideberth_sim::flight::{ProtectedVolume, TrackPoint, TrafficScenario, TrueTrack, simulate};
@@ -47,8 +47,10 @@ pub fn encounters(count: usize, seed: u64) -> Vec<EncounterCase> {
             time_limit_s: Some(TIME_LIMIT_S),
             ..TrafficScenario::new(Space::Planar, (-half).into(), half.into(), speed, SEPARATION_M)
         };
-        let flatten =
-            |report: &Report| Report { at: projection.project(report.at).into(), ..*report };
+        let flatten = |report: &PositionReport| PositionReport {
+            at: projection.project(report.at).into(),
+            ..*report
+        };
         let recording = Recording {
             id: flight.id.clone(),
             reports: flight.reports.iter().map(flatten).collect(),

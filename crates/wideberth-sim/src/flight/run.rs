@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use wideberth_core::{Checker, Gnomonic, Point, Rejection, Route, Rules, Waypoint};
+use wideberth_core::{Checker, Gnomonic, Point};
 use wideberth_formats::tracks::Traffic;
 use wideberth_plan::Obstacles;
 use wideberth_plan::moving::{Situation, Trajectory};
@@ -35,7 +35,7 @@ pub fn simulate(
     let spare_m = 2.0 * REACH * scenario.separation_m;
     let map = obstacles.as_ref().map(|it| guide::obstacle_map(it, scenario, spare_m)).transpose();
     let projection = match &map {
-        Ok(Some(map)) => *map.frame(),
+        Ok(Some(map)) => *map.projection(),
         _ => Gnomonic::new(scenario.space, scenario.space.along(scenario.from, scenario.to, 0.5)),
     };
     let ends = [scenario.from, scenario.to].map(|at| projection.project(at));
@@ -92,25 +92,18 @@ fn fly(
     Ok(drone.flown)
 }
 
-/// Has the checker pass the path as it will be handed out.
+/// Has the checker pass the path as it will be handed out. Every forbidden zone blocks, at all
+/// heights and times.
 fn check(checker: &Checker, scenario: &TrafficScenario, path: &[PathSample]) -> Result<()> {
-    let waypoint = |sample: &PathSample| Waypoint {
-        at: sample.place.coord(),
-        height_m: 0.0,
-        amsl_m: None,
-        time_s: sample.time_s - scenario.depart_s,
-        speed_mps: None,
-    };
-    let waypoints = path.iter().map(waypoint).collect();
-    // Without ground and date, every forbidden zone blocks at all heights and times.
-    let Rules { margin_m, allow, caution, .. } = checker.rules().clone();
-    let rules = Rules { margin_m, allow, caution, ..Rules::default() };
-    let route = Route { space: scenario.space, waypoints, speed_mps: scenario.speed };
-    Checker::new(checker.airspace(), &rules).pass(route).map(drop).map_err(|rejection| {
-        let at = match rejection {
-            Rejection::Findings(findings) => findings.first().map(|finding| finding.at),
-            Rejection::Terrain(_) => None,
-        };
-        SimulationError::Refused(scenario.space.describe(at.unwrap_or(scenario.from)))
-    })
+    let margin_m = checker.rules().margin_m;
+    for (from, to) in path.iter().zip(path.iter().skip(1).chain(path.last())) {
+        let (from, to) = (from.place.coord(), to.place.coord());
+        if let Some(span) =
+            checker.airspace().spans(from, to, margin_m, |part| checker.forbids(part)).first()
+        {
+            let at = scenario.space.along(from, to, span.from.midpoint(span.to));
+            return Err(SimulationError::Refused(scenario.space.describe(at)));
+        }
+    }
+    Ok(())
 }

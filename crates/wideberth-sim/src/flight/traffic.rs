@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Gnomonic, Point};
-use wideberth_formats::tracks::{Recording, Report, Traffic};
+use wideberth_formats::tracks::{PositionReport, Recording, Traffic};
 
 use super::scenario::within;
 use super::{Result, SimulationWarning, TrafficScenario};
@@ -46,7 +46,7 @@ pub struct TrueTrack {
 impl TrueTrack {
     /// `recording` in the plane of `projection`, on a clock that reads 0 at `depart_s`.
     pub fn new(recording: &Recording, projection: &Gnomonic, depart_s: f64) -> Self {
-        let fix = |report: &Report| TrackPoint {
+        let fix = |report: &PositionReport| TrackPoint {
             time: report.time_s - depart_s,
             at: projection.project(report.at),
             altitude: report.alt_m,
@@ -125,7 +125,7 @@ pub fn crossing_traffic(scenario: &TrafficScenario, count: usize) -> Result<Traf
         let reports = (-each_way..=each_way).map(|step| {
             let after = f64::from(step) * period;
             let at = projection.unproject(from.lerp(to, share) + radial(after) - radial(0.0));
-            Report { time_s: meets_s + after, at, alt_m: scenario.altitude_m }
+            PositionReport { time_s: meets_s + after, at, alt_m: scenario.altitude_m }
         });
         Recording { id: format!("made-up {number}"), reports: reports.collect() }
     });

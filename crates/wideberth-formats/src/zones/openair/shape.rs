@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use wideberth_core::{Coord, Gnomonic, LatLon, Outline, Point};
+use wideberth_core::{Coord, Gnomonic, LatLon, Outline, Point, polygon};
 
+use crate::zones::ReadResult;
 use crate::zones::collector::Collector;
 use crate::zones::limits::NAUTICAL_MILE_M;
 
@@ -14,7 +15,7 @@ const TOLERANCE_SHARE: f64 = 1e-4;
 const EARTH_RADIUS_M: f64 = 6.37e6;
 
 #[derive(Clone, Copy)]
-pub(super) enum Piece {
+pub(super) enum OutlinePiece {
     Corner(LatLon),
     Arc(Arc),
 }
@@ -45,7 +46,7 @@ impl Arc {
 /// An arc in the plane that touches the earth at its centre.
 struct FlatArc {
     arc: Arc,
-    frame: Gnomonic,
+    projection: Gnomonic,
     /// The least and the greatest radius that the arc can be read to have.
     radii: (f64, f64),
     start: f64,
@@ -55,61 +56,56 @@ struct FlatArc {
 
 impl FlatArc {
     fn new(arc: Arc) -> Self {
-        let frame = Gnomonic::tangent_at(arc.centre);
-        let [from, to] = [arc.from, arc.to].map(|end| frame.project(end.into()));
+        let projection = Gnomonic::tangent_at(arc.centre);
+        let [from, to] = [arc.from, arc.to].map(|end| projection.project(end.into()));
         let (least, most) = (from.length().min(to.length()), from.length().max(to.length()));
         // On the ellipsoid a circle projects very slightly oval.
         let slack = 0.01 + 0.005 * most * (most / EARTH_RADIUS_M).powi(2);
         let sign = if arc.clockwise { -1.0 } else { 1.0 };
-        let turn = (sign * from.cross(to).atan2(from.dot(to))).rem_euclid(TAU);
+        let turn = (sign * from.angle_to(to)).rem_euclid(TAU);
         let sweep = sign * if arc.is_full { TAU } else { turn };
         let radii = ((least - slack).max(0.0), most + slack);
-        Self { arc, frame, radii, start: from.y.atan2(from.x), sweep }
+        Self { arc, projection, radii, start: from.y.atan2(from.x), sweep }
     }
 
     fn steps(&self) -> usize {
-        let share = (TOLERANCE_M / self.radii.1).clamp(TOLERANCE_SHARE, 0.01);
-        (self.sweep.abs() / (2.0 * (1.0 + share).recip().acos())).ceil().max(1.0) as usize
+        (self.sweep.abs() / chord_angle(self.radii.1)).ceil().max(1.0) as usize
     }
 
     fn at(&self, share: f64, radius: f64) -> Coord {
-        self.frame.unproject(Point::from_angle(self.start + self.sweep * share) * radius)
-    }
-
-    /// The corners of the tangents, which lie outside the arc.
-    fn outside(&self) -> impl Iterator<Item = Coord> {
-        let steps = self.steps() as f64;
-        let radius = self.radii.1 / (self.sweep / steps / 2.0).cos();
-        (0..self.steps()).map(move |step| self.at((step as f64 + 0.5) / steps, radius))
+        self.projection.unproject(Point::from_angle(self.start + self.sweep * share) * radius)
     }
 
     /// Adds the arc to a ring, by tangents where it bulges outward and by chords where it dents.
     fn trace(&self, bulges: bool, ring: &mut Vec<Coord>) {
+        let (steps, (least, most)) = (self.steps(), self.radii);
+        let share = |step: usize| step as f64 / steps as f64;
         ring.push(self.arc.from.into());
         if bulges {
-            ring.push(self.at(0.0, self.radii.1));
-            ring.extend(self.outside());
-            ring.push(self.at(1.0, self.radii.1));
+            let corner_radius = most / (self.sweep / steps as f64 / 2.0).cos();
+            ring.push(self.at(0.0, most));
+            ring.extend((0..steps).map(|step| self.at(share(2 * step + 1) / 2.0, corner_radius)));
+            ring.push(self.at(1.0, most));
         } else {
-            let steps = self.steps();
-            ring.extend((0..=steps).map(|step| self.at(step as f64 / steps as f64, self.radii.0)));
+            ring.extend((0..=steps).map(|step| self.at(share(step), least)));
         }
         ring.push(self.arc.to.into());
     }
 }
 
 /// The ring through `pieces`, which must not be empty.
-pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, String> {
+pub(super) fn ring(pieces: &[OutlinePiece], out: &mut Collector) -> ReadResult<Vec<Coord>> {
     let mut arcs = Vec::new();
     let mut corners: Vec<Coord> = Vec::new();
     for piece in pieces {
         match *piece {
-            Piece::Corner(at) => corners.push(at.into()),
-            Piece::Arc(mut arc) => {
+            OutlinePiece::Corner(at) => corners.push(at.into()),
+            OutlinePiece::Arc(mut arc) => {
                 // An arc that ends where it starts is a circle only if nothing else gives an area.
-                arc.is_full |= arc.from == arc.to
-                    && pieces.len() <= 3
-                    && !pieces.iter().any(|it| matches!(it, Piece::Corner(at) if *at != arc.from));
+                let is_elsewhere =
+                    |it: &_| matches!(it, OutlinePiece::Corner(at) if *at != arc.from);
+                let is_alone = pieces.len() <= 3 && !pieces.iter().any(is_elsewhere);
+                arc.is_full |= arc.from == arc.to && is_alone;
                 let flat = FlatArc::new(arc);
                 if flat.radii.1 > 1.1 * MAX_RADIUS_M {
                     return Err("an arc's radius is more than 1,000 nautical miles".into());
@@ -128,11 +124,10 @@ pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, 
     let mut arcs = arcs.iter();
     for piece in pieces {
         match piece {
-            Piece::Corner(at) => ring.push((*at).into()),
-            Piece::Arc(_) => {
-                if let Some(arc) = arcs.next() {
-                    arc.trace(arc.sweep * winding > 0.0, &mut ring);
-                }
+            OutlinePiece::Corner(at) => ring.push((*at).into()),
+            OutlinePiece::Arc(_) => {
+                let arc = arcs.next().expect("each arc was flattened above");
+                arc.trace(arc.sweep * winding > 0.0, &mut ring);
             }
         }
     }
@@ -141,12 +136,11 @@ pub(super) fn ring(pieces: &[Piece], out: &mut Collector) -> Result<Vec<Coord>, 
     Ok(ring)
 }
 
-/// Twice the area, positive anticlockwise: the polygon of `corners` and each arc's segment.
+/// The area, positive anticlockwise: the polygon of `corners` and each arc's segment.
 fn signed_area(corners: &[Coord], arcs: &[FlatArc]) -> f64 {
-    let points: Vec<Point> = corners.iter().map(|at| arcs[0].frame.project(*at)).collect();
-    let polygon = points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| a.cross(*b));
+    let points: Vec<Point> = corners.iter().map(|at| arcs[0].projection.project(*at)).collect();
     let segments = arcs.iter().map(|arc| arc.radii.0 * arc.radii.1 * (arc.sweep - arc.sweep.sin()));
-    polygon.chain(segments).sum()
+    polygon::signed_area(&points) + segments.sum::<f64>() / 2.0
 }
 
 /// The rectangle that covers all within `half_width_m` of the line from `a` to `b`.
@@ -159,13 +153,8 @@ pub(super) fn strip(a: LatLon, b: LatLon, half_width_m: f64) -> Outline {
     Outline::Polygon { shell, holes: Vec::new() }
 }
 
-/// An anticlockwise ring that covers a circle, for formats that have no circles.
-pub(in crate::zones) fn polygon_around_circle(centre: LatLon, radius_m: f64) -> Vec<Coord> {
-    if radius_m > MAX_RADIUS_M {
-        // Too large for one plane; a step of one degree falls short by less than this share.
-        return (0..360)
-            .map(|step| centre.travel(-f64::from(step), radius_m * 1.0001).into())
-            .collect();
-    }
-    FlatArc::new(Arc::between_bearings(centre, radius_m, 0.0, 360.0, false)).outside().collect()
+/// The widest angle, in radians, that one side of a polygon round a circle may span.
+pub(in crate::zones) fn chord_angle(radius_m: f64) -> f64 {
+    let share = (TOLERANCE_M / radius_m).clamp(TOLERANCE_SHARE, 0.01);
+    2.0 * (1.0 + share).recip().acos()
 }

@@ -21,11 +21,8 @@ pub fn to_geojson(file: &ZoneFile, space: Space) -> String {
     text.extend(format!(r#""metadata":{dates},"features":["#).bytes());
     for (index, zone) in file.zones.iter().enumerate() {
         text.extend(if index == 0 { "\n" } else { ",\n" }.bytes());
-        let feature = Feature {
-            id: &zone.id,
-            properties: Details::of(zone),
-            geometry: Geometry(&zone.volumes),
-        };
+        let (properties, geometry) = (Details::of(zone), Geometry(&zone.volumes));
+        let feature = Feature { id: &zone.id, properties, geometry };
         serde_json::to_writer(&mut text, &feature).expect("memory takes every write");
     }
     text.extend(b"\n]}\n");
@@ -103,26 +100,24 @@ impl Serialize for Geometry<'_> {
             }
             (volumes, _) => {
                 map.serialize_entry("type", "GeometryCollection")?;
-                map.serialize_entry(
-                    "geometries",
-                    &volumes.chunks(1).map(Geometry).collect::<Vec<_>>(),
-                )?;
+                let members: Vec<_> = volumes.chunks(1).map(Geometry).collect();
+                map.serialize_entry("geometries", &members)?;
                 return map.end();
             }
         }
-        map.serialize_entry("layer", &Layer::of(&self.0[0]))?;
+        map.serialize_entry("layer", &Ed318Layer::of(&self.0[0]))?;
         map.end()
     }
 }
 
-fn rings(outline: &Outline) -> Option<Vec<Ring<'_>>> {
+fn rings(outline: &Outline) -> Option<Vec<ClosedRing<'_>>> {
     let Outline::Polygon { shell, holes } = outline else { return None };
-    Some([shell].into_iter().chain(holes).map(|ring| Ring(ring)).collect())
+    Some([shell].into_iter().chain(holes).map(|ring| ClosedRing(ring)).collect())
 }
 
-struct Ring<'a>(&'a [Coord]);
+struct ClosedRing<'a>(&'a [Coord]);
 
-impl Serialize for Ring<'_> {
+impl Serialize for ClosedRing<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(closed(self.0).map(|at| [at.x, at.y]))
     }
@@ -130,7 +125,7 @@ impl Serialize for Ring<'_> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Layer {
+struct Ed318Layer {
     lower: Value,
     lower_reference: &'static str,
     #[serde(skip_serializing_if = "Value::is_null")]
@@ -139,7 +134,7 @@ struct Layer {
     uom: &'static str,
 }
 
-impl Layer {
+impl Ed318Layer {
     fn of(volume: &Volume) -> Self {
         let [(lower, lower_reference), (upper, upper_reference)] = [volume.floor, volume.ceiling]
             .map(|height| match height {

@@ -1,24 +1,17 @@
-//! The obstacles near a flight, as straight walls in a plane.
+//! The obstacle map: the outlines near a flight, as indexed segments in a plane.
 
-mod foothold;
+mod snap;
 
 use std::cell::Cell;
 use std::f64::consts::PI;
 
+use wideberth_core::tolerance::{self, CIRCLE_GAP_M, HAIR_M, PLANNER_M, ROUNDING_M, circle_gap_m};
 use wideberth_core::{
-    Ball, BallTree, Capsule, Coord, Ecef, Gnomonic, Outline, PartId, Point, Space, tolerance_m,
+    Ball, BallTree, Capsule, Coord, Ecef, Gnomonic, Outline, PartId, Point, Space, polygon,
+    tolerance_m,
 };
 
 use crate::{Failure, Obstacles};
-
-/// What the planners' own arithmetic may blur, in metres; a fifth of what the checker allows.
-pub(crate) const BLUR_M: f64 = 2e-8;
-
-/// The most that rounding to 1e-7 degrees moves a waypoint, in metres.
-const ROUNDING_M: f64 = 0.008;
-
-/// The most that a circle's polygon lies outside it, in metres.
-const CIRCLE_GAP_M: f64 = 0.1;
 
 /// One straight piece of an outline.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +33,7 @@ pub(crate) struct Ellipse {
 }
 
 impl Ellipse {
-    /// About how many vertices the ellipse's field has.
+    /// About how many vertices the ellipse's map has.
     pub fn vertices(&self, obstacles: &Obstacles) -> usize {
         let airspace = obstacles.airspace();
         let mut count = 0;
@@ -49,7 +42,7 @@ impl Ellipse {
                 _ if !obstacles.blocks(part) => 0,
                 Outline::Circle { .. } => 300,
                 Outline::Polygon { shell, holes } => {
-                    shell.len() + holes.iter().map(Vec::len).sum::<usize>()
+                    holes.iter().chain([shell]).map(Vec::len).sum()
                 }
             };
         });
@@ -66,57 +59,57 @@ impl Ellipse {
     }
 }
 
-/// The walls of the blocking zones in one region, with the margin to keep from them.
+/// The segments of the blocking zones in one region, with the margin to keep from them.
 ///
-/// A geographic field's margin is a centimetre or so wider than asked. That covers the map's
+/// A geographic map's margin is a centimetre or so wider than asked. That covers the projection's
 /// distortion and the rounding of waypoints, so what is clear here is clear on the ellipsoid.
 pub struct ObstacleMap<'a> {
     obstacles: &'a Obstacles<'a>,
-    frame: Gnomonic,
+    projection: Gnomonic,
     margin_m: f64,
     bounds: (Point, Point),
-    walls: Vec<Segment>,
-    /// The parts that the walls belong to, in order.
+    segments: Vec<Segment>,
+    /// The parts that the segments belong to, in order.
     parts: Vec<PartId>,
-    index: BallTree<u32>,
+    index: SegmentIndex,
     pub(crate) has_circles: bool,
     /// Whether no obstacle was left out.
     pub(crate) complete: bool,
 }
 
 impl<'a> ObstacleMap<'a> {
-    /// The field for the box that holds `from` and `to` with `room_m` to spare on every side.
+    /// The map for the box that holds `from` and `to` with `room_m` to spare on every side.
     pub fn around(obstacles: &'a Obstacles<'a>, from: Coord, to: Coord, room_m: f64) -> Self {
         let space = obstacles.space();
         let room_m =
             room_m.min(if space == Space::Planar { f64::MAX } else { Gnomonic::REACH_M / 2.0 });
         let span_m = space.distance(from, to) + 3.0 * room_m;
         let region = Ellipse { foci: [space.along(from, to, 0.5); 2], span_m };
-        let mut field = Self::within(obstacles, region, span_m);
-        field.bound_by([from, to], room_m);
-        field
+        let mut map = Self::within(obstacles, region, span_m);
+        map.bound_by([from, to], room_m);
+        map
     }
 
     /// Sets the bounds to the box that holds `stops` with `room_m` to spare.
     pub(crate) fn bound_by(&mut self, stops: impl IntoIterator<Item = Coord>, room_m: f64) {
-        let (low, high) = Point::extent(stops.into_iter().map(|stop| self.frame.project(stop)));
+        let (low, high) =
+            Point::extent(stops.into_iter().map(|stop| self.projection.project(stop)));
         let room = Point::new(room_m, room_m);
         self.bounds = (low - room, high + room);
     }
 
-    /// The field for routes within `region` whose legs are up to `scale_m` long.
+    /// The map for routes within `region` whose legs are up to `scale_m` long.
     pub(crate) fn within(obstacles: &'a Obstacles<'a>, region: Ellipse, scale_m: f64) -> Self {
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
         let centre = space.along(region.foci[0], region.foci[1], 0.5);
-        let frame = Gnomonic::new(space, centre);
-        let flat_m = (scale_m * 2e-6).clamp(1e-3, 0.05);
+        let projection = Gnomonic::new(space, centre);
+        let flat_m = tolerance::flatness_m(scale_m);
         let margin_m = match space {
-            Space::Planar if obstacles.margin_m > 0.0 => obstacles.margin_m.max(1e-6),
+            Space::Planar if obstacles.margin_m > 0.0 => obstacles.margin_m.max(HAIR_M),
             Space::Planar => 0.0,
             Space::Geographic => {
-                // Geodesics bend in the frame with the cube of their length.
-                let bend_m = 1.2e-17 * scale_m.powi(3);
-                let stretch = frame.stretch_within(scale_m / 2.0 + obstacles.margin_m);
+                let bend_m = tolerance::geodesic_bend_m(scale_m);
+                let stretch = projection.stretch_within(scale_m / 2.0 + obstacles.margin_m);
                 obstacles.margin_m * stretch + ROUNDING_M + tolerance_m(space) + flat_m + bend_m
             }
         };
@@ -129,15 +122,15 @@ impl<'a> ObstacleMap<'a> {
         };
         // Planar rings come whole, so that the exact planner can tell their sides apart.
         let edge_near = |ball: &Ball| space == Space::Planar || near(ball);
-        let (mut walls, mut has_circles) = (Vec::new(), false);
+        let (mut segments, mut has_circles) = (Vec::new(), false);
         airspace.each_near(near, |part| {
             let mut add = |a: Ecef, b: Ecef| {
-                let (a, b) = (frame.flatten(a), frame.flatten(b));
+                let (a, b) = (projection.flatten(a), projection.flatten(b));
                 if a != b {
-                    walls.push(Segment { a, b, part });
+                    segments.push(Segment { a, b, part });
                 } else if margin_m > 0.0 {
                     // A zone of one point has a margin all the same.
-                    walls.push(Segment { a, b: a + Point::new(1e-6, 0.0), part });
+                    segments.push(Segment { a, b: a + Point::new(HAIR_M, 0.0), part });
                 }
             };
             match airspace.volume(part).outline {
@@ -146,7 +139,7 @@ impl<'a> ObstacleMap<'a> {
                 Outline::Circle { centre, radius_m } => {
                     has_circles = true;
                     let ring = circle_ring(space, centre, radius_m, airspace.is_inclusion(part));
-                    for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                    for (a, b) in polygon::edges(&ring) {
                         if edge_near(&Ball::between(a, b, a.distance(b))) {
                             add(a, b);
                         }
@@ -155,75 +148,70 @@ impl<'a> ObstacleMap<'a> {
             }
         });
         let mut parts: Vec<PartId> =
-            walls.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
+            segments.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
         parts.sort_unstable();
         // At margin 0 the airspace answers for legs, and only a barrier's search needs an index.
-        let index = index_of(if margin_m > 0.0 { &walls } else { &[] });
-        let bounds = Point::extent(region.foci.map(|focus| frame.project(focus)));
+        let index = SegmentIndex::new(if margin_m > 0.0 { &segments } else { &[] });
+        let bounds = Point::extent(region.foci.map(|focus| projection.project(focus)));
+        let complete = complete.get();
         Self {
             obstacles,
-            frame,
+            projection,
             margin_m,
             bounds,
-            walls,
+            segments,
             parts,
             index,
             has_circles,
-            complete: complete.get(),
+            complete,
         }
     }
 
-    /// The obstacles that the walls come from.
+    /// The obstacles that the segments come from.
     pub fn obstacles(&self) -> &'a Obstacles<'a> {
         self.obstacles
     }
 
-    /// The frame of the field's points.
-    pub fn frame(&self) -> &Gnomonic {
-        &self.frame
+    /// The projection of the map's points.
+    pub fn projection(&self) -> &Gnomonic {
+        &self.projection
     }
 
-    /// The distance to keep from every wall, in metres.
+    /// The distance to keep from every segment, in metres.
     #[inline]
     pub fn margin_m(&self) -> f64 {
         self.margin_m
     }
 
-    /// The lowest and highest corner of the box that the field was made for.
+    /// The lowest and highest corner of the box that the map was made for.
     pub fn bounds(&self) -> (Point, Point) {
         self.bounds
     }
 
-    /// The walls. They may reach past the bounds, and need not form closed rings.
-    pub fn walls(&self) -> &[Segment] {
-        &self.walls
+    /// The segments. They may reach past the bounds, and need not form closed rings.
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments
     }
 
     /// Whether `point` is outside every blocking zone and its margin.
     pub fn is_free(&self, point: Point) -> bool {
-        let blocks = |part| self.obstacles.blocks(part);
         self.is_clear(point, point)
-            && (self.margin_m == 0.0
-                || self
-                    .obstacles
-                    .airspace()
-                    .forbidding(self.frame.unproject(point), blocks)
-                    .is_none())
+            && (self.margin_m == 0.0 || !self.obstacles.contain(self.projection.unproject(point)))
     }
 
-    /// Whether the whole segment keeps the margin, given that one of its ends is free.
+    /// Whether the whole leg keeps the margin, given that one of its ends is free.
     #[inline]
     pub fn is_clear(&self, a: Point, b: Point) -> bool {
         if self.margin_m == 0.0 {
             let loaded = |part| self.parts.binary_search(&part).is_ok();
             return self.obstacles.airspace().spans(a.into(), b.into(), 0.0, loaded).is_empty();
         }
-        !self.any_wall_within(a, b, self.margin_m - BLUR_M, |_| true)
+        !self.any_segment_within(a, b, self.margin_m - PLANNER_M, |_| true)
     }
 
-    /// Whether `test` holds for a wall closer than `reach_m` to the segment. The margin is above 0.
+    /// Whether `test` holds for a segment closer than `reach_m` to the leg. The margin is above 0.
     #[inline]
-    pub(crate) fn any_wall_within(
+    pub(crate) fn any_segment_within(
         &self,
         a: Point,
         b: Point,
@@ -231,13 +219,8 @@ impl<'a> ObstacleMap<'a> {
         mut test: impl FnMut(&Segment) -> bool,
     ) -> bool {
         let capsule = Capsule::new(a.into(), b.into(), reach_m);
-        self.index.any(
-            |ball| capsule.meets(ball),
-            |&wall| {
-                let wall = &self.walls[wall as usize];
-                wall.is_within(a, b, reach_m) && test(wall)
-            },
-        )
+        let mut is_it = |segment: &Segment| segment.is_within(a, b, reach_m) && test(segment);
+        self.index.0.any(|ball| capsule.meets(ball), |&index| is_it(&self.segments[index as usize]))
     }
 
     /// Runs `find` in the plane, and returns its route from `from` to `to` as rounded positions.
@@ -249,12 +232,11 @@ impl<'a> ObstacleMap<'a> {
     ) -> Result<Vec<Coord>, Failure> {
         let space = self.obstacles.space();
         let ((start, start_moved), (goal, goal_moved)) =
-            (self.foothold(from, to)?, self.foothold(to, from)?);
-        let points = find(start, goal)?;
-        let mut route: Vec<Coord> =
-            points.into_iter().map(|point| space.rounded(self.frame.unproject(point))).collect();
+            (self.snap(from, to)?, self.snap(to, from)?);
+        let position = |point| space.rounded(self.projection.unproject(point));
+        let mut route: Vec<Coord> = find(start, goal)?.into_iter().map(position).collect();
         for (stop, moved) in [(to, goal_moved), (from, start_moved)] {
-            // A foothold stays only if the leg from the stop itself would cut the margin.
+            // A snapped point stays only if the leg from the stop itself would cut the margin.
             if !moved || route.len() > 1 && self.obstacles.is_clear(stop, route[route.len() - 2]) {
                 route.pop();
             }
@@ -266,13 +248,8 @@ impl<'a> ObstacleMap<'a> {
     }
 }
 
-/// The most that the polygon of a circle strays from it, in metres.
-fn circle_gap_m(radius_m: f64) -> f64 {
-    CIRCLE_GAP_M.min(2e-4 * radius_m)
-}
-
 impl Segment {
-    /// Whether the wall comes closer than `reach_m` to the segment from `a` to `b`.
+    /// Whether the segment comes closer than `reach_m` to the leg from `a` to `b`.
     #[inline]
     pub(crate) fn is_within(&self, a: Point, b: Point, reach_m: f64) -> bool {
         let along = b - a;
@@ -286,22 +263,32 @@ impl Segment {
     }
 }
 
-/// An index of the places of `walls`.
-pub(crate) fn index_of(walls: &[Segment]) -> BallTree<u32> {
-    let ball =
-        |wall: &Segment| Ball::between(wall.a.into(), wall.b.into(), wall.a.distance(wall.b));
-    BallTree::new(walls.iter().map(ball).zip(0..).collect())
+/// A ball tree of the places of segments in their list.
+pub(crate) struct SegmentIndex(BallTree<u32>);
+
+impl SegmentIndex {
+    pub fn new(segments: &[Segment]) -> Self {
+        let ball = |&Segment { a, b, .. }| Ball::between(a.into(), b.into(), a.distance(b));
+        Self(BallTree::new(segments.iter().map(ball).zip(0..).collect()))
+    }
+
+    /// Calls `visit` on each segment whose ball is within `reach_m` of the leg from `a` to `b`.
+    pub fn each_near(&self, a: Point, b: Point, reach_m: f64, mut visit: impl FnMut(usize)) {
+        let capsule = Capsule::new(a.into(), b.into(), reach_m);
+        self.0.each(|ball| capsule.meets(ball), |&index| visit(index as usize));
+    }
 }
 
 /// A polygon on the allowed side of a circle, with the forbidden side on its left.
 fn circle_ring(space: Space, centre: Coord, radius_m: f64, keeps_in: bool) -> Vec<Ecef> {
     let gap = if radius_m > 0.0 { circle_gap_m(radius_m) / radius_m } else { 1.0 };
+    // A multiple of four puts sides, which touch the circle, due north, east, south and west.
     let sides = (PI / (2.0 * gap).sqrt() / 4.0).ceil() * 4.0 + 4.0;
-    let (reach_m, step_deg) = match keeps_in {
-        true => (radius_m, 360.0 / sides),
-        false => (radius_m / (PI / sides).cos(), -360.0 / sides),
-    };
-    // Half a step puts sides, which touch the circle, due north, east, south and west.
-    let corner = |side: u32| space.travel(centre, (f64::from(side) + 0.5) * step_deg, reach_m);
-    (0..sides as u32).map(|side| Ecef::of(space, corner(side))).collect()
+    let reach_m = if keeps_in { radius_m } else { radius_m / (PI / sides).cos() };
+    let corners = space.circle(centre, reach_m, sides as usize);
+    let mut ring: Vec<_> = corners.map(|corner| Ecef::of(space, corner)).collect();
+    if keeps_in {
+        ring.reverse();
+    }
+    ring
 }

@@ -1,11 +1,12 @@
-//! Where a search can begin for a stop that lies right on its margin.
+//! Snapping: where a search can begin for a stop that lies right on its margin.
 //!
-//! A field's margin is slightly wider than the true one, and its circles are polygons, so such a
-//! stop can be clear and yet have no room in the field.
+//! A map's margin is slightly wider than the true one, and its circles are polygons, so such a
+//! stop can be clear and yet have no room in the map.
 
+use wideberth_core::tolerance::{CIRCLE_GAP_M, circle_gap_m};
 use wideberth_core::{Coord, Outline, Point, tolerance_m};
 
-use super::{CIRCLE_GAP_M, ObstacleMap, circle_gap_m};
+use super::ObstacleMap;
 use crate::Failure;
 
 /// How many headings are tried on each side of the one towards the other stop.
@@ -14,13 +15,13 @@ const HEADINGS: i32 = 36;
 impl ObstacleMap<'_> {
     /// The point to search from for `stop`, and whether that is somewhere else.
     #[inline]
-    pub(super) fn foothold(&self, stop: Coord, other: Coord) -> Result<(Point, bool), Failure> {
+    pub(super) fn snap(&self, stop: Coord, other: Coord) -> Result<(Point, bool), Failure> {
         if self.has_room(stop) {
-            return Ok((self.frame.project(stop), false));
+            return Ok((self.projection.project(stop), false));
         }
         let (obstacles, space) = (self.obstacles, self.obstacles.space());
         let padding_m = self.margin_m - obstacles.margin_m + 10.0 * tolerance_m(space);
-        let foothold = if obstacles.is_clear(stop, stop) {
+        let snapped = if obstacles.is_clear(stop, stop) {
             self.step_out(stop, other, padding_m)
         } else {
             // The margin was widened past the stop, for the sake of a turn.
@@ -28,30 +29,32 @@ impl ObstacleMap<'_> {
             obstacles.airspace().nearest_clear(stop, margin_m, |part| obstacles.blocks(part))
         };
         let cramped = || Failure::GaveUp(format!("{} has no room to move", space.describe(stop)));
-        foothold.map(|at| (self.frame.project(at), true)).ok_or_else(cramped)
+        snapped.map(|at| (self.projection.project(at), true)).ok_or_else(cramped)
     }
 
     /// The end of the shortest clear step from `stop` to a position with room, and of those the
     /// one that heads most towards `other`.
     fn step_out(&self, stop: Coord, other: Coord, first_m: f64) -> Option<Coord> {
         let space = self.obstacles.space();
-        let (bearing, farthest_m) =
-            (space.bearing(stop, other), 0.5 + space.distance(stop, other) / 200.0);
-        let distances = std::iter::successors(Some(first_m), |distance_m| Some(distance_m * 1.5));
-        let turns = (0..=HEADINGS).flat_map(|turn| [turn, -turn]).skip(1);
-        let turns = turns.map(|turn| f64::from(turn) * 180.0 / f64::from(HEADINGS));
-        distances
-            .take_while(|&distance_m| distance_m <= farthest_m)
-            .flat_map(|distance_m| {
-                turns.clone().map(move |turn| space.travel(stop, bearing + turn, distance_m))
-            })
-            .map(|at| space.rounded(at))
-            .find(|&at| self.has_room(at) && self.obstacles.is_clear(stop, at))
+        let bearing = space.bearing(stop, other);
+        let farthest_m = 0.5 + space.distance(stop, other) / 200.0;
+        let mut distance_m = first_m;
+        while distance_m <= farthest_m {
+            for turn in (0..=HEADINGS).flat_map(|turn| [turn, -turn]).skip(1) {
+                let turn_deg = f64::from(turn) * 180.0 / f64::from(HEADINGS);
+                let at = space.rounded(space.travel(stop, bearing + turn_deg, distance_m));
+                if self.has_room(at) && self.obstacles.is_clear(stop, at) {
+                    return Some(at);
+                }
+            }
+            distance_m *= 1.5;
+        }
+        None
     }
 
     #[inline]
     fn has_room(&self, at: Coord) -> bool {
-        let point = self.frame.project(at);
+        let point = self.projection.project(at);
         // A narrow margin does not reveal a position between a circle and its polygon.
         let circles_hide = self.has_circles && self.margin_m < CIRCLE_GAP_M;
         (self.margin_m == 0.0 || self.is_clear(point, point))

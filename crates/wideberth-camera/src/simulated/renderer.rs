@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::Point;
 
 use super::mount::{Attitude, direction_of, facing, shortest_turn};
-use super::scenario::{FRAME_SIZE, PIXELS_PER_DEG, Scenario};
+use super::scenario::{CameraScenario, FRAME_SIZE, PIXELS_PER_DEG};
 use crate::{Picture, Rect};
 
 const MIDDLE: Point = Point::new(FRAME_SIZE[0] as f64 / 2.0, FRAME_SIZE[1] as f64 / 2.0);
@@ -19,29 +19,27 @@ const LATTICE: usize = 90;
 
 type Colour = [f64; 3];
 
-pub(super) struct Scene {
-    scenario: Scenario,
+pub(super) struct Renderer {
+    scenario: CameraScenario,
     lattice: Vec<f64>,
 }
 
 /// Where `direction` appears to a camera. Directions behind it come out far outside the frame.
 pub(super) fn pixel_of(camera: Attitude, direction: Point) -> Point {
     let ray = camera.inverse() * facing(direction) * Vector3::x();
-    MIDDLE
-        - Point::new(ray.y, ray.z).unit() * (FOCAL_PX * ray.yz().norm() / ray.x.max(0.0)).min(1e6)
+    let off_centre_px = (FOCAL_PX * ray.yz().norm() / ray.x.max(0.0)).min(1e6);
+    MIDDLE - Point::new(ray.y, ray.z).unit() * off_centre_px
 }
 
 pub(super) fn direction_at(camera: Attitude, pixel: Point) -> Point {
     direction_of(camera * Vector3::new(FOCAL_PX, MIDDLE.x - pixel.x, MIDDLE.y - pixel.y))
 }
 
-impl Scene {
-    pub fn new(scenario: &Scenario) -> Self {
+impl Renderer {
+    pub fn new(scenario: &CameraScenario) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(!scenario.seed);
-        Self {
-            scenario: *scenario,
-            lattice: (0..LATTICE * LATTICE).map(|_| random.random()).collect(),
-        }
+        let lattice = (0..LATTICE * LATTICE).map(|_| random.random()).collect();
+        Self { scenario: *scenario, lattice }
     }
 
     /// The aircraft's true box.
@@ -50,7 +48,7 @@ impl Scene {
     }
 
     pub fn render(&self, camera: Attitude, time_s: f64) -> Picture {
-        let Scenario { hide_at_s, hide_for_s, .. } = self.scenario;
+        let CameraScenario { hide_at_s, hide_for_s, .. } = self.scenario;
         let aircraft = self.aircraft(camera, time_s);
         // The lens is narrow, so directions run evenly along a row.
         let row = |y: usize| {
@@ -70,16 +68,10 @@ impl Scene {
                 let aside = (at.x - cloud_x).abs() - cloud_reach;
                 if hide_for_s > 0.0 && aside < 60.0 {
                     let billow = self.texture(Point::new(at.x - cloud_x, at.y) / 40.0);
-                    let beyond = Point::new(
-                        aside.max(0.0),
-                        ((at.y - aircraft.centre.y).abs() - 16.0).max(0.0),
-                    );
-                    let grey = 205.0 + 40.0 * billow;
-                    colour = mix(
-                        colour,
-                        [grey, grey, grey + 5.0],
-                        (20.0 + 40.0 * billow - beyond.length()) / 20.0,
-                    );
+                    let above = (at.y - aircraft.centre.y).abs() - 16.0;
+                    let beyond = Point::new(aside, above).max(Point::default()).length();
+                    let (grey, cover) = (205.0 + 40.0 * billow, 20.0 + 40.0 * billow - beyond);
+                    colour = mix(colour, [grey, grey, grey + 5.0], cover / 20.0);
                 }
                 colour.map(|part| part as u8)
             }));
@@ -100,7 +92,7 @@ impl Scene {
         mix(sky, ground, (ridge - direction.y) * PIXELS_PER_DEG)
     }
 
-    /// Smooth random values from 0 to 1, with detail at two sizes.
+    /// Value noise from 0 to 1, with detail at two sizes.
     fn texture(&self, at: Point) -> f64 {
         let octave = |at: Point| {
             let [(x, across), (y, down)] = [at.x, at.y].map(|at| {

@@ -1,0 +1,143 @@
+//! The zones near a flight, copied into its plane, where legs are quick to price.
+
+use wideberth_core::tolerance::{HAIR_M, flatness_m};
+use wideberth_core::{
+    Airspace, Coord, Gnomonic, Outline, PartId, Point, Restriction, Space, Span, Volume, Zone,
+    polygon,
+};
+
+use super::{WeightedRegionPlanner, air_m, covered, merged};
+use crate::ObstacleMap;
+use crate::obstacle_map::Ellipse;
+
+/// Prices legs in the plane of a map.
+pub(super) struct CostMap<'a> {
+    planner: &'a WeightedRegionPlanner,
+    pub map: &'a ObstacleMap<'a>,
+    /// The costly zones.
+    pub costly: Airspace,
+    /// The blocking zones.
+    pub blocking: Airspace,
+    /// How far outside a costly zone a leg must stay to be outside it on the ground, once rounded.
+    pub padding_m: f64,
+    /// The same for the ring of a blocking zone.
+    pub ring_reach_m: Option<f64>,
+}
+
+impl<'a> CostMap<'a> {
+    /// The cost map for `region`, unless a zone reaches too far round the earth to be copied.
+    pub fn new(
+        planner: &'a WeightedRegionPlanner,
+        map: &'a ObstacleMap<'a>,
+        region: Ellipse,
+    ) -> Option<Self> {
+        let (obstacles, projection) = (map.obstacles(), map.projection());
+        let (airspace, space) = (obstacles.airspace(), obstacles.space());
+        let flat_m = flatness_m(region.span_m).max(5e-3);
+        let padding_m = match space {
+            Space::Planar => HAIR_M,
+            Space::Geographic => map.margin_m() - obstacles.margin_m + flat_m,
+        };
+        let ring_reach_m = planner.ring_reach_m.map(|reach_m| {
+            reach_m * projection.stretch_within(region.span_m / 2.0 + reach_m) + padding_m
+        });
+        let mut parts = Vec::new();
+        let reach_m = ring_reach_m.unwrap_or(0.0).max(map.margin_m());
+        airspace.each_near(region.test(space, reach_m), |part| parts.push(part));
+        parts.sort_unstable();
+        let copy = |wanted: &dyn Fn(PartId) -> bool| {
+            let parts: Vec<_> = parts.iter().copied().filter(|&part| wanted(part)).collect();
+            let mut zones = Vec::new();
+            for parts in parts.chunk_by(|&a, &b| airspace.zone_index(a) == airspace.zone_index(b)) {
+                // A zone comes once for each reading of its edges, where they differ.
+                let geodesic = flat_zone(airspace, parts, projection, f64::MAX);
+                let straight = flat_zone(airspace, parts, projection, flat_m);
+                zones.extend((straight != geodesic).then_some(straight));
+                zones.push(geodesic);
+            }
+            Airspace::new(Space::Planar, zones).ok()
+        };
+        let costly = copy(&|part| planner.is_costly(part))?;
+        let blocking = copy(&|part| obstacles.blocks(part))?;
+        Some(Self { planner, map, costly, blocking, padding_m, ring_reach_m })
+    }
+
+    /// The least that any path from `a` to `b` can cost.
+    #[inline]
+    pub fn least(&self, a: Point, b: Point) -> f64 {
+        air_m(self.map.obstacles().wind, b - a)
+    }
+
+    /// The cost of a leg, whether or not it keeps the margin.
+    pub fn price(&self, a: Point, b: Point) -> f64 {
+        self.planner.price(self.map.obstacles().wind, b - a, covered(self.spans(a, b)))
+    }
+
+    /// Whether `at` is inside a costly area.
+    pub fn is_costly(&self, at: Point) -> bool {
+        !self.spans(at, at).is_empty()
+    }
+
+    /// Where `path` bends, and where it enters or leaves a costly area.
+    pub fn breakpoints(&self, path: &[Point]) -> Vec<Point> {
+        let mut breakpoints = path.to_vec();
+        for &[a, b] in path.array_windows() {
+            for span in self.spans(a, b) {
+                breakpoints.extend([a.lerp(b, span.from), a.lerp(b, span.to)]);
+            }
+        }
+        breakpoints
+    }
+
+    fn spans(&self, a: Point, b: Point) -> Vec<Span> {
+        let (a, b) = (a.into(), b.into());
+        let mut spans = Vec::new();
+        if !self.costly.zones().is_empty() {
+            spans = self.costly.spans(a, b, self.padding_m, |_| true);
+        }
+        if let Some(reach_m) = self.ring_reach_m {
+            spans.extend(self.blocking.spans(a, b, reach_m, |_| true));
+        }
+        merged(spans)
+    }
+}
+
+/// The `parts` of one zone in `projection`.
+fn flat_zone(airspace: &Airspace, parts: &[PartId], projection: &Gnomonic, flat_m: f64) -> Zone {
+    let keeps_in = airspace.is_inclusion(parts[0]);
+    let outline = |&part: &PartId| match &airspace.volume(part).outline {
+        &Outline::Circle { centre, radius_m } => {
+            let centre = projection.project(centre);
+            let stretch = projection.stretch_within(centre.length() + radius_m);
+            let radius_m = if keeps_in { radius_m } else { radius_m * stretch };
+            Outline::Circle { centre: centre.into(), radius_m }
+        }
+        Outline::Polygon { shell, holes } => Outline::Polygon {
+            shell: flat_ring(shell, projection, flat_m),
+            holes: holes.iter().map(|hole| flat_ring(hole, projection, flat_m)).collect(),
+        },
+    };
+    let restriction = if keeps_in { Restriction::Inclusion } else { Restriction::Prohibited };
+    let volumes = parts.iter().map(outline).map(Volume::unlimited).collect();
+    Zone { restriction, volumes, ..Zone::default() }
+}
+
+/// A ring in `projection`, whose edges follow straight lines in longitude and latitude within `flat_m`.
+fn flat_ring(ring: &[Coord], projection: &Gnomonic, flat_m: f64) -> Vec<Coord> {
+    let corners: Vec<Point> = ring.iter().map(|&at| projection.project(at)).collect();
+    let mut points = Vec::with_capacity(ring.len());
+    for ((from, to), (a, b)) in polygon::edges(ring).zip(polygon::edges(&corners)) {
+        points.push(a.into());
+        if projection.space() == Space::Geographic && flat_m < f64::MAX {
+            let step = Point::new((to.x - from.x + 540.0) % 360.0 - 180.0, to.y - from.y);
+            let at = |share: f64| projection.project((from.point() + step * share).into());
+            let middle = at(0.5);
+            let bulge_m = middle.distance(middle.nearest_on(a, b));
+            let pieces = (bulge_m / flat_m).sqrt().ceil().min(1e3);
+            for piece in 1..pieces as u32 {
+                points.push(at(f64::from(piece) / pieces).into());
+            }
+        }
+    }
+    points
+}
