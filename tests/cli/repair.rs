@@ -1,12 +1,12 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
-use wideberth_core::mission::{Item, command};
-use wideberth_formats::mission;
+use wideberth::{Airspace, Document, Problem, Settings, Space};
+use wideberth_formats::mavlink::{Item, Mission, command};
 
 use crate::support::{Desk, Run};
 
-const ZONES: &str = "--zones $EXAMPLES/missions/zones.geojson";
+const ZONES: &str = "--zones $EXAMPLES/missions/zones.geojson --ground 420";
 const SURVEY: &str = include_str!("../../examples/missions/survey.plan");
 
 fn repair(desk: &Desk, name: &str, more: &str) -> Run {
@@ -25,8 +25,16 @@ fn json_of(desk: &Desk, name: &str) -> Value {
     serde_json::from_str(&desk.read(name)).unwrap()
 }
 
+/// The lists of a mission that is clear where there are no zones.
+fn mission(desk: &Desk, name: &str) -> Mission {
+    let airspace = Airspace::new(Space::Geographic, Vec::new()).unwrap();
+    let problem = Problem::new(&airspace, &Settings { ground: Some(420.0), ..Settings::default() }, None).unwrap();
+    let (_, file) = problem.check_for_link(&Document::read(&desk.path(name)).unwrap()).unwrap();
+    file.unwrap().mission().clone()
+}
+
 fn items(desk: &Desk, name: &str) -> Vec<Item> {
-    mission::read(&desk.path(name)).unwrap().items
+    mission(desk, name).items
 }
 
 /// A list of commands, each with its first parameter, latitude and longitude, after home.
@@ -183,6 +191,6 @@ fn what_cannot_be_repaired_or_written_is_refused() {
 fn the_nearest_zones_can_join_the_fence() {
     let desk = survey(|_| ());
     repair(&desk, "in.plan", "--add-fence --fence-points 8 -o out.plan").exits(0);
-    assert_eq!(mission::read(&desk.path("out.plan")).unwrap().fence_items().len(), 8);
+    assert_eq!(mission(&desk, "out.plan").fence_items().len(), 8);
     desk.run(&format!("check out.plan {ZONES}")).exits(0);
 }

@@ -1,4 +1,7 @@
-"""Runs the `sh` blocks of the README and of each page, and follows their links."""
+"""Runs the `sh` blocks of the README and of each page, and follows their links.
+
+A `text` block that follows one is what it prints. A line of `...` there stands for any lines.
+"""
 
 import os
 import re
@@ -12,24 +15,39 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
-def commands(page):
-    return "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE))
+def examples(page):
+    """Each `sh` block, and the output that is shown for it, if any."""
+    pattern = r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
+    return re.findall(pattern, page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda p: p.name)
-def test_commands_run(page, binary, tmp_path):
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda p: p.name)
+def test_commands_run_and_print_what_is_shown(page, binary, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    script = commands(page).replace("cargo run --release --", "wideberth")
     path = f"{binary.parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", script],
-        cwd=tmp_path,
-        env={**os.environ, "PATH": path},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
+    for script, shown in examples(page):
+        done = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", script.replace("cargo run --release --", "wideberth")],
+            cwd=tmp_path,
+            env={**os.environ, "PATH": path},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == 0, done.stderr
+        expected = r"(?:.*\n)*".join(map(re.escape, shown.split("...\n")))
+        assert not shown or re.fullmatch(expected, done.stdout), f"{script}printed:\n{done.stdout}"
+
+
+def test_every_output_that_is_shown_is_compared():
+    compared = sum(bool(shown) for page in PAGES for _, shown in examples(page))
+    assert compared == sum(page.read_text().count("```text\n") for page in PAGES) > 0
+
+
+def test_the_rust_example_is_the_one_that_the_library_runs():
+    example = re.search(r"```rust\n(.*?)```", (ROOT / "docs/rust.md").read_text(), re.DOTALL)[1]
+    doc_test = re.sub(r"(?m)^//! ?", "", (ROOT / "crates/wideberth-lib/src/lib.rs").read_text())
+    assert example in doc_test
 
 
 def test_links_lead_somewhere():
