@@ -19,15 +19,15 @@ const VERSION: u64 = 1;
 const KEY: &str = "wideberth";
 
 /// A number that a tensor can hold.
-pub(crate) trait Scalar: Copy {
+pub(crate) trait TensorValue: Copy {
     const DTYPE: Dtype;
     fn encode(values: &[Self]) -> Vec<u8>;
     fn decode(bytes: &[u8]) -> Vec<Self>;
 }
 
-macro_rules! scalars {
+macro_rules! tensor_values {
     ($($number:ty => $dtype:ident),*) => {$(
-        impl Scalar for $number {
+        impl TensorValue for $number {
             const DTYPE: Dtype = Dtype::$dtype;
             fn encode(values: &[Self]) -> Vec<u8> {
                 values.iter().flat_map(|value| value.to_le_bytes()).collect()
@@ -38,7 +38,7 @@ macro_rules! scalars {
         }
     )*};
 }
-scalars!(u8 => U8, u16 => U16, u32 => U32, f32 => F32, f64 => F64);
+tensor_values!(u8 => U8, u16 => U16, u32 => U32, f32 => F32, f64 => F64);
 
 /// Named tensors and notes about them.
 #[derive(Default)]
@@ -66,19 +66,19 @@ impl Store {
         value.ok_or_else(|| self.unusable(format_args!("it lacks the note `{name}`")))
     }
 
-    pub fn put<T: Scalar>(&mut self, name: &str, shape: &[usize], values: &[T]) {
+    pub fn put<T: TensorValue>(&mut self, name: &str, shape: &[usize], values: &[T]) {
         self.tensors.insert(name.into(), (T::DTYPE, shape.into(), T::encode(values)));
     }
 
     /// The tensor `name`, which must have `shape`.
-    pub fn get<T: Scalar>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
+    pub fn get<T: TensorValue>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
         let held = self.tensors.get(name).filter(|it| it.0 == T::DTYPE && it.1 == shape);
         let lacks = || self.unusable(format_args!("it lacks a tensor `{name}` of shape {shape:?}"));
         held.map(|(_, _, bytes)| T::decode(bytes)).ok_or_else(lacks)
     }
 
     /// Stores any number of rows of `N` values.
-    pub fn put_rows<T: Scalar, const N: usize>(
+    pub fn put_rows<T: TensorValue, const N: usize>(
         &mut self,
         name: &str,
         rows: impl Iterator<Item = [T; N]>,
@@ -87,7 +87,7 @@ impl Store {
         self.put(name, &[rows.len(), N], rows.as_flattened());
     }
 
-    pub fn rows<T: Scalar, const N: usize>(&self, name: &str) -> Result<Vec<[T; N]>> {
+    pub fn rows<T: TensorValue, const N: usize>(&self, name: &str) -> Result<Vec<[T; N]>> {
         Ok(self.get(name, &[self.row_count(name), N])?.as_chunks().0.to_vec())
     }
 

@@ -42,7 +42,7 @@ pub fn earliest_arrival(
     is_clear: IsClear,
 ) -> Option<Trajectory> {
     let goal = *corners.last()?;
-    let direct = Motion::new(start, goal, speed);
+    let direct = StraightMove::new(start, goal, speed);
     if direct.blocker(hazards, 0.0).is_none() && is_clear(start, goal) {
         return Some(Trajectory::through(start, &[goal], speed));
     }
@@ -101,13 +101,13 @@ impl Roadmap {
     }
 }
 
-struct Motion {
+struct StraightMove {
     start: Point,
     velocity: Point,
     duration: f64,
 }
 
-impl Motion {
+impl StraightMove {
     fn new(start: Point, end: Point, speed: f64) -> Self {
         let velocity = (end - start).unit() * speed;
         Self { start, velocity, duration: start.distance(end) / speed }
@@ -220,7 +220,7 @@ impl Sipp<'_> {
     fn arrival(&self, from: usize, to: usize) -> Option<f64> {
         let (source, target) = (&self.states[from], &self.states[to]);
         let (start, end) = (self.roadmap.points[source.vertex], self.roadmap.points[target.vertex]);
-        let leg = Motion::new(start, end, self.speed);
+        let leg = StraightMove::new(start, end, self.speed);
         let latest = source.closes.min(target.closes.min(target.arrival) - leg.duration);
         let mut depart = source.arrival.max(target.opens - leg.duration);
         while depart < latest {

@@ -18,13 +18,13 @@ const LEAST_CHANGE: f64 = 0.25;
 const SHOWN_AHEAD: f64 = 4.0;
 
 /// One step's time, plan and predictions.
-type Moment = (f64, Trajectory, Vec<MovingObstacle>);
+type PlannedStep = (f64, Trajectory, Vec<MovingObstacle>);
 
 pub(super) struct Recorder<'a> {
     scenario: &'a TrafficScenario,
     projection: Gnomonic,
     pub record: Simulation,
-    last: Option<Moment>,
+    last: Option<PlannedStep>,
     was_safe: bool,
     largest_change: f64,
 }
@@ -48,18 +48,18 @@ impl<'a> Recorder<'a> {
             _ => self.record.no_safe_plan_s.push([time_s, end_s]),
         }
         self.was_safe = safe;
-        let moment = (time_s, plan, obstacles);
+        let planned = (time_s, plan, obstacles);
         if let Some(before) = &self.last {
-            let change = farthest_from(&before.1, &moment.1);
+            let change = farthest_from(&before.1, &planned.1);
             if change > self.largest_change {
                 self.largest_change = change;
-                self.record.replan = Some([self.replan(before), self.replan(&moment)]);
+                self.record.replan = Some([self.replan(before), self.replan(&planned)]);
             }
         }
-        self.last = Some(moment);
+        self.last = Some(planned);
     }
 
-    fn replan(&self, (time_s, plan, obstacles): &Moment) -> Replan {
+    fn replan(&self, (time_s, plan, obstacles): &PlannedStep) -> Replan {
         let ahead_s = SHOWN_AHEAD * self.scenario.time_scale();
         let prediction = |obstacle: &MovingObstacle| Prediction {
             from: self.place(obstacle.at),
