@@ -1,4 +1,5 @@
-//! Seeded plans over degenerate and real worlds, with every planner. `SOAK` multiplies their number.
+//! Seeded plans over degenerate and real worlds, with every planner. `SOAK` multiplies their
+//! number.
 
 mod soak {
     pub mod oracle;

@@ -1,7 +1,8 @@
 //! Whether two places are connected, by the `geo` crate and none of the product's geometry.
 //!
-//! A point's distance to the nearest edge, less the margin, is the radius of a free disc. Floods from
-//! both places step from disc to disc, on a grid as fine as the room requires, until they meet.
+//! A point's distance to the nearest edge, less the margin, is the radius of a free disc. Floods
+//! from both places step from disc to disc, on a grid as fine as the room requires, until they
+//! meet.
 
 use std::collections::{BinaryHeap, HashMap};
 

@@ -1,4 +1,5 @@
-//! The gnomonic projection (Snyder 1987), adapted to the ellipsoid: the plane that geometry is done in.
+//! The gnomonic projection (Snyder 1987), adapted to the ellipsoid: the plane that geometry is done
+//! in.
 
 use crate::{Coord, Ecef, LatLon, Point, Space};
 
@@ -101,7 +102,8 @@ impl Gnomonic {
             return point.into();
         };
         let ray = tangent.up * tangent.depth + tangent.east * point.x + tangent.north * point.y;
-        // Stretching z turns the ellipsoid into a sphere, which the ray meets at a quadratic's root.
+        // Stretching z turns the ellipsoid into a sphere, which the ray meets at a quadratic's
+        // root.
         let round = |Ecef([x, y, z]): Ecef| Ecef([x, y, z / (1.0 - ECCENTRICITY_SQUARED).sqrt()]);
         let (from, along) = (round(tangent.eye), round(ray));
         let (a, b) = (along.dot(along), from.dot(along));

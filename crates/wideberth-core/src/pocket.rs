@@ -9,7 +9,8 @@ use i_overlay::float::simplify::SimplifyShape;
 
 use crate::{Ball, BallTree, Coord, Point};
 
-/// The outline of each area that the closed ring `coords` shuts in, or nothing if it does not cross itself.
+/// The outline of each area that the closed ring `coords` shuts in, or nothing if it does not cross
+/// itself.
 pub(crate) fn outlines_if_self_crossing(coords: &[Coord]) -> Vec<Vec<Coord>> {
     if !crosses_itself(coords) {
         return Vec::new();

@@ -47,7 +47,8 @@ impl LatLon {
 }
 
 /// A position as zones and routes store it. A [`Space`] gives it its meaning, so it has no
-/// arithmetic: turn it into a [`LatLon`], or into a [`Point`] through a [`Gnomonic`](crate::Gnomonic).
+/// arithmetic: turn it into a [`LatLon`], or into a [`Point`] through a
+/// [`Gnomonic`](crate::Gnomonic).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coord {
     /// Longitude in degrees, or metres east.

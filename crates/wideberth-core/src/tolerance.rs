@@ -5,8 +5,8 @@
 
 use crate::Space;
 
-/// What arithmetic may blur, in metres: the checker takes a leg this close to a limit as on it.
-/// On the earth that is the error of a projection; in the plane, a few steps of `f64` at 100,000 km.
+/// What arithmetic may blur, in metres: the checker takes a leg this close to a limit as on it. On
+/// the earth that is the error of a projection; in the plane, a few steps of `f64` at 100,000 km.
 pub const fn tolerance_m(space: Space) -> f64 {
     match space {
         Space::Geographic => 1e-3,

@@ -1,8 +1,8 @@
-//! The weighted-region problem (Mitchell and Papadimitriou 1991): routes among zones that are costly
-//! instead of forbidden.
+//! The weighted-region problem (Mitchell and Papadimitriou 1991): routes among zones that are
+//! costly instead of forbidden.
 //!
-//! The cheapest route bends only at margins and on the borders of costly areas. So Steiner points are
-//! placed on those, an any-angle search joins them by legs with exact costs, and the search is
+//! The cheapest route bends only at margins and on the borders of costly areas. So Steiner points
+//! are placed on those, an any-angle search joins them by legs with exact costs, and the search is
 //! repeated with closer points about its result. The exact planner's route seeds it.
 
 mod borders;

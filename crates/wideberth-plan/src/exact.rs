@@ -1,5 +1,5 @@
-//! The exact planner: A* (Hart, Nilsson and Raphael 1968) on the tangent graph, which is the reduced
-//! visibility graph of the margin circles round convex corners.
+//! The exact planner: A* (Hart, Nilsson and Raphael 1968) on the tangent graph, which is the
+//! reduced visibility graph of the margin circles round convex corners.
 
 mod barrier;
 mod batch;
@@ -49,8 +49,8 @@ impl Planner for Exact {
         Ok(shortest_path(map, from, to)?.points)
     }
 
-    /// Loads only the zones within an ellipse about the stops. Leaving zones out cannot lengthen
-    /// a route, so one that fits in the ellipse is the shortest of all; otherwise the ellipse grows.
+    /// Loads only the zones within an ellipse about the stops. Leaving zones out cannot lengthen a
+    /// route, so one that fits in the ellipse is the shortest of all; otherwise the ellipse grows.
     fn route(&self, obstacles: &Obstacles, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
         if obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);

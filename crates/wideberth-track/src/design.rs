@@ -1,5 +1,5 @@
-//! α-β filter design (Benedict and Bordner 1962; Kvasnikov and others 2021): steady-state variances,
-//! lag, and whether an object stays in a window.
+//! α-β filter design (Benedict and Bordner 1962; Kvasnikov and others 2021): steady-state
+//! variances, lag, and whether an object stays in a window.
 //!
 //! ```
 //! use wideberth_track::design::{Conditions, Gains};

@@ -141,7 +141,8 @@ impl<const N: usize> Filter<N> {
             return self.accept(believed, &position);
         }
         if rival_nis > gate {
-            // Neither hypothesis fits: start afresh from the last two measurements, at first on trial.
+            // Neither hypothesis fits: start afresh from the last two measurements, at first on
+            // trial.
             rival =
                 Belief::new(settings, last, pending.outlier).updated(settings, time, position).0;
             if !pending.repeated {
@@ -184,7 +185,7 @@ impl<const N: usize> Belief<N> {
                 FilterMethod::AlphaBeta { alpha, beta } if self.has_velocity => {
                     Vector2::new(alpha, beta / (time - self.time))
                 }
-                // Constant gains would update many steps to learn the first velocity.
+                // Constant gains would take many steps to learn the first velocity.
                 FilterMethod::AlphaBeta { .. } | FilterMethod::Kalman | FilterMethod::Adaptive => {
                     axis.kalman_gain(variance)
                 }

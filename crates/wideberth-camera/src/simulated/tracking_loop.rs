@@ -28,7 +28,8 @@ pub struct Shot {
     pub picture: Picture,
     /// Where the aircraft really was.
     pub truth: Rect,
-    /// In automatic mode, the search window and what was found in it; none while the operator points.
+    /// In automatic mode, the search window and what was found in it; none while the operator
+    /// points.
     pub search: Option<(Rect, Sighting)>,
 }
 

@@ -1,5 +1,5 @@
-//! The appearance model, in the manner of Staple (Bertinetto and others 2016): a correlation filter's
-//! response and a colour histogram's, summed over one window.
+//! The appearance model, in the manner of Staple (Bertinetto and others 2016): a correlation
+//! filter's response and a colour histogram's, summed over one window.
 
 use rustfft::num_complex::Complex32;
 use wideberth_core::Point;
@@ -121,7 +121,8 @@ impl Appearance {
         Detection { found, shape, colour: colour[at], spread, shift, features, binned }
     }
 
-    /// Where in `region` the colours are most like the object's, at a fraction of a detection's cost.
+    /// Where in `region` the colours are most like the object's, at a fraction of a detection's
+    /// cost.
     pub fn best_colour_match(&self, picture: &Picture, region: Rect, object: Rect) -> Point {
         let side = 96;
         let [luma, blue, red] = picture.channels().map(|it| Patch::sample(it, region, side, side));

@@ -1,5 +1,5 @@
-//! Foreground and background colour histograms (Possegger, Mauthner and Bischof 2015). Unlike edges,
-//! these survive turning, flapping and blur.
+//! Foreground and background colour histograms (Possegger, Mauthner and Bischof 2015). Unlike
+//! edges, these survive turning, flapping and blur.
 
 use wideberth_core::Point;
 

@@ -1,8 +1,8 @@
 //! A spatial-temporal regularised correlation filter (STRCF; Li and others, CVPR 2018).
 //!
-//! Each frame it takes one projected step on `|x ⋆ f - y|² + μ·|f - f_before|²`, with `f` zero outside
-//! the object. The search window can then be several times the object's size without the filter
-//! learning the background.
+//! Each frame it takes one projected step on `|x ⋆ f - y|² + μ·|f - f_before|²`, with `f` zero
+//! outside the object. The search window can then be several times the object's size without the
+//! filter learning the background.
 
 use std::array::from_fn;
 use std::f64::consts::TAU;

@@ -113,7 +113,8 @@ impl Hypothesis {
         best
     }
 
-    /// A detection round `centre`, and its confidence less a discount for lying far from the prediction.
+    /// A detection round `centre`, and its confidence less a discount for lying far from the
+    /// prediction.
     fn examine(&mut self, search: &SearchContext, centre: Point) -> (Detection, f64) {
         let SearchContext { picture, difference, .. } = *search;
         let mut detection = self.appearance.detect(picture, self.rect.at(centre), Some(difference));
@@ -141,7 +142,8 @@ impl Hypothesis {
         f64::from(self.appearance.recognise(detection) / self.usual[0].max(0.02))
     }
 
-    /// Moves to `detection` and learns from it. `growth` is the key points' estimate of the change in scale.
+    /// Moves to `detection` and learns from it. `growth` is the key points' estimate of the change
+    /// in scale.
     pub fn learn(&mut self, picture: &Picture, detection: &Detection, growth: f64) {
         let trust = (self.confidence(detection) / TRUSTED).min(1.0).powi(2) as f32;
         self.appearance.learn(detection, trust);
@@ -185,7 +187,8 @@ fn start_filter(frame: u64, at: Point) -> Filter<2> {
         .expect("the settings are constant and boxes are finite")
 }
 
-/// The R2 low-discrepancy sequence, which covers the unit square evenly however much of it is taken.
+/// The R2 low-discrepancy sequence, which covers the unit square evenly however much of it is
+/// taken.
 fn scatter(index: u64) -> Point {
     Point::new((index as f64 * 0.754_877_666).fract(), (index as f64 * 0.569_840_291).fract())
 }

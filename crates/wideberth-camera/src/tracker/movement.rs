@@ -1,5 +1,5 @@
-//! Motion-compensated frame differencing. Traffic moves against the background and scenery does not,
-//! so this keeps the box from settling on the scenery behind the object.
+//! Motion-compensated frame differencing. Traffic moves against the background and scenery does
+//! not, so this keeps the box from settling on the scenery behind the object.
 
 use wideberth_core::Point;
 

@@ -23,7 +23,8 @@ fn frame(object: Option<Rect>, camera: Point) -> Picture {
     Picture::from_rgb(SIZE[0], &(0..SIZE[0] * SIZE[1]).map(pixel).collect::<Vec<_>>())
 }
 
-/// Each later frame's state and overlap, where `scene` gives the box, whether it shows, and the camera.
+/// Each later frame's state and overlap, where `scene` gives the box, whether it shows, and the
+/// camera.
 fn track(frames: u32, scene: impl Fn(f64) -> (Rect, bool, Point)) -> Vec<(TrackState, f64)> {
     let (first, _, camera) = scene(0.0);
     let mut tracker = Tracker::new(&frame(Some(first), camera), first, 15).unwrap();

@@ -126,13 +126,19 @@ impl<'a> Scan<'a> {
             if self.may_touch() { tolerance } else { stretch.stretched(self.margin_m - tolerance) };
         let capsule = stretch.capsule(self.margin_m + tolerance);
         self.near.clear();
-        airspace.edges(part, &|ball| capsule.meets(ball), tolerance / 2.0, |a, b| {
-            let (a, b) = (stretch.local(a), stretch.local(b));
-            // Most edges lie wholly to one side, and cost no more than this.
-            if a.y.min(b.y) < reach && a.y.max(b.y) > -reach {
-                self.edge(part, a, b, reach);
-            }
-        });
+        airspace.edges(
+            part,
+            &|ball| capsule.meets(ball),
+            tolerance / 2.0,
+            #[inline(always)]
+            |a, b| {
+                let (a, b) = (stretch.local(a), stretch.local(b));
+                // Most edges lie wholly to one side, and cost no more than this.
+                if (a.y < reach || b.y < reach) && (a.y > -reach || b.y > -reach) {
+                    self.edge(part, a, b, reach);
+                }
+            },
+        );
         self.inner_edges(part);
         self.near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         self.near.push((stretch.length_m, f64::MAX));

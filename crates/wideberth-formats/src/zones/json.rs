@@ -1,4 +1,5 @@
-//! JSON that borrows from its file, leaves coordinates as text, and arrives a few records at a time.
+//! JSON that borrows from its file, leaves coordinates as text, and arrives a few records at a
+//! time.
 
 use std::borrow::Cow;
 use std::cell::Cell;

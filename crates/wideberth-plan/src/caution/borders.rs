@@ -1,5 +1,5 @@
-//! Steiner points (Lanthier, Maheshwari and Sack 1997): where a cheapest route may bend, just outside
-//! margins and costly areas.
+//! Steiner points (Lanthier, Maheshwari and Sack 1997): where a cheapest route may bend, just
+//! outside margins and costly areas.
 
 use std::f64::consts::TAU;
 
@@ -78,7 +78,8 @@ struct Tracer<'a> {
 
 impl Tracer<'_> {
     fn zones(&mut self, zones: &Airspace, reach_m: f64) {
-        // Points stand this far past the border, so that the legs between them do not count as on it.
+        // Points stand this far past the border, so that the legs between them do not count as on
+        // it.
         let offset_m =
             if self.costs.map.obstacles().space() == Space::Planar { 1e-5 } else { 1e-3 };
         let (near, reach_m) = (self.near, reach_m + offset_m);

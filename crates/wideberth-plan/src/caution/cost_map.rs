@@ -122,7 +122,8 @@ fn flat_zone(airspace: &Airspace, parts: &[PartId], projection: &Gnomonic, flat_
     Zone { restriction, volumes, ..Zone::default() }
 }
 
-/// A ring in `projection`, whose edges follow straight lines in longitude and latitude within `flat_m`.
+/// A ring in `projection`, whose edges follow straight lines in longitude and latitude within
+/// `flat_m`.
 fn flat_ring(ring: &[Coord], projection: &Gnomonic, flat_m: f64) -> Vec<Coord> {
     let corners: Vec<Point> = ring.iter().map(|&at| projection.project(at)).collect();
     let mut points = Vec::with_capacity(ring.len());

@@ -87,15 +87,16 @@ pub(super) struct Corners {
     pub all: Vec<Corner>,
     /// The directions of each corner's two segments; the wedge runs anticlockwise between them.
     pub segments: Vec<[Point; 2]>,
-    /// Whether the segments are rings that touch nowhere and the margin is 0. A line of sight from a
-    /// corner is then a clear leg.
+    /// Whether the segments are rings that touch nowhere and the margin is 0. A line of sight from
+    /// a corner is then a clear leg.
     pub exact_sight: bool,
     first: Vec<u32>,
 }
 
 impl Corners {
     pub fn new(mesh: &Mesh, margin_m: f64) -> Self {
-        // Each segment at each of its ends: the vertex, the other end, and whether the segment ends here.
+        // Each segment at each of its ends: the vertex, the other end, and whether the segment ends
+        // here.
         let mut ends: Vec<(u32, bool, u32)> =
             mesh.segment_ends.iter().flat_map(|&[a, b]| [(a, false, b), (b, true, a)]).collect();
         ends.sort_unstable();

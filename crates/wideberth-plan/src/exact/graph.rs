@@ -180,7 +180,8 @@ impl<'a> TangentGraph<'a> {
         self.adjacencies[node.index()].get_or_init(|| self.expand(node, stack, |_, _, _| {}))
     }
 
-    /// Works out the adjacency of `node`, and tells `enter` each triangle and cone that it looks into.
+    /// Works out the adjacency of `node`, and tells `enter` each triangle and cone that it looks
+    /// into.
     pub fn expand(
         &self,
         node: TangentNode,
@@ -203,8 +204,9 @@ impl<'a> TangentGraph<'a> {
         Adjacency { edges: collector.edges.into(), blocked_angles: self.blocked_angles(node) }
     }
 
-    /// A segment blocks one arc of the circle, about the direction in which it is nearest. So between
-    /// two clear tangents the circle is clear unless one of those directions lies between them.
+    /// A segment blocks one arc of the circle, about the direction in which it is nearest. So
+    /// between two clear tangents the circle is clear unless one of those directions lies between
+    /// them.
     fn blocked_angles(&self, node: TangentNode) -> Box<[f32]> {
         let corner = self.corners.of(node);
         let mut blocked = Vec::new();

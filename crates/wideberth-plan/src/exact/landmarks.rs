@@ -28,7 +28,8 @@ pub(super) struct Landmarks {
 }
 
 impl Landmarks {
-    /// Each component of a complete `graph` gets the corners nearest to points spread round its rim.
+    /// Each component of a complete `graph` gets the corners nearest to points spread round its
+    /// rim.
     pub fn new(graph: &TangentGraph, queries: usize) -> Self {
         // A search among few corners is short anyway, so more landmarks take long to pay.
         let count = (graph.corners.all.len() * queries / 70_000).clamp(8, COUNT);
@@ -39,8 +40,9 @@ impl Landmarks {
             let (low, high) = Point::extent(component.iter().map(|&corner| at(corner)));
             let size = (high - low) * 0.7;
             let rim = low.lerp(high, 0.5) + Point::new(bearing.x * size.x, bearing.y * size.y);
-            let gap = |corner: u32| (at(corner) - rim).length_squared();
-            component.iter().copied().min_by(|&a, &b| gap(a).total_cmp(&gap(b)))
+            let gaps =
+                component.iter().map(|&corner| ((at(corner) - rim).length_squared(), corner));
+            gaps.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(|best| best.1)
         };
         let column = |landmark: usize| {
             let bearing = Point::from_angle(TAU * landmark as f64 / count as f64);

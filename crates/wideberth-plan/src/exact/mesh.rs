@@ -1,4 +1,5 @@
-//! Visibility by triangular expansion (Bungiu and others 2014) in the triangulation of the segments.
+//! Visibility by triangular expansion (Bungiu and others 2014) in the triangulation of the
+//! segments.
 //!
 //! The mesh only proposes. A segment that crosses another is left out of it, which lets sight leak
 //! and costs time, but hides nothing.
@@ -178,8 +179,8 @@ impl Mesh {
         }
     }
 
-    /// Whether a segment cuts the line from `from`, which is inside `triangle`, to `to`. There is no
-    /// answer if the line touches a vertex first, or ends on an edge.
+    /// Whether a segment cuts the line from `from`, which is inside `triangle`, to `to`. There is
+    /// no answer if the line touches a vertex first, or ends on an edge.
     pub fn cuts(&self, triangle: u32, from: Point, to: Point) -> Option<bool> {
         let side = |vertex: u32| self.point(vertex).side_of(from, to);
         let sides = self.triangles[triangle as usize].vertices.map(side);

@@ -1,7 +1,9 @@
-//! Occluders: stand-ins for the segments that the triangulation leaves out because they cross others.
+//! Occluders: stand-ins for the segments that the triangulation leaves out because they cross
+//! others.
 //!
-//! An occluder runs just inside its zone, from one crossing to the next. Whatever meets it has entered
-//! the zone, so it hides no route, and it stops sight from leaking through overlapping zones.
+//! An occluder runs just inside its zone, from one crossing to the next. Whatever meets it has
+//! entered the zone, so it hides no route, and it stops sight from leaking through overlapping
+//! zones.
 
 use wideberth_core::Point;
 

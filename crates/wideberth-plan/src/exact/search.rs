@@ -109,7 +109,8 @@ impl AStar {
         }));
         while let Some(parent) = self.next(margin_m) {
             let mut visit = self.visits[parent as usize];
-            // Few of the start's terminal edges ever come up, so their tangents are worked out only now.
+            // Few of the start's terminal edges ever come up, so their tangents are worked out only
+            // now.
             if visit.parent == NONE {
                 let Some((cost, leave)) = graph.tangent_to(visit.node.reversed(), start.at) else {
                     continue;
@@ -214,7 +215,8 @@ impl AStar {
     fn queue(&mut self, estimate: f64, visit: Visit, margin_m: f64) {
         if visit.node != GOAL {
             let record = self.record(visit.node);
-            // Only an arrival at the same angle is sure to have no blocked angle between it and this one.
+            // Only an arrival at the same angle is sure to have no blocked angle between it and
+            // this one.
             let estimated = visit.parent == NONE;
             let comparable = margin_m == 0.0 || !estimated && record.best_angle == visit.angle;
             if comparable && visit.cost >= record.best_cost {

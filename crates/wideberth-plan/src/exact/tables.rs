@@ -12,7 +12,8 @@ use super::visibility::{VisibilityIndex, VisibleRegion};
 /// The most visible regions to keep: 28 bytes each, and 16 more while they are sorted.
 const MAX_REGIONS: usize = 10_000_000;
 
-/// The regions that one query repays: sorting this many takes as long as the two expansions that it saves.
+/// The regions that one query repays: sorting this many takes as long as the two expansions that it
+/// saves.
 const REGIONS_PER_QUERY: usize = 4_000;
 
 /// The triangles that one query repays expanding, to complete the graph.

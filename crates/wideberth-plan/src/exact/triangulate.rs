@@ -28,8 +28,8 @@ fn load(vertices: &PointSet, edges: &[Ends]) -> Result<(Cdt, foldhash::HashSet<E
     }
 }
 
-/// The triangulation of a box round the segments and bounds of `map`, the two vertices of each segment,
-/// and whether every segment is an edge of its own.
+/// The triangulation of a box round the segments and bounds of `map`, the two vertices of each
+/// segment, and whether every segment is an edge of its own.
 pub(super) fn triangulate(map: &ObstacleMap) -> Result<(Cdt, Vec<Ends>, bool), Failure> {
     let mut vertices = PointSet::with_capacity(map.segments().len() + 4);
     let segments = numbered(&mut vertices, map.segments().iter().map(|it| [it.a, it.b]));
@@ -42,7 +42,8 @@ pub(super) fn triangulate(map: &ObstacleMap) -> Result<(Cdt, Vec<Ends>, bool), F
     }
     let (cdt, missing) = load(&vertices, &segments)?;
     if missing.is_empty() || map.obstacles().space() != Space::Planar {
-        // A segment through another's vertex is split there, and two segments on one line become one.
+        // A segment through another's vertex is split there, and two segments on one line become
+        // one.
         let is_edge = |ends: &Ends| {
             let [a, b] = ends.map(|end| FixedVertexHandle::from_index(end as usize));
             cdt.exists_constraint(a, b)

@@ -125,7 +125,8 @@ struct BendList {
 }
 
 impl BendList {
-    /// Where the outer legs of the bend at `index` and the next meet, and the length that this adds.
+    /// Where the outer legs of the bend at `index` and the next meet, and the length that this
+    /// adds.
     fn meeting(&self, index: usize) -> Option<(Point, f64)> {
         if index == 0 || self.after[index] + 1 >= self.bends.len() {
             return None;
