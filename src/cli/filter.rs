@@ -140,7 +140,7 @@ fn design(args: &DesignArgs) -> anyhow::Result<()> {
     };
     let design = gains.map(|gains| conditions.assess(gains, args.window)).transpose()?;
     args.output.iter().try_for_each(|path| output_kind(path, &["svg"]).map(drop))?;
-    args.output.iter().try_for_each(|path| file::write(path, design::charts()))?;
+    file::write_all(args.output.iter().map(|path| (path, design::charts())))?;
     match design {
         Some(design) if args.json => Ok(terminal::print_json(&design)?),
         Some(design) => Ok(terminal::print(design)?),
@@ -169,15 +169,17 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
     if report.outliers > 5 + report.fixes / 20 {
         terminal::tell("warning: many fixes are outliers\nhint: raise --noise or --manoeuvre");
     }
+    let mut drafts = file::Drafts::default();
     for (path, format) in args.output.iter().zip(formats) {
         match format.as_str() {
-            "svg" => file::write(path, report.svg())?,
-            "html" => file::write(path, report.html())?,
-            _ => file::replace(path, |draft| {
+            "svg" => drafts.add(path, |draft| std::fs::write(draft, report.svg()))?,
+            "html" => drafts.add(path, |draft| std::fs::write(draft, report.html()))?,
+            _ => drafts.add(path, |draft| {
                 Ok(write_states(std::fs::File::create(draft)?, &traffic, &filtered)?)
             })?,
         }
     }
+    drafts.commit()?;
     if args.json {
         return Ok(terminal::print_json(&report)?);
     }

@@ -32,12 +32,12 @@ impl<'a> Outputs<'a> {
         render: impl Fn(&str) -> anyhow::Result<String>,
     ) -> anyhow::Result<()> {
         let printed = terminal::report(result, json);
-        for (path, kind) in &self.0 {
-            match kind.as_str() {
-                "json" => file::write(path, serde_json::to_string_pretty(result)? + "\n")?,
-                other => file::write(path, render(other)?)?,
-            }
-        }
+        let text = |kind: &str| match kind {
+            "json" => Ok(serde_json::to_string_pretty(result)? + "\n"),
+            other => render(other),
+        };
+        let files = self.0.iter().map(|(path, kind)| Ok((path, text(kind)?)));
+        file::write_all(files.collect::<anyhow::Result<Vec<_>>>()?)?;
         Ok(printed?)
     }
 }

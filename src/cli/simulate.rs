@@ -176,9 +176,10 @@ fn explain_warning(warning: &SimulationWarning) -> anyhow::Error {
 
 fn explain_reason(reason: &Unfinished) -> anyhow::Error {
     match reason {
-        Unfinished::Blocked(_, zone) => {
-            hinted(reason, &format!("move it, or with authorisation pass --allow {zone}"))
-        }
+        Unfinished::Blocked(_, zone) => hinted(
+            reason,
+            &format!("move it, or with authorisation pass --allow {}", options::shell_word(zone)),
+        ),
         Unfinished::TimedOut => hinted(reason, "raise --time-limit"),
         _ => reason.clone().into(),
     }

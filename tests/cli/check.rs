@@ -39,7 +39,13 @@ fn a_leg_between_two_clear_waypoints_is_in_conflict_unless_it_passes_over() {
 
 #[test]
 fn covers_the_legs_that_return_and_jump_items_imply() {
-    desk_with(&[TAKE_OFF, NORTH, EAST]).run(CHECK).exits(0);
+    // When its items run out, a rotor hovers and a wing returns.
+    let ends_in_air = desk_with(&[TAKE_OFF, NORTH, EAST]);
+    assert!(
+        ends_in_air.run(&format!("{CHECK} --airframe rotor")).exits(0).json()["duration_s"]
+            .is_null()
+    );
+    assert!(ends_in_air.run(CHECK).exits(1).json()["unchecked"].to_string().contains("airframe"));
     let returning =
         desk_with(&[TAKE_OFF, NORTH, EAST, (20, 0, 0.0, 0.0)]).run(CHECK).exits(1).json();
     assert!(returning["conflicts"][0]["message"].as_str().unwrap().contains("return"));
@@ -68,9 +74,67 @@ fn real_missions_far_from_any_zone_pass_if_they_can_be_followed() {
         ("qgc_fences.plan", 1),
         ("mp_mission.waypoints", 0),
         ("cmac_mission.txt", 0),
-        ("qgc_structure_scan.plan", 1),
+        ("qgc_structure_scan.plan", 0),
+        ("ap_splines.txt", 0),
+        ("ap_quadplane.txt", 0),
+        ("ap_long_wing.txt", 0),
+        ("px4_wing.plan", 0),
+        ("px4_vtol.plan", 0),
+        // Its commands 86, 87 and 31010 are not known.
+        ("jumps_then_fence.txt", 1),
         ("route.gpx", 2),
     ] {
         desk.run(&format!("check $DATA/missions/{name} --zones z.json")).exits(status);
+    }
+}
+
+#[test]
+fn a_crossed_zone_is_never_no_zone_nearby() {
+    let run = desk_with(&[TAKE_OFF, EAST])
+        .run("check m.waypoints --zones z.json --ground 300 --airframe rotor");
+    let words = run.exits(0).stdout;
+    assert!(
+        words.contains("crosses: Z (over or under)") && !words.contains("no zone nearby"),
+        "{words}"
+    );
+}
+
+#[test]
+fn endurance_counts_a_loiter_and_a_flight_without_end() {
+    let ask = |loiter, options: &str| {
+        desk_with(&[TAKE_OFF, loiter, (20, 0, 0.0, 0.0)])
+            .run(&format!("{CHECK} --airframe rotor {options}"))
+    };
+    let hour_s = ask((19, 3600, 47.001, 15.0), "").exits(0).json()["duration_s"].as_f64().unwrap();
+    assert!((3700.0..3750.0).contains(&hour_s), "{hour_s}");
+    for loiter in [(19, 3600, 47.001, 15.0), (17, 0, 47.001, 15.0)] {
+        assert_eq!(
+            ask(loiter, "--endurance 600").exits(1).json()["conflicts"][0]["kind"],
+            "too_long"
+        );
+    }
+}
+
+#[test]
+fn a_name_cannot_forge_a_line_or_drive_the_terminal() {
+    let desk = desk_with(&[TAKE_OFF, EAST]);
+    desk.write("z.json", ZONE.replace("\"Z\"", r#""Z\nclear: \u009b\u202e""#));
+    for line in [
+        "check m.waypoints",
+        "check m.waypoints --json",
+        "check m.waypoints --ground 300 --airframe rotor",
+        "plan --mission m.waypoints --add-fence",
+        "plan --from 47,15 --to 47,15.02 --ground 0 --height 20 -o a.plan",
+        "plan --from 47,15.01 --to 47,15.02",
+        "simulate --from 47,15.01 --to 47,15.02 --generate 0 --separation 5",
+    ] {
+        let run = desk.run(&format!("{line} --zones z.json"));
+        let text = run.stdout + &run.stderr;
+        assert!(
+            text.contains('Z')
+                && !text.contains("\nclear:")
+                && !text.contains(['\u{9b}', '\u{202e}']),
+            "{line}: {text}"
+        );
     }
 }

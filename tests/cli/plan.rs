@@ -15,7 +15,9 @@ fn length(desk: &Desk, line: &str) -> f64 {
 fn writes_every_format_and_its_missions_pass_the_check() {
     let desk = Desk::new();
     let run = desk
-        .run(&format!("{FLIGHT} -o r.plan -o r.waypoints -o r.geojson -o r.kml -o r.gpx -o r.SVG"))
+        .run(&format!(
+            "{FLIGHT} --ground 300 -o r.plan -o r.waypoints -o r.geojson -o r.kml -o r.gpx -o r.SVG"
+        ))
         .exits(0);
     for words in [
         "length",
@@ -23,7 +25,7 @@ fn writes_every_format_and_its_missions_pass_the_check() {
         "detour",
         "clearance  30.0 m",
         "EX-AIRFIELD",
-        "--ground",
+        "unchecked",
         "--depart",
         "fence",
     ] {
@@ -57,7 +59,7 @@ fn prints_waypoints_from_start_to_goal_with_heights_and_times() {
 #[test]
 fn a_start_equal_to_the_goal_is_a_flight_of_no_length() {
     let desk = Desk::new();
-    let line = format!("{EXAMPLE} --from 47,15 --to 47,15 -o r.plan -o r.svg");
+    let line = format!("{EXAMPLE} --from 47,15 --to 47,15 --ground 300 -o r.plan -o r.svg");
     assert_eq!(length(&desk, &line), 0.0);
     assert_eq!(
         length(&desk, &format!("{line} --ground 0 --max-height 100 --turn-radius 50 --return")),
@@ -68,8 +70,9 @@ fn a_start_equal_to_the_goal_is_a_flight_of_no_length() {
 #[test]
 fn a_blocked_stop_names_the_zone_and_a_clear_point_that_works() {
     let desk = Desk::new();
-    let run =
-        desk.run(&format!("{EXAMPLE} --from 47.019,15.03 --to 47.045,15.13 --json -o r.plan"));
+    let run = desk.run(&format!(
+        "{EXAMPLE} --from 47.019,15.03 --to 47.045,15.13 --json --ground 300 -o r.plan"
+    ));
     let json = run
         .exits(1)
         .says("the start lies 1,044 m inside zone EX-AIRFIELD")
@@ -170,14 +173,17 @@ fn bad_input_exits_2_with_its_cause_and_leaves_old_files_whole() {
         ("--via 95,200", "out of range"),
         ("--depart 2027-05-01T10:00", "--depart"),
         ("--planner best", "best"),
-        ("--ground 0 --max-height 50", "--height 60"),
+        ("--max-height 50", "--height 60"),
         ("--zones empty.json", "empty.json"),
         ("--zones cut.json", "cut.json"),
         ("--zones absent.json", "absent.json"),
         ("-o r.doc", "r.doc"),
+        ("--height 1.9", "--height"),
+        ("-o absent/r.kml", "absent"),
+        ("--mapping r.plan", "being read"),
         ("--zones z.geojson -o z.geojson", "being read"),
     ] {
-        desk.run(&format!("{FLIGHT} -o r.plan {options}")).exits(2).says(words);
+        desk.run(&format!("{FLIGHT} --ground 0 -o r.plan {options}")).exits(2).says(words);
         assert_eq!(desk.read("r.plan"), "old");
     }
 }
@@ -239,4 +245,39 @@ fn no_command_writes_over_a_file_that_it_reads() {
             .says("being read");
         assert_eq!(desk.read(name), content);
     }
+}
+
+#[test]
+fn a_mission_needs_the_ground_and_a_line_does_not() {
+    let desk = Desk::new();
+    for name in ["r.plan", "r.waypoints", "r.fence.waypoints"] {
+        desk.run(&format!("{FLIGHT} -o r.kml -o {name}"))
+            .exits(2)
+            .says("hint: pass --terrain auto");
+        assert!(!desk.path(name).exists() && !desk.path("r.kml").exists());
+    }
+    let json = desk
+        .run(&format!("{FLIGHT} -o r.kml --height 121 --json"))
+        .exits(0)
+        .says("121 m above take-off")
+        .json();
+    assert_eq!(json["unchecked"][0], "ground");
+    let json = desk
+        .run("plan --terrain $EXAMPLES/terrain.tif --from 47,15 --to 47.02,15.05 -o r.plan --json")
+        .exits(0)
+        .json();
+    assert_eq!(json["unchecked"], serde_json::json!(["zones", "endurance", "lost_link"]));
+}
+
+#[test]
+fn a_fence_is_never_left_out_in_silence() {
+    let desk = Desk::new();
+    desk.run(&format!("{FLIGHT} --ground 300 -o r.waypoints")).exits(0).says(".fence.waypoints");
+    let both =
+        desk.run(&format!("{FLIGHT} --ground 300 -o r.waypoints -o r.fence.waypoints")).exits(0);
+    assert_eq!(both.stderr, "");
+    desk.run("check r.waypoints --zones r.fence.waypoints --margin 10").exits(0);
+    desk.run("plan --zones r.fence.waypoints --from 47.019,15.036 --to 47,15")
+        .exits(1)
+        .says("inside zone fence-");
 }

@@ -1,16 +1,16 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
-use wideberth::{Airspace, Document, Problem, Settings, Space};
-use wideberth_formats::mavlink::{Item, Mission, command};
+use wideberth_formats::mavlink::{Item, command};
 
 use crate::support::{Desk, Run};
 
-const ZONES: &str = "--zones $EXAMPLES/missions/zones.geojson --ground 420";
+const ZONES: &str = "--zones $EXAMPLES/missions/zones.geojson";
 const SURVEY: &str = include_str!("../../examples/missions/survey.plan");
 
 fn repair(desk: &Desk, name: &str, more: &str) -> Run {
-    desk.run(&format!("plan --mission {name} {ZONES} --json {more}"))
+    let ground = if more.contains("--terrain") { "" } else { "--ground 420" };
+    desk.run(&format!("plan --mission {name} {ZONES} {ground} --json {more}"))
 }
 
 fn survey(change: impl FnOnce(&mut Value)) -> Desk {
@@ -25,16 +25,30 @@ fn json_of(desk: &Desk, name: &str) -> Value {
     serde_json::from_str(&desk.read(name)).unwrap()
 }
 
-/// The lists of a mission that is clear where there are no zones.
-fn mission(desk: &Desk, name: &str) -> Mission {
-    let airspace = Airspace::new(Space::Geographic, Vec::new()).unwrap();
-    let problem = Problem::new(&airspace, &Settings { ground: Some(420.0), ..Settings::default() }, None).unwrap();
-    let (_, file) = problem.check_for_link(&Document::read(&desk.path(name)).unwrap()).unwrap();
-    file.unwrap().mission().clone()
-}
-
+/// Each item's command and parameters, as a ground station reads them.
 fn items(desk: &Desk, name: &str) -> Vec<Item> {
-    mission(desk, name).items
+    let item = |command: f64, params: Vec<f64>| Item {
+        params: params.try_into().unwrap(),
+        ..Item::order(command as u16, [0.0; 4])
+    };
+    if name.ends_with(".plan") {
+        let number = |value: &Value| value.as_f64().unwrap_or(f64::NAN);
+        let plain = |it: &Value| {
+            Some(item(
+                it["command"].as_f64()?,
+                it["params"].as_array()?.iter().map(number).collect(),
+            ))
+        };
+        return json_of(desk, name)["mission"]["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(plain)
+            .collect();
+    }
+    let row =
+        |line: &str| line.split('\t').map(|field| field.parse().unwrap()).collect::<Vec<f64>>();
+    desk.read(name).lines().skip(2).map(row).map(|row| item(row[3], row[4..11].into())).collect()
 }
 
 /// A list of commands, each with its first parameter, latitude and longitude, after home.
@@ -52,8 +66,8 @@ fn only_the_legs_in_conflict_change_and_unknown_keys_stay() {
         plan["mission"]["items"][1]["TransectStyleComplexItem"]["Items"][1]["note"] =
             json!("start");
     });
-    let report =
-        repair(&desk, "in.plan", "-o out.plan -o out.waypoints").exits(0).says("fence").json();
+    let report = repair(&desk, "in.plan", "-o out.waypoints").exits(0).says("fence").json();
+    repair(&desk, "in.plan", "-o out.plan").exits(0);
     let changes = report["changes"].as_array().unwrap().iter();
     let legs: Vec<_> = changes.filter_map(|it| it["to_item"].as_u64()).collect();
     assert_eq!(legs, [2, 6, 10]);
@@ -116,7 +130,8 @@ fn a_waypoint_in_a_zone_is_an_error_unless_it_may_be_dropped() {
     let report = repair(&desk, "in.txt", "--drop-blocked -o out.plan").exits(0).json();
     assert_eq!(report["changes"][0], json!({ "change": "dropped", "item": 2, "zone": "SCHOOL" }));
     let items = items(&desk, "out.plan");
-    let target = &items[items.last().unwrap().params[0] as usize - 1];
+    let jump = items.iter().find(|item| item.command == command::JUMP).unwrap();
+    let target = &items[jump.params[0] as usize - 1];
     assert_eq!(target.params[4..6], [47.902, 15.91]);
 }
 
@@ -181,8 +196,8 @@ fn a_ridge_between_two_high_waypoints_is_climbed() {
 
 #[test]
 fn what_cannot_be_repaired_or_written_is_refused() {
-    let desk = survey(|plan| plan["mission"]["items"][2]["command"] = json!(82));
-    repair(&desk, "in.plan", "-o out.plan").exits(1).says("spline");
+    let desk = survey(|plan| plan["mission"]["items"][2]["command"] = json!(31_000));
+    repair(&desk, "in.plan", "-o out.plan").exits(1).says("command 31000");
     repair(&desk, "in.plan", "-o out.kml").exits(2).says(".waypoints");
     repair(&desk, "in.plan", "-o in.plan").exits(2).says("another name");
 }
@@ -191,6 +206,12 @@ fn what_cannot_be_repaired_or_written_is_refused() {
 fn the_nearest_zones_can_join_the_fence() {
     let desk = survey(|_| ());
     repair(&desk, "in.plan", "--add-fence --fence-points 8 -o out.plan").exits(0);
-    assert_eq!(mission(&desk, "out.plan").fence_items().len(), 8);
+    let fence = json_of(&desk, "out.plan")["geoFence"].take();
+    let corners = fence["polygons"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["polygon"].as_array().unwrap().len());
+    assert_eq!(corners.sum::<usize>() + fence["circles"].as_array().unwrap().len(), 8);
     desk.run(&format!("check out.plan {ZONES}")).exits(0);
 }

@@ -122,7 +122,10 @@ class Flight:
         for step in range(30):
             self.tick(self.heading * self.speed * step / 30 * is_wing, 0)
         while self.height < height - 1e-6:
-            self.tick((self.heading * self.speed + self.wind) * is_wing, height - self.height)
+            # A wing climbs out at full throttle.
+            self.tick((self.heading * self.speed * 1.2 + self.wind) * is_wing, height - self.height)
+        for _ in range(10 * is_wing):
+            self.tick(self.heading * self.speed + self.wind, 0)
         self.on_wings, self.came_from = is_wing, self.at
 
     def transition(self, to_wing):

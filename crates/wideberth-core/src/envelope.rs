@@ -20,6 +20,7 @@ mod spline;
 mod tests;
 mod walk;
 mod wing;
+mod winged;
 
 use std::collections::BTreeMap;
 use std::fmt;

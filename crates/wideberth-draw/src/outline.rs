@@ -10,8 +10,7 @@ pub(crate) fn rings(airspace: &Airspace, part: PartId, centre: Coord) -> Vec<Vec
     let space = airspace.space();
     match &airspace.volume(part).outline {
         &Outline::Circle { centre, radius_m } => {
-            let corner = |step| space.travel(centre, f64::from(step) * 1.5, radius_m);
-            vec![(0..240).map(corner).collect()]
+            vec![space.circle(centre, radius_m, 240).collect()]
         }
         Outline::Polygon { shell, holes } => {
             let vast = airspace.ball(part).radius > VAST_M;

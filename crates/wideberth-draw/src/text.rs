@@ -19,7 +19,9 @@ pub(crate) fn escape(text: &str) -> String {
 /// The characters of `text` that XML allows and a terminal only prints.
 pub(crate) fn printable(text: &str) -> impl Iterator<Item = char> {
     text.chars().map(|character| if character.is_whitespace() { ' ' } else { character }).filter(
-        |&character| !character.is_control() && !matches!(character, '\u{fffe}' | '\u{ffff}'),
+        |&character| {
+            wideberth_core::is_printable(character) && !matches!(character, '\u{fffe}' | '\u{ffff}')
+        },
     )
 }
 

@@ -31,13 +31,6 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), FileError> {
     write_all([(path, bytes)])
 }
 
-/// Like [`write`], for a writer that needs a path: `fill` gets a draft with the same extension.
-pub fn replace(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), FileError> {
-    let mut drafts = Drafts::default();
-    drafts.add(path, fill)?;
-    drafts.commit()
-}
-
 /// Like [`write`] for several files, which change together or not at all.
 pub fn write_all(
     files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,

@@ -119,6 +119,8 @@ impl Mission {
     /// This mission with its positions and altitudes rounded as MAVLink carries them.
     pub(crate) fn as_carried(&self) -> Self {
         let mut carried = self.clone();
+        carried.home =
+            self.home.map(|home| Home { at: Space::Geographic.rounded(home.at), ..home });
         for item in carried.items.iter_mut().filter(|item| item.vertical().is_some()) {
             let at = Space::Geographic.rounded(Coord::new(item.params[5], item.params[4]));
             let metres = f64::from(item.params[6] as f32);

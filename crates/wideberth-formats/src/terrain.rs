@@ -22,6 +22,8 @@ mod tile;
 use std::path::Path;
 use std::sync::Arc;
 
+use wideberth_core::one_line;
+
 pub use sea::SeaOptions;
 pub use supply::{DegreeSquare, SquareTile, TileSupply};
 
@@ -35,7 +37,7 @@ const FOLDER_DEPTH: usize = 4;
 
 /// A terrain file that cannot be used.
 #[derive(Debug, thiserror::Error)]
-#[error("{name}: {cause}")]
+#[error("{}: {}", one_line(.name), .cause)]
 pub struct TerrainFileError {
     name: String,
     cause: String,

@@ -44,10 +44,10 @@ pub enum Error {
     #[error("the episode is over: reset first")]
     EpisodeOver,
     /// The text of a scenario that cannot be read, and why.
-    #[error("{0}")]
+    #[error("{}", wideberth_core::one_line(.0))]
     BadScenario(String),
     /// The name of a scenario, model or checkpoint that cannot be used, and why.
-    #[error("cannot use {0}: {1}")]
+    #[error("cannot use {}: {}", .0, wideberth_core::one_line(.1))]
     Unusable(String, String),
     /// A file that could not be read or written.
     #[error(transparent)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use wideberth_core::terrain::{Gap, TerrainError};
-use wideberth_core::{Coord, Place, Rejection, Space};
+use wideberth_core::{Coord, Place, Rejection, Space, one_line};
 use wideberth_formats::mission::GateError;
 
 use crate::problem::{MAX_LEG_M, MAX_STOPS};
@@ -183,9 +183,12 @@ impl Error {
                 name(Setting::Terrain)
             ),
             Self::CostsNeedExact(planner) => {
-                format!("{} needs the exact planner, not {planner}", name(Setting::Caution))
+                format!(
+                    "{} needs the exact planner, not {planner}",
+                    wording.any_of(&[Setting::Caution, Setting::CautionRing])
+                )
             }
-            Self::Profile(cause) => cause.clone(),
+            Self::Profile(cause) => one_line(cause).into(),
             Self::StopCount(count) => {
                 format!("a flight has from 2 to {MAX_STOPS} stops, not {count}")
             }
@@ -199,7 +202,7 @@ impl Error {
                     MAX_LEG_M / 1e3
                 )
             }
-            Self::Terrain(error) => error.to_string(),
+            Self::Terrain(error) => one_line(&error.to_string()).into(),
             Self::Format(path, _) if Output::named_by(path).is_none() => {
                 format!("cannot write {}: its extension names no format", path.display())
             }

@@ -45,7 +45,7 @@ impl Status {
             NoRoute::Closed(..)
             | NoRoute::GaveUp(_)
             | NoRoute::NoRoomToTurn(_)
-            | NoRoute::NoClimbOut(_)
+            | NoRoute::NoClimbOut(..)
             | NoRoute::NoApproach
             | NoRoute::Rejected(..) => Self::GaveUp,
             NoRoute::Terrain(_) => Self::BadInput,
@@ -147,11 +147,12 @@ impl Refusal {
                     ),
                 )
             }
-            NoRoute::NoClimbOut(finding) => {
+            NoRoute::NoClimbOut(finding, clear_deg) => {
                 let heading =
                     rules.launch_heading_deg.map_or("some heading".into(), |it| format!("{it}°"));
                 let mut refusal = found(finding, format!("a climb-out on {heading}"));
-                refusal.hints.insert(0, Hint::Try(&[Setting::LaunchHeading, Setting::ClimbRate]));
+                let others = Hint::Try(&[Setting::ClimbRate, Setting::Height]);
+                refusal.hints.insert(0, clear_deg.map_or(others, Hint::LaunchOn));
                 refusal
             }
             NoRoute::NoApproach => {

@@ -39,8 +39,12 @@ impl Settings {
     /// # Ok::<(), wideberth::Error>(())
     /// ```
     pub fn add_vehicle(&mut self, text: &str) -> Result<(), Error> {
-        let unreadable =
-            |error: toml::de::Error| Error::Profile(error.to_string().trim_end().into());
+        let unreadable = |error: toml::de::Error| {
+            let line = error
+                .span()
+                .map(|span| format!("line {}: ", text[..span.start].matches('\n').count() + 1));
+            Error::Profile(line.unwrap_or_default() + error.message())
+        };
         let table: toml::Table = text.parse().map_err(unreadable)?;
         if table.is_empty() {
             return Err(Error::Profile("it is empty".into()));

@@ -89,6 +89,8 @@ pub enum Hint {
     UseExact,
     /// Go over gentler ground, or widen the band.
     GentlerGround,
+    /// Launch on this heading, in degrees, on which the climb-out is clear.
+    LaunchOn(f64),
     /// Move a blocked item, or if it is a waypoint have it dropped.
     MoveItem {
         /// Whether it can be dropped.
@@ -193,11 +195,17 @@ impl Hint {
                     name(Setting::Via)
                 )
             }
+            Self::LaunchOn(heading_deg) => {
+                let given = wording.given(Setting::LaunchHeading, &heading_deg.to_string());
+                format!(
+                    "a climb-out on {heading_deg}° is clear; if you can launch that way, give {given}"
+                )
+            }
             Self::MoveItem { can_drop: false } => "move it".into(),
             Self::MoveItem { .. } => {
                 format!("move it, or drop such waypoints with {}", name(Setting::DropBlocked))
             }
-            Self::Try(settings) => format!("see {}", wording.any_of(settings)),
+            Self::Try(settings) => format!("it may help to change {}", wording.any_of(settings)),
             Self::UseExtension(extensions) => format!("use .{}", extensions.join(", .")),
         }
     }

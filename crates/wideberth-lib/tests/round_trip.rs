@@ -6,7 +6,10 @@ use jiff::{SignedDuration, Timestamp};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
-use wideberth::{Airframe, Airspace, Coord, Document, LatLon, MissionFormat, Output, Problem, Settings, Space, Status, Terrain, Tiles, Wind, Zone};
+use wideberth::{
+    Airframe, Airspace, Coord, Document, LatLon, MissionFormat, Output, Problem, Settings, Space,
+    Status, Terrain, Tiles, Wind, Zone,
+};
 use wideberth_core::schedule::Period;
 use wideberth_core::{Height, Outline, Restriction};
 
@@ -18,7 +21,10 @@ fn hills() -> Arc<dyn Terrain> {
         let (row, column) = (f64::from(index / 1201), f64::from(index % 1201));
         ((500.0 + 60.0 * (row / 13.0).sin() * (column / 17.0).cos()) as i16).to_be_bytes()
     };
-    Arc::new(Tiles::from_bytes([("N47E015.hgt".into(), (0..1201 * 1201).flat_map(sample).collect())]).unwrap())
+    Arc::new(
+        Tiles::from_bytes([("N47E015.hgt".into(), (0..1201 * 1201).flat_map(sample).collect())])
+            .unwrap(),
+    )
 }
 
 fn random_zone(rng: &mut Rng, centre: LatLon, depart: Timestamp) -> Zone {
@@ -26,7 +32,10 @@ fn random_zone(rng: &mut Rng, centre: LatLon, depart: Timestamp) -> Zone {
     let corner = |bearing: f64| centre.travel(bearing, radius_m).into();
     let outline = match rng.random_bool(0.5) {
         true => Outline::Circle { centre: centre.into(), radius_m },
-        false => Outline::Polygon { shell: [10.0, 80.0, 200.0, 290.0].map(corner).into(), holes: Vec::new() },
+        false => Outline::Polygon {
+            shell: [10.0, 80.0, 200.0, 290.0].map(corner).into(),
+            holes: Vec::new(),
+        },
     };
     let mut zone = Zone::new("zone", Restriction::Prohibited, outline);
     match rng.random_range(0..5) {
@@ -34,7 +43,8 @@ fn random_zone(rng: &mut Rng, centre: LatLon, depart: Timestamp) -> Zone {
         1 => zone.volumes[0].floor = Height::AboveSea(rng.random_range(520.0..700.0)),
         2 => {
             let opens_s = rng.random_range(-1_000..2_000);
-            let [start, end] = [opens_s, opens_s + 600].map(|s| Some(depart + SignedDuration::from_secs(s)));
+            let [start, end] =
+                [opens_s, opens_s + 600].map(|s| Some(depart + SignedDuration::from_secs(s)));
             zone.schedule.periods.push(Period { start, end, windows: Vec::new() });
         }
         _ => {}
@@ -44,13 +54,17 @@ fn random_zone(rng: &mut Rng, centre: LatLon, depart: Timestamp) -> Zone {
 
 fn random_settings(rng: &mut Rng, airframe: Airframe, depart: Timestamp) -> Settings {
     let speed = rng.random_range(if airframe.has_wings() { 14.0..26.0 } else { 4.0..18.0 });
-    let wind = Wind { from_deg: rng.random_range(0.0..360.0), speed_mps: speed * rng.random_range(0.0..0.35) };
+    let wind = Wind {
+        from_deg: rng.random_range(0.0..360.0),
+        speed_mps: speed * rng.random_range(0.0..0.35),
+    };
     Settings {
         airframe: Some(airframe).filter(|it| it.has_wings() || rng.random_bool(0.5)),
         speed: Some(speed),
         climb_rate: Some(rng.random_range(2.5..6.0)),
         descent_rate: Some(rng.random_range(2.0..4.0)),
-        turn_radius: Some(speed * speed / 7.0).filter(|_| airframe.has_wings() && rng.random_bool(0.7)),
+        turn_radius: Some(speed * speed / 7.0)
+            .filter(|_| airframe.has_wings() && rng.random_bool(0.7)),
         wind: rng.random_bool(0.6).then_some(wind),
         launch_heading: Some(rng.random_range(0.0..360.0)).filter(|_| rng.random_bool(0.4)),
         depart: rng.random_bool(0.7).then_some(depart),
@@ -69,7 +83,10 @@ fn check_passes_whatever_plan_writes() {
     let mut refused = [0; 3];
     for seed in 0..seeds {
         let (rng, airframe) = (&mut Rng::seed_from_u64(seed), AIRFRAMES[seed as usize % 3]);
-        let (start, course) = (LatLon::new(rng.random_range(47.3..47.7), rng.random_range(15.3..15.7)), rng.random_range(0.0..360.0));
+        let (start, course) = (
+            LatLon::new(rng.random_range(47.3..47.7), rng.random_range(15.3..15.7)),
+            rng.random_range(0.0..360.0),
+        );
         let length_m: f64 = rng.random_range(5_000.0..12_000.0);
         let zone = |_| {
             let abeam = start.travel(course, rng.random_range(2_200.0..length_m - 2_200.0));
@@ -87,7 +104,8 @@ fn check_passes_whatever_plan_writes() {
             max_height: Some(120.0).filter(|_| rng.random_bool(0.3)),
             ..random_settings(rng, airframe, depart)
         };
-        let problem = Problem::new(&airspace, &settings, on_hills.then(|| terrain.clone())).unwrap();
+        let problem =
+            Problem::new(&airspace, &settings, on_hills.then(|| terrain.clone())).unwrap();
         let plan = match problem.plan(&stops) {
             Ok(plan) => plan,
             Err(error) => {
@@ -98,11 +116,19 @@ fn check_passes_whatever_plan_writes() {
             }
         };
         for format in [MissionFormat::Plan, MissionFormat::Waypoints] {
-            let file = problem.render(&plan, Output::Mission(format)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            let file = problem
+                .render(&plan, Output::Mission(format))
+                .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             let mission = Document::parse("file", file.text().as_bytes()).unwrap();
             let verdict = problem.check(mission.plan()).unwrap();
-            assert!(verdict.clear && problem.check_for_link(&mission).unwrap().1.is_some(), "seed {seed}: {verdict}");
-            assert!((verdict.duration_s.unwrap() - plan.summary.flight_time_s).abs() < 1e-6, "seed {seed}");
+            assert!(
+                verdict.clear && problem.check_for_link(&mission).unwrap().1.is_some(),
+                "seed {seed}: {verdict}"
+            );
+            assert!(
+                (verdict.duration_s.unwrap() - plan.summary.flight_time_s).abs() < 1e-6,
+                "seed {seed}"
+            );
         }
     }
     // A rotor always gets through. On wings, the hills can be too steep.

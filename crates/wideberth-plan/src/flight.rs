@@ -64,8 +64,9 @@ pub enum NoRoute {
     TooSteep(Coord),
     /// A fixed wing has no room to turn at this stop.
     NoRoomToTurn(Coord),
-    /// A wing has no room to climb out from the start, for this reason.
-    NoClimbOut(Finding),
+    /// A wing has no room to climb out from the start, for this reason. It would have on this
+    /// heading, in degrees.
+    NoClimbOut(Finding, Option<f64>),
     /// A wing has no room for its approach to the goal.
     NoApproach,
     /// The wind is as fast as the vehicle.
@@ -175,14 +176,18 @@ impl<'a> Planning<'a> {
         }
         // The way without runways tells whether there is any, and on which course it arrives.
         let direct = self.marks(stops, &Runways::default(), &self.obstacles, &[], &mut find)?;
-        let climb_out = self.climb_out(stops[0])?;
+        let climb_outs = self.climb_outs(stops[0])?;
         let mut first_refusal = None;
         for approach in self.approaches(&direct)?.into_iter().take(MOST_APPROACHES) {
-            let runways = Runways { climb_out: Some(climb_out), approach: Some(approach) };
-            match self.plan_between(stops, &runways, &mut find) {
-                Err(refusal @ (NoRoute::Terrain(_) | NoRoute::Blocked(..))) => return Err(refusal),
-                Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
-                Ok(plan) => return Ok(plan),
+            for &climb_out in &climb_outs {
+                let runways = Runways { climb_out: Some(climb_out), approach: Some(approach) };
+                match self.plan_between(stops, &runways, &mut find) {
+                    Err(refusal @ (NoRoute::Terrain(_) | NoRoute::Blocked(..))) => {
+                        return Err(refusal);
+                    }
+                    Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
+                    Ok(plan) => return Ok(plan),
+                }
             }
         }
         Err(first_refusal.unwrap_or(NoRoute::NoApproach))

@@ -56,6 +56,10 @@ pub struct Arrival {
     pub pass_by_m: f64,
     /// How far left and right of the leg a wing can still be from its earlier turns, in metres.
     pub stray_m: [f64; 2],
+    /// How far before `from` a wing can have begun to turn onto the leg, in metres.
+    pub lead_m: f64,
+    /// How far below and above `from_amsl_m` it can have begun the leg, in metres.
+    pub from_lag_m: [f64; 2],
 }
 
 impl Aircraft {

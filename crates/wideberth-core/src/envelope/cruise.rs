@@ -1,14 +1,13 @@
-//! A leg from one place to another, on rotors or on wings.
+//! A leg from one place to another, and how it is flown on rotors.
 
 use super::aircraft::{Aircraft, Arrival, Branch, Mode};
 use super::flyer::Flyer;
-use super::habits::*;
 use super::recorder::Move;
 use super::spline::{self, Onward};
-use super::wing::{self, Corner, Turn, Turning};
-use super::{Assumption, Clearance, Clock, LegKind, Sweep, lerp, pace, path};
+use super::wing;
+use super::{Clock, LegKind, Sweep, lerp, pace, path};
 use crate::terrain::TerrainError;
-use crate::{Action, Airframe, Autopilot, Coord, Fix, Rules, Target, Vertical, Waypoint};
+use crate::{Action, Coord, Fix, Target, Vertical, Waypoint};
 
 /// How many steps are searched for the waypoint after a spline.
 const MOST_LOOK_AHEAD: usize = 200;
@@ -164,104 +163,6 @@ impl Flyer<'_> {
             found.push(None);
         }
         Ok(found)
-    }
-
-    pub fn turning(&mut self, aircraft: &Aircraft) -> Turning {
-        let (pace, Rules { vehicle, wind, .. }) = (self.pace(), self.rules);
-        let (air, speed_mps) = (pace.airspeed(aircraft.speeds), pace.downwind_mps(aircraft.speeds));
-        if vehicle.turn_radius_m.is_none() {
-            self.assume(Assumption::TurnRadius(vehicle.turn_radius_at(air.fastest)));
-        }
-        let tightest_m = vehicle.turn_radius_at((air.slowest - wind.speed_mps).max(0.0));
-        Turning { speed_mps, widest_m: vehicle.turn_radius_at(speed_mps), tightest_m }
-    }
-
-    pub fn on_wings(
-        &mut self,
-        aircraft: &Aircraft,
-        course: Course,
-    ) -> Result<(Move, Aircraft), TerrainError> {
-        let Course { kind, number, to, mut line, ref waypoint, .. } = course;
-        let (space, vehicle, turning) = (self.space, &self.rules.vehicle, self.turning(aircraft));
-        let (length_m, amsl_m) = (space.distance(line.from, line.to), self.amsl_m(to)?);
-        let rate = self.pace().winged(aircraft.speeds, line.from, line.to, amsl_m);
-        let corner = (aircraft.arrival.filter(|_| length_m > 0.0))
-            .map(|arrival| (arrival, Corner::new(space, arrival, line.from, line.to, turning)));
-
-        let (target_low_m, target_high_m) = (line.lows_m[1], line.highs_m[1]);
-        let (start_low_m, start_high_m) = (line.lows_m[0], line.highs_m[0]);
-        let rise_m = target_low_m - start_low_m - aircraft.lag_m[0];
-        // It cannot slow down for a climb, and goes on with what is left.
-        let soonest_s = length_m / rate.expected;
-        line.lows_m[1] = target_low_m.min(start_low_m + vehicle.climb_mps * soonest_s);
-        line.highs_m[1] = target_high_m.max(start_high_m - vehicle.descent_mps * soonest_s);
-        let lag_m = [target_low_m - line.lows_m[1], line.highs_m[1] - target_high_m];
-        if let Some((arrival, corner)) = &corner {
-            let short_m = (arrival.from_amsl_m - aircraft.amsl_m) * corner.lead_m
-                / corner.inbound_m.max(1e-9);
-            line.lows_m[0] += short_m.min(0.0);
-            line.highs_m[0] += short_m.max(0.0);
-        }
-        let is_low_climb = rise_m > 0.0 && aircraft.amsl_m - self.datum_m < LOW_CLIMB_M;
-        let is_step = rise_m.abs() < LEVEL_STEP_M || is_low_climb;
-        if is_step && kind == LegKind::Cruise && self.may_be(Autopilot::ArduPilot) {
-            line.lows_m[0] = line.lows_m[0].min(target_low_m);
-            line.highs_m[0] = line.highs_m[0].max(target_high_m);
-        }
-
-        let sweeps = &mut self.recorder.sweeps;
-        let first = sweeps.len();
-        path::cone(space, &line, [aircraft.spread_m, 0.0], sweeps);
-        path::rhumb(space, &line, length_m, sweeps);
-        let widened = Sweep { spread_m: aircraft.spread_m, ..line };
-        let turn =
-            corner.map_or(Turn::default(), |(_, corner)| corner.cover(&widened, length_m, sweeps));
-        if aircraft.is_departing && self.airframe == Some(Airframe::Wing) {
-            // Until it has turned onto its first leg, it is still climbing out.
-            let reach_m =
-                aircraft.spread_m + 2.0 * turning.widest_m + TURN_LAG_S * turning.speed_mps;
-            for sweep in
-                sweeps[first..].iter_mut().filter(|it| space.distance(line.from, it.to) <= reach_m)
-            {
-                sweep.clearance = Clearance::Ground;
-            }
-        }
-
-        let time = Clock {
-            earliest_s: rate.time(length_m, aircraft.spread_m + turn.saved_m).earliest_s,
-            latest_s: rate
-                .time(length_m, aircraft.spread_m + turn.added_m.max(turn.usual_m))
-                .latest_s,
-            ..rate.time(length_m, 0.0)
-        };
-        let time = time + Clock::between(0.0, turn.usual_m / rate.expected, 0.0);
-        let is_steep =
-            kind == LegKind::Cruise && vehicle.climb_time_s(rise_m) > soonest_s * 1.001 + 1e-9;
-        let excess_climb_mps = (is_steep && length_m > 0.0).then(|| rise_m / soonest_s);
-
-        let mut after = aircraft.settled(number, to, amsl_m);
-        // Whole decimetres, so that a loop soon repeats itself exactly.
-        after.lag_m = lag_m.map(|lag_m| (lag_m * 10.0 - 0.01).ceil().max(0.0) / 10.0);
-        // From anywhere in its spread, it arrives on a range of headings.
-        let is_inside = length_m <= aircraft.spread_m && aircraft.spread_m > 0.0;
-        let askew =
-            if is_inside || length_m == 0.0 { 0.0 } else { (aircraft.spread_m / length_m).asin() };
-        after.arrival = Some(Arrival {
-            from: line.from,
-            from_amsl_m: aircraft.amsl_m,
-            is_spline: false,
-            acceptance_m: waypoint.acceptance_m,
-            pass_by_m: waypoint.pass_by_m,
-            stray_m: turn.stray_m.map(|stray_m| stray_m + turning.overshoot_m(askew).floor()),
-        });
-        if is_inside {
-            after.spread_m =
-                (aircraft.spread_m - length_m).max(turning.about_m() + waypoint.pass_by_m).ceil();
-            (after.arrival, after.is_departing) = (None, aircraft.is_departing);
-        } else if length_m == 0.0 {
-            after.arrival = aircraft.arrival;
-        }
-        Ok((Move { kind, step: number, to, length_m, time, excess_climb_mps }, after))
     }
 
     /// Covers the slope on which an aircraft of unknown kind may have climbed toward `to`.

@@ -65,6 +65,8 @@ pub const NEGLIGIBLE_BOW_M: f64 = 1.0;
 /// The longest leg that a planned flight has, in metres.
 pub const LONGEST_LEG_M: f64 = 5_000.0;
 
+/// A take-off position this near to home is home, in metres.
+pub const SAME_PLACE_M: f64 = 0.5;
 /// A home this far from the ground's altitude contradicts it, in metres.
 pub const HOME_TOLERANCE_M: f64 = 30.0;
 /// How long a flight without an end is taken to last when no endurance is given, in seconds.

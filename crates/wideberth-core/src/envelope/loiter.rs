@@ -179,7 +179,7 @@ impl Flyer<'_> {
         let mut time =
             pace.climb(aircraft.speeds, ladder_m) + pace.climb(aircraft.speeds, -ladder_m);
         time.earliest_s = 0.0;
-        for (&from, &to) in scan.lap.iter().zip(scan.lap.iter().cycle().skip(1)) {
+        for (from, to) in crate::polygon::edges(&scan.lap) {
             self.recorder.sweeps.push(Sweep { to, ..Sweep::column(from, 0.0, (low_m, high_m)) });
             let (rate, length_m) =
                 (pace.hovering(aircraft.speeds, from, to), self.space.distance(from, to));

@@ -145,7 +145,7 @@ impl Pace<'_> {
             Some(Airframe::Vtol) => VTOL_HOVER_MPS,
             _ => vehicle.speed_mps,
         };
-        let usual = Rate::or_else(self.plan.hover_mps.unwrap_or(own_mps), own_mps);
+        let usual = Rate::or_else(expected_mps(self.plan.hover_mps, own_mps), own_mps);
         let told = match speeds.ground {
             Some(mps) if speeds.may_have_lapsed => {
                 Rate { fastest: mps.max(usual.fastest), slowest: mps.min(usual.slowest), ..usual }
@@ -161,7 +161,10 @@ impl Pace<'_> {
     /// A wing's airspeed. An autopilot ignores one that is outside its limits.
     pub fn airspeed(self, speeds: Speeds) -> Rate {
         let own_mps = self.rules.vehicle.speed_mps;
-        Rate::or_else(speeds.air.or(self.plan.cruise_mps).unwrap_or(own_mps), own_mps)
+        Rate::or_else(
+            speeds.air.unwrap_or_else(|| expected_mps(self.plan.cruise_mps, own_mps)),
+            own_mps,
+        )
     }
 
     /// A wing's speed over the ground from `from` to `to`, at `amsl_m`.
@@ -221,6 +224,11 @@ impl Pace<'_> {
         let slowest = rate.slowest.min(upwind_mps);
         Clock { steady_s: 0.0, ..Rate { slowest, ..rate }.time(TAU * radius_m * turns, 0.0) }
     }
+}
+
+/// The speed that a plan `stated`, unless that is the aircraft's own, which files round to a whole number.
+fn expected_mps(stated: Option<f64>, own_mps: f64) -> f64 {
+    stated.filter(|mps| (mps - own_mps).abs() > 0.5).unwrap_or(own_mps)
 }
 
 /// What a rotor loses by slowing from `speed_mps` and speeding up again, on a leg of `length_m`.

@@ -35,7 +35,8 @@ impl Flyer<'_> {
                 &Waypoint::default(),
             ),
         };
-        if site == to.at && px4_mode == self.cruise_mode() {
+        let is_at_site = site == to.at || self.space.distance(site, to.at) < SAME_PLACE_M;
+        if is_at_site && px4_mode == self.cruise_mode() {
             return Ok(climb(self, branch, px4_mode)?);
         }
         // ArduPilot climbs where it stands and ignores the position. Ground stations draw a leg to

@@ -1,6 +1,6 @@
 //! Bounds on a wing under L1 guidance (Park, Deyst and How, 2004): its turns and its climb-out.
 
-use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use super::aircraft::Arrival;
 use super::habits::*;
@@ -14,8 +14,8 @@ const ARC_STEP: f64 = 0.4;
 /// A turn that leaves its legs by less than this is left to the margin, in metres.
 const NEGLIGIBLE_M: f64 = 0.25;
 /// The climb between two rings of a climb-out, in metres.
-const RING_STEP_M: f64 = 4.0;
-const MOST_RINGS: f64 = 30.0;
+const RING_STEP_M: f64 = 2.0;
+const MOST_RINGS: f64 = 40.0;
 
 /// How a wing turns at its present speed.
 #[derive(Clone, Copy)]
@@ -54,8 +54,7 @@ pub fn settling_m(rules: &Rules) -> f64 {
 /// What a turn leaves for the leg after it.
 #[derive(Default)]
 pub struct Turn {
-    /// How much shorter and how much longer than the leg the way can be, in metres.
-    pub saved_m: f64,
+    /// How much longer than the leg the way can be, in metres.
     pub added_m: f64,
     /// How much longer it usually is.
     pub usual_m: f64,
@@ -76,7 +75,9 @@ pub struct Corner {
     /// The farthest before the corner that the turn can begin, in metres.
     pub lead_m: f64,
     /// The first leg's length, in metres.
-    pub inbound_m: f64,
+    inbound_m: f64,
+    /// How much further back it can begin, if the wing is then still on the leg before, in metres.
+    skipped_m: f64,
 }
 
 impl Corner {
@@ -88,17 +89,46 @@ impl Corner {
         let sharpness = angle.abs().min(FRAC_PI_2);
         let own_m = WING_ACCEPTANCE_M.min(LOOK_AHEAD_S * turning.speed_mps) * sharpness / FRAC_PI_2;
         let arc_m = turning.widest_m * (sharpness / 2.0).tan();
-        let lead_m = arrival.acceptance_m.max(own_m).max(arc_m).min(inbound_m);
-        Self { projection, at, out_of, angle, arrival, turning, lead_m, inbound_m }
+        let wanted_m = arrival.acceptance_m.max(own_m).max(arc_m);
+        // The wing may skip a leg that it begins within the acceptance radius.
+        let skipped_m = if wanted_m > inbound_m { arrival.lead_m.min(wanted_m) } else { 0.0 };
+        Self {
+            projection,
+            at,
+            out_of,
+            angle,
+            arrival,
+            turning,
+            lead_m: wanted_m.min(inbound_m),
+            inbound_m,
+            skipped_m,
+        }
+    }
+
+    /// The share of the first leg that the turn can cut off.
+    pub fn lead_share(&self) -> f64 {
+        if self.inbound_m > 0.0 { self.lead_m / self.inbound_m } else { 1.0 }
+    }
+
+    /// How much shorter than the second leg the way can be, in metres.
+    pub fn saved_m(&self) -> f64 {
+        self.lead_m * (1.0 - self.angle.cos()) + self.skipped_m + self.passed_m()
+    }
+
+    /// How far along the second leg a wing can be before it even sets out for it, in metres.
+    pub fn passed_m(&self) -> f64 {
+        self.arrival.pass_by_m * self.angle.cos().max(0.0)
     }
 
     /// Covers every way from the first leg onto `line`, which is the second and `length_m` long.
     pub fn cover(&self, line: &Sweep, length_m: f64, out: &mut Vec<Sweep>) -> Turn {
         let angle = self.angle.abs();
         let mut stray_m = [0.0_f64; 2];
-        let ways = if angle > REVERSAL { &[1.0, -1.0][..] } else { &[1.0] };
+        // From far past its waypoint it heads back for that, whichever way the next leg leads.
+        let reverses = angle > REVERSAL || angle > FRAC_PI_2 && self.arrival.pass_by_m > 0.0;
+        let ways = if reverses { &[1.0, -1.0][..] } else { &[1.0] };
         for way in ways {
-            let angle = if *way > 0.0 { angle } else { std::f64::consts::TAU - angle };
+            let angle = if *way > 0.0 { angle } else { TAU - angle };
             let left = way * self.angle.signum();
             let [inside_m, outside_m] = self.cover_one_way(angle, left, line, length_m, out);
             let sides_m = if left > 0.0 { [inside_m, outside_m] } else { [outside_m, inside_m] };
@@ -107,7 +137,6 @@ impl Corner {
         let (pass_by_m, radius_m) = (self.arrival.pass_by_m, self.turning.widest_m);
         let away = 1.0 - angle.cos();
         Turn {
-            saved_m: self.lead_m * away,
             added_m: (pass_by_m + self.turning.lag_m()) * away
                 + radius_m * 1.5 * (angle - angle.sin()),
             usual_m: pass_by_m * away + radius_m * (angle - FRAC_PI_2).max(0.0),
@@ -141,7 +170,7 @@ impl Corner {
         let mut cuts: Vec<f64> = outline.iter().map(|point| point.x.min(end_m)).collect();
         cuts.sort_by(f64::total_cmp);
         cuts.dedup();
-        let turned_m = left_m.max(right_m) * angle.min(FRAC_PI_2).sin();
+        let turned_m = self.skipped_m.max(left_m.max(right_m) * angle.min(FRAC_PI_2).sin());
         for ends in cuts.windows(2).map(|ends| [ends[0], ends[1]]) {
             let sides_m = ends.map(rung);
             if sides_m.as_flattened().iter().all(|side_m| side_m.abs() < NEGLIGIBLE_M) {
@@ -176,12 +205,19 @@ impl Corner {
         let latest = into * (self.arrival.pass_by_m + self.turning.lag_m());
         let mut outline = vec![earliest, latest];
 
-        let centre = latest + into.left() * widest_m;
         let steps = (angle / ARC_STEP).ceil().max(1.0);
-        let spoke = (latest - centre) / (angle / steps / 2.0).cos();
-        let turned = |step: u32| angle * (f64::from(step) + 0.5) / steps;
-        outline.extend((0..steps as u32).map(|step| centre + spoke.rotated(turned(step))));
-        let widest = centre - Point::new(0.0, widest_m);
+        let arc = |start: Point| {
+            let centre = start + into.left() * widest_m;
+            let spoke = (start - centre) / (angle / steps / 2.0).cos();
+            (0..steps as u32)
+                .map(move |step| centre + spoke.rotated(angle * (f64::from(step) + 0.5) / steps))
+        };
+        if angle > PI {
+            // On the long way round, an early turn reaches where a late one does not.
+            outline.splice(1..1, arc(earliest));
+        }
+        outline.extend(arc(latest));
+        let widest = latest + into.left() * widest_m - Point::new(0.0, widest_m);
         let rejoins =
             widest + Point::new(look_ahead_m / 2.0 + (earliest.x - latest.x).max(0.0), 0.0);
         // It closes on its line at 45° at most, and then eases in.
@@ -198,10 +234,10 @@ impl Corner {
 
 /// The least and greatest y of the closed `outline` at `x`.
 fn extent_at(outline: &[Point], x: f64) -> (f64, f64) {
-    let sides = outline.iter().zip(outline.iter().cycle().skip(1));
+    let sides = crate::polygon::edges(outline);
     let crossings = sides
         .filter(|(a, b)| a.x.min(b.x) <= x && x <= a.x.max(b.x))
-        .map(|(a, b)| if a.x == b.x { a.y } else { a.lerp(*b, (x - a.x) / (b.x - a.x)).y });
+        .map(|(a, b)| if a.x == b.x { a.y } else { a.lerp(b, (x - a.x) / (b.x - a.x)).y });
     crossings.map(|y| (y, y)).reduce(|all, y| (all.0.min(y.0), all.1.max(y.1))).unwrap_or_default()
 }
 

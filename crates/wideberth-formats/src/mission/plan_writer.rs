@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use wideberth_core::{
-    Airframe, Autopilot, Coord, Fix, Gnomonic, Outline, Restriction, Vertical, Zone,
+    Airframe, Autopilot, Coord, Fix, Gnomonic, Outline, Restriction, Vertical, Zone, polygon,
 };
 
 use crate::mavlink::{Item, Mission, command};
@@ -101,9 +101,9 @@ fn clockwise(ring: &[Coord]) -> Vec<[f64; 2]> {
         [first, .., last] if first == last => &ring[1..],
         _ => ring,
     };
-    let frame = Gnomonic::tangent_at(ring[0].lat_lon());
-    let area: f64 =
-        ring.windows(2).map(|ends| frame.project(ends[0]).cross(frame.project(ends[1]))).sum();
+    let projection = Gnomonic::tangent_at(ring[0].lat_lon());
+    let area =
+        polygon::signed_area(&ring.iter().map(|&at| projection.project(at)).collect::<Vec<_>>());
     let mut corners: Vec<_> = ring.iter().map(|at| [at.y, at.x]).collect();
     if area > 0.0 {
         corners.reverse();

@@ -1,7 +1,7 @@
 //! QGroundControl's structure scan, whose laps the station works out only as it sends them.
 
 use serde_json::Value;
-use wideberth_core::{Gnomonic, Point, Scan, Space};
+use wideberth_core::{Gnomonic, Point, Scan, Space, polygon};
 
 use super::plan::{number, position};
 
@@ -37,7 +37,7 @@ pub(super) fn read(entry: &Value) -> Option<Scan> {
 fn mitred(ring: &[Point], distance_m: f64) -> Option<Vec<Point>> {
     let count = ring.len();
     let corner = |index: usize| [count - 1, 0, 1].map(|step| ring[(index + step) % count]);
-    let area: f64 = (0..count).map(corner).map(|[_, at, next]| at.cross(next)).sum();
+    let area = polygon::signed_area(ring);
     let moved = (0..count).map(corner).map(|[before, at, after]| {
         let [one, other] =
             [at - before, after - at].map(|edge| edge.unit().left() * -area.signum());

@@ -96,7 +96,9 @@ fn assemble(mut rows: Vec<(f64, Item)>, leads_with_home: bool) -> Result<Mission
     // Stations disagree on whether a jump counts rows or follows the index column.
     let first_index = rows.first().map_or(0.0, |(index, _)| *index);
     let counted = (0..).zip(&rows).all(|(place, row)| row.0 == first_index + f64::from(place));
-    let has_markers = rows.iter().any(|(_, item)| Mission::is_marker(item.command));
+    // They also disagree on whether it counts the rows of a fence.
+    let first_marker =
+        rows.iter().find(|(_, item)| Mission::is_marker(item.command)).map(|row| row.0);
     let mut first_item_index = first_index;
     if let Some((0.0, first)) = rows.first()
         && leads_with_home
@@ -118,7 +120,7 @@ fn assemble(mut rows: Vec<(f64, Item)>, leads_with_home: bool) -> Result<Mission
     let mut markers = Vec::new();
     for (_, mut item) in rows {
         if item.command == command::JUMP {
-            if !counted || has_markers {
+            if !counted || first_marker.is_some_and(|index| index <= item.params[0]) {
                 return Err("the rows are not numbered in order, so a jump has two meanings".into());
             }
             item.params[0] += 1.0 - first_item_index;

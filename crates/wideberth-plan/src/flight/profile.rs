@@ -1,7 +1,7 @@
 //! The heights along a way: within the band above the ground, over or under the zones that it
 //! crosses, and within the rates of climb and descent, with few waypoints.
 
-use wideberth_core::envelope::{self, LEVEL_STEP_M};
+use wideberth_core::envelope::LEVEL_STEP_M;
 use wideberth_core::terrain::{PIECE_M, Span, TerrainError};
 use wideberth_core::{Checker, Coord, Fault, Finding, Gnomonic, Ground, PartId};
 
@@ -11,6 +11,12 @@ use crate::Obstacles;
 
 /// Kept from every limit over terrain, for rounding, in metres.
 const TERRAIN_CUSHION_M: f64 = 0.3;
+
+/// A wing that turns early has more or less height to change than its waypoints say, in metres.
+const STEP_ALLOWANCE_M: f64 = 5.0;
+
+/// By how much a correction goes past what the checker found, in metres.
+const CORRECTION_EXCESS_M: f64 = 1.5;
 
 /// The speed modes of a station, best first: whether to keep the band over the nearest terrain
 /// sample as well as over the interpolated ground, and how many times slower than cruise to go.
@@ -43,8 +49,10 @@ struct Station {
     wanted_m: f64,
     /// A fixed wing can have no waypoint in the middle of a turn.
     in_turn: bool,
-    /// How far it keeps from the floor and from the ceiling, in metres.
-    cushions_m: [f64; 2],
+    /// The altitude of the last waypoints here.
+    flown_m: f64,
+    /// The least and the greatest altitude that the checker has since asked for.
+    asked_m: [f64; 2],
     /// The speed mode here, then those left to try.
     modes: &'static [(bool, f64)],
 }
@@ -124,7 +132,8 @@ impl<'a> Profile<'a> {
                     interpolated: Span::EMPTY,
                     sampled: Span::EMPTY,
                     wanted_m: ground_m + height_m,
-                    cushions_m: [if is_level { 0.0 } else { TERRAIN_CUSHION_M }; 2],
+                    flown_m: 0.0,
+                    asked_m: [f64::MIN, f64::MAX],
                     modes,
                     in_turn: step % count != 0 && !straight.contains(&(length_m * share)),
                 });
@@ -158,7 +167,10 @@ impl<'a> Profile<'a> {
                 _ if !at_fault.is_empty() => {
                     at_fault.iter().flat_map(|crossing| crossing.stations.clone()).collect()
                 }
-                Ok(reachable) => return Ok(self.simplified(&corridor, &self.ideal(reachable))),
+                Ok(reachable) => {
+                    let ideal = self.ideal(reachable);
+                    return Ok(self.simplified(&corridor, &ideal));
+                }
                 Err(short) => {
                     let gap = |Crossing { stations, .. }: &&Crossing| {
                         short[0].abs_diff(short[0].clamp(*stations.start(), *stations.end()))
@@ -178,23 +190,27 @@ impl<'a> Profile<'a> {
         }
     }
 
-    /// Keeps further from the band's limits near each of `findings` that breaks them. False if
+    /// Asks for a higher or lower flight near each of `findings` that breaks them. False if
     /// none does.
     pub fn correct(&mut self, findings: &[Finding]) -> bool {
         let rules = self.checker.rules();
-        let reach = (envelope::settling_m(rules) / PIECE_M) as usize;
+        let reach = (rules.turn_radius_m() / PIECE_M) as usize + 2;
         let mut is_corrected = false;
         for finding in findings {
-            let (side, excess_m) = match finding.fault {
-                Fault::TooLow(height_m, limit_m) => (0, limit_m - height_m),
-                Fault::TooHigh(height_m, limit_m) => (1, height_m - limit_m),
+            let rise_m = match finding.fault {
+                Fault::TooLow(height_m, limit_m) => limit_m - height_m + CORRECTION_EXCESS_M,
+                Fault::TooHigh(height_m, limit_m) => limit_m - height_m - CORRECTION_EXCESS_M,
                 _ => continue,
             };
             let nearest = self.nearest_station(finding.at);
             let near = nearest.saturating_sub(reach)..self.stations.len().min(nearest + reach + 1);
-            self.stations[near]
-                .iter_mut()
-                .for_each(|station| station.cushions_m[side] += excess_m + 1.0);
+            for Station { flown_m, asked_m: [least_m, most_m], .. } in &mut self.stations[near] {
+                if rise_m > 0.0 {
+                    *least_m = least_m.max(*flown_m + rise_m);
+                } else {
+                    *most_m = most_m.min(*flown_m + rise_m);
+                }
+            }
             is_corrected = true;
         }
         is_corrected
@@ -261,6 +277,7 @@ impl<'a> Profile<'a> {
             .filter(|&part| airspace.is_inclusion(part) && self.checker.forbids(part));
         let limits: Vec<_> =
             inclusions.map(|part| rules.inner_limits(airspace.volume(part))).collect();
+        let cushion_m = if self.is_level { 0.0 } else { TERRAIN_CUSHION_M };
         let bounds = self.stations.iter().map(|station| {
             let step_m = station.sampled.highest_m - station.sampled.lowest_m;
             let fits = station.modes[0].0 && step_m < 0.75 * (most_m - least_m);
@@ -272,7 +289,9 @@ impl<'a> Profile<'a> {
                     (low.max(limit.0.amsl_m(highest_m)), high.min(limit.1.amsl_m(lowest_m)))
                 },
             );
-            (low + station.cushions_m[0], high - station.cushions_m[1])
+            let (low, high) = (low + cushion_m, high - cushion_m);
+            let low = low.max(station.asked_m[0].min(high));
+            (low, high.min(station.asked_m[1].max(low)))
         });
         let (lows, mut highs): (_, Vec<f64>) = bounds.unzip();
         for (end, ceiling_m) in [0, highs.len() - 1].into_iter().zip(self.end_ceilings_m) {
@@ -375,7 +394,7 @@ impl<'a> Profile<'a> {
     }
 
     /// As few points of `ideal` as keep the straight lines between them in `corridor`.
-    fn simplified(&self, corridor: &Corridor, ideal: &[f64]) -> Vec<(Coord, f64)> {
+    fn simplified(&mut self, corridor: &Corridor, ideal: &[f64]) -> Vec<(Coord, f64)> {
         let (mut chosen, has_wings) = (vec![0], self.checker.rules().vehicle.has_wings());
         for &leg_end in &self.firsts[1..] {
             while let Some(&from) = chosen.last().filter(|&&from| from < leg_end) {
@@ -385,8 +404,8 @@ impl<'a> Profile<'a> {
                     let time_s = (self.stations[to].time_s - self.stations[from].time_s).max(1e-9);
                     let rate = |height_m: f64| (height_m - ideal[from]) / time_s;
                     // A wing makes a small change of height at once.
-                    let is_step =
-                        has_wings && (ideal[to] - ideal[from]).abs() < LEVEL_STEP_M + 0.02;
+                    let is_step = has_wings
+                        && (ideal[to] - ideal[from]).abs() < LEVEL_STEP_M + STEP_ALLOWANCE_M;
                     let in_sight = (least..=most).contains(&rate(ideal[to]))
                         && (!is_step || (floor_m - 1e-7..=ceiling_m + 1e-7).contains(&ideal[to]));
                     (floor_m, ceiling_m) =
@@ -401,6 +420,13 @@ impl<'a> Profile<'a> {
                     }
                 }
                 chosen.push(farthest.unwrap_or(leg_end));
+            }
+        }
+        for ends in chosen.windows(2) {
+            let [from, to] = [ends[0], ends[1]];
+            for (step, station) in self.stations[from..=to].iter_mut().enumerate() {
+                station.flown_m =
+                    ideal[from] + (ideal[to] - ideal[from]) * step as f64 / (to - from) as f64;
             }
         }
         chosen.into_iter().map(|at| (self.position(at), ideal[at])).collect()

@@ -1,10 +1,10 @@
 //! The ends of a winged flight: a wing's climb-out and approach, and a VTOL's transitions.
 
-use std::f64::consts::PI;
-
-use wideberth_core::envelope::{self, Assumption, LegKind};
+use wideberth_core::envelope::{self, Assumption};
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{Action, Airframe, Coord, Envelope, Fix, FlightPlan, Ground, Home, Point};
+use wideberth_core::{
+    Action, Airframe, Coord, Envelope, Finding, Fix, FlightPlan, Ground, Home, Point, Rules,
+};
 
 use super::steps::RATE_SHARE;
 use super::{Mark, NoRoute, Planning};
@@ -57,62 +57,81 @@ pub(super) struct Spacing {
 }
 
 impl Planning<'_> {
-    /// The highest climb-out from `site` that is clear.
-    pub(super) fn climb_out(&self, site: Coord) -> Result<ClimbOut, NoRoute> {
-        let (rules, space) = (self.checker.rules(), self.obstacles.space());
-        let cruise_m = self.cruise.height_m;
+    /// The highest climb-out from `site` that is clear, and the lowest, which needs the least room.
+    pub(super) fn climb_outs(&self, site: Coord) -> Result<Vec<ClimbOut>, NoRoute> {
+        let (rules, cruise_m) = (self.checker.rules(), self.cruise.height_m);
         let lowest_m =
             rules.band_m.map_or(0.0, |band| band.0 + ABOVE_FLOOR_M).max(LOWEST_CLIMB_OUT_M);
-        let mut refusal = NoRoute::NoApproach;
-        for share in CLIMB_OUT_SHARES {
-            let mut height_m = (cruise_m * share).max(lowest_m).min(cruise_m);
-            let ahead = |height_m: f64| {
-                let climb_m = envelope::climb_out_m(
-                    &rules.vehicle,
-                    rules.vehicle.speed_mps + rules.wind.speed_mps,
-                    height_m,
-                );
-                let heading_deg = rules.launch_heading_deg?;
-                Some(space.rounded(space.travel(
-                    site,
-                    heading_deg,
-                    climb_m * 1.5 + rules.turn_radius_m(),
-                )))
-            };
-            if let Some((ground, first)) = rules.ground.as_ref().zip(ahead(height_m)) {
-                height_m += (ground.height(first)? - ground.height(site)?).max(0.0);
-            }
-            let take_off =
-                Action::TakeOff { to: Fix::above_home(site, height_m).into(), transitions: false };
-            let home = Some(Home { at: site, amsl_m: None });
-            let plan =
-                FlightPlan { space, home, steps: vec![take_off.into()], ..FlightPlan::default() };
-            let mut envelope = Envelope::of(&plan, rules)?;
-            envelope.sweeps.retain(|sweep| envelope.legs[sweep.leg].kind == LegKind::TakeOff);
-            envelope.legs.truncate(1);
-            let reach_m = envelope.assumptions.iter().find_map(|assumption| match assumption {
-                Assumption::AnyLaunchHeading(reach_m) => Some(*reach_m),
-                _ => None,
-            });
-            let (straight_to, reach_m) = (ahead(height_m), reach_m.unwrap_or(0.0));
-            // Its turn onto the first leg, at the top of the climb.
-            if let Some(&top) = envelope.sweeps.last() {
-                let (from, to) = (site, straight_to.unwrap_or(site));
-                let lows_m = [envelope.datum_m + height_m; 2];
-                envelope.sweeps.push(envelope::Sweep {
-                    from,
-                    to,
-                    spread_m: reach_m,
-                    lows_m,
-                    ..top
-                });
-            }
-            match self.checker.check(&envelope)?.first() {
-                None => return Ok(ClimbOut { height_m, straight_to, reach_m }),
-                Some(&finding) => refusal = NoRoute::NoClimbOut(finding),
+        let mut heights_m =
+            CLIMB_OUT_SHARES.map(|share| (cruise_m * share).max(lowest_m).min(cruise_m)).to_vec();
+        heights_m.dedup();
+        let (mut clear, mut fault) = (Vec::new(), None);
+        for height_m in heights_m {
+            match self.climb_out(site, rules.launch_heading_deg, height_m)? {
+                Ok(climb_out) => {
+                    clear.truncate(1);
+                    clear.push(climb_out);
+                }
+                Err(finding) => fault = Some(finding),
             }
         }
-        Err(refusal)
+        let Some(finding) = fault.filter(|_| clear.is_empty()) else { return Ok(clear) };
+        let is_clear = |&heading_deg: &f64| {
+            matches!(self.climb_out(site, Some(heading_deg), cruise_m), Ok(Ok(_)))
+        };
+        let into_wind_deg = rules.wind.from_deg.round();
+        Err(NoRoute::NoClimbOut(
+            finding,
+            headings(into_wind_deg, into_wind_deg).into_iter().find(is_clear),
+        ))
+    }
+
+    /// The climb-out from `site` to `height_m` on `heading_deg`, or what is wrong with it.
+    fn climb_out(
+        &self,
+        site: Coord,
+        heading_deg: Option<f64>,
+        mut height_m: f64,
+    ) -> Result<Result<ClimbOut, Finding>, TerrainError> {
+        let rules = Rules { launch_heading_deg: heading_deg, ..self.checker.rules().clone() };
+        let space = self.obstacles.space();
+        let ahead = |height_m: f64| {
+            let climb_m = envelope::climb_out_m(
+                &rules.vehicle,
+                rules.vehicle.speed_mps + rules.wind.speed_mps,
+                height_m,
+            );
+            Some(space.rounded(space.travel(
+                site,
+                heading_deg?,
+                climb_m * 1.5 + rules.turn_radius_m(),
+            )))
+        };
+        if let Some((ground, first)) = rules.ground.as_ref().zip(ahead(height_m)) {
+            height_m += (ground.height(first)? - ground.height(site)?).max(0.0);
+        }
+        let take_off =
+            Action::TakeOff { to: Fix::above_home(site, height_m).into(), transitions: false };
+        let home = Some(Home { at: site, amsl_m: None });
+        let plan =
+            FlightPlan { space, home, steps: vec![take_off.into()], ..FlightPlan::default() };
+        let mut envelope = Envelope::of(&plan, &rules)?;
+        // What a wing does when its steps run out is no part of this.
+        envelope.sweeps.retain(|sweep| sweep.leg == 0);
+        envelope.legs.truncate(1);
+        let reach_m = envelope.assumptions.iter().find_map(|assumption| match assumption {
+            Assumption::AnyLaunchHeading(reach_m) => Some(*reach_m),
+            _ => None,
+        });
+        let (straight_to, reach_m) = (ahead(height_m), reach_m.unwrap_or(0.0));
+        // Its turn onto the first leg, at the top of the climb.
+        if let Some(&top) = envelope.sweeps.last() {
+            let (from, to) = (site, straight_to.unwrap_or(site));
+            let lows_m = [envelope.datum_m + height_m; 2];
+            envelope.sweeps.push(envelope::Sweep { from, to, spread_m: reach_m, lows_m, ..top });
+        }
+        let fault = self.checker.check(&envelope)?.first().copied();
+        Ok(fault.map_or(Ok(ClimbOut { height_m, straight_to, reach_m }), Err))
     }
 
     /// The approaches to the end of `way` that look clear, best first: into the wind, or in still
@@ -122,21 +141,10 @@ impl Planning<'_> {
         let (before, site) = (way[way.len() - 2].at, way[way.len() - 1].at);
         let course_deg = space.bearing(site, before) + 180.0;
         let best_deg = if rules.wind.speed_mps > 0.0 { rules.wind.from_deg } else { course_deg };
-        let mut headings: Vec<f64> = match self.cruise.landing_heading_deg {
-            Some(heading_deg) => vec![heading_deg],
-            None => (0..360)
-                .step_by(HEADING_STEP_DEG as usize)
-                .map(|turn| best_deg + f64::from(turn))
-                .collect(),
-        };
-        let turn = |from_deg: f64, to_deg: f64| {
-            Point::from_bearing(from_deg).angle_to(Point::from_bearing(to_deg)).abs()
-        };
-        // Of two headings that are as near to the best, the one nearer to the course.
-        let rank = |&heading_deg: &f64| {
-            turn(best_deg, heading_deg) + turn(course_deg, heading_deg) * 1e-3 / PI
-        };
-        headings.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        let headings = self
+            .cruise
+            .landing_heading_deg
+            .map_or_else(|| headings(best_deg, course_deg), |it| vec![it]);
         let mut found = Vec::new();
         for heading_deg in headings {
             match self.approach(site, heading_deg) {
@@ -231,4 +239,18 @@ impl Planning<'_> {
         }
         spacing
     }
+}
+
+/// Headings all round, nearest to `best_deg` first; of two that are as near, the nearer to `second_deg`.
+fn headings(best_deg: f64, second_deg: f64) -> Vec<f64> {
+    let turns = (0..360).step_by(HEADING_STEP_DEG as usize);
+    let mut headings: Vec<f64> =
+        turns.map(|turn| (best_deg + f64::from(turn)).rem_euclid(360.0)).collect();
+    let turn = |from_deg: f64, to_deg: f64| {
+        Point::from_bearing(from_deg).angle_to(Point::from_bearing(to_deg)).abs()
+    };
+    let rank =
+        |&heading_deg: &f64| turn(best_deg, heading_deg) + turn(second_deg, heading_deg) * 1e-3;
+    headings.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+    headings
 }

@@ -111,7 +111,6 @@ fn wind_sets_leg_times_and_can_be_too_strong() {
 
 #[test]
 fn a_fixed_wing_flies_arcs_that_keep_the_margin_and_loops_to_turn_back() {
-    let mut planned = 0;
     for seed in 0..60 {
         let mut rng = Rng::seed_from_u64(seed);
         let mut rules = Rules::default();
@@ -129,10 +128,8 @@ fn a_fixed_wing_flies_arcs_that_keep_the_margin_and_loops_to_turn_back() {
             )
         };
         let zones: Vec<Zone> = centres.iter().map(square).collect();
-        let Ok(route) = planar(zones.clone(), &rules, &[(0.0, 0.0), (3e3, 0.0), (0.0, 0.0)]) else {
-            continue;
-        };
-        planned += 1;
+        let route = planar(zones.clone(), &rules, &[(0.0, 0.0), (3e3, 0.0), (0.0, 0.0)]);
+        let route = route.unwrap_or_else(|refusal| panic!("seed {seed}: {refusal:?}"));
         let airspace = Airspace::new(Space::Planar, zones).unwrap();
         let points: Vec<Point> =
             route.route_points().iter().map(|point| point.at.point()).collect();
@@ -154,7 +151,6 @@ fn a_fixed_wing_flies_arcs_that_keep_the_margin_and_loops_to_turn_back() {
             }
         }
     }
-    assert_eq!(planned, 60);
 }
 
 /// A disc with random limits, which is active always or for one quarter of an hour.
@@ -271,7 +267,7 @@ fn a_wing_needs_room_all_round_unless_its_launch_heading_is_known() {
             .map(|it| it.route_points()[0].height_m)
     };
     assert_eq!((top_m(&rules, 800.0), top_m(&rules, 400.0)), (Ok(60.0), Ok(18.0)));
-    assert!(matches!(top_m(&rules, 100.0), Err(NoRoute::NoClimbOut(_))));
+    assert!(matches!(top_m(&rules, 100.0), Err(NoRoute::NoClimbOut(_, Some(0.0)))));
     rules.launch_heading_deg = Some(20.0);
     assert_eq!(top_m(&rules, 100.0), Ok(60.0));
 }

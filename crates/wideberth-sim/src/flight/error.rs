@@ -37,10 +37,10 @@ pub enum SimulationError {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Unfinished {
     /// The start or the goal, and the identifier of the zone that it lies in.
-    #[error("the {0} lies in zone {1} or within its margin")]
+    #[error("the {} lies in zone {} or within its margin", .0, wideberth_core::one_line(.1))]
     Blocked(&'static str, String),
     /// The identifiers of the zones that close the way.
-    #[error("no route exists: the way is closed by {}", .0.join(", "))]
+    #[error("no route exists: the way is closed by {}", wideberth_core::one_line(&.0.join(", ")))]
     Closed(Vec<String>),
     /// The planner stopped looking for a way round the zones.
     #[error(transparent)]

@@ -18,7 +18,7 @@ impl fmt::Display for Simulation {
         let mut lines = vec![format!("{} {ending}: {length} m in {duration} s", self.method)];
         let tell = |near: &Encounter| {
             let (distance, time) = (number(near.distance_m, 2), number(near.time_s, 1));
-            format!("{distance} m from {} at {time} s", near.id)
+            format!("{distance} m from {} at {time} s", wideberth_core::one_line(&near.id))
         };
         let separation = number(self.separation_m, 2);
         lines.push(match (&self.closest, self.conflicts.len()) {
