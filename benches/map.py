@@ -106,7 +106,8 @@ def time_api(zones: Path, reach_deg: float, margin_m: float) -> list[str]:
             plans.append(took)
             if json.loads(answer)["status"] == "ok":
                 routes.append(flight)
-        call("files?name=a.plan", call("plan", routes[0] | {"format": "plan"})[1])
+        mission = {"format": "plan", "settings": settings | {"ground": 0}}
+        call("files?name=a.plan", call("plan", routes[0] | mission)[1])
         start, goal = routes[0]["stops"]
         traffic = {"from": start, "to": goal, "separation": 100, "generate": 8}
         others: list[tuple[str, dict[str, Any]]] = [

@@ -1,5 +1,7 @@
 //! The map's server: one page and a JSON API over the library, for this machine alone.
 
+#[cfg(all(test, feature = "schema"))]
+mod bindings;
 mod command;
 mod flights;
 mod guard;
@@ -17,19 +19,18 @@ use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderValue, StatusCode};
-use axum::response::Response;
 use axum::routing::{MethodRouter, get, post};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use wideberth_formats::file;
-
-pub use workspace::{Kind, Workspace};
-
-use http::{Answer, BadRequest, Refusal};
 use wideberth_options::FlightOptions;
+
+pub use workspace::{FileKind, Workspace};
+
+use http::{BadRequest, HttpError, Reply};
+use workspace::OpenFile;
 
 /// The most bytes in a request that is not a file.
 pub const MAX_JSON_BYTES: usize = 1 << 20;
@@ -83,9 +84,9 @@ pub enum ServeError {
 }
 
 /// The map, ready to listen.
-pub struct MapServer(Arc<Shared>);
+pub struct MapServer(Arc<ServerState>);
 
-struct Shared {
+struct ServerState {
     /// Requests work on a snapshot, so that a slow one holds up no other.
     current: Mutex<Arc<Workspace>>,
     /// Held while the next workspace is made, so that no change is lost.
@@ -93,6 +94,19 @@ struct Shared {
     settings: FlightOptions,
     tiles: String,
     policy: HeaderValue,
+}
+
+/// The open files, and what the page starts from.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct FilesReply<'a> {
+    /// Differs after every change to the files.
+    revision: String,
+    files: &'a [OpenFile],
+    settings: &'a FlightOptions,
+    /// The base map's URL template.
+    tiles: &'a str,
+    max_file_bytes: u64,
 }
 
 /// A socket on the loopback address.
@@ -126,7 +140,7 @@ impl MapServer {
         // The page shows whole seconds.
         settings.settings.depart =
             settings.settings.depart.and_then(|time| time.round(jiff::Unit::Second).ok());
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(ServerState {
             current: Mutex::new(Arc::new(workspace)),
             changing: Mutex::default(),
             settings,
@@ -148,37 +162,37 @@ impl MapServer {
     }
 }
 
-impl Shared {
+impl ServerState {
     fn workspace(&self) -> Arc<Workspace> {
         self.current.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Replaces the workspace with what `change` makes of it, or else leaves it as it is.
-    fn change(&self, change: impl FnOnce(&Workspace) -> Result<Workspace, Refusal>) -> Answer {
+    fn change(&self, change: impl FnOnce(&Workspace) -> Result<Workspace, HttpError>) -> Reply {
         let _turn = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
         let next = Arc::new(change(&self.workspace())?);
         *self.current.lock().unwrap_or_else(PoisonError::into_inner) = next;
         self.describe()
     }
 
-    fn describe(&self) -> Answer {
+    fn describe(&self) -> Reply {
         let workspace = self.workspace();
-        let description = json!({
-            "revision": workspace.revision(),
-            "files": workspace.files(),
-            "settings": self.settings,
-            "tiles": self.tiles,
-            "max_file_bytes": file::MAX_BYTES,
-        });
-        http::json(&workspace, &description)
+        let reply = FilesReply {
+            revision: workspace.revision(),
+            files: workspace.files(),
+            settings: &self.settings,
+            tiles: &self.tiles,
+            max_file_bytes: file::MAX_BYTES,
+        };
+        http::json(&workspace, &reply)
     }
 }
 
-type App = State<Arc<Shared>>;
+type App = State<Arc<ServerState>>;
 
-fn router(shared: Arc<Shared>) -> Router {
-    let page = PAGE.into_iter().fold(Router::new(), |router, (path, kind, text)| {
-        router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], text) }))
+fn router(state: Arc<ServerState>) -> Router {
+    let page = PAGE.into_iter().fold(Router::new(), |router, (path, media_type, text)| {
+        router.route(path, get(move || async move { ([(CONTENT_TYPE, media_type)], text) }))
     });
     page.route("/api/files", get(async |app: App| app.describe()).post(add_file))
         .route("/api/files/{id}", get(save_zones).delete(remove_file))
@@ -188,15 +202,17 @@ fn router(shared: Arc<Shared>) -> Router {
         .route("/api/check", call(flights::check))
         .route("/api/repair", call(flights::repair))
         .route("/api/simulate", call(simulation::simulate))
-        .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
-        .layer(middleware::from_fn_with_state(shared.policy.clone(), guard::admit))
-        .with_state(shared)
+        .fallback(async || {
+            HttpError::new(StatusCode::NOT_FOUND, "there is nothing at this address")
+        })
+        .layer(middleware::from_fn_with_state(state.policy.clone(), guard::admit))
+        .with_state(state)
 }
 
 /// The route that gives its JSON body to `work`.
 fn call<T: DeserializeOwned + 'static>(
-    work: fn(&Workspace, T) -> Answer,
-) -> MethodRouter<Arc<Shared>> {
+    work: fn(&Workspace, T) -> Reply,
+) -> MethodRouter<Arc<ServerState>> {
     post(move |State(app): App, request: Request| async move {
         let body = http::body(request, MAX_JSON_BYTES).await?;
         http::compute(move || {
@@ -207,7 +223,7 @@ fn call<T: DeserializeOwned + 'static>(
     })
 }
 
-async fn zones(State(app): App) -> Answer {
+async fn zones(State(app): App) -> Reply {
     http::compute(move || shapes::zones(&app.workspace())).await
 }
 
@@ -216,24 +232,24 @@ async fn zones(State(app): App) -> Answer {
 #[serde(deny_unknown_fields)]
 struct Upload {
     name: String,
-    kind: Option<Kind>,
+    kind: Option<FileKind>,
 }
 
 async fn add_file(
     State(app): App,
     upload: Result<Query<Upload>, QueryRejection>,
     request: Request,
-) -> Result<Response, Refusal> {
+) -> Reply {
     let Query(Upload { name, kind }) = upload.map_err(|error| BadRequest(error.body_text()))?;
     let bytes = http::body(request, file::MAX_BYTES as usize).await?;
     http::compute(move || app.change(|old| Ok(old.with_file(&name, kind, bytes.into())?))).await
 }
 
-async fn remove_file(State(app): App, Path(id): Path<String>) -> Answer {
+async fn remove_file(State(app): App, Path(id): Path<String>) -> Reply {
     http::compute(move || app.change(|old| Ok(old.without_file(old.file(&id)?.id)?))).await
 }
 
-async fn save_zones(State(app): App, Path(id): Path<String>) -> Answer {
+async fn save_zones(State(app): App, Path(id): Path<String>) -> Reply {
     http::compute(move || {
         let workspace = app.workspace();
         let text = workspace.geojson(workspace.file(&id)?)?;

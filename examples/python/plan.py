@@ -12,11 +12,11 @@ OWN_AREA = {
 }
 
 airspace = wideberth.load(wideberth.example(), OWN_AREA)
-route = airspace.plan(START, GOAL, margin=50)
+# A mission needs the ground. This one is level; `terrain="auto"` would fetch the real one.
+route = airspace.plan(START, GOAL, margin=50, ground=300)
 print(route)
-route.save("route.plan")
-route.save("route.svg")
-print(airspace.check("route.plan", margin=50))
+route.save("route.plan", "route.svg")
+print(airspace.check("route.plan", margin=50, ground=300))
 
 try:
     airspace.plan(START, (47.019, 15.04))

@@ -16,6 +16,7 @@ from ._airspace import Airspace, example, load
 from ._native import VERSION
 from ._options import Options, RuleOptions, Terrain
 from ._results import Batch, Repair, Route, Verdict
+from ._types import Change, Conflict, Crossed, RouteWaypoint, Unchecked, Unfollowed
 from .errors import (
     BadInput,
     BeyondVehicle,
@@ -40,6 +41,9 @@ __all__ = [
     "Batch",
     "BeyondVehicle",
     "Blocked",
+    "Change",
+    "Conflict",
+    "Crossed",
     "Error",
     "FileError",
     "GaveUp",
@@ -49,10 +53,13 @@ __all__ = [
     "Options",
     "Repair",
     "Route",
+    "RouteWaypoint",
     "RuleOptions",
     "StartBlocked",
     "StopBlocked",
     "Terrain",
+    "Unchecked",
+    "Unfollowed",
     "Unreachable",
     "Verdict",
     "WideberthWarning",

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _convert, _native
 from ._convert import FilePath, Floats, Position, Zones
 from ._options import CHECK_NAMES, PLAN_NAMES, Encoded, Options, RuleOptions, encode
-from ._results import Batch, Repair, Route, Verdict
+from ._results import Batch, Repair, RepairRequest, Route, Verdict
 from .errors import BadInput, _warn
 
 Mission: TypeAlias = FilePath | bytes | Route | Repair
@@ -77,8 +77,7 @@ class Airspace:
         given = start, *(() if via is None else via), goal
         stops = [_convert.position(stop, self.planar) for stop in given]
         encoded = encode(options, PLAN_NAMES)
-        plan, summary = self._problem(encoded).plan(stops)
-        route = Route(self, stops, encoded, plan, json.loads(summary))
+        route = Route._of(self, stops, encoded)
         _warn([self._native.validity_warning(encoded.depart), *route.warnings])
         return route
 
@@ -101,12 +100,12 @@ class Airspace:
         return self._batch(flights, range(len(flights)), encoded, count)
 
     def check(self, mission: Mission, **options: Unpack[RuleOptions]) -> Verdict:
-        """Checks every leg of a `.plan` or `.waypoints` file, of its bytes, or of a route.
+        """Checks every leg of a `.plan` or `.waypoints` file, its bytes, a route or a repair.
 
         The verdict is true if the mission is clear. A conflict raises nothing.
         """
         encoded = encode(options, CHECK_NAMES)
-        flight = mission._checkable() if isinstance(mission, Route | Repair) else _mission(mission)
+        flight = mission._checked if isinstance(mission, Route | Repair) else _mission(mission)
         report, words = self._problem(encoded).check(flight)
         verdict = Verdict(json.loads(report), words)
         _warn([self._native.validity_warning(encoded.depart), *verdict.warnings])
@@ -123,12 +122,12 @@ class Airspace:
         """Reroutes the legs of a mission that are in conflict, and keeps all else.
 
         `drop_blocked` drops the waypoints that lie in a zone, which otherwise raise `NoRoute`.
-        `add_fence` adds the nearest zones to the mission's fence.
+        `add_fence` adds the nearest zones to the mission's fence. Saving needs the ground.
         """
         source, encoded = _mission(mission), encode(options, PLAN_NAMES)
-        flight, files, report, words = self._problem(encoded).repair(source, drop_blocked, add_fence)
-        inputs = self._files | _convert.real_paths([source])
-        repair = Repair(json.loads(report), words, flight, files, inputs)
+        content = (source, _native.read(source)) if isinstance(source, str) else source
+        request = RepairRequest(content, _convert.real_paths([source]), drop_blocked, add_fence)
+        repair = Repair._of(self, request, encoded)
         _warn([self._native.validity_warning(encoded.depart), *repair.warnings])
         return repair
 
@@ -142,9 +141,9 @@ class Airspace:
         """Writes the zones to a `.geojson`, `.json` or `.kml` file."""
         match Path(path).suffix.lower():
             case ".geojson" | ".json":
-                return _convert.write(path, self._native.to_geojson(True), self._files)
+                return _convert.write([(path, self._native.to_geojson(True))], self._files)
             case ".kml":
-                return _convert.write(path, self._native.to_kml(), self._files)
+                return _convert.write([(path, self._native.to_kml())], self._files)
         raise BadInput(f"cannot tell a format from {path}\nhint: use .geojson, .json or .kml")
 
     @property

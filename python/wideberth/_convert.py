@@ -163,9 +163,10 @@ def real_paths(sources: Iterable[Source]) -> frozenset[str]:
     return frozenset(os.path.realpath(it) for it in sources if isinstance(it, str))
 
 
-def write(path: FilePath, text: str, inputs: frozenset[str]) -> Path:
-    """Replaces the file at `path`, unless it is among `inputs`."""
-    if os.path.realpath(path) in inputs:
-        raise BadInput(f"{path} is one of the files read\nhint: give the output another name")
-    _native.write(path, text)
-    return Path(path)
+def write(files: Sequence[tuple[FilePath, str]], inputs: frozenset[str]) -> Path:
+    """Replaces each file with its text, unless one is among `inputs`. Gives the first path."""
+    for path, _ in files:
+        if os.path.realpath(path) in inputs:
+            raise BadInput(f"{path} is one of the files read\nhint: give the output another name")
+    _native.write(files)
+    return Path(files[0][0])

@@ -6,10 +6,11 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
 from . import _native
 from ._convert import FilePath, plain
+from ._types import PlanSettings, RuleSettings
 from .errors import BadInput
 
 
@@ -55,45 +56,17 @@ class Terrain:
         return f"Terrain({', '.join([*map(repr, self._paths), *options])})"
 
 
-class RuleOptions(TypedDict, total=False):
-    """What a flight is checked against. Units are metres and seconds."""
+class RuleOptions(RuleSettings, total=False):
+    """What a flight is checked against. Units are metres, seconds and degrees from north."""
 
-    margin: float
-    allow: str | Sequence[str]
-    caution: str | Sequence[str]
-    ground: float | None
     terrain: Terrain | FilePath | Sequence[FilePath] | None
-    min_height: float | None
-    max_height: float | None
-    vertical_margin: float
-    pressure_allowance: float
-    geoid: float | None
-    depart: datetime | str | None
-    slack: float
+    """The ground: files, or `"auto"` to fetch it."""
     vehicle: FilePath | None
-    airframe: Literal["rotor", "wing", "vtol"] | None
-    speed: float | None
-    climb_rate: float | None
-    descent_rate: float | None
-    endurance: float | None
-    turn_radius: float | None
-    launch_heading: float | None
-    wind: tuple[float, float] | None
+    """A TOML profile that gives the aircraft's settings that are not set."""
 
 
-class Options(RuleOptions, total=False):
+class Options(RuleOptions, PlanSettings, total=False):
     """How a route is planned, and what it is checked against."""
-
-    height: float
-    round_trip: bool
-    planner: str
-    seed: int
-    caution_ring: float
-    caution_cost: float
-    fence_points: int
-    fence_bytes: int | None
-    landing_heading: float | None
-    glide_slope: float | None
 
 
 CHECK_NAMES, PLAN_NAMES = RuleOptions.__optional_keys__, Options.__optional_keys__

@@ -1,10 +1,11 @@
 """What an airspace answers. Each `summary` is what the command prints with `--json`."""
 
 import json
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,99 +13,121 @@ from numpy.typing import NDArray
 from . import _convert, _native
 from ._convert import FilePath, Floats
 from ._options import Encoded
-from .errors import BadInput, Error, _warn
+from ._types import Change, Conflict, Crossed, RouteWaypoint, Unchecked, Unfollowed
+from .errors import BadInput, _warn
 
 if TYPE_CHECKING:
     from ._airspace import Airspace
 
+_Checked: TypeAlias = _native.Plan | _native.Repair
+_Request = TypeVar("_Request")
+
 
 class _Report:
-    def __init__(self, summary: dict[str, Any], words: str) -> None:
-        self._words = words
+    def __init__(self, summary: dict[str, Any]) -> None:
         self.summary: dict[str, Any] = summary
         """Everything, as plain data."""
         self.clearance_m: float | None = summary["clearance_m"]
         """The least distance from a zone that blocks; None in a conflict, or if none is near."""
+        self.zones_crossed: list[Crossed] = summary["zones_crossed"]
+        """The zones that a clear flight crosses on the map, each with the reason that it may."""
+        self.unchecked: list[Unchecked] = summary.get("unchecked", [])
+        """What was not verified, such as `ground`."""
         self.notes: list[str] = summary["notes"]
         """What was assumed."""
-        self.unchecked: list[str] = summary.get("unchecked", [])
-        """What was not verified, such as `ground`."""
         self.warnings: list[str] = summary["warnings"]
         """What looks like a mistake."""
 
-    def __str__(self) -> str:
-        return self._words
 
-
-class _Flight(_Report):
-    def __init__(self, summary: dict[str, Any], words: str, inputs: frozenset[str]) -> None:
-        super().__init__(summary, words)
-        self._inputs = inputs
+class _Flight(_Report, ABC, Generic[_Request]):
+    def __init__(
+        self,
+        airspace: "Airspace",
+        request: _Request,
+        options: Encoded,
+        checked: _Checked | None,
+        summary: dict[str, Any],
+    ) -> None:
+        self._airspace, self._request, self._options = airspace, request, options
+        if checked is not None:
+            self._checked = checked
+        super().__init__(summary)
         self.length_m: float = summary["length_m"]
         """The length over the ground."""
         self.duration_s: float = summary["duration_s"]
         """The time from the first waypoint to the last."""
-        self.waypoints: list[dict[str, float]] = summary["waypoints"]
+        self.flight_time_s: float | None = summary.get("flight_time_s")
+        """The time to expect from take-off to landing; None if the flight has no end."""
+        self.waypoints: list[RouteWaypoint] = summary["waypoints"]
         """Each `lat`, `lon` (or `x`, `y`), `time_s`, and `height_m` and `amsl_m` where known."""
 
-    def _file(self, path: FilePath) -> tuple[str, list[str]]:
-        """The text for `path`, and warnings of what that leaves out."""
-        raise NotImplementedError
+    @classmethod
+    def _of(cls, airspace: "Airspace", request: _Request, options: Encoded) -> Self:
+        checked = cls._make(airspace._problem(options), request)
+        return cls(airspace, request, options, checked, json.loads(checked.summary()))
 
-    def _text(self, path: FilePath) -> str:
-        text, omissions = self._file(path)
-        _warn(omissions, stacklevel=4)
-        return text
+    @staticmethod
+    @abstractmethod
+    def _make(problem: _native.Problem, request: _Request) -> _Checked: ...
 
-    def _checkable(self) -> _native.Flight | _convert.Source:
-        return _convert.source(self.render("plan").encode())
+    def _inputs(self) -> frozenset[str]:
+        """The files that were read, which no output may replace."""
+        return self._airspace._files
+
+    @cached_property
+    def _checked(self) -> _Checked:
+        """Only the checker makes a flight, so one from a pickle is made again for its files."""
+        checked = self._make(self._airspace._problem(self._options), self._request)
+        if json.loads(checked.summary())["waypoints"] != self.waypoints:
+            raise BadInput("this pickled flight is no longer the one planned\nhint: plan it again")
+        return checked
 
     def render(self, extension: str) -> str:
         """The text that `save` would write to a file with this extension."""
-        return self._text(f"route.{extension.lstrip('.')}")
+        (text,), omissions = self._checked.render([f"route.{extension.lstrip('.')}"])
+        _warn(omissions)
+        return text
 
-    def save(self, path: FilePath) -> Path:
-        """Writes the format that the extension names. A failure leaves the old file whole."""
-        return _convert.write(path, self._text(path), self._inputs)
+    def save(self, path: FilePath, *more: FilePath) -> Path:
+        """Writes the formats that the extensions name, all or none. Gives the first path."""
+        paths = path, *more
+        texts, omissions = self._checked.render(paths)
+        _warn(omissions)
+        return _convert.write(list(zip(paths, texts, strict=True)), self._inputs())
+
+    def __str__(self) -> str:
+        return self._checked.describe()
 
     def __repr__(self) -> str:
         name, count = type(self).__name__, len(self.waypoints)
         return f"<{name} of {self.length_m:,.1f} m in {count} waypoints>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._airspace, self._request, self._options, None, self.summary)
 
-class Route(_Flight):
+
+class Route(_Flight[list[tuple[float, float]]]):
     """A route that the checker has passed. In a notebook it draws itself.
 
     It saves as `.geojson`, `.kml`, `.gpx` or `.svg`; and, if it was planned with `terrain` or
     `ground`, as `.plan`, `.waypoints` or `.fence.waypoints`.
     """
 
-    def __init__(
-        self,
-        airspace: "Airspace",
-        stops: list[tuple[float, float]],
-        options: Encoded,
-        plan: _native.Plan | None,
-        summary: dict[str, Any],
-    ) -> None:
-        super().__init__(summary, "", airspace._files)
-        self._airspace, self._stops, self._options = airspace, stops, options
-        if plan is not None:
-            self._plan = plan
+    @staticmethod
+    def _make(problem: _native.Problem, request: list[tuple[float, float]]) -> _native.Plan:
+        return problem.plan(request)
 
-    @cached_property
-    def _plan(self) -> _native.Plan:
-        """Only the checker makes a route, so one from a pickle is planned again for its files."""
-        plan, summary = self._airspace._problem(self._options).plan(self._stops)
-        if json.loads(summary)["waypoints"] != self.waypoints:
-            raise BadInput("this pickled route is no longer the one planned\nhint: plan it again")
-        return plan
+    @property
+    def landing_heading_deg(self) -> float | None:
+        """The heading on which a wing lands; None for other airframes."""
+        return self.summary.get("landing_heading_deg")
 
     @property
     def positions(self) -> Floats:
         """A row of `lat, lon` or of `x, y` for each waypoint."""
-        first, second = ("x", "y") if self._airspace.planar else ("lat", "lon")
-        return np.array([(point[first], point[second]) for point in self.waypoints])
+        if self._airspace.planar:
+            return np.array([(point["x"], point["y"]) for point in self.waypoints])
+        return np.array([(point["lat"], point["lon"]) for point in self.waypoints])
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
@@ -112,66 +135,57 @@ class Route(_Flight):
         feature: dict[str, Any] = json.loads(self.render("geojson"))["features"][0]
         return feature
 
-    def _file(self, path: FilePath) -> tuple[str, list[str]]:
-        return self._plan.render(path)
-
-    def _checkable(self) -> _native.Flight:
-        return self._plan.flight()
-
     def _repr_svg_(self) -> str:
         return self.render("svg")
 
-    def __str__(self) -> str:
-        return self._plan.describe()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Route, (self._airspace, self._stops, self._options, None, self.summary)
+class RepairRequest(NamedTuple):
+    """It holds the mission's bytes, since a pickle may outlast the file."""
+
+    mission: tuple[str, bytes]
+    paths: frozenset[str]
+    drop_blocked: bool
+    add_fence: bool
 
 
-class Repair(_Flight):
-    """A repaired mission that the checker has passed. It saves as `.plan` or `.waypoints`."""
+class Repair(_Flight[RepairRequest]):
+    """A repaired mission that the checker has passed.
 
-    def __init__(
-        self,
-        summary: dict[str, Any],
-        words: str,
-        flight: _native.Flight,
-        files: dict[str, tuple[str, list[str]] | Error],
-        inputs: frozenset[str],
-    ) -> None:
-        super().__init__(summary, words, inputs)
-        self._flight: _native.Flight | None = flight
-        self._files = files
-        self.changes: list[dict[str, Any]] = summary["changes"]
+    If it was repaired with `terrain` or `ground`, it saves as `.plan`, `.waypoints`,
+    `.fence.waypoints` or `.rally.waypoints`.
+    """
+
+    @staticmethod
+    def _make(problem: _native.Problem, request: RepairRequest) -> _native.Repair:
+        return problem.repair(request.mission, request.drop_blocked, request.add_fence)
+
+    def _inputs(self) -> frozenset[str]:
+        return super()._inputs() | self._request.paths
+
+    @property
+    def changes(self) -> list[Change]:
         """What was rerouted, dropped, unfolded or fenced."""
-
-    def _file(self, path: FilePath) -> tuple[str, list[str]]:
-        name = Path(path).name.lower()
-        file = next((it for kind, it in self._files.items() if name.endswith(f".{kind}")), None)
-        if isinstance(file, tuple):
-            return file
-        raise file or BadInput(f"cannot write {path}: a repaired mission is .plan or .waypoints")
-
-    def _checkable(self) -> _native.Flight | _convert.Source:
-        return self._flight or super()._checkable()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_flight": None}
+        changes: list[Change] = self.summary["changes"]
+        return changes
 
 
 class Verdict(_Report):
     """The check of a mission. It is true if the mission is clear."""
 
     def __init__(self, summary: dict[str, Any], words: str) -> None:
-        super().__init__(summary, words)
+        super().__init__(summary)
+        self._words = words
         self.clear: bool = summary["clear"]
         """Whether every item could be followed, and none is in conflict."""
-        self.conflicts: list[dict[str, Any]] = summary["conflicts"]
+        self.conflicts: list[Conflict] = summary["conflicts"]
         """Each `leg`, `zone`, `kind`, `at` and `message`."""
-        self.unfollowed: list[dict[str, Any]] = summary["unfollowed"]
+        self.unfollowed: list[Unfollowed] = summary["unfollowed"]
         """The items whose path cannot be known."""
         self.duration_s: float | None = summary["duration_s"]
         """The time to expect from take-off to landing; None if the flight has no end."""
+
+    def __str__(self) -> str:
+        return self._words
 
     def __bool__(self) -> bool:
         return self.clear

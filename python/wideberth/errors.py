@@ -91,10 +91,10 @@ class WideberthWarning(UserWarning):
     """Something looks like a mistake, or a safe default stands in for unreadable data."""
 
 
-def _warn(messages: Iterable[str | None], stacklevel: int = 3) -> None:
+def _warn(messages: Iterable[str | None]) -> None:
     """Warns at the line that called the caller."""
     for message in filter(None, messages):
-        warnings.warn(message, WideberthWarning, stacklevel=stacklevel)
+        warnings.warn(message, WideberthWarning, stacklevel=3)
 
 
 def _from_json(text: str) -> Error:

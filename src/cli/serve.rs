@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::web::{DEFAULT_TILES, Kind, Listener, MapServer, Workspace};
+use crate::web::{DEFAULT_TILES, FileKind, Listener, MapServer, Workspace};
 
 use super::settings::{Flags, FlightArgs};
 use super::terrain::TerrainArgs;
@@ -45,10 +45,10 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         None => Listener::bind(USUAL_PORT).or_else(|_| Listener::bind(0))?,
     };
     let files = [
-        (Kind::Zones, args.zones.as_slice()),
-        (Kind::Terrain, args.terrain.named()),
-        (Kind::Mission, args.mission.as_slice()),
-        (Kind::Traffic, args.traffic.as_slice()),
+        (FileKind::Zones, args.zones.as_slice()),
+        (FileKind::Terrain, args.terrain.named()),
+        (FileKind::Mission, args.mission.as_slice()),
+        (FileKind::Traffic, args.traffic.as_slice()),
     ];
     let mut workspace = Workspace::new(args.mapping.as_deref(), args.terrain.options())?;
     for (kind, paths) in files {

@@ -6,11 +6,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use wideberth_core::LatLon;
 
-use super::{Kind, Workspace};
+use super::{FileKind, Workspace};
 use crate::cli::options::shell_word;
 
 /// A line for a POSIX shell.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CommandLine(String);
 
 impl CommandLine {
@@ -23,7 +24,7 @@ impl CommandLine {
     }
 
     pub fn terrain(self, workspace: &Workspace) -> Self {
-        let terrain = workspace.files().iter().filter(|file| file.kind == Kind::Terrain);
+        let terrain = workspace.files().iter().filter(|file| file.kind == FileKind::Terrain);
         self.each("terrain", terrain.map(|file| &file.name)).changed(&workspace.sea())
     }
 

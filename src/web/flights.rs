@@ -1,38 +1,38 @@
-//! Plan, check and repair: each answers with what its command prints for `--json`, the
+//! Plan, check and repair: each replies with what its command prints for `--json`, the
 //! command line itself, and what the page needs to draw the result.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use wideberth::repair::RepairOptions;
-use wideberth::{Coord, Error, LatLon, Output, Settings, Space, Status, picture};
+use wideberth::picture::{self, Sample};
+use wideberth::repair::{RepairOptions, RepairReport};
+use wideberth::{
+    Coord, Error, Failure, FlightPlan, LatLon, MissionFormat, Output, Settings, Space, Status,
+    Summary, Verdict,
+};
 use wideberth_options::FlightOptions;
 
 use super::Workspace;
 use super::command::CommandLine;
-use super::http::{self, Answer};
-use super::shapes::{Line, Shape, WithSettings};
+use super::http::{self, Reply};
+use super::shapes::{Line, MapZone, WithSettings};
 use super::terms::Fields;
 
-/// `result` with the keys of `more` beside its own.
-pub fn answer(workspace: &Workspace, result: impl Serialize, more: Value) -> Answer {
-    #[derive(Serialize)]
-    struct Both<T> {
-        #[serde(flatten)]
-        result: T,
-        #[serde(flatten)]
-        more: Value,
-    }
-    http::json(workspace, &Both { result, more })
+/// The input is sound, and there is no clear flight.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct NoRouteReply {
+    #[serde(flatten)]
+    failure: Failure,
+    command: CommandLine,
 }
 
-/// That there is no route is an answer like any other, unless a file was asked for.
-fn no_route(workspace: &Workspace, error: Error, command: &CommandLine, file: bool) -> Answer {
+/// That there is no route is a reply like any other, unless a file was asked for.
+fn no_route(workspace: &Workspace, error: Error, command: CommandLine, file: bool) -> Reply {
     if file || error.status() == Status::BadInput {
         return Err(error.into());
     }
-    answer(workspace, error.failure(&Fields), json!({"command": command}))
+    http::json(workspace, &NoRouteReply { failure: error.failure(&Fields), command })
 }
 
 /// The name of a file in `format`.
@@ -49,7 +49,21 @@ pub struct PlanRequest {
     format: Option<String>,
 }
 
-pub fn plan(workspace: &Workspace, request: PlanRequest) -> Answer {
+/// A planned flight.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct PlanReply {
+    #[serde(flatten)]
+    summary: Summary,
+    command: CommandLine,
+    line: Line,
+    /// The flight over its ground, if that is known.
+    profile: Option<Vec<Sample>>,
+    /// The least and the greatest height above the ground.
+    band_m: Option<(f64, f64)>,
+}
+
+pub fn plan(workspace: &Workspace, request: PlanRequest) -> Reply {
     let PlanRequest { stops, settings, format } = request;
     let output =
         format.map(|format| Output::for_path(&file_in(format), Space::Geographic)).transpose()?;
@@ -59,7 +73,7 @@ pub fn plan(workspace: &Workspace, request: PlanRequest) -> Answer {
     let command = command.stops(&stops).changed(&settings);
     let mut plan = match problem.plan(&stops.into_iter().map(Coord::from).collect::<Vec<_>>()) {
         Ok(plan) => plan,
-        Err(error) => return no_route(workspace, error, &command, output.is_some()),
+        Err(error) => return no_route(workspace, error, command, output.is_some()),
     };
     if let Some(output) = output {
         let file = problem.render(&plan, output)?;
@@ -67,16 +81,30 @@ pub fn plan(workspace: &Workspace, request: PlanRequest) -> Answer {
     }
     let (envelope, rules) = (plan.flight.envelope(), problem.rules());
     plan.summary.remarks.warnings.extend(workspace.data_warnings(rules.depart));
-    let more = json!({
-        "command": command,
-        "line": Line::through(plan.summary.waypoints.iter().map(|point| point.at.coord())),
-        "profile": rules.ground.as_ref().map(|_| picture::profile(envelope)),
-        "band_m": rules.band_m,
-    });
-    answer(workspace, plan.summary, more)
+    let reply = PlanReply {
+        command,
+        line: Line::through(plan.summary.waypoints.iter().map(|point| point.at.coord())),
+        profile: rules.ground.as_ref().map(|_| picture::profile(envelope)),
+        band_m: rules.band_m,
+        summary: plan.summary,
+    };
+    http::json(workspace, &reply)
 }
 
-pub fn check(workspace: &Workspace, request: WithSettings) -> Answer {
+/// The check of the open mission.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct CheckReply<'a> {
+    #[serde(flatten)]
+    verdict: Verdict,
+    command: CommandLine,
+    /// One for each leg.
+    lines: Vec<Line>,
+    /// The mission's own.
+    fences: Vec<MapZone<'a>>,
+}
+
+pub fn check(workspace: &Workspace, request: WithSettings) -> Reply {
     let (name, document) = workspace.mission()?;
     let settings = FlightOptions {
         settings: request.settings.settings.for_check(),
@@ -86,10 +114,13 @@ pub fn check(workspace: &Workspace, request: WithSettings) -> Answer {
     let mut verdict = problem.check(document.plan())?;
     verdict.remarks.warnings.extend(workspace.data_warnings(problem.rules().depart));
     let command = CommandLine::new("check", workspace).terrain(workspace).changed(&settings);
-    let fences: Vec<_> = document.plan().fences.iter().map(Shape::of).collect();
-    let more =
-        json!({"command": command.file(name), "lines": lines(&verdict.leg_ends), "fences": fences});
-    answer(workspace, verdict, more)
+    let reply = CheckReply {
+        command: command.file(name),
+        lines: lines(&verdict.leg_ends),
+        fences: document.plan().fences.iter().map(MapZone::of).collect(),
+        verdict,
+    };
+    http::json(workspace, &reply)
 }
 
 /// A line for each leg, in the order that conflicts number them.
@@ -107,7 +138,29 @@ pub struct RepairRequest {
     format: Option<String>,
 }
 
-pub fn repair(workspace: &Workspace, request: RepairRequest) -> Answer {
+/// The repair of the open mission.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct RepairReply {
+    #[serde(flatten)]
+    report: RepairReport,
+    command: CommandLine,
+    /// One for each leg.
+    lines: Vec<Line>,
+    /// The changes, for people.
+    in_words: Vec<String>,
+    /// The formats that hold some of it.
+    formats: Vec<&'static str>,
+}
+
+fn formats(plan: &FlightPlan) -> Vec<&'static str> {
+    let fence = (!plan.fences.is_empty()).then_some(MissionFormat::Fence);
+    let rally = (!plan.rally.is_empty()).then_some(MissionFormat::Rally);
+    let flights = [MissionFormat::Plan, MissionFormat::Waypoints].into_iter();
+    flights.chain(fence).chain(rally).map(MissionFormat::extension).collect()
+}
+
+pub fn repair(workspace: &Workspace, request: RepairRequest) -> Reply {
     let RepairRequest { settings, options, format } = request;
     let settings =
         FlightOptions { settings: Settings { round_trip: false, ..settings.settings }, ..settings };
@@ -122,14 +175,18 @@ pub fn repair(workspace: &Workspace, request: RepairRequest) -> Answer {
         .flag("add-fence", options.add_fence);
     let repaired = match problem.repair(document, options) {
         Ok(repaired) => repaired,
-        Err(error) => return no_route(workspace, error, &command, format.is_some()),
+        Err(error) => return no_route(workspace, error, command, format.is_some()),
     };
     if let Some(format) = format {
         let file = repaired.render(format)?;
         return Ok(http::attachment(workspace, "repaired", format.extension(), file.text().into()));
     }
-    let said: Vec<_> = repaired.report.changes.iter().map(ToString::to_string).collect();
-    let more =
-        json!({"command": command, "lines": lines(&repaired.report.leg_ends), "in_words": said});
-    answer(workspace, &repaired.report, more)
+    let reply = RepairReply {
+        command,
+        lines: lines(&repaired.report.leg_ends),
+        in_words: repaired.report.changes.iter().map(ToString::to_string).collect(),
+        formats: formats(repaired.plan()),
+        report: repaired.report,
+    };
+    http::json(workspace, &reply)
 }

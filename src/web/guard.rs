@@ -10,7 +10,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 
 use super::http::BadRequest;
-use super::http::Refusal;
+use super::http::HttpError;
 
 const OWN_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
@@ -19,9 +19,9 @@ pub async fn admit(
     State(policy): State<HeaderValue>,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, HttpError> {
     if let Some(cause) = objection(request.headers(), request.uri().path()) {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, cause));
+        return Err(HttpError::new(StatusCode::FORBIDDEN, cause));
     }
     let mut response = next.run(request).await;
     response.headers_mut().extend([

@@ -3,14 +3,13 @@
 use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::json;
-use wideberth_core::{Coord, Outline, Space, Volume, Zone};
-
-use super::Workspace;
-use super::http::{self, Answer};
 use wideberth::picture::zone_style;
+use wideberth_core::{Coord, Outline, Space, Volume, Zone};
 use wideberth_draw::ZoneStyle;
 use wideberth_options::FlightOptions;
+
+use super::Workspace;
+use super::http::{self, Reply};
 
 const EARTH: Space = Space::Geographic;
 /// A geodesic this long is straight on the map to a few decimetres.
@@ -19,6 +18,7 @@ const STRAIGHT_M: f64 = 2_000.0;
 const SAG_M: f64 = 0.2;
 
 /// Positions as one flat list, latitude first and to a centimetre, which is quick to parse.
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "Vec<f64>"))]
 pub struct Line(Vec<Coord>);
 
 impl Serialize for Line {
@@ -44,32 +44,35 @@ impl Line {
     }
 
     pub fn circle(centre: Coord, radius_m: f64) -> Self {
-        let steps = (PI * (radius_m / (2.0 * SAG_M)).sqrt()).ceil().clamp(24.0, 720.0);
-        let bearings = (0..steps as u32).map(|step| 360.0 * f64::from(step) / steps);
-        Self(bearings.map(|bearing| EARTH.travel(centre, bearing, radius_m)).collect())
+        let corners = (PI * (radius_m / (2.0 * SAG_M)).sqrt()).ceil().clamp(24.0, 720.0);
+        Self(EARTH.circle(centre, radius_m, corners as usize).collect())
     }
 }
 
+/// A zone, with its limits and times in words.
 #[derive(Serialize)]
-pub struct Shape<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct MapZone<'a> {
     id: &'a str,
     name: &'a str,
     restriction: String,
     classes: &'a [String],
     message: &'a str,
     active: String,
-    volumes: Vec<Layer>,
+    volumes: Vec<MapVolume>,
 }
 
+/// An outline and its holes.
 #[derive(Serialize)]
-struct Layer {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct MapVolume {
     heights: String,
     rings: Vec<Line>,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> MapZone<'a> {
     pub fn of(zone: &'a Zone) -> Self {
-        let layer = |volume: &Volume| Layer {
+        let volume = |volume: &Volume| MapVolume {
             heights: format!("{} to {}", volume.floor, volume.ceiling),
             rings: match &volume.outline {
                 Outline::Circle { centre, radius_m } => vec![Line::circle(*centre, *radius_m)],
@@ -85,13 +88,13 @@ impl<'a> Shape<'a> {
             classes: &zone.classes,
             message: &zone.message,
             active: zone.schedule.to_string(),
-            volumes: zone.volumes.iter().map(layer).collect(),
+            volumes: zone.volumes.iter().map(volume).collect(),
         }
     }
 }
 
-pub fn zones(workspace: &Workspace) -> Answer {
-    http::json(workspace, &workspace.airspace().zones().iter().map(Shape::of).collect::<Vec<_>>())
+pub fn zones(workspace: &Workspace) -> Reply {
+    http::json(workspace, &workspace.airspace().zones().iter().map(MapZone::of).collect::<Vec<_>>())
 }
 
 #[derive(Deserialize)]
@@ -101,8 +104,15 @@ pub struct WithSettings {
     pub settings: FlightOptions,
 }
 
-/// A letter for each volume, which says what it means to a flight with these settings.
-pub fn looks(workspace: &Workspace, request: WithSettings) -> Answer {
+/// What the zones mean to a flight.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct LooksReply {
+    /// A letter for each volume.
+    looks: String,
+}
+
+pub fn looks(workspace: &Workspace, request: WithSettings) -> Reply {
     let problem =
         workspace.problem(&FlightOptions { planner: Default::default(), ..request.settings })?;
     let airspace = problem.airspace();
@@ -113,5 +123,5 @@ pub fn looks(workspace: &Workspace, request: WithSettings) -> Answer {
         ZoneStyle::Blocking => 'b',
         ZoneStyle::Passable => 'p',
     };
-    http::json(workspace, &json!({"looks": airspace.parts().map(letter).collect::<String>()}))
+    http::json(workspace, &LooksReply { looks: airspace.parts().map(letter).collect() })
 }

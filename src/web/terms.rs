@@ -7,20 +7,65 @@ pub struct Fields;
 
 impl Wording for Fields {
     fn name(&self, setting: Setting) -> String {
-        setting.plain().into()
+        match setting {
+            Setting::Airframe => "an airframe",
+            Setting::LaunchHeading => "a launch heading",
+            Setting::TurnRadius => "a turn radius",
+            Setting::MinHeight => "the lowest height",
+            Setting::MaxHeight => "the highest",
+            _ => setting.plain(),
+        }
+        .into()
+    }
+
+    fn given(&self, setting: Setting, value: &str) -> String {
+        match setting {
+            Setting::Allow => format!("the allowed name {value}"),
+            Setting::Caution => format!("the caution name {value}"),
+            Setting::Planner => format!("the {value} planner"),
+            _ => format!("{value} as {}", self.name(setting)),
+        }
     }
 
     fn own_hint(&self, hint: &Hint) -> Option<String> {
         Some(match hint {
-            Hint::MoveOrAllow(Some((at, _)), _) => format!("the nearest clear point is {at}; with authorisation, allow the zone"),
+            Hint::MoveOrAllow(Some((at, _)), _) => {
+                format!("the nearest clear point is {at}; with authorisation, allow the zone")
+            }
             Hint::MoveOrAllow(None, _) => "with authorisation, allow the zone".into(),
-            Hint::AllowOr(others) => format!("with authorisation, allow a zone; changing {} may also open a way", self.any_of(others)),
-            Hint::GiveGround => "start the map with `--terrain auto`, drop terrain files on the page, or fill in the ground's level".into(),
-            Hint::AddTerrain(tile) => format!("drop {} on the page", tile.as_deref().unwrap_or("a GeoTIFF of the area")),
-            Hint::IfSea => "if it is sea, start the map with `--missing-is-sea`".into(),
-            Hint::DryOrSea => "start the map with `--dry-below-sea` for dry land, or `--sea-floor` to fly over the water".into(),
-            Hint::MoveItem { can_drop: true } => "move it, or tick the box that drops such waypoints".into(),
+            Hint::AllowOr(others) => format!(
+                "with authorisation, allow a zone; changing {} may also open a way",
+                definite(others)
+            ),
+            Hint::Try(settings) => format!("setting or changing {} may help", definite(settings)),
+            Hint::GiveGround => "set the ground's level, drop terrain files on the page, \
+                                 or start the map with `serve --terrain auto`"
+                .into(),
+            Hint::AddTerrain(Some(tile)) => {
+                format!("drop {tile} or a GeoTIFF of the area on the page")
+            }
+            Hint::AddTerrain(None) => "drop a GeoTIFF of the area on the page".into(),
+            Hint::IfSea => "if it is sea, start the map with `serve --missing-is-sea`".into(),
+            Hint::DryOrSea => "start the map with `serve --dry-below-sea` for dry land, \
+                               or `serve --sea-floor` to fly over the water"
+                .into(),
+            Hint::GentlerGround => "add a stop that leads over gentler ground, \
+                                    or widen the lowest and highest heights"
+                .into(),
+            Hint::MoveItem { can_drop: true } => {
+                "move it, or tick “Drop waypoints that lie in a zone”".into()
+            }
             _ => return None,
         })
     }
+}
+
+/// One of `settings`, as things that the page already has.
+fn definite(settings: &[Setting]) -> String {
+    let name = |&setting: &Setting| match setting {
+        Setting::Depart => "the departure",
+        Setting::Via => "the stops",
+        _ => setting.plain(),
+    };
+    settings.iter().map(name).collect::<Vec<_>>().join(" or ")
 }

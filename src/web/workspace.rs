@@ -7,6 +7,8 @@ use std::sync::Arc;
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use wideberth::{Failure, Problem, Wording};
+use wideberth_copernicus::{SeaOptions, TerrainOptions};
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, Space, Zone};
 use wideberth_formats::file;
@@ -14,12 +16,10 @@ use wideberth_formats::mission::Document;
 use wideberth_formats::terrain::Tiles;
 use wideberth_formats::tracks::{self, Traffic};
 use wideberth_formats::zones::{self, Mapping, ReadOptions, ZoneFile};
-
-use super::http::{BadRequest, Refusal};
-use super::terms::Fields;
-use wideberth::{Failure, Problem, Wording};
-use wideberth_copernicus::{SeaOptions, TerrainOptions};
 use wideberth_options::FlightOptions;
+
+use super::http::{BadRequest, HttpError};
+use super::terms::Fields;
 
 /// Made-up zones in ED-318, for trying things out.
 const EXAMPLE_ZONES: &str = include_str!("../../examples/zones.json");
@@ -31,8 +31,9 @@ const MAX_TOTAL_BYTES: usize = 1 << 30;
 
 /// What a file is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum FileKind {
     /// Published zones. They take the example's place.
     Zones,
     /// Zones drawn by the user.
@@ -49,10 +50,11 @@ pub enum Kind {
 
 /// An open file, as the API lists it.
 #[derive(Clone, Serialize)]
-pub(super) struct File {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct OpenFile {
     pub id: u64,
     pub name: String,
-    pub kind: Kind,
+    pub kind: FileKind,
     /// Its zones' places in the airspace.
     zones: Range<usize>,
     warnings: Vec<String>,
@@ -76,7 +78,7 @@ enum Content {
 pub struct Workspace {
     opened: Timestamp,
     changes: u64,
-    files: Vec<File>,
+    files: Vec<OpenFile>,
     airspace: Arc<Airspace>,
     terrain: Option<Arc<dyn Terrain>>,
     terrain_options: TerrainOptions,
@@ -111,16 +113,16 @@ impl Workspace {
             mapping: None,
         };
         let example =
-            empty.with_file("example.geojson", Some(Kind::Example), EXAMPLE_ZONES.into())?;
+            empty.with_file("example.geojson", Some(FileKind::Example), EXAMPLE_ZONES.into())?;
         let read = |path: &Path| Mapping::read(path).map(|it| (path.display().to_string(), it));
         Ok(Self { mapping: mapping.map(read).transpose().map_err(bad)?, ..example })
     }
 
     /// This workspace with the file at `path`, which no request can name.
-    pub fn with_path(&self, path: &Path, kind: Kind) -> Result<Self, BadRequest> {
+    pub fn with_path(&self, path: &Path, kind: FileKind) -> Result<Self, BadRequest> {
         let name = path.display().to_string();
         match kind {
-            Kind::Terrain => self.with(&name, kind, 0, Content::TerrainPath(path.into())),
+            FileKind::Terrain => self.with(&name, kind, 0, Content::TerrainPath(path.into())),
             _ => self.with_file(&name, Some(kind), file::read(path).map_err(bad)?),
         }
     }
@@ -130,22 +132,24 @@ impl Workspace {
     pub fn with_file(
         &self,
         name: &str,
-        kind: Option<Kind>,
+        kind: Option<FileKind>,
         bytes: Vec<u8>,
     ) -> Result<Self, BadRequest> {
         let (kind, size) = (kind.unwrap_or_else(|| guess(name, &bytes)), bytes.len());
         let content = match kind {
-            Kind::Terrain => Content::TerrainBytes(bytes),
-            Kind::Mission => Content::Mission(Document::parse(name, &bytes).map_err(bad)?.into()),
-            Kind::Traffic => match tracks::parse(&file::text(&bytes)) {
+            FileKind::Terrain => Content::TerrainBytes(bytes),
+            FileKind::Mission => {
+                Content::Mission(Document::parse(name, &bytes).map_err(bad)?.into())
+            }
+            FileKind::Traffic => match tracks::parse(&file::text(&bytes)) {
                 Ok(traffic) if traffic.space == Space::Geographic => Content::Traffic(traffic),
                 Ok(_) => {
                     return Err(bad(format!("{name}: the map needs lat and lon, not x and y")));
                 }
                 Err(cause) => return Err(bad(format!("{name}: {cause}"))),
             },
-            Kind::Zones | Kind::Drawing | Kind::Example => {
-                let mapping = self.mapping.as_ref().filter(|_| kind == Kind::Zones);
+            FileKind::Zones | FileKind::Drawing | FileKind::Example => {
+                let mapping = self.mapping.as_ref().filter(|_| kind == FileKind::Zones);
                 let mapping = mapping.map(|(_, mapping)| mapping.clone());
                 let options = ReadOptions { space: Space::Geographic, mapping };
                 Content::Zones(zones::parse(name, &bytes, &options).map_err(with_remedy)?)
@@ -162,7 +166,7 @@ impl Workspace {
     fn with(
         &self,
         name: &str,
-        kind: Kind,
+        kind: FileKind,
         bytes: usize,
         mut content: Content,
     ) -> Result<Self, BadRequest> {
@@ -172,7 +176,7 @@ impl Workspace {
             _ => Default::default(),
         };
         let (id, name, content) = (self.changes + 1, name.into(), Arc::new(content));
-        let new = File { id, name, kind, zones: 0..0, warnings, bytes, content };
+        let new = OpenFile { id, name, kind, zones: 0..0, warnings, bytes, content };
         self.changed(|old| new.replaces(old), Some((new.clone(), zones)))
     }
 
@@ -183,8 +187,8 @@ impl Workspace {
     /// Only what the change touches is made again.
     fn changed(
         &self,
-        goes: impl Fn(&File) -> bool,
-        new: Option<(File, Vec<Zone>)>,
+        goes: impl Fn(&OpenFile) -> bool,
+        new: Option<(OpenFile, Vec<Zone>)>,
     ) -> Result<Self, BadRequest> {
         let (mut touched, mut files): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(goes);
         let (new, mut added) =
@@ -199,7 +203,7 @@ impl Workspace {
             )));
         }
         let mut next = Self { changes: self.changes + 1, files, ..self.clone() };
-        if touched.iter().any(File::has_zones) {
+        if touched.iter().any(OpenFile::has_zones) {
             let mut zones = Vec::new();
             for file in &mut next.files {
                 let start = zones.len();
@@ -211,7 +215,7 @@ impl Workspace {
             }
             next.airspace = Arc::new(Airspace::new(Space::Geographic, zones).map_err(bad)?);
         }
-        if touched.iter().any(|file| file.kind == Kind::Terrain) {
+        if touched.iter().any(|file| file.kind == FileKind::Terrain) {
             next.terrain = open_terrain(&next.files, &next.terrain_options)?;
         }
         Ok(next)
@@ -222,13 +226,13 @@ impl Workspace {
         format!("{}-{}", self.opened.as_millisecond(), self.changes)
     }
 
-    pub(super) fn files(&self) -> &[File] {
+    pub(super) fn files(&self) -> &[OpenFile] {
         &self.files
     }
 
-    pub(super) fn file(&self, id: &str) -> Result<&File, Refusal> {
+    pub(super) fn file(&self, id: &str) -> Result<&OpenFile, HttpError> {
         let found = self.files.iter().find(|file| id.parse() == Ok(file.id));
-        found.ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "no open file has this id"))
+        found.ok_or_else(|| HttpError::new(StatusCode::NOT_FOUND, "no open file has this id"))
     }
 
     pub(super) fn mapping_name(&self) -> Option<&str> {
@@ -285,7 +289,7 @@ impl Workspace {
     }
 
     /// The zones of `file` as GeoJSON.
-    pub(super) fn geojson(&self, file: &File) -> Result<String, BadRequest> {
+    pub(super) fn geojson(&self, file: &OpenFile) -> Result<String, BadRequest> {
         let Content::Zones(rest) = &*file.content else {
             return Err(bad(format!("{} is not open as zones", file.name)));
         };
@@ -294,7 +298,7 @@ impl Workspace {
     }
 }
 
-impl File {
+impl OpenFile {
     pub fn has_zones(&self) -> bool {
         matches!(*self.content, Content::Zones(_))
     }
@@ -304,14 +308,14 @@ impl File {
             (Content::Mission(_), Content::Mission(_))
             | (Content::Traffic(_), Content::Traffic(_))
             | (Content::TerrainBytes(_), Content::TerrainPath(_)) => true,
-            _ if (self.kind, old.kind) == (Kind::Zones, Kind::Example) => true,
+            _ if (self.kind, old.kind) == (FileKind::Zones, FileKind::Example) => true,
             _ => self.kind == old.kind && self.name == old.name,
         }
     }
 }
 
 fn open_terrain(
-    files: &[File],
+    files: &[OpenFile],
     options: &TerrainOptions,
 ) -> Result<Option<Arc<dyn Terrain>>, BadRequest> {
     let (mut paths, mut held) = (Vec::new(), Vec::new());
@@ -330,15 +334,15 @@ fn open_terrain(
 }
 
 /// A `.plan` or a list of waypoints with nothing to fly is a fence, and so holds zones.
-fn guess(name: &str, bytes: &[u8]) -> Kind {
+fn guess(name: &str, bytes: &[u8]) -> FileKind {
     let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let flies = || Document::parse(name, bytes).is_ok_and(|it| !it.plan().steps.is_empty());
     match extension.as_str() {
-        "hgt" | "tif" | "tiff" => Kind::Terrain,
-        "zip" if Tiles::from_bytes([(name.into(), bytes.into())]).is_ok() => Kind::Terrain,
-        "csv" | "tsv" => Kind::Traffic,
-        "plan" | "waypoints" if Document::parse(name, bytes).is_err() => Kind::Mission,
-        "plan" | "waypoints" | "mission" | "txt" if flies() => Kind::Mission,
-        _ => Kind::Zones,
+        "hgt" | "tif" | "tiff" => FileKind::Terrain,
+        "zip" if Tiles::from_bytes([(name.into(), bytes.into())]).is_ok() => FileKind::Terrain,
+        "csv" | "tsv" => FileKind::Traffic,
+        "plan" | "waypoints" if Document::parse(name, bytes).is_err() => FileKind::Mission,
+        "plan" | "waypoints" | "mission" | "txt" if flies() => FileKind::Mission,
+        _ => FileKind::Zones,
     }
 }

@@ -117,7 +117,7 @@ fn plans_as_the_command_line_that_it_shows() {
     assert_command_agrees(&desk, &plan);
 
     let line = plan["command"].as_str().unwrap().strip_prefix("wideberth ").unwrap();
-    for format in ["plan", "waypoints", "geojson", "kml", "gpx", "svg"] {
+    for format in ["plan", "waypoints", "fence.waypoints", "geojson", "kml", "gpx", "svg"] {
         request["format"] = format.into();
         let file = server.post("plan", &request);
         assert!(file.head.contains(&format!("attachment; filename=\"route.{format}\"")));
@@ -136,6 +136,8 @@ fn a_failure_has_its_place_and_gives_no_file() {
     assert_eq!(failure["at"], request["stops"][1]);
     assert_eq!(failure["zones"], json!(["EX-AIRFIELD"]));
     request["format"] = "plan".into();
+    server.post("plan", &request).refuses(400, "set the ground's level");
+    request["settings"]["ground"] = 300.into();
     server.post("plan", &request).refuses(409, "inside zone EX-AIRFIELD");
     request["stops"][1] = failure["nearest_clear"].clone();
     assert_eq!(server.post("plan", &request).status, 200);
@@ -159,8 +161,12 @@ fn checks_and_repairs_a_mission() {
     assert_command_agrees(&desk, &verdict);
 
     request["options"] = json!({"add_fence": true});
-    assert_command_agrees(&desk, &server.post("repair", &request).json());
+    let repair = server.post("repair", &request).json();
+    assert_command_agrees(&desk, &repair);
+    assert_eq!(repair["formats"], json!(["plan", "waypoints", "fence.waypoints"]));
     request["format"] = "plan".into();
+    server.post("repair", &request).refuses(400, "set the ground's level");
+    request["settings"]["ground"] = 420.into();
     desk.write("repaired.plan", server.post("repair", &request).body);
     desk.run("check repaired.plan --zones zones.geojson --margin 25").exits(0);
 }
@@ -227,11 +233,11 @@ fn bad_input_is_named_and_changes_nothing() {
 
     server.send("POST /api/plan", "[".repeat(1000)).refuses(400, "cannot read the request");
     server.post("plan", &json!({"stops": []})).refuses(400, "from 2 to");
-    server.post("plan", &flight(json!({"margin": -1}))).refuses(400, "--margin must be");
+    server.post("plan", &flight(json!({"margin": -1}))).refuses(400, "the margin must be");
     server.post("plan", &flight(json!({"marign": 90}))).refuses(400, "marign");
     // The command reads a file of this name. The server never does.
     let plan = server.post("plan", &flight(json!({"caution": ["here.json"]}))).json();
-    assert_eq!(plan["warnings"], json!(["--caution here.json matches no zone"]));
+    assert_eq!(plan["warnings"], json!(["the caution name here.json matches no zone"]));
     server.send("GET /here.json", "").refuses(404, "nothing at this address");
 }
 

@@ -109,6 +109,11 @@ def save(page, name, path):
     download.value.save_as(path)
 
 
+def set_ground(page, amsl_m):
+    page.get_by_label("Ground m AMSL").fill(str(amsl_m))
+    expect(page.locator("#command")).to_contain_text(f"--ground {amsl_m}")
+
+
 def drop(page, name, text):
     script = """([name, text]) => {
         const dataTransfer = new DataTransfer();
@@ -140,8 +145,9 @@ def test_a_national_file_a_drag_and_a_mission_that_check_passes(visit, data, wid
     start = page.get_by_role("textbox", name="Start").input_value().replace(" ", "")
     expect(page.locator("#command")).to_contain_text(f"--from {start} ")
 
+    set_ground(page, 300)
     save(page, "Download .plan", tmp_path / "saved.plan")
-    assert "clear" in wideberth("check", "saved.plan", "--zones", zones).stdout
+    assert "clear" in wideberth("check", "saved.plan", "--zones", zones, "--ground", 300).stdout
     wideberth(*shlex.split(page.locator("#command").inner_text())[1:], "-o", "typed.plan")
     assert (tmp_path / "saved.plan").read_text() == (tmp_path / "typed.plan").read_text()
 
@@ -238,18 +244,78 @@ def test_terrain_gives_a_profile_and_settings_change_the_route(visit, tmp_path):
     expect(page.locator('#map path[stroke-dasharray="7 7"]')).to_have_count(1)
 
 
+def test_a_wing_gets_its_mission_once_the_ground_is_known(visit, wideberth, tmp_path):
+    page = visit()
+    route, files = page.locator("#route"), page.locator("#route-files")
+    expect(route).to_contain_text("Not checked: whether it meets the ground;")
+    expect(files.get_by_role("button", disabled=True)).to_have_text(
+        [".plan", ".waypoints", ".fence.waypoints"]
+    )
+    expect(page.get_by_text("serve --terrain auto")).to_be_visible()
+    press(page, "Set the ground")
+    page.keyboard.type("300")
+    expect(files).to_contain_text("Mission Planner needs .fence.waypoints for the fence")
+    expect(page.get_by_text("serve --terrain auto")).to_be_hidden()
+    expect(route).not_to_contain_text("meets the ground")
+
+    page.get_by_label("Airframe").select_option("Wing")
+    page.get_by_text("Heights, vehicle and wind").click()
+    page.get_by_label("Launch heading").fill("0")
+    page.get_by_label("Landing heading").fill("180")
+    expect(page.locator("#command")).to_contain_text("--landing-heading 180 --launch-heading 0")
+    expect(route).to_contain_text("Lands on a heading of 180°")
+    assert "--" not in route.inner_text()
+    save(page, "Save example.geojson as GeoJSON", tmp_path / "example.geojson")
+    line = shlex.split(page.locator("#command").inner_text())[1:]
+    printed = wideberth(*line, "--json", "-oa.waypoints", "-oa.fence.waypoints").stdout
+    minutes = round(json.loads(printed)["flight_time_s"] / 60)
+    expect(route).to_contain_text(f"Flight time{minutes} min")
+    for extension in ["waypoints", "fence.waypoints"]:
+        save(page, f"Download .{extension}", tmp_path / "saved")
+        assert (tmp_path / "saved").read_text() == (tmp_path / f"a.{extension}").read_text()
+
+
+def test_a_zone_that_is_crossed_is_not_called_no_zone(visit):
+    zone = {
+        "type": "Feature",
+        "properties": {"name": "Mast", "radius": 200},
+        "geometry": {"type": "Point", "coordinates": [15.01, 47]},
+    }
+    page = visit("--allow", "Mast")
+    drop(page, "mast.json", json.dumps(zone))
+    expect(page.locator(".zone-name")).to_have_text(["Mast"])
+    type_stops(page, "47,15", "47,15.02")
+    expect(page.locator("#route")).to_contain_text("Crosses Mast (allowed)")
+    expect(page.locator("#route .figures dd").last).to_have_text("nothing blocks")
+
+
 def test_a_mission_is_repaired_and_a_simulation_plays(visit, wideberth, tmp_path):
     zones = EXAMPLES / "missions" / "zones.geojson"
     page = visit("--zones", zones, "--mission", EXAMPLES / "missions" / "survey.plan")
     expect(page.locator("#verdict")).to_contain_text("survey.plan: 4 conflicts")
     expect(page.locator("#map .conflict")).to_have_count(4)
     press(page, "Repair the mission")
+    expect(page.get_by_role("button", name="Download .plan")).to_be_disabled()
+    set_ground(page, 420)
+    press(page, "Repair the mission")
     save(page, "Download .plan", tmp_path / "repaired.plan")
     wideberth("check", "repaired.plan", "--zones", zones)
+    expect(page.locator("#repaired-files")).not_to_contain_text("rally")
+
+    mission = json.loads((EXAMPLES / "missions" / "survey.plan").read_text())
+    mission["rallyPoints"]["points"] = [[47.9001, 15.9001, 50]]
+    drop(page, "rally.plan", json.dumps(mission))
+    expect(page.locator("#verdict")).to_contain_text("rally.plan")
+    press(page, "Repair the mission")
+    expect(page.locator("#repaired-files")).to_contain_text(".rally.waypoints for the rally points")
+    save(page, "Download .rally.waypoints", tmp_path / "rally.txt")
+    (point,) = np.loadtxt(tmp_path / "rally.txt", skiprows=1, ndmin=2)
+    assert list(point[[3, 8, 9, 10]]) == [5100, 47.9001, 15.9001, 50]
 
     page.get_by_role("radio", name="Traffic").check()
     page.get_by_role("textbox", name="Start").fill("47.9, 15.9")
     page.get_by_role("textbox", name="Goal").fill("47.905, 15.912")
+    expect(page.get_by_label("Flown by")).to_have_value("space-time")
     page.get_by_label("Separation").fill("40")
     press(page, "Simulate")
     expect(page.locator("#simulated")).to_contain_text("Arrived")

@@ -43,7 +43,7 @@ def test_a_spread_batch_equals_the_local_one(client, example, flights):
 
 def test_a_sweep_gives_results_in_order_and_raises_typed_failures(client, example):
     def plan(seed, airspace):
-        return airspace.plan(START, GOAL, margin=seed)
+        return airspace.plan(START, GOAL, margin=seed, ground=300)
 
     routes = wideberth.cluster.sweep(client, plan, range(12), example)
     assert [it.summary for it in routes] == [plan(seed, example).summary for seed in range(12)]

@@ -6,9 +6,11 @@ import json
 import math
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 import threading
+import warnings
 import xml.etree.ElementTree as ET
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -24,6 +26,15 @@ from wideberth import _options
 START, GOAL = (47.0, 15.0), (47.045, 15.13)
 IN_AIRFIELD = (47.019, 15.04)
 ENDS = ("--from", "47.0,15.0", "--to", "47.045,15.13")
+
+
+def in_keywords(printed):
+    """The command's JSON, with the options in its notes named as Python names them."""
+
+    def keyword(flag):
+        return f"`{flag[1].replace('-', '_')}`"
+
+    return printed | {"notes": [re.sub("--([a-z-]+)", keyword, it) for it in printed["notes"]]}
 
 
 def test_the_way_round_a_square_has_its_closed_form():
@@ -48,7 +59,9 @@ def test_routes_keep_their_margin_by_shapelys_measure():
 
 
 def test_a_plan_and_its_files_equal_the_commands(example, command, root):
-    names = [f"a.{it}" for it in ("plan", "waypoints", "geojson", "kml", "gpx", "svg")]
+    names = [
+        f"a.{it}" for it in ("plan", "waypoints", "fence.waypoints", "geojson", "kml", "gpx", "svg")
+    ]
     printed = command(
         *("plan", "--zones", root / "examples/zones.json", *ENDS, "--via", "46.98,15.06", "--json"),
         *("--margin", 45, "--ground", 300, "--wind", "270,4", "--allow", "EX-PLANT", "--return"),
@@ -65,9 +78,92 @@ def test_a_plan_and_its_files_equal_the_commands(example, command, root):
         round_trip=True,
         depart=datetime(2027, 5, 3, 10, tzinfo=UTC),
     )
-    assert route.summary == printed
+    assert route.summary == in_keywords(printed)
+    assert route.save(*(f"python-{name}" for name in names)) == Path("python-a.plan")
     for name in names:
-        assert route.save(f"python-{name}").read_text() == Path(name).read_text()
+        assert Path(f"python-{name}").read_text() == Path(name).read_text()
+
+
+def test_the_example_is_the_repositorys(root):
+    assert wideberth._native.EXAMPLE_ZONES == (root / "examples/zones.json").read_text()
+
+
+def test_a_mission_needs_the_ground_and_a_check_does_not(example, root):
+    airspace = wideberth.load(root / "examples/missions/zones.geojson")
+    repair = airspace.repair(root / "examples/missions/survey.plan")
+    for zones, flight in [(example, example.plan(START, GOAL)), (airspace, repair)]:
+        assert "ground" in flight.unchecked
+        for extension in ("plan", "waypoints", "fence.waypoints"):
+            with pytest.raises(wideberth.BadInput, match='`terrain="auto"`'):
+                flight.save(f"a.{extension}")
+        for copy in (flight, pickle.loads(pickle.dumps(flight))):
+            verdict = zones.check(copy)
+            assert verdict
+            assert verdict.duration_s == pytest.approx(flight.flight_time_s)
+    assert not list(Path().iterdir())
+
+
+def test_a_rotors_flight_time_counts_its_climb_and_descent():
+    airspace = wideberth.load(shapely.box(0, 900, 10, 910), planar=True)
+    route = airspace.plan((0, 0), (1000, 0), height=75)
+    assert route.duration_s == pytest.approx(1000 / 10)
+    assert route.flight_time_s >= 75 / 2.5 + 1000 / 10 + 75 / 1.5
+    assert route.landing_heading_deg is None
+
+
+def test_a_wing_gets_the_commands_mission(example, command, root):
+    wing = {"airframe": "wing", "speed": 18, "launch_heading": 0, "ground": 300}
+    landing = {"landing_heading": 180, "glide_slope": 6, "fence_bytes": 300}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in (wing | landing).items()]
+    printed = command(
+        "plan", "--zones", root / "examples/zones.json", *ENDS, *flags, "--json", "-oa.plan"
+    )
+    route = example.plan(START, GOAL, **wing, **landing)
+    assert route.summary == in_keywords(printed)
+    assert route.landing_heading_deg == 180
+    assert route.render("plan") == Path("a.plan").read_text()
+    assert example.check("a.plan", **wing)
+
+
+def test_files_are_saved_together_and_a_lost_fence_warns(example):
+    route = example.plan(START, GOAL, ground=300)
+    with pytest.raises(wideberth.FileError):
+        route.save("a.plan", "absent/a.svg")
+    assert not list(Path().iterdir())
+    with pytest.warns(wideberth.WideberthWarning, match="holds no fence") as caught:
+        route.save("a.waypoints")
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        route.save("a.waypoints", "a.fence.waypoints")
+    assert len(wideberth.load("a.fence.waypoints")) > 0
+
+
+@pytest.mark.filterwarnings("ignore::wideberth.WideberthWarning")
+def test_no_message_names_a_flag(example, root):
+    np.full((121, 121), -80, dtype=">i2").tofile("N47E015.hgt")
+    Path("bad.toml").write_text("sped = 1")
+    route = example.plan(START, GOAL, allow="NONE", caution="NONE", airframe="wing", height=150)
+    said = [str(route), str(example.check(route)), *route.warnings]
+    for goal, options in [
+        (IN_AIRFIELD, {}),
+        (GOAL[::-1], {}),
+        (GOAL, {"wind": (90, 30)}),
+        (GOAL, {"endurance": 9}),
+        (GOAL, {"height": 300, "ground": 0, "max_height": 90}),
+        (GOAL, {"terrain": "N47E015.hgt"}),
+        (GOAL, {"terrain": "N47E015.hgt", "ground": 0}),
+        ((47.1, 16.1), {"terrain": wideberth.Terrain("N47E015.hgt", sea_floor=True)}),
+        (GOAL, {"caution": "EX-PLANT", "planner": "rrt"}),
+        (GOAL, {"airframe": "kite"}),
+        (GOAL, {"vehicle": "bad.toml"}),
+        ((47.0203, 15.014), {"airframe": "wing", "landing_heading": 270, "glide_slope": 1}),
+    ]:
+        with pytest.raises(wideberth.Error) as caught:
+            example.plan(START, goal, **options)
+        said.append(str(caught.value))
+    with pytest.raises(wideberth.BadInput) as caught:
+        wideberth.load(root / "examples/missions/circuit.waypoints")
+    assert not re.search("--[a-z]", " ".join([*said, str(caught.value)]))
 
 
 def test_a_route_draws_itself(example):
@@ -147,13 +243,22 @@ def test_bad_options_are_named(example, options, words):
 def test_unknown_options_are_refused(example):
     with pytest.raises(TypeError, match="did you mean `margin`"):
         example.plan(START, GOAL, margn=50)
-    with pytest.raises(TypeError, match="no option `planner`"):
-        example.check(b"", planner="rrt")
+    for name in ("planner", "height", "round_trip", "landing_heading", "fence_bytes"):
+        with pytest.raises(TypeError, match=f"no option `{name}`"):
+            example.check(b"", **{name: None})
 
 
-def test_the_typed_options_are_the_librarys():
-    assert wideberth.Options.__optional_keys__ == _options.PLAN_NAMES
-    assert wideberth.RuleOptions.__optional_keys__ == _options.CHECK_NAMES
+def test_results_have_the_keys_of_their_types(example):
+    through = example.plan(START, GOAL, allow=["PROHIBITED", "REQ_AUTHORISATION"], ground=300)
+    for kind, items in [
+        (wideberth.RouteWaypoint, through.waypoints),
+        (wideberth.Crossed, through.zones_crossed),
+        (wideberth.Conflict, example.check(through).conflicts),
+        (wideberth.Change, example.repair(through, drop_blocked=True).changes),
+    ]:
+        assert items
+        for item in items:
+            assert kind.__required_keys__ <= item.keys() <= kind.__annotations__.keys()
 
 
 @pytest.mark.parametrize(
@@ -169,13 +274,13 @@ def test_likely_mistakes_warn_at_the_callers_line(example):
     with pytest.warns(wideberth.WideberthWarning, match="swapped") as caught:
         example.plan(START[::-1], GOAL[::-1])
     assert caught[0].filename == __file__
-    with pytest.warns(wideberth.WideberthWarning, match="`allow` NONE matches no zone"):
+    with pytest.warns(wideberth.WideberthWarning, match='`allow="NONE"` matches no zone'):
         example.batch(START, GOAL, allow=["NONE"])
 
 
 def test_a_failed_save_keeps_the_old_file(example):
     example.save("zones.geojson")
-    route = wideberth.load("zones.geojson").plan(START, GOAL)
+    route = wideberth.load("zones.geojson").plan(START, GOAL, ground=300)
     Path("notes.txt").write_text("mine")
     for name in ("notes.txt", "zones.geojson"):
         before = Path(name).read_text()
@@ -187,13 +292,13 @@ def test_a_failed_save_keeps_the_old_file(example):
 
 
 def test_check_finds_what_the_command_finds(example, command, root):
-    through = example.plan(START, GOAL, allow=["PROHIBITED", "REQ_AUTHORISATION"])
+    through = example.plan(START, GOAL, allow=["PROHIBITED", "REQ_AUTHORISATION"], ground=300)
     path = through.save("through.plan")
     printed = command("check", path, "--zones", root / "examples/zones.json", "--json")
     for mission in (path, path.read_bytes(), through):
         verdict = example.check(mission)
         assert not verdict
-        assert verdict.summary == printed
+        assert verdict.summary == in_keywords(printed)
     assert "EX-AIRFIELD" in {conflict["zone"] for conflict in verdict.conflicts}
     assert example.check(example.plan(START, GOAL))
 
@@ -202,7 +307,12 @@ def test_a_repaired_mission_is_clear(root):
     airspace = wideberth.load(root / "examples/missions/zones.geojson")
     mission = root / "examples/missions/survey.plan"
     assert not airspace.check(mission)
-    repair = pickle.loads(pickle.dumps(airspace.repair(mission, drop_blocked=True)))
+    copy = Path(shutil.copy(mission, "survey.plan"))
+    repair = airspace.repair(copy, drop_blocked=True, ground=420)
+    with pytest.raises(wideberth.BadInput, match="one of the files read"):
+        repair.save(copy)
+    copy.unlink()
+    repair = pickle.loads(pickle.dumps(repair))
     assert repair.changes
     assert airspace.check(repair)
     assert airspace.check(repair.save("repaired.plan"))
@@ -292,7 +402,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 
 
 def test_a_pickled_route_is_checked_again_before_it_is_written(example):
-    route = example.plan(START, GOAL, margin=80, depart="now")
+    route = example.plan(START, GOAL, margin=80, depart="now", ground=300)
     copy = pickle.loads(pickle.dumps(route))
     assert (copy.summary, copy.render("plan")) == (route.summary, route.render("plan"))
     changed = pickle.loads(pickle.dumps(route))
@@ -308,7 +418,7 @@ def test_a_national_file_gives_the_commands_route(real, command):
         "plan", "--zones", zones, "--from", "47.95,15.9", "--to", "47.7,16.5", "--json"
     )
     route = wideberth.load(zones).plan((47.95, 15.9), (47.7, 16.5))
-    assert json.dumps(route.summary) == json.dumps(printed)
+    assert json.dumps(route.summary) == json.dumps(in_keywords(printed))
     assert len(route.waypoints) > 2
 
 

@@ -1,172 +1,543 @@
-// The server's JSON API, as docs/map.md describes it.
+// The server's JSON API. Generated from the Rust types by:
+// REGENERATE=1 cargo test --features schema --bin wideberth bindings
 
-export interface Place {
+/** What a file is used as. */
+export type FileKind = "zones" | "drawing" | "example" | "terrain" | "mission" | "traffic";
+
+export interface Range {
+  end: number;
+  start: number;
+}
+
+/** An open file, as the API lists it. */
+export interface OpenFile {
+  id: number;
+  kind: FileKind;
+  name: string;
+  warnings: string[];
+  /** Its zones' places in the airspace. */
+  zones: Range;
+}
+
+/** How an aircraft stays up, which decides how it takes off, turns, waits and lands. */
+export type Airframe = "rotor" | "wing" | "vtol";
+
+/** A planner among fixed zones. */
+export type PlannerName = "exact" | "rrt" | "random-walk" | "q-learning" | "epsilon-greedy" | "sarsa" | "dqn" | "dqn-local";
+
+/** A steady wind. JSON gives it as its direction and its speed. */
+export type Wind = [number, number];
+
+/** The library's settings, and the planner that follows them. */
+export interface FlightOptions {
+  /** The kind of aircraft. Without it, what a mission says; a planned flight is then a rotor's. */
+  airframe: Airframe | null;
+  /** The identifiers, names, classes or restrictions of the zones that may be entered. */
+  allow: string[];
+  /** Those of the zones that are costly instead of forbidden. */
+  caution: string[];
+  /** How many metres of plain flight one costly metre is worth. */
+  caution_cost: number;
+  /** The width of a costly ring outside the margin of every zone. */
+  caution_ring: number;
+  /** Its fastest climb; 2.5 by default. */
+  climb_rate: number | null;
+  /** When the flight leaves. Without it, every zone is active. */
+  depart: string | null;
+  /** Its fastest descent; 1.5 by default. */
+  descent_rate: number | null;
+  /** Its longest flight. */
+  endurance: number | null;
+  /** The most bytes that ArduPilot may need for it; 560 by default, unless there are over 64 points. */
+  fence_bytes: number | null;
+  /** The most points in a geofence; 0 for none. */
+  fence_points: number;
+  /** The geoid's height above the ellipsoid. Without it, any on earth. */
+  geoid: number | null;
+  /** The steepest slope on which a wing lands; 5 by default. */
+  glide_slope: number | null;
+  /** The altitude of the ground, if it is level. */
+  ground: number | null;
+  /** The flight's height: above take-off, or above the ground where there is a band. */
+  height: number;
+  /** The heading on which a wing lands. Without it, into the wind where there is room. */
+  landing_heading: number | null;
+  /** The heading on which a wing is launched. Without it, any. */
+  launch_heading: number | null;
+  /** The least distance from every zone. */
+  margin: number;
+  /** The greatest height above the ground; 120 with terrain. */
+  max_height: number | null;
+  /** The least height above the ground; 30 with terrain. */
+  min_height: number | null;
+  /** The planner. */
+  planner: PlannerName;
+  /** How far air pressure may move a flight level. */
+  pressure_allowance: number;
+  /** Whether it flies back from the goal to the start. */
+  return: boolean;
+  /** The seed of a planner that uses chance. */
+  seed: number;
+  /** How early or late it may leave. */
+  slack: number;
+  /** The airspeed that it can hold; 10 by default. */
+  speed: number | null;
+  /** Its tightest turn on wings. Alone, it makes the aircraft a wing. */
+  turn_radius: number | null;
+  /** The least distance over or under a zone. */
+  vertical_margin: number;
+  /** A steady wind. */
+  wind: Wind | null;
+}
+
+/** The open files, and what the page starts from. */
+export interface FilesReply {
+  files: OpenFile[];
+  max_file_bytes: number;
+  /** Differs after every change to the files. */
+  revision: string;
+  settings: FlightOptions;
+  /** The base map's URL template. */
+  tiles: string;
+}
+
+/** What the zones mean to a flight. */
+export interface LooksReply {
+  /** A letter for each volume. */
+  looks: string;
+}
+
+/** A line for a POSIX shell. */
+export type CommandLine = string;
+
+/** A range of departures. */
+export interface DepartureWindow {
+  /** The first. */
+  earliest: string;
+  /** The last. */
+  latest: string;
+}
+
+/** Positions as one flat list, latitude first and to a centimetre, which is quick to parse. */
+export type Line = number[];
+
+/** The flight and the ground at one point of a route. */
+export interface Sample {
+  /** Metres from the start. */
+  distance_m: number;
+  /** The flight's. */
+  flight_m: number;
+  /** The ground's height above the sea, in metres. */
+  ground_m: number;
+}
+
+/** Something that a result does not vouch for. */
+export type Unchecked = "zones" | "ground" | "airframe" | "endurance" | "landing" | "lost_link";
+
+/** A corner of a flight. */
+export interface RouteWaypoint {
+  /** Metres above the ground. */
+  agl_m?: number;
+  /** Metres above mean sea level. */
+  amsl_m?: number;
+  /** Metres above the take-off point. */
+  height_m?: number;
+  /** Degrees north. */
   lat: number;
+  /** Degrees east. */
+  lon: number;
+  /** A rotor's speed over the ground on the way here, where that is not the cruise speed. */
+  speed_mps?: number;
+  /** Seconds from the first waypoint, at steady speeds. */
+  time_s: number;
+}
+
+/** A zone under or over a flight. */
+export interface Crossed {
+  /** Its name. */
+  name: string;
+  /** `caution`, `allowed`, `no restriction`, `over or under` or `not active`. */
+  reason: string;
+  /** Its identifier. */
+  zone: string;
+}
+
+/** A zone near a flight. */
+export interface Passed {
+  /** How near, in metres. */
+  distance_m: number;
+  /** Its name. */
+  name: string;
+  /** Its identifier. */
+  zone: string;
+}
+
+/** A planned flight. */
+export interface PlanReply {
+  /** The kind of aircraft that it was planned for. */
+  airframe: Airframe;
+  /** The least and the greatest height above the ground. */
+  band_m: [number, number] | null;
+  /** The metres flown in costly areas, if there are any. */
+  caution_m?: number;
+  /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
+  clearance_m: number | null;
+  command: CommandLine;
+  /** The departures for which a clear flight holds, up to a week each way, if one was given. */
+  departure_window: DepartureWindow | null;
+  /** The length of the straight lines between the stops. */
+  direct_m: number;
+  /** Seconds from the first waypoint to the last, at steady speeds. */
+  duration_s: number;
+  /** The seconds to expect from take-off to landing. */
+  flight_time_s: number;
+  /** The heading on which a wing lands, in degrees clockwise from north. */
+  landing_heading_deg?: number;
+  /** The length over the ground, in metres. */
+  length_m: number;
+  line: Line;
+  /** The margin that was asked for. */
+  margin_m: number;
+  /** What was assumed. */
+  notes: string[];
+  /** The planner's name. */
+  planner: string;
+  /** The flight over its ground, if that is known. */
+  profile: Sample[] | null;
+  /** What was not verified. */
+  unchecked: Unchecked[];
+  /** What looks like a mistake. */
+  warnings: string[];
+  /** Start to goal. They are at flight height, but for a wing's last, where it touches down. */
+  waypoints: RouteWaypoint[];
+  /** The zones that a clear flight crosses on the map, each with the reason that it may. */
+  zones_crossed: Crossed[];
+  /** The blocking zones that it passes close to, nearest first. */
+  zones_passed: Passed[];
+}
+
+/** A position, as JSON gives it. */
+export interface Place {
+  /** Degrees north. */
+  lat: number;
+  /** Degrees east. */
   lon: number;
 }
 
-/** Latitude, longitude, latitude, longitude and so on. */
-export type Line = number[];
+/** The kinds of `Conflict`. */
+export type ConflictKind = "zone" | "fence" | "too_low" | "too_high" | "too_steep" | "too_long";
 
-export interface Settings {
-  allow: string[];
-  caution: string[];
-  [option: string]: unknown;
+/** One thing wrong with one leg. */
+export interface Conflict {
+  /** Where it happens. */
+  at: Place;
+  /** The item that the leg begins at; 0 is home. */
+  from_item: number;
+  /** What is wrong. */
+  kind: ConflictKind;
+  /** The leg's number, from 1. */
+  leg: number;
+  /** The leg and the fault, in words. */
+  message: string;
+  /** The item that makes the vehicle fly it. */
+  to_item: number;
+  /** The identifier of the zone or fence, if one is at fault. */
+  zone: string | null;
 }
 
-export interface OpenFile {
-  id: number;
-  name: string;
-  kind: "zones" | "drawing" | "example" | "terrain" | "mission" | "traffic";
-  zones: { start: number; end: number };
-  warnings: string[];
+/** An outline and its holes. */
+export interface MapVolume {
+  heights: string;
+  rings: Line[];
 }
 
-export interface Workspace {
-  revision: string;
-  files: OpenFile[];
-  settings: Settings;
-  tiles: string;
-  max_file_bytes: number;
-}
-
-export interface Zone {
+/** A zone, with its limits and times in words. */
+export interface MapZone {
+  active: string;
+  classes: string[];
   id: string;
+  message: string;
   name: string;
   restriction: string;
-  classes: string[];
-  message: string;
-  active: string;
-  volumes: { heights: string; rings: Line[] }[];
+  volumes: MapVolume[];
 }
 
-export interface Failure {
-  error: string;
-  at?: Place | null;
-  zones?: string[];
-  nearest_clear?: Place | null;
-  command?: string;
+/** A step whose path cannot be known. */
+export interface Unfollowed {
+  /** The step's number; 0 stands for the whole plan. */
+  item: number;
+  /** Why. */
+  reason: string;
 }
 
-export interface Remarks {
-  notes?: string[];
-  warnings: string[];
-  departure_window?: { earliest: string; latest: string } | null;
-  command: string;
-}
-
-export interface Sample {
-  distance_m: number;
-  ground_m: number;
-  flight_m: number;
-}
-
-export interface Plan extends Remarks {
-  length_m: number;
-  direct_m: number;
-  duration_s: number;
-  clearance_m: number | null;
-  waypoints: Place[];
-  zones_crossed: { zone: string; name: string; reason: string }[];
-  line: Line;
-  profile: Sample[] | null;
-  band_m: [number, number] | null;
-}
-
-export interface Verdict extends Remarks {
+/** The check of the open mission. */
+export interface CheckReply {
+  /** Whether there is no conflict. Items that cannot be followed count as conflicts. */
   clear: boolean;
+  /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
+  clearance_m: number | null;
+  command: CommandLine;
+  /** What is wrong, by leg. */
+  conflicts: Conflict[];
+  /** The departures for which a clear flight holds, up to a week each way, if one was given. */
+  departure_window: DepartureWindow | null;
+  /** The seconds to expect from take-off to landing, unless the flight has no end. */
+  duration_s: number | null;
+  /** The mission's own. */
+  fences: MapZone[];
+  /** How many legs were checked, those that take-off, return and jump items imply included. */
   legs: number;
-  clearance_m: number | null;
-  conflicts: { leg: number; zone: string | null; at: Place; message: string }[];
-  unfollowed: { item: number; reason: string }[];
+  /** One for each leg. */
   lines: Line[];
-  fences: Zone[];
+  /** What was assumed. */
+  notes: string[];
+  /** What was not verified. */
+  unchecked: Unchecked[];
+  /** The items whose path cannot be known. */
+  unfollowed: Unfollowed[];
+  /** What looks like a mistake. */
+  warnings: string[];
+  /** The zones that a clear flight crosses on the map, each with the reason that it may. */
+  zones_crossed: Crossed[];
 }
 
-export interface Repair extends Remarks {
-  length_m: number;
-  original_length_m: number;
-  clearance_m: number | null;
-  in_words: string[];
-  lines: Line[];
+/** An outline that the fence covers. */
+export interface Fenced {
+  /** The outline's distance from the flight, in metres. */
+  distance_m: number;
+  /** The points spent on it. */
+  points: number;
+  /** The zone's identifier. */
+  zone: string;
 }
 
-export type Timed = Place & { time_s: number };
+/** Why a zone has no fence. */
+export type Omission = "crossed" | "too_close" | "no_points";
 
-export interface Simulation extends Remarks {
-  arrived: boolean;
-  reason?: string;
-  length_m: number;
+/** A near zone that the fence does not cover. */
+export interface LeftOut {
+  /** Why. */
+  reason: Omission;
+  /** The zone's identifier. */
+  zone: string;
+}
+
+/** One thing that a repair did. */
+export interface Change {
+  /** How much longer it is, in metres. */
+  added_m?: number;
+  change: "rerouted" | "dropped" | "unfolded" | "fenced";
+  /** What they cover, nearest first. */
+  fenced?: Fenced[];
+  /** The item that it begins at; 0 is home. */
+  from_item?: number;
+  item?: number;
+  /** The near zones that have no fence. */
+  left_out?: LeftOut[];
+  /** Its kind. */
+  pattern?: string;
+  /** Their corners, with one more for each circle. */
+  points?: number;
+  /** The item that it leads to. */
+  to_item?: number;
+  /** How many waypoints were added. */
+  waypoints?: number;
+  /** The zone or fence that forbids it. */
+  zone?: string;
+  /** The zones and fences that it was in conflict with. */
+  zones?: string[];
+}
+
+/** The repair of the open mission. */
+export interface RepairReply {
+  /** What changed. Items have the numbers that they had in the file. */
+  changes: Change[];
+  /** Always true, as there is no report otherwise. */
+  clear: boolean;
+  /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
+  clearance_m: number | null;
+  command: CommandLine;
+  /** Always empty. */
+  conflicts: Conflict[];
+  /** The departures for which a clear flight holds, up to a week each way, if one was given. */
+  departure_window: DepartureWindow | null;
+  /** Seconds from the first waypoint to the last, at steady speeds and without waits. */
   duration_s: number;
+  /** The seconds to expect from take-off to landing, unless the flight has no end. */
+  flight_time_s: number | null;
+  /** The formats that hold some of it. */
+  formats: string[];
+  /** The changes, for people. */
+  in_words: string[];
+  /** How many legs were checked. */
+  legs: number;
+  /** The length over the ground with no jump taken, in metres. */
+  length_m: number;
+  /** One for each leg. */
+  lines: Line[];
+  /** What was assumed. */
+  notes: string[];
+  /** The same before the repair. */
+  original_length_m: number;
+  /** What was not verified. */
+  unchecked: Unchecked[];
+  /** Always empty. */
+  unfollowed: Unfollowed[];
+  /** What looks like a mistake. */
+  warnings: string[];
+  /** The corners of that path. Each has the one kind of height that its item gives. */
+  waypoints: RouteWaypoint[];
+  /** The zones that a clear flight crosses on the map, each with the reason that it may. */
+  zones_crossed: Crossed[];
+}
+
+/** The nearest that one object came while level with the drone. */
+export interface Encounter {
+  /** The horizontal distance. */
+  distance_m: number;
+  /** The object. */
+  id: string;
+  /** How long before then it had last reported. */
+  report_age_s: number;
+  /** When, on the traffic's clock. */
+  time_s: number;
+}
+
+/** A method's name. Every list of them derives from this one. */
+export type MovingMethod = "straight" | "rrt-replan" | "space-time" | "cnn" | "cnn-lstm";
+
+/** Where something was. It moves straight and steadily from one sample to the next. */
+export interface PathSample {
+  /** The altitude, where it is known. */
+  alt_m?: number;
+  /** Degrees north. */
+  lat: number;
+  /** Degrees east. */
+  lon: number;
+  /** Seconds on the traffic's clock. */
+  time_s: number;
+}
+
+/** Why the drone did not arrive. In JSON it is its message. */
+export type Unfinished = string;
+
+/** Where an object was believed to be, and where it was expected to go. */
+export interface Prediction {
+  /** Its place then. */
+  from: Place;
+  /** Its place a little later. */
+  to: Place;
+}
+
+/** A plan and the traffic that it was made for. */
+export interface Replan {
+  /** The corners of the plan. */
+  plan: Place[];
+  /** The traffic as it was predicted. */
+  predictions: Prediction[];
+  /** When it was made, on the traffic's clock. */
+  time_s: number;
+}
+
+/** What the numbers of a `Coord` mean. */
+export type Space = "geographic" | "planar";
+
+/** One object's true path during the flight. */
+export interface TrafficPath {
+  /** The object. */
+  id: string;
+  /** Its path. */
+  path: PathSample[];
+}
+
+/** What may surprise the user about a flight. In JSON it is its message. */
+export type SimulationWarning = string;
+
+/** A simulated flight. */
+export interface SimulateReply {
+  /** Whether the drone reached the goal. */
+  arrived: boolean;
+  /** The closest approach of any object, if one was ever level with the drone. */
+  closest: Encounter | null;
+  command: CommandLine;
+  /** Each object that came within the separation, in order of time. */
+  conflicts: Encounter[];
+  /** Seconds from departure to the end of the path. */
+  duration_s: number;
+  /** The length flown. */
+  length_m: number;
+  /** The method that flew. */
+  method: MovingMethod;
+  /** The spans of time in which no plan was safe, so that the drone kept the most room it could. */
+  no_safe_plan_s: [number, number][];
+  /** In how many of them the safety layer replaced a policy's move. */
+  overrides: number;
+  /** The drone's path. */
+  path: PathSample[];
+  /** Why it did not. */
+  reason?: Unfinished;
+  /** The plans before and after the replan that changed the route most, if one changed it. */
+  replan: [Replan, Replan] | null;
+  /** The horizontal distance that was to be kept. */
   separation_m: number;
-  closest: { distance_m: number } | null;
-  conflicts: { id: string; time_s: number; distance_m: number }[];
-  path: Timed[];
-  traffic: { id: string; path: Timed[] }[];
+  /** What the positions mean. */
+  space: Space;
+  /** How many plans were made. */
+  steps: number;
+  /** The objects that were near during the flight. */
+  traffic: TrafficPath[];
+  /** What the user should know about the input. */
+  warnings: SimulationWarning[];
 }
 
-export function failed(answer: object): answer is Failure {
-  return "error" in answer;
+/** The kind of a failure, as JSON and batches name it. */
+export type Status = "start_blocked" | "stop_blocked" | "goal_blocked" | "unreachable" | "gave_up" | "beyond_vehicle" | "bad_input";
+
+/** The input is sound, and there is no clear flight. */
+export interface NoRouteReply {
+  /** Where it happens. */
+  at: Place | null;
+  command: CommandLine;
+  /** The cause, and then any lines that begin with `hint:`. */
+  error: string;
+  /** For a blocked stop, the nearest position that is clear. */
+  nearest_clear: Place | null;
+  /** The kind. */
+  status: Status;
+  /** The identifiers of the zones at fault. */
+  zones: string[];
 }
 
-/** Hears the revision of the files behind each answer, which another tab may have changed. */
-export const watcher = { saw(_revision: string): void {} };
-
-async function exchange<T>(
-  path: string,
-  init: RequestInit,
-  read: (response: Response) => Promise<T>,
-): Promise<T | Failure> {
-  try {
-    const response = await fetch(`api/${path}`, init);
-    const revision = response.headers.get("wideberth-revision");
-    if (revision && !path.startsWith("files")) watcher.saw(revision);
-    return await (response.ok ? read(response) : response.json());
-  } catch {
-    return { error: "the server does not answer\nhint: start wideberth serve again, and reload" };
-  }
+/** An `Error` in words, as the JSON of every interface gives it. */
+export interface Failure {
+  /** Where it happens. */
+  at: Place | null;
+  /** The cause, and then any lines that begin with `hint:`. */
+  error: string;
+  /** For a blocked stop, the nearest position that is clear. */
+  nearest_clear: Place | null;
+  /** The kind. */
+  status: Status;
+  /** The identifiers of the zones at fault. */
+  zones: string[];
 }
 
-export function request<T>(path: string, init: RequestInit = {}): Promise<T | Failure> {
-  return exchange<T>(path, init, (response) => response.json());
+/** What the results of planning, checking and repair all say about a flight. */
+export interface Remarks {
+  /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
+  clearance_m: number | null;
+  /** The departures for which a clear flight holds, up to a week each way, if one was given. */
+  departure_window: DepartureWindow | null;
+  /** What was assumed. */
+  notes: string[];
+  /** What was not verified. */
+  unchecked: Unchecked[];
+  /** What looks like a mistake. */
+  warnings: string[];
+  /** The zones that a clear flight crosses on the map, each with the reason that it may. */
+  zones_crossed: Crossed[];
 }
 
-function posting(body: object): RequestInit {
-  const headers = { "content-type": "application/json" };
-  return { method: "POST", headers, body: JSON.stringify(body) };
-}
-
-export function post<T>(path: string, body: object): Promise<T | Failure> {
-  return request<T>(path, posting(body));
-}
-
-/** Saves the file that the server makes, or gives the reason that it made none. */
-export function download(path: string, name: string, body?: object): Promise<Failure | void> {
-  return exchange(path, body ? posting(body) : {}, async (response) => {
-    const href = URL.createObjectURL(await response.blob());
-    Object.assign(document.createElement("a"), { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  });
-}
-
-/** Runs `job` when asked, but once at a time: all who ask meanwhile share one further run. */
-export function coalesced(job: () => Promise<void>): () => Promise<void> {
-  let wanted = false;
-  let running: Promise<void> | undefined;
-  const drain = async () => {
-    try {
-      // Asks that come from one event share the first run too.
-      await Promise.resolve();
-      while (wanted) {
-        wanted = false;
-        await job();
-      }
-    } finally {
-      running = undefined;
-    }
-  };
-  return () => {
-    wanted = true;
-    return (running ??= drain());
-  };
-}
+export const PLANNERS: PlannerName[] = ["exact","rrt","random-walk","q-learning","epsilon-greedy","sarsa","dqn","dqn-local"];
+export const MOVING_METHODS: MovingMethod[] = ["straight","rrt-replan","space-time","cnn","cnn-lstm"];
+export const DEFAULT_MOVING_METHOD: MovingMethod = "space-time";

@@ -30,6 +30,11 @@ export function button(text: Child, action: () => unknown, className = "", label
   return element;
 }
 
+/** Adds an option to `select` for each of `names`. */
+export function addOptions(select: HTMLSelectElement, names: string[]): void {
+  select.append(...names.map((name) => new Option(name)));
+}
+
 /** The number in a field, or nothing if it is empty. */
 export function numberIn(input: HTMLInputElement): number | undefined {
   return input.value === "" ? undefined : input.valueAsNumber;

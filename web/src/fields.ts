@@ -1,15 +1,21 @@
 // The fields of the flight's settings. Each `data-setting` is the key that the server takes.
 
 import { all, button, byId, fill, make, numberIn } from "./dom";
-import { changed, lift, on, openFile, state } from "./state";
+import { changed, lift, on, openFile, type Settings, state } from "./state";
 
 const fields = all("[data-setting]");
+const ground = byId("ground");
 const wind = [byId("wind-from"), byId("wind-speed")];
+
+function keyOf(field: HTMLElement): keyof Settings {
+  return field.dataset.setting as keyof Settings;
+}
 
 function read(field: HTMLInputElement): unknown {
   if (field.type === "checkbox") return field.checked;
   if (field.type === "number") return numberIn(field);
-  return field.value ? `${field.value}Z` : undefined;
+  if (!field.value) return undefined;
+  return field.type === "datetime-local" ? `${field.value}Z` : field.value;
 }
 
 function write(field: HTMLInputElement, value: unknown): void {
@@ -18,8 +24,8 @@ function write(field: HTMLInputElement, value: unknown): void {
 }
 
 function writeAll(): void {
-  for (const field of fields) write(field, state.settings[field.dataset.setting!]);
-  wind.forEach((field, at) => write(field, (state.settings.wind as number[] | null)?.[at]));
+  for (const field of fields) write(field, state.settings[keyOf(field)]);
+  wind.forEach((field, at) => write(field, state.settings.wind?.[at]));
 }
 
 function showLifted(): void {
@@ -32,15 +38,22 @@ function showLifted(): void {
   byId("now").textContent = state.settings.depart ? "Any time" : "Now";
 }
 
-function set(key: string, value: unknown): void {
-  state.settings[key] = value;
+/** Terrain takes the place of a level. With neither, the field says what it is needed for. */
+function showGround(): void {
+  ground.disabled = Boolean(openFile("terrain"));
+  ground.placeholder = ground.disabled ? "terrain" : "unknown";
+  byId("no-ground").hidden = ground.disabled || ground.value !== "";
+}
+
+function set(key: keyof Settings, value: unknown): void {
+  Object.assign(state.settings, { [key]: value });
   changed("settings");
 }
 
 export function startFields(): void {
   writeAll();
   for (const field of fields) {
-    field.addEventListener("input", () => set(field.dataset.setting!, read(field)));
+    field.addEventListener("input", () => set(keyOf(field), read(field)));
   }
   for (const field of wind) {
     field.addEventListener("input", () => {
@@ -54,5 +67,5 @@ export function startFields(): void {
     writeAll();
   });
   on(["settings"], showLifted);
-  on(["files"], () => (all('[data-setting="ground"]')[0].disabled = Boolean(openFile("terrain"))));
+  on(["files", "settings"], showGround);
 }

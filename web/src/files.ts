@@ -1,17 +1,9 @@
 // The open files: dropping them in, listing them and closing them.
 
-import {
-  coalesced,
-  download,
-  failed,
-  type Failure,
-  type OpenFile,
-  request,
-  watcher,
-  type Workspace,
-} from "./api";
+import type { FileKind, FilesReply, OpenFile } from "./api";
 import { button, byId, type Child, count, fill, make } from "./dom";
 import { explain, warning } from "./report";
+import { coalesced, download, failed, request, watcher, type Trouble } from "./requests";
 import { openFile, setFiles, showTab, state } from "./state";
 import { setStops } from "./stops";
 import { fitZones, refreshZones } from "./zones";
@@ -19,7 +11,7 @@ import { fitZones, refreshZones } from "./zones";
 /** The most warnings that are listed for one file. */
 const MOST_WARNINGS = 50;
 
-let workspace: Workspace;
+let workspace: FilesReply;
 
 function say(...children: Child[]): void {
   const status = fill(byId("file-status"), ...children);
@@ -48,7 +40,7 @@ function entry(file: OpenFile): HTMLElement {
 }
 
 /** Takes the server's list of files as the page's, or gives back why there is none. */
-function take(answer: Workspace | Failure): HTMLElement | undefined {
+function take(answer: FilesReply | Trouble): HTMLElement | undefined {
   if (failed(answer)) return explain(answer);
   if (answer.revision === workspace?.revision) return;
   workspace = answer;
@@ -57,7 +49,7 @@ function take(answer: Workspace | Failure): HTMLElement | undefined {
 }
 
 /** Opens `content` on the server. */
-export async function upload(name: string, content: Blob, kind?: OpenFile["kind"]): Promise<void> {
+export async function upload(name: string, content: Blob, kind?: FileKind): Promise<void> {
   const query = new URLSearchParams({ name, ...(kind && { kind }) });
   const tooLarge = { error: `${name} holds more than ${workspace.max_file_bytes >> 20} MiB` };
   const replaces = state.files.some((file) => file.name === name);
@@ -66,7 +58,7 @@ export async function upload(name: string, content: Blob, kind?: OpenFile["kind"
   const trouble = take(
     content.size > workspace.max_file_bytes
       ? tooLarge
-      : await request<Workspace>(`files?${query}`, { method: "POST", body: content }),
+      : await request<FilesReply>(`files?${query}`, { method: "POST", body: content }),
   );
   reading.remove();
   const replaced = replaces && warning(`this took the place of the ${name} that was open`);
@@ -85,7 +77,7 @@ async function open(files: File[]): Promise<void> {
   if (kinds.includes("zones") && !isPlanning) await refreshZones().then(() => fitZones());
 }
 
-export function startFiles(first: Workspace): void {
+export function startFiles(first: FilesReply): void {
   take(first);
   const refresh = coalesced(async () => say(take(await request("files"))));
   watcher.saw = (revision) => void (revision !== workspace.revision && refresh());

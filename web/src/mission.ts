@@ -1,7 +1,7 @@
 // The Mission tab: the conflicts of a mission that was made anywhere, and its repair.
 
 import L from "leaflet";
-import { coalesced, failed, post, type Repair, type Verdict } from "./api";
+import type { CheckReply, RepairReply } from "./api";
 import { button, byId, count, fill, make, metres, sentence } from "./dom";
 import { BLUE, GREEN, INK, RED } from "./looks";
 import { cased, fit, layerFor, map, mark, points, toLatLng } from "./map";
@@ -10,12 +10,15 @@ import {
   clearance,
   explain,
   figures,
+  flightTime,
   headline,
+  note,
   offer,
   remarks,
   setCommand,
   warning,
 } from "./report";
+import { coalesced, failed, post } from "./requests";
 import { on, openFile, settings, state } from "./state";
 
 /** The most conflicts that are listed and marked. */
@@ -23,7 +26,7 @@ const MOST_SHOWN = 200;
 
 const layer = layerFor("mission");
 const repairLayer = layerFor("mission");
-let verdict: Verdict | undefined;
+let verdict: CheckReply | undefined;
 let fitted: number | undefined;
 /** Counts the checks, so that a repair of what has since changed is not shown. */
 let round = 0;
@@ -32,7 +35,7 @@ export function missionCorners(): L.LatLng[] {
   return verdict?.lines.flatMap(points) ?? [];
 }
 
-function draw({ lines, conflicts, fences }: Verdict): void {
+function draw({ lines, conflicts, fences }: CheckReply): void {
   for (const { restriction, volumes } of fences) {
     const color = restriction === "inclusion area" ? GREEN : RED;
     const style = { color, weight: 2, dashArray: "8 5", fill: false, interactive: false };
@@ -53,7 +56,7 @@ function draw({ lines, conflicts, fences }: Verdict): void {
   });
 }
 
-function describe(name: string, checked: Verdict) {
+function describe(name: string, checked: CheckReply) {
   const { clear, conflicts, unfollowed, legs } = checked;
   const entries = conflicts.slice(0, MOST_SHOWN).map(({ at, message }, index) => {
     const show = () => map.setView(toLatLng(at), Math.max(map.getZoom(), 15));
@@ -63,7 +66,11 @@ function describe(name: string, checked: Verdict) {
   const faults = conflicts.length ? count(conflicts.length, "conflict") : "cannot be followed";
   return [
     headline(clear, `${name.replace(/.*[\\/]/, "")}: ${clear ? "clear" : faults}`),
-    clear && figures({ Legs: String(legs), Clearance: clearance(checked.clearance_m) }),
+    figures({
+      Legs: String(legs),
+      "Flight time": flightTime(checked.duration_s),
+      ...(clear && { Clearance: clearance(checked) }),
+    }),
     entries.length > 0 && make("ol", "conflicts", ...entries),
     ...unfollowed
       .slice(0, MOST_SHOWN)
@@ -76,7 +83,7 @@ const recheck = coalesced(async () => {
   round += 1;
   if (state.tab !== "mission") return;
   const [file, result] = [openFile("mission"), byId("verdict")];
-  const answer = file && (await busy(result, post<Verdict>("check", { settings: settings() })));
+  const answer = file && (await busy(result, post<CheckReply>("check", { settings: settings() })));
   verdict = answer && !failed(answer) ? answer : undefined;
   for (const group of [layer, repairLayer]) group.clearLayers();
   for (const id of ["repaired", "repaired-files"]) fill(byId(id));
@@ -107,13 +114,13 @@ const repair = coalesced(async () => {
   };
   const body = { settings: settings(), options };
   fill(result, make("p", "note", "Repairing…"));
-  const answer = await post<Repair>("repair", body);
+  const answer = await post<RepairReply>("repair", body);
   if (asked !== round) return;
   repairLayer.clearLayers();
   setCommand("mission", answer.command);
   fill(byId("repaired-files"));
   if (failed(answer)) return void fill(result, explain(answer, repairLayer));
-  const changes = answer.in_words.map((change) => make("p", "note", `${sentence(change)}.`));
+  const changes = answer.in_words.map(note);
   repairLayer.addLayer(cased(answer.lines.map(points), BLUE));
   fill(
     result,
@@ -121,11 +128,19 @@ const repair = coalesced(async () => {
     figures({
       Length: metres(answer.length_m),
       Before: metres(answer.original_length_m),
-      Clearance: clearance(answer.clearance_m),
+      "Flight time": flightTime(answer.flight_time_s),
+      Clearance: clearance(answer),
     }),
     make("details", "", make("summary", "", count(answer.in_words.length, "change")), ...changes),
+    ...remarks(answer),
   );
-  offer(byId("repaired-files"), "repair", "repaired", "plan waypoints", body);
+  offer(byId("repaired-files"), {
+    path: "repair",
+    body,
+    stem: "repaired",
+    missions: answer.formats,
+    lacksGround: answer.unchecked.includes("ground"),
+  });
   byId("repaired-files").scrollIntoView({ block: "nearest" });
 });
 

@@ -3,7 +3,7 @@
 import "leaflet/dist/leaflet.css";
 import "./page.css";
 import type L from "leaflet";
-import { failed, request, type Workspace } from "./api";
+import type { FilesReply } from "./api";
 import { all, byId, fill } from "./dom";
 import { startFields } from "./fields";
 import { startFiles } from "./files";
@@ -11,6 +11,7 @@ import { fit, map, offerBaseMap, toLatLng, toPlace } from "./map";
 import { missionCorners, startMission } from "./mission";
 import { showPlace } from "./popup";
 import { explain, startCommand } from "./report";
+import { failed, request } from "./requests";
 import { routeCorners, startRoute } from "./route";
 import { startSketch, takesCorner } from "./sketch";
 import { changed, on, openFile, setFiles, showTab, state } from "./state";
@@ -68,7 +69,7 @@ function remember(): void {
   });
 }
 
-function start(workspace: Workspace): void {
+function start(workspace: FilesReply): void {
   setFiles(workspace);
   state.settings = workspace.settings;
   if (openFile("example")) state.stops = [...EXAMPLE_FLIGHT];
@@ -92,6 +93,6 @@ function start(workspace: Workspace): void {
   byId("fit").addEventListener("click", fitAll);
 }
 
-const workspace = await request<Workspace>("files");
+const workspace = await request<FilesReply>("files");
 if (failed(workspace)) fill(byId("route"), explain(workspace));
 else start(workspace);

@@ -1,6 +1,6 @@
 // The zones' volumes on the unit square of the web Mercator projection.
 
-import type { Line, Place, Zone } from "./api";
+import type { Line, MapZone, Place } from "./api";
 
 export interface Box {
   left: number;
@@ -10,7 +10,7 @@ export interface Box {
 }
 
 export interface Part extends Box {
-  zone: Zone;
+  zone: MapZone;
   heights: string;
   /** x, y, x, y and so on; the shell comes first. */
   rings: Float64Array[];
@@ -47,7 +47,7 @@ function projectRing(line: Line, near: number): Float64Array {
 }
 
 /** Takes the outlines out of `zone`. */
-export function partsOf(zone: Zone): Part[] {
+export function partsOf(zone: MapZone): Part[] {
   return zone.volumes.splice(0).map(({ heights, rings: lines }) => {
     const rings = lines.map((line) => projectRing(line, lines[0][1]));
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];

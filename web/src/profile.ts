@@ -1,7 +1,7 @@
 // The route seen from the side, over its ground.
 
 import L from "leaflet";
-import type { Plan, Sample } from "./api";
+import type { PlanReply, Sample } from "./api";
 import { byId, fill, make, metres, whole } from "./dom";
 import { mark, points } from "./map";
 
@@ -39,7 +39,7 @@ function along(line: L.LatLng[], share: number): L.LatLng {
   return L.latLng(from.lat + part * (to.lat - from.lat), from.lng + part * (to.lng - from.lng));
 }
 
-function draw(plan: Plan, samples: Sample[], layer: L.LayerGroup): void {
+function draw(plan: PlanReply, samples: Sample[], layer: L.LayerGroup): void {
   const [width, length] = [figure.clientWidth || 600, samples.at(-1)!.distance_m || 1];
   const [least, most] = plan.band_m ?? [0, 0];
   const low = samples.reduce((it, { ground_m }) => Math.min(it, ground_m), Infinity) - 15;
@@ -86,7 +86,7 @@ function draw(plan: Plan, samples: Sample[], layer: L.LayerGroup): void {
 }
 
 /** Shows the heights of `plan`, if its ground is known. The pointer is followed on `layer`. */
-export function showProfile(plan: Plan | undefined, layer: L.LayerGroup): void {
+export function showProfile(plan: PlanReply | undefined, layer: L.LayerGroup): void {
   const samples = plan?.profile;
   // Through a failure the strip keeps its room, so that the map does not jump under a pin.
   const keepsRoom = !plan && figure.firstChild && make("p", "note", "No route, so no heights.");

@@ -1,12 +1,24 @@
 // The Route tab: the exact route as the pins move, and another planner's beside it.
 
 import L from "leaflet";
-import { coalesced, failed, type Plan, post } from "./api";
-import { byId, count, duration, fill, make, metres } from "./dom";
+import { PLANNERS, type PlanReply } from "./api";
+import { addOptions, byId, count, fill, make, metres } from "./dom";
 import { BLUE, GREY, INK } from "./looks";
 import { cased, layerFor, points, toLatLng } from "./map";
 import { showProfile } from "./profile";
-import { busy, clearance, explain, figures, headline, offer, remarks, setCommand } from "./report";
+import {
+  busy,
+  clearance,
+  explain,
+  figures,
+  flightTime,
+  headline,
+  note,
+  offer,
+  remarks,
+  setCommand,
+} from "./report";
+import { coalesced, failed, post } from "./requests";
 import { itinerary, on, settings, state } from "./state";
 
 /** Past this many waypoints, dots would hide the line. */
@@ -15,7 +27,7 @@ const MOST_DOTS = 150;
 const layer = layerFor("route");
 const rivalLayer = layerFor("route");
 const rival = byId<HTMLSelectElement>("rival");
-let exact: Plan | undefined;
+let exact: PlanReply | undefined;
 
 export function routeCorners(): L.LatLng[] {
   return points(exact?.line ?? []);
@@ -26,7 +38,7 @@ function longer(length: number, than: number): string {
   return `${percent < -0.05 ? "−" : "+"}${Math.abs(percent).toFixed(1)}%`;
 }
 
-function draw(plan: Plan): void {
+function draw(plan: PlanReply): void {
   layer.addLayer(cased([points(plan.line)], BLUE));
   const dot = { radius: 2.5, color: BLUE, weight: 1.5, fillColor: "white", fillOpacity: 1 };
   for (const waypoint of plan.waypoints.length <= MOST_DOTS ? plan.waypoints : []) {
@@ -34,18 +46,17 @@ function draw(plan: Plan): void {
   }
 }
 
-function describe(plan: Plan) {
-  const crossed = plan.zones_crossed.map((it) => `${it.name || it.zone} (${it.reason})`);
-  const more = crossed.length > 5 ? ` and ${crossed.length - 5} more` : "";
+function describe(plan: PlanReply) {
+  const landing = plan.landing_heading_deg;
   return [
     headline(true, `Clear route, ${count(plan.waypoints.length, "waypoint")}`),
     figures({
       Length: metres(plan.length_m),
-      Time: duration(plan.duration_s),
+      "Flight time": flightTime(plan.flight_time_s),
       Detour: longer(plan.length_m, plan.direct_m),
-      Clearance: clearance(plan.clearance_m),
+      Clearance: clearance(plan),
     }),
-    crossed.length > 0 && make("p", "note", `Crosses ${crossed.slice(0, 5).join(", ")}${more}.`),
+    landing !== undefined && note(`lands on a heading of ${landing}°`),
     ...remarks(plan),
   ];
 }
@@ -54,7 +65,7 @@ const replan = coalesced(async () => {
   if (state.tab !== "route") return;
   const [stops, result, files] = [itinerary(), byId("route"), byId("route-files")];
   const body = { stops, settings: settings() };
-  const answer = stops && (await busy(result, post<Plan>("plan", body)));
+  const answer = stops && (await busy(result, post<PlanReply>("plan", body)));
   exact = answer && !failed(answer) ? answer : undefined;
   layer.clearLayers();
   const direct = { color: GREY, weight: 1.5, dashArray: "2 6", interactive: false };
@@ -62,7 +73,14 @@ const replan = coalesced(async () => {
   if (exact) {
     draw(exact);
     fill(result, ...describe(exact));
-    offer(files, "plan", "route", "plan waypoints geojson kml gpx svg", body);
+    offer(files, {
+      path: "plan",
+      body,
+      stem: "route",
+      missions: ["plan", "waypoints", "fence.waypoints"],
+      others: ["geojson", "kml", "gpx", "svg"],
+      lacksGround: exact.unchecked.includes("ground"),
+    });
   } else {
     const help = make(
       "p",
@@ -91,7 +109,7 @@ function forgetRival(): void {
 const planRival = coalesced(async () => {
   const [round, planner, shortest] = [rivalRound, rival.value, exact];
   if (!planner || !shortest) return;
-  const answer = await post<Plan>("plan", {
+  const answer = await post<PlanReply>("plan", {
     stops: itinerary(),
     settings: { ...settings(), planner },
   });
@@ -106,6 +124,8 @@ const planRival = coalesced(async () => {
 });
 
 export function startRoute(): void {
+  const rivals = PLANNERS.filter((name) => name !== "exact");
+  addOptions(rival, rivals);
   on(["stops", "settings", "files", "tab"], replan);
   rival.addEventListener("change", forgetRival);
 }

@@ -1,6 +1,9 @@
 // What the user has chosen, and who is told when it changes.
 
-import type { OpenFile, Place, Settings, Workspace } from "./api";
+import type { FileKind, FilesReply, FlightOptions, OpenFile, Place } from "./api";
+
+/** What is left out has its default. */
+export type Settings = Partial<FlightOptions> & Pick<FlightOptions, "allow" | "caution">;
 
 export const state = {
   /** Tells one run of the server from the next. */
@@ -25,12 +28,12 @@ export function changed(topic: Topic): void {
   events.dispatchEvent(new Event(topic));
 }
 
-export function setFiles({ revision, files }: Workspace): void {
+export function setFiles({ revision, files }: FilesReply): void {
   Object.assign(state, { run: revision.split("-")[0], files });
   changed("files");
 }
 
-export function openFile(kind: OpenFile["kind"]): OpenFile | undefined {
+export function openFile(kind: FileKind): OpenFile | undefined {
   return state.files.find((file) => file.kind === kind);
 }
 

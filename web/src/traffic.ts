@@ -1,11 +1,18 @@
 // The Traffic tab: a simulated flight among other aircraft, and its playback.
 
 import L from "leaflet";
-import { coalesced, failed, type Place, post, type Simulation, type Timed } from "./api";
-import { all, button, byId, count, duration, fill, make, metres, numberIn } from "./dom";
+import {
+  DEFAULT_MOVING_METHOD,
+  MOVING_METHODS,
+  type PathSample,
+  type Place,
+  type SimulateReply,
+} from "./api";
+import { addOptions, all, button, byId, count, duration, fill, make, metres, numberIn } from "./dom";
 import { BLUE, INK } from "./looks";
 import { cased, layerFor, mark, toLatLng } from "./map";
-import { explain, figures, headline, offer, remarks, setCommand } from "./report";
+import { explain, figures, headline, offer, setCommand, warnings } from "./report";
+import { coalesced, failed, post } from "./requests";
 import { itinerary, on, openFile, settings, state } from "./state";
 
 /** How long the playback of a whole flight takes. */
@@ -15,13 +22,14 @@ const MOST_SHOWN = 50;
 
 const layer = layerFor("traffic");
 const [clock, playButton] = [byId("clock"), byId("play")];
+const pilot = byId<HTMLSelectElement>("pilot");
 /** Puts everything where it was `share` of the way through the flight. */
 let show = (_share: number) => {};
 let frame = 0;
 let round = 0;
 
 /** Where `path` is at `time`, if it has begun and not ended. */
-function placeAt(path: Timed[], time: number): Place | undefined {
+function placeAt(path: PathSample[], time: number): Place | undefined {
   const next = path.findIndex((sample) => sample.time_s >= time);
   if (next <= 0) return path[next]?.time_s === time ? path[0] : undefined;
   const [from, to] = [toLatLng(path[next - 1]), toLatLng(path[next])];
@@ -55,7 +63,7 @@ function play(): void {
   step();
 }
 
-function draw({ path, traffic, separation_m, duration_s, conflicts }: Simulation): void {
+function draw({ path, traffic, separation_m, duration_s, conflicts }: SimulateReply): void {
   const trail = { color: INK, weight: 1, opacity: 0.35, interactive: false };
   layer.addLayer(
     L.polyline(
@@ -84,7 +92,7 @@ function draw({ path, traffic, separation_m, duration_s, conflicts }: Simulation
   };
 }
 
-function describe(flight: Simulation) {
+function describe(flight: SimulateReply) {
   const { arrived, conflicts, closest, path } = flight;
   const entries = conflicts.slice(0, MOST_SHOWN).map(({ id, time_s, distance_m }, index) => {
     const after = time_s - path[0].time_s;
@@ -109,7 +117,7 @@ function describe(flight: Simulation) {
       Closest: closest ? metres(closest.distance_m) : "none",
     }),
     entries.length > 0 && make("ol", "conflicts", ...entries),
-    ...remarks(flight),
+    ...warnings(flight.warnings),
   ];
 }
 
@@ -136,18 +144,19 @@ const simulate = coalesced(async () => {
     from: stops[0],
     to: stops.at(-1),
     separation: numberIn(byId("separation")),
-    planner: byId("pilot").value,
+    planner: pilot.value,
     settings: settings(),
     ...(openFile("traffic") ? recorded : { generate: numberIn(byId("generate")) }),
   };
   fill(result, make("p", "note", "Flying…"));
-  const answer = await post<Simulation>("simulate", body);
+  const answer = await post<SimulateReply>("simulate", body);
   if (asked !== round) return;
   if (failed(answer)) return void fill(result, explain(answer, layer));
   fill(result, ...describe(answer));
   setCommand("traffic", answer.command);
   if (!answer.path.length) return;
-  offer(byId("simulated-files"), "simulate", "simulation", "html svg csv json", body);
+  const others = ["html", "svg", "csv", "json"];
+  offer(byId("simulated-files"), { path: "simulate", body, stem: "simulation", others });
   draw(answer);
   byId("player").hidden = false;
   seek(0);
@@ -155,6 +164,8 @@ const simulate = coalesced(async () => {
 });
 
 export function startTraffic(): void {
+  addOptions(pilot, MOVING_METHODS);
+  pilot.value = DEFAULT_MOVING_METHOD;
   on(["stops", "settings", "files"], forget);
   on(["tab"], pause);
   byId("simulation").addEventListener("submit", (event) => {

@@ -1,12 +1,13 @@
 // Holds the zones and paints them off the page's thread, so that no number of them slows a pan.
 
 import { expose, transfer } from "comlink";
-import { failed, type Line, type Place, request, type Zone } from "./api";
+import type { Line, MapZone, Place } from "./api";
 import { paint, type Tile, TILE_PX } from "./paint";
 import { type Box, contains, type Part, partsOf, project, size, touches, unproject } from "./parts";
+import { failed, request } from "./requests";
 
 /** A zone without its outlines. */
-export type Details = Zone & { heights: string[]; look: string; at: Place };
+export type Details = MapZone & { heights: string[]; look: string; at: Place };
 
 const MOST_LISTED = 20;
 const MOST_LABELS = 30;
@@ -21,7 +22,7 @@ function middle(box: Box): [number, number] {
 }
 
 function details(found: Part[]): Details[] {
-  const zones = new Map<Zone, Details>();
+  const zones = new Map<MapZone, Details>();
   for (const part of found) {
     const { zone, heights, look } = part;
     if (!zones.has(zone) && zones.size < MOST_LISTED) {
@@ -41,7 +42,7 @@ function withIds(ids: string[]): Part[] {
 const atlas = {
   /** Fetches the zones, and says whether that worked. */
   async load(): Promise<boolean> {
-    const zones = await request<Zone[]>("zones");
+    const zones = await request<MapZone[]>("zones");
     if (failed(zones)) return false;
     parts = zones.flatMap(partsOf);
     largestFirst = [...parts].sort((a, b) => size(b) - size(a));

@@ -2,11 +2,12 @@
 
 import { wrap } from "comlink";
 import L from "leaflet";
-import { coalesced, failed, post } from "./api";
+import type { LooksReply } from "./api";
 import { button, byId, fill, make } from "./dom";
 import { BLOCKED, INK, LOOKS, MARGIN } from "./looks";
 import { fit, map, mark, points, prompt, toLatLng, toPlace } from "./map";
 import { type Tile, TILE_PX } from "./paint";
+import { coalesced, failed, post } from "./requests";
 import { on, settings, state } from "./state";
 import type { Atlas, Details } from "./worker";
 
@@ -92,7 +93,7 @@ export const refreshZones = coalesced(async () => {
   // A simulation keeps out of zones at every height and time.
   const isFlat = state.tab === "traffic";
   const body = { settings: isFlat ? { allow, margin } : settings() };
-  const answer = await post<{ looks: string }>("looks", body);
+  const answer = await post<LooksReply>("looks", body);
   const looks = failed(answer) ? "b" : answer.looks.replaceAll("p", isFlat ? "b" : "p");
   if (files === loaded && styled === `${looks} ${margin}`) return;
   [loaded, styled] = [files, `${looks} ${margin}`];

@@ -210,6 +210,7 @@ pub enum Clearance {
 
 /// A step whose path cannot be known.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Unfollowed {
     /// The step's number; 0 stands for the whole plan.
     pub item: usize,

@@ -87,6 +87,7 @@ impl From<Point> for Coord {
 
 /// What the numbers of a [`Coord`] mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Space {
     /// Longitude and latitude on WGS84. Legs are geodesics.
@@ -199,6 +200,7 @@ pub struct PositionReport {
 
 /// A position, as JSON gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Place {
     /// On the earth.

@@ -12,6 +12,7 @@ const USUAL_TURN_MPS2: f64 = 5.66;
 
 /// How an aircraft stays up, which decides how it takes off, turns, waits and lands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase", try_from = "String")]
 pub enum Airframe {
     /// A multirotor or helicopter: it climbs and lands vertically, and hovers.
@@ -149,6 +150,7 @@ impl Vehicle {
 
 /// A steady wind. JSON gives it as its direction and its speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(from = "[f64; 2]", into = "[f64; 2]")]
 pub struct Wind {
     /// Where it blows from, in degrees clockwise from north.

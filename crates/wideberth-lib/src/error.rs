@@ -48,6 +48,7 @@ pub enum Error {
 
 /// The kind of a failure, as JSON and batches name it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Status {
@@ -69,6 +70,7 @@ pub enum Status {
 
 /// An [`Error`] in words, as the JSON of every interface gives it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Failure {
     /// The kind.
     pub status: Status,

@@ -79,6 +79,7 @@ impl FenceBudget {
 
 /// A fence, and what it stands for.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Geofence {
     /// The polygons and circles, for a plan.
     #[serde(skip)]
@@ -93,6 +94,7 @@ pub struct Geofence {
 
 /// An outline that the fence covers.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fenced {
     /// The zone's identifier.
     pub zone: String,
@@ -104,6 +106,7 @@ pub struct Fenced {
 
 /// A near zone that the fence does not cover.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LeftOut {
     /// The zone's identifier.
     pub zone: String,
@@ -113,6 +116,7 @@ pub struct LeftOut {
 
 /// Why a zone has no fence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Omission {
     /// The flight passes over or under it, or while it is not active, and a fence has neither

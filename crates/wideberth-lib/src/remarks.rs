@@ -24,6 +24,7 @@ const USUAL_CEILING_M: f64 = 120.0;
 
 /// What the results of planning, checking and repair all say about a flight.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Remarks {
     /// The least distance from a zone that blocks, in metres. There is none in a conflict, or if no
     /// such zone is within 500 km.
@@ -45,6 +46,7 @@ pub struct Remarks {
 
 /// A zone under or over a flight.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Crossed {
     /// Its identifier.
     pub zone: String,
@@ -56,10 +58,13 @@ pub struct Crossed {
 
 /// A range of departures.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct DepartureWindow {
     /// The first.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub earliest: Timestamp,
     /// The last.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub latest: Timestamp,
 }
 
@@ -71,6 +76,7 @@ impl fmt::Display for DepartureWindow {
 
 /// Something that a result does not vouch for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Unchecked {

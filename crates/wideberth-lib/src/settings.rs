@@ -22,6 +22,7 @@ const HIGHEST_M: f64 = 20_000.0;
 /// What a flight is checked against, and how it is planned. Units are metres, seconds and degrees
 /// clockwise from north.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Settings {
     /// The least distance from every zone.
@@ -44,6 +45,7 @@ pub struct Settings {
     pub geoid: Option<f64>,
     /// When the flight leaves. Without it, every zone is active.
     #[serde(deserialize_with = "time")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>", extend("format" = "date-time")))]
     pub depart: Option<Timestamp>,
     /// How early or late it may leave.
     pub slack: f64,

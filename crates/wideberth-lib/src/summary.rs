@@ -15,6 +15,7 @@ const MOST_PASSED: usize = 100;
 
 /// The figures of a planned flight.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Summary"))]
 #[serde(tag = "status", rename = "ok")]
 pub struct Summary {
     /// The planner's name.
@@ -48,6 +49,7 @@ pub struct Summary {
 
 /// A corner of a flight.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RouteWaypoint {
     /// Where.
     #[serde(flatten)]
@@ -70,6 +72,7 @@ pub struct RouteWaypoint {
 
 /// A zone near a flight.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Passed {
     /// Its identifier.
     pub zone: String,

@@ -13,6 +13,7 @@ use crate::{Error, Place, Problem, Remarks};
 
 /// The result of a check.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Verdict {
     /// Whether there is no conflict. Items that cannot be followed count as conflicts.
     pub clear: bool,
@@ -34,6 +35,7 @@ pub struct Verdict {
 
 /// One thing wrong with one leg.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Conflict {
     /// The leg's number, from 1.
     pub leg: usize,
@@ -53,6 +55,7 @@ pub struct Conflict {
 
 /// The kinds of [`Conflict`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ConflictKind {
     /// It meets a zone, or leaves an inclusion area.

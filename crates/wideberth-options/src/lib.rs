@@ -14,6 +14,7 @@ use wideberth_plan::rrt::Rrt;
 
 /// The library's settings, and the planner that follows them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct FlightOptions {
     /// The planner.
@@ -68,6 +69,7 @@ impl FlightOptions {
 
 /// A planner among fixed zones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(extend("enum" = Self::all().collect::<Vec<_>>())))]
 #[serde(try_from = "String", into = "String")]
 pub enum PlannerName {
     /// The shortest route.

@@ -1,4 +1,4 @@
-//! Zones: reading, listing, writing and pickling them, and checking missions against them.
+//! Zones: reading, listing, writing and pickling them.
 
 use std::f64::consts::PI;
 use std::path::PathBuf;
@@ -19,7 +19,7 @@ use crate::error::{Error, Result, detached, guarded, to_json};
 const PICKLE_VERSION: u32 = 1;
 
 /// The sides of the polygon that stands for a circle. Its corners stick out by 0.03%.
-const CIRCLE_SIDES: u32 = 128;
+const CIRCLE_SIDES: usize = 128;
 
 /// The space, the dates of validity and the zones.
 type Pickle<Zones> = (Space, Option<Timestamp>, Option<Timestamp>, Zones);
@@ -131,11 +131,8 @@ impl Airspace {
                 if let (Outline::Circle { centre, radius_m }, false) =
                     (&volume.outline, keep_circles)
                 {
-                    let sides = f64::from(CIRCLE_SIDES);
-                    let reach_m = radius_m / (PI / sides).cos();
-                    let corner =
-                        |step| space.travel(*centre, -360.0 * f64::from(step) / sides, reach_m);
-                    let shell = (0..CIRCLE_SIDES).map(corner).collect();
+                    let reach_m = radius_m / (PI / CIRCLE_SIDES as f64).cos();
+                    let shell = space.circle(*centre, reach_m, CIRCLE_SIDES).collect();
                     volume.outline = Outline::Polygon { shell, holes: Vec::new() };
                 }
             }
@@ -166,8 +163,14 @@ pub fn space(planar: bool) -> Space {
     if planar { Space::Planar } else { Space::Geographic }
 }
 
-/// Replaces the file at `path`. A kill or a full disk leaves the old one whole.
+/// The bytes of a file that is not too large.
 #[pyfunction]
-pub fn write(py: Python<'_>, path: PathBuf, text: &str) -> Result<()> {
-    detached(py, || Ok(file::write(&path, text)?))
+pub fn read(py: Python<'_>, path: PathBuf) -> Result<Vec<u8>> {
+    detached(py, || Ok(file::read(&path)?))
+}
+
+/// Replaces each file with its text. They change together or not at all.
+#[pyfunction]
+pub fn write(py: Python<'_>, files: Vec<(PathBuf, String)>) -> Result<()> {
+    detached(py, || Ok(file::write_all(files)?))
 }

@@ -12,6 +12,7 @@ mod grid;
 mod moving;
 mod options;
 mod problem;
+mod results;
 mod terrain;
 
 #[pyo3::pymodule]
@@ -21,19 +22,21 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        airspace::{Airspace, write},
+        airspace::{Airspace, read, write},
         batch::batch,
         filters::{Filter, Tuning, design_filter},
         grid::{GridAgent, GridAgents, PyGrid},
         moving::Drones,
-        problem::{Flight, Plan, Problem},
+        problem::Problem,
+        results::{Plan, Repair},
         terrain::Terrain,
     };
 
     #[pymodule_init]
     fn constants(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-        module.add("EXAMPLE_ZONES", include_str!("../../../examples/zones.json"))?;
+        // A copy of examples/zones.json, since a packaged crate holds only its own folder.
+        module.add("EXAMPLE_ZONES", include_str!("example_zones.json"))?;
         module.add("GATE", wideberth_track::FilterSettings::GATE)?;
         module.add("RAYS", wideberth_sim::RAYS)?;
         module.add("STEP_S", wideberth_sim::square::STEP_S)?;

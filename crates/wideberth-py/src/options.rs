@@ -28,8 +28,9 @@ impl Wording for Keywords {
     }
 
     fn own_hint(&self, hint: &Hint) -> Option<String> {
-        let plan_again = "plan again with `terrain=\"auto\"` to fetch it, `terrain` with your own files, or `ground` if it is level";
-        (*hint == Hint::GiveGround).then(|| plan_again.into())
+        let words = "plan or repair again with `terrain=\"auto\"` to fetch it, \
+                     `terrain` with your own files, or `ground` if it is level";
+        (*hint == Hint::GiveGround).then(|| words.into())
     }
 }
 

@@ -1,16 +1,15 @@
-//! Planning and repairing under one set of options.
+//! Planning, checking and repairing under one set of options.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 use wideberth::repair::RepairOptions;
-use wideberth::{FlightPlan, MissionFormat, Output};
 
 use crate::airspace::{Airspace, Source};
-use crate::error::{Error, Result, detached, to_json};
+use crate::error::{Result, detached, to_json};
 use crate::options::{Keywords, flight_options};
+use crate::results::{Plan, Repair};
 use crate::terrain::Terrain;
 
 type Borrowed<'a> = wideberth::Problem<'a>;
@@ -48,12 +47,10 @@ impl Problem {
         })
     }
 
-    /// The plan through `stops`, each as users type it, and its summary as JSON.
-    fn plan(&self, py: Python<'_>, stops: Vec<[f64; 2]>) -> Result<(Plan, String)> {
+    /// The plan through `stops`, each as users type it.
+    fn plan(&self, py: Python<'_>, stops: Vec<[f64; 2]>) -> Result<Plan> {
         detached(py, || {
-            let plan = self.get().plan(&self.positions(&stops))?;
-            let summary = to_json(&plan.summary)?;
-            Ok((Plan { problem: self.clone(), plan }, summary))
+            Ok(Plan { problem: self.clone(), plan: self.get().plan(&self.positions(&stops))? })
         })
     }
 
@@ -66,46 +63,23 @@ impl Problem {
     fn check(&self, py: Python<'_>, mission: Checkable) -> Result<(String, String)> {
         detached(py, || {
             let verdict = match mission {
-                Checkable::Flight(flight) => self.get().check(&flight.get().0)?,
+                Checkable::Plan(route) => self.get().check(route.get().plan.flight.plan())?,
+                Checkable::Repair(repair) => self.get().check(repair.get().flight())?,
                 Checkable::File(source) => self.get().check(source.mission()?.plan())?,
             };
             Ok((to_json(&verdict)?, verdict.to_string()))
         })
     }
 
-    /// The repaired flight; by extension, its file or the exception that says why there is none; and
-    /// the report as JSON and in words.
-    fn repair<'py>(
+    fn repair(
         &self,
-        py: Python<'py>,
+        py: Python<'_>,
         mission: Source,
         drop_blocked: bool,
         add_fence: bool,
-    ) -> PyResult<(Flight, Bound<'py, PyDict>, String, String)> {
-        let (flight, files, json, words) = detached(py, || {
-            let document = mission.mission()?;
-            let repaired =
-                self.get().repair(&document, RepairOptions { drop_blocked, add_fence })?;
-            let with_omissions = |file: wideberth::CheckedFile| {
-                (file.text().to_owned(), repaired.omissions(&[file]))
-            };
-            let files = MissionFormat::ALL
-                .map(|format| (format, repaired.render(format).map(with_omissions)));
-            Ok((
-                Flight(repaired.plan().clone()),
-                files,
-                to_json(&repaired.report)?,
-                repaired.report.to_string(),
-            ))
-        })?;
-        let by_extension = PyDict::new(py);
-        for (format, file) in files {
-            match file.map_err(Error::from) {
-                Ok(file) => by_extension.set_item(format.extension(), file)?,
-                Err(error) => by_extension.set_item(format.extension(), PyErr::from(error))?,
-            }
-        }
-        Ok((flight, by_extension, json, words))
+    ) -> Result<Repair> {
+        let options = RepairOptions { drop_blocked, add_fence };
+        detached(py, || Repair::new(self.clone(), mission.mission()?, options))
     }
 }
 
@@ -123,42 +97,9 @@ impl Problem {
     }
 }
 
-/// A flight plan that can be checked again, but not written.
-#[pyclass(frozen, module = "wideberth._native")]
-pub struct Flight(FlightPlan);
-
 #[derive(FromPyObject)]
 enum Checkable {
-    Flight(Py<Flight>),
+    Plan(Py<Plan>),
+    Repair(Py<Repair>),
     File(Source),
-}
-
-/// A checked route.
-#[pyclass(frozen, module = "wideberth._native")]
-pub struct Plan {
-    problem: Problem,
-    plan: wideberth::Plan,
-}
-
-#[pymethods]
-impl Plan {
-    fn flight(&self) -> Flight {
-        Flight(self.plan.flight.plan().clone())
-    }
-
-    /// The text of a file with the extension of `path`, and warnings of what that leaves out.
-    fn render(&self, py: Python<'_>, path: PathBuf) -> Result<(String, Vec<String>)> {
-        detached(py, || {
-            let output = Output::for_path(&path, self.problem.space())?;
-            let (problem, plan) = (self.problem.get(), &self.plan);
-            Ok((
-                problem.render(plan, output)?.text().into(),
-                problem.omissions(plan, output.mission().as_slice()),
-            ))
-        })
-    }
-
-    fn describe(&self, py: Python<'_>) -> Result<String> {
-        detached(py, || Ok(self.plan.summary.to_string()))
-    }
 }

@@ -11,6 +11,7 @@ const SAMPLES: f64 = 600.0;
 
 /// The flight and the ground at one point of a route.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Sample {
     /// Metres from the start.
     pub distance_m: f64,

@@ -12,6 +12,7 @@ use crate::{Conflict, Error, Place, Problem, Remarks, RouteWaypoint, Verdict};
 
 /// What a repair changed, and the check of its result.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "RepairReport"))]
 #[serde(tag = "status", rename = "ok")]
 pub struct RepairReport {
     /// What changed. Items have the numbers that they had in the file.
@@ -44,6 +45,7 @@ pub struct RepairReport {
 
 /// One thing that a repair did.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "change", rename_all = "snake_case")]
 pub enum Change {
     /// A leg got a detour.

@@ -35,6 +35,7 @@ pub enum SimulationError {
 
 /// Why the drone did not arrive. In JSON it is its message.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
 pub enum Unfinished {
     /// The start or the goal, and the identifier of the zone that it lies in.
     #[error("the {0} lies in zone {1} or within its margin")]
@@ -55,6 +56,7 @@ pub enum Unfinished {
 
 /// What may surprise the user about a flight. In JSON it is its message.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
 pub enum SimulationWarning {
     /// There is nothing to avoid.
     #[error("the traffic holds no reports")]

@@ -8,6 +8,7 @@ use crate::MovingMethod;
 
 /// Where something was. It moves straight and steadily from one sample to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PathSample {
     /// Seconds on the traffic's clock.
     pub time_s: f64,
@@ -21,6 +22,7 @@ pub struct PathSample {
 
 /// The nearest that one object came while level with the drone.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Encounter {
     /// The object.
     pub id: String,
@@ -34,6 +36,7 @@ pub struct Encounter {
 
 /// One object's true path during the flight.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TrafficPath {
     /// The object.
     pub id: String,
@@ -43,6 +46,7 @@ pub struct TrafficPath {
 
 /// Where an object was believed to be, and where it was expected to go.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Prediction {
     /// Its place then.
     pub from: Place,
@@ -52,6 +56,7 @@ pub struct Prediction {
 
 /// A plan and the traffic that it was made for.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Replan {
     /// When it was made, on the traffic's clock.
     pub time_s: f64,
@@ -63,6 +68,7 @@ pub struct Replan {
 
 /// All that happened in a flight.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Simulation {
     /// The method that flew.
     pub method: MovingMethod,

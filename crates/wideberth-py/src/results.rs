@@ -1,0 +1,93 @@
+//! Flights that the checker has passed, and their files.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use wideberth::repair::{RepairOptions, Repaired};
+use wideberth::{Document, FlightPlan, Output};
+
+use crate::error::{Result, detached, to_json};
+use crate::problem::Problem;
+
+/// The text of each file, and warnings of what they together leave out.
+type Files = (Vec<String>, Vec<String>);
+
+/// A planned route.
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct Plan {
+    pub problem: Problem,
+    pub plan: wideberth::Plan,
+}
+
+#[pymethods]
+impl Plan {
+    fn summary(&self, py: Python<'_>) -> Result<String> {
+        detached(py, || to_json(&self.plan.summary))
+    }
+
+    fn describe(&self, py: Python<'_>) -> Result<String> {
+        detached(py, || Ok(self.plan.summary.to_string()))
+    }
+
+    /// The files that the extensions of `paths` name.
+    fn render(&self, py: Python<'_>, paths: Vec<PathBuf>) -> Result<Files> {
+        detached(py, || {
+            let (problem, mut texts, mut formats) = (self.problem.get(), Vec::new(), Vec::new());
+            for path in &paths {
+                let output = Output::for_path(path, self.problem.space())?;
+                texts.push(problem.render(&self.plan, output)?.text().into());
+                formats.extend(output.mission());
+            }
+            Ok((texts, problem.omissions(&self.plan, &formats)))
+        })
+    }
+}
+
+self_cell::self_cell!(
+    /// A repair together with the problem and the mission that it borrows.
+    struct OwnedRepair {
+        owner: (Problem, Document),
+        #[covariant]
+        dependent: Repaired,
+    }
+);
+
+/// A repaired mission.
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct Repair(OwnedRepair);
+
+#[pymethods]
+impl Repair {
+    fn summary(&self, py: Python<'_>) -> Result<String> {
+        detached(py, || to_json(&self.0.borrow_dependent().report))
+    }
+
+    fn describe(&self, py: Python<'_>) -> Result<String> {
+        detached(py, || Ok(self.0.borrow_dependent().report.to_string()))
+    }
+
+    /// The files that the extensions of `paths` name.
+    fn render(&self, py: Python<'_>, paths: Vec<PathBuf>) -> Result<Files> {
+        detached(py, || {
+            let (repaired, mut files) = (self.0.borrow_dependent(), Vec::new());
+            for path in &paths {
+                files.push(repaired.render(Output::mission_for_path(path)?)?);
+            }
+            let texts = files.iter().map(|file| file.text().into()).collect();
+            Ok((texts, repaired.omissions(&files)))
+        })
+    }
+}
+
+impl Repair {
+    pub fn new(problem: Problem, mission: Document, options: RepairOptions) -> Result<Self> {
+        let repair = OwnedRepair::try_new((problem, mission), |(problem, mission)| {
+            problem.get().repair(mission, options)
+        });
+        Ok(Self(repair?))
+    }
+
+    pub fn flight(&self) -> &FlightPlan {
+        self.0.borrow_dependent().plan()
+    }
+}

@@ -1,0 +1,224 @@
+"""Options and results. Generated from the Rust types by:
+
+REGENERATE=1 cargo test --features schema --bin wideberth bindings
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, NotRequired, TypeAlias, TypedDict
+
+# fmt: off
+
+
+Airframe: TypeAlias = Literal["rotor", "wing", "vtol"]
+"""How an aircraft stays up, which decides how it takes off, turns, waits and lands."""
+
+
+Wind: TypeAlias = tuple[float, float]
+"""A steady wind. JSON gives it as its direction and its speed."""
+
+
+class RuleSettings(TypedDict, total=False):
+    """What a flight is checked against."""
+
+    airframe: Airframe | None
+    """The kind of aircraft. Without it, what a mission says; a planned flight is then a rotor's."""
+    allow: str | Sequence[str]
+    """The identifiers, names, classes or restrictions of the zones that may be entered."""
+    caution: str | Sequence[str]
+    """Those of the zones that are costly instead of forbidden."""
+    climb_rate: float | None
+    """Its fastest climb; 2.5 by default."""
+    depart: datetime | str | None
+    """When the flight leaves. Without it, every zone is active."""
+    descent_rate: float | None
+    """Its fastest descent; 1.5 by default."""
+    endurance: float | None
+    """Its longest flight."""
+    geoid: float | None
+    """The geoid's height above the ellipsoid. Without it, any on earth."""
+    ground: float | None
+    """The altitude of the ground, if it is level."""
+    launch_heading: float | None
+    """The heading on which a wing is launched. Without it, any."""
+    margin: float
+    """The least distance from every zone."""
+    max_height: float | None
+    """The greatest height above the ground; 120 with terrain."""
+    min_height: float | None
+    """The least height above the ground; 30 with terrain."""
+    pressure_allowance: float
+    """How far air pressure may move a flight level."""
+    slack: float
+    """How early or late it may leave."""
+    speed: float | None
+    """The airspeed that it can hold; 10 by default."""
+    turn_radius: float | None
+    """Its tightest turn on wings. Alone, it makes the aircraft a wing."""
+    vertical_margin: float
+    """The least distance over or under a zone."""
+    wind: Wind | None
+    """A steady wind."""
+
+
+PlannerName: TypeAlias = Literal["exact", "rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"]
+"""A planner among fixed zones."""
+
+
+class PlanSettings(TypedDict, total=False):
+    """What only planning uses."""
+
+    caution_cost: float
+    """How many metres of plain flight one costly metre is worth."""
+    caution_ring: float
+    """The width of a costly ring outside the margin of every zone."""
+    fence_bytes: int | None
+    """The most bytes that ArduPilot may need for it; 560 by default, unless there are over 64 points."""
+    fence_points: int
+    """The most points in a geofence; 0 for none."""
+    glide_slope: float | None
+    """The steepest slope on which a wing lands; 5 by default."""
+    height: float
+    """The flight's height: above take-off, or above the ground where there is a band."""
+    landing_heading: float | None
+    """The heading on which a wing lands. Without it, into the wind where there is room."""
+    planner: PlannerName
+    """The planner."""
+    round_trip: bool
+    """Whether it flies back from the goal to the start."""
+    seed: int
+    """The seed of a planner that uses chance."""
+
+
+class RouteWaypoint(TypedDict):
+    """A corner of a flight."""
+
+    agl_m: NotRequired[float]
+    """Metres above the ground."""
+    amsl_m: NotRequired[float]
+    """Metres above mean sea level."""
+    height_m: NotRequired[float]
+    """Metres above the take-off point."""
+    lat: NotRequired[float]
+    """Degrees north."""
+    lon: NotRequired[float]
+    """Degrees east."""
+    speed_mps: NotRequired[float]
+    """A rotor's speed over the ground on the way here, where that is not the cruise speed."""
+    time_s: float
+    """Seconds from the first waypoint, at steady speeds."""
+    x: NotRequired[float]
+    """Metres east."""
+    y: NotRequired[float]
+    """Metres north."""
+
+
+class Place(TypedDict):
+    """A position, as JSON gives it."""
+
+    lat: NotRequired[float]
+    """Degrees north."""
+    lon: NotRequired[float]
+    """Degrees east."""
+    x: NotRequired[float]
+    """Metres east."""
+    y: NotRequired[float]
+    """Metres north."""
+
+
+ConflictKind: TypeAlias = Literal["zone", "fence", "too_low", "too_high", "too_steep", "too_long"]
+"""The kinds of `Conflict`."""
+
+
+class Conflict(TypedDict):
+    """One thing wrong with one leg."""
+
+    at: Place
+    """Where it happens."""
+    from_item: int
+    """The item that the leg begins at; 0 is home."""
+    kind: ConflictKind
+    """What is wrong."""
+    leg: int
+    """The leg's number, from 1."""
+    message: str
+    """The leg and the fault, in words."""
+    to_item: int
+    """The item that makes the vehicle fly it."""
+    zone: str | None
+    """The identifier of the zone or fence, if one is at fault."""
+
+
+class Unfollowed(TypedDict):
+    """A step whose path cannot be known."""
+
+    item: int
+    """The step's number; 0 stands for the whole plan."""
+    reason: str
+    """Why."""
+
+
+Unchecked: TypeAlias = Literal["zones", "ground", "airframe", "endurance", "landing", "lost_link"]
+"""Something that a result does not vouch for."""
+
+
+class Crossed(TypedDict):
+    """A zone under or over a flight."""
+
+    name: str
+    """Its name."""
+    reason: str
+    """`caution`, `allowed`, `no restriction`, `over or under` or `not active`."""
+    zone: str
+    """Its identifier."""
+
+
+class Fenced(TypedDict):
+    """An outline that the fence covers."""
+
+    distance_m: float
+    """The outline's distance from the flight, in metres."""
+    points: int
+    """The points spent on it."""
+    zone: str
+    """The zone's identifier."""
+
+
+Omission: TypeAlias = Literal["crossed", "too_close", "no_points"]
+"""Why a zone has no fence."""
+
+
+class LeftOut(TypedDict):
+    """A near zone that the fence does not cover."""
+
+    reason: Omission
+    """Why."""
+    zone: str
+    """The zone's identifier."""
+
+
+class Change(TypedDict):
+    """One thing that a repair did."""
+
+    added_m: NotRequired[float]
+    """How much longer it is, in metres."""
+    change: Literal["rerouted", "dropped", "unfolded", "fenced"]
+    fenced: NotRequired[list[Fenced]]
+    """What they cover, nearest first."""
+    from_item: NotRequired[int]
+    """The item that it begins at; 0 is home."""
+    item: NotRequired[int]
+    left_out: NotRequired[list[LeftOut]]
+    """The near zones that have no fence."""
+    pattern: NotRequired[str]
+    """Its kind."""
+    points: NotRequired[int]
+    """Their corners, with one more for each circle."""
+    to_item: NotRequired[int]
+    """The item that it leads to."""
+    waypoints: NotRequired[int]
+    """How many waypoints were added."""
+    zone: NotRequired[str]
+    """The zone or fence that forbids it."""
+    zones: NotRequired[list[str]]
+    """The zones and fences that it was in conflict with."""
