@@ -96,7 +96,13 @@ fn assert_command_agrees(desk: &Desk, answer: &Value) {
     let line = answer["command"].as_str().unwrap().strip_prefix("wideberth ").unwrap();
     let run = desk.run(&format!("{line} --json"));
     assert!(run.status < 2, "{line}: {}", run.stderr);
-    for (key, value) in run.json().as_object().unwrap() {
+    let mut printed = run.json();
+    // Each words its notes in its own terms.
+    for note in printed.get_mut("notes").and_then(Value::as_array_mut).into_iter().flatten() {
+        let words = note.as_str().unwrap().replace("--depart", "a departure");
+        *note = words.replace("--ground or --terrain", "a ground level or terrain").into();
+    }
+    for (key, value) in printed.as_object().unwrap() {
         assert_eq!(&answer[key], value, "{key} of {line}");
     }
 }

@@ -205,13 +205,13 @@ def test_a_tablet_places_stops_and_draws_a_zone(visit, tiles, wideberth, tmp_pat
     page.get_by_role("button", name="Clear", exact=True).tap()
     page.touchscreen.tap(300, 130)
     page.touchscreen.tap(600, 130)
-    expect(page.locator("#route")).to_contain_text("2 waypoints")
+    expect(page.locator("#route")).to_contain_text("Detour+0.0%")
     page.get_by_role("button", name="Draw a zone").tap()
     for corner in [(420, 75), (480, 75), (450, 170)]:
         page.touchscreen.tap(*corner)
     page.get_by_role("button", name="Finish").tap()
     expect(page.locator("#command")).to_contain_text("--zones drawn-1.geojson")
-    expect(page.locator("#route")).not_to_contain_text(" 2 waypoints")
+    expect(page.locator("#route")).to_contain_text(re.compile(r"Detour\+(?!0\.0%)"))
     save(page, "Save drawn-1.geojson as GeoJSON", tmp_path / "mine.geojson")
     assert "1 blocking" in wideberth("zones", "mine.geojson").stdout
 
@@ -234,7 +234,7 @@ def test_terrain_gives_a_profile_and_settings_change_the_route(visit, tmp_path):
     page.get_by_label("Margin").fill("100")
     page.get_by_label("Departure").fill("2027-05-03T10:00")
     expect(page.locator("#command")).to_contain_text(
-        "--depart 2027-05-03T10:00Z --height 80 --margin 100"
+        "--depart 2027-05-03T10:00:00Z --height 80 --margin 100"
     )
     page.locator("#profile svg").hover(position={"x": 50, "y": 60})
     expect(page.locator("#profile")).to_contain_text("386 m above the sea, 80 m above the ground")
@@ -303,14 +303,14 @@ def test_a_mission_is_repaired_and_a_simulation_plays(visit, wideberth, tmp_path
     expect(page.locator("#repaired-files")).not_to_contain_text("rally")
 
     mission = json.loads((EXAMPLES / "missions" / "survey.plan").read_text())
-    mission["rallyPoints"]["points"] = [[47.9001, 15.9001, 50]]
+    mission["rallyPoints"]["points"] = [[47.907, 15.92, 50]]
     drop(page, "rally.plan", json.dumps(mission))
     expect(page.locator("#verdict")).to_contain_text("rally.plan")
     press(page, "Repair the mission")
     expect(page.locator("#repaired-files")).to_contain_text(".rally.waypoints for the rally points")
     save(page, "Download .rally.waypoints", tmp_path / "rally.txt")
     (point,) = np.loadtxt(tmp_path / "rally.txt", skiprows=1, ndmin=2)
-    assert list(point[[3, 8, 9, 10]]) == [5100, 47.9001, 15.9001, 50]
+    assert list(point[[3, 8, 9, 10]]) == [5100, 47.907, 15.92, 50]
 
     page.get_by_role("radio", name="Traffic").check()
     page.get_by_role("textbox", name="Start").fill("47.9, 15.9")
