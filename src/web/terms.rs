@@ -11,8 +11,8 @@ impl Wording for Fields {
             Setting::Airframe => "an airframe",
             Setting::LaunchHeading => "a launch heading",
             Setting::TurnRadius => "a turn radius",
-            Setting::MinHeight => "the lowest height",
-            Setting::MaxHeight => "the highest",
+            Setting::MinHeight => "“Lowest”",
+            Setting::MaxHeight => "“Highest”",
             _ => setting.plain(),
         }
         .into()
@@ -50,7 +50,7 @@ impl Wording for Fields {
                                or `serve --sea-floor` to fly over the water"
                 .into(),
             Hint::GentlerGround => "add a stop that leads over gentler ground, \
-                                    or widen the lowest and highest heights"
+                                    or widen the band from “Lowest” to “Highest”"
                 .into(),
             Hint::MoveItem { can_drop: true } => {
                 "move it, or tick “Drop waypoints that lie in a zone”".into()
@@ -67,5 +67,8 @@ fn definite(settings: &[Setting]) -> String {
         Setting::Via => "the stops",
         _ => setting.plain(),
     };
-    settings.iter().map(name).collect::<Vec<_>>().join(" or ")
+    match &settings.iter().map(name).collect::<Vec<_>>()[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        names => names.concat(),
+    }
 }

@@ -309,7 +309,7 @@ def test_a_mission_is_repaired_and_a_simulation_plays(visit, wideberth, tmp_path
     press(page, "Repair the mission")
     expect(page.locator("#repaired-files")).to_contain_text(".rally.waypoints for the rally points")
     save(page, "Download .rally.waypoints", tmp_path / "rally.txt")
-    (point,) = np.loadtxt(tmp_path / "rally.txt", skiprows=1, ndmin=2)
+    _home, point = np.loadtxt(tmp_path / "rally.txt", skiprows=1)
     assert list(point[[3, 8, 9, 10]]) == [5100, 47.907, 15.92, 50]
 
     page.get_by_role("radio", name="Traffic").check()
