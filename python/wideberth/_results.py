@@ -48,6 +48,7 @@ class _Flight(_Report, ABC, Generic[_Request]):
         checked: _Checked | None,
         summary: dict[str, Any],
     ) -> None:
+        """Stored pickles give these arguments, and their summaries may lack the newer keys."""
         self._airspace, self._request, self._options = airspace, request, options
         if checked is not None:
             self._checked = checked
