@@ -88,7 +88,7 @@ def calls(size: int, folder: Path) -> Calls:
         "`plan`, 8 km (zones)": lambda: airspace.plan(*ends),
         "`plan` with new options (zones)": lambda: airspace.plan(*ends, margin=next(margins)),
         "`check` (zones)": lambda: airspace.check(clear),
-        "`repair` (zones)": lambda: airspace.repair(through),
+        "`repair` (zones)": lambda: airspace.repair(through, drop_blocked=True),
         "`route.save` as `.plan` (zones)": lambda: route.save(folder / "route.plan"),
         "a route's picture (zones)": route._repr_svg_,
         "`batch` (zones and flights)": lambda: airspace.batch(*flights, threads=1),
