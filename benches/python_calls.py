@@ -68,9 +68,10 @@ def calls(size: int, folder: Path) -> Calls:
     airspace = wideberth.load(path)
     pickled, margins = pickle.dumps(airspace), itertools.cycle([30, 31])
     ends = (47, 15), (47.06, 15.06)
-    route = airspace.plan(*ends)
+    route = airspace.plan(*ends, ground=0)
     clear = route.render("plan").encode()
-    through = airspace.plan(*ends, allow="UNCLASSIFIED", fence_points=0).render("plan").encode()
+    straight = airspace.plan(*ends, allow="UNCLASSIFIED", fence_points=0, ground=0)
+    through = straight.render("plan").encode()
     rng = np.random.default_rng(0)
     flights = (47, 15) + SPACING_DEG * rng.integers(0, 4, (2, size, 2))
     times = np.arange(size)
@@ -87,7 +88,7 @@ def calls(size: int, folder: Path) -> Calls:
         "`plan`, 8 km (zones)": lambda: airspace.plan(*ends),
         "`plan` with new options (zones)": lambda: airspace.plan(*ends, margin=next(margins)),
         "`check` (zones)": lambda: airspace.check(clear),
-        "`repair` (zones)": lambda: airspace.repair(through),
+        "`repair` (zones)": lambda: airspace.repair(through, drop_blocked=True),
         "`route.save` as `.plan` (zones)": lambda: route.save(folder / "route.plan"),
         "a route's picture (zones)": route._repr_svg_,
         "`batch` (zones and flights)": lambda: airspace.batch(*flights, threads=1),
