@@ -38,7 +38,7 @@ def plans(options: str, box: Box, count: int = 20) -> list[str]:
     """The first `count` seeded flights in `box` that have a route."""
     lines: list[str] = []
     for a, b, c, d in flights(box, 1_000):
-        line = f"plan {options} --from {a},{b} --to {c},{d} -o route.plan"
+        line = f"plan {options} --from {a},{b} --to {c},{d} --ground 300 -o route.plan"
         if (
             subprocess.run([BINARY, *line.split()], check=False, capture_output=True).returncode
             == 0
@@ -61,7 +61,7 @@ def main() -> None:
     example = f"--zones {EXAMPLES}/zones.json"
     row("`plan`, the example", plans(example, (46.99, 14.99, 47.05, 15.14)))
     row("`plan`, Austria", plans(AUSTRIA, AUSTRIAN_BOX))
-    row("`check` of that mission", [f"check route.plan {AUSTRIA}"])
+    row("`check` of that mission", [f"check route.plan {AUSTRIA} --ground 300"])
     row("`plan --caution-ring 300`, Austria", plans(f"{AUSTRIA} --caution-ring 300", AUSTRIAN_BOX))
     for planner in ["rrt", "q-learning", "dqn-local"]:
         lines = plans(f"{AUSTRIA} --planner {planner}", AUSTRIAN_BOX, 8)

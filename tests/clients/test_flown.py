@@ -102,7 +102,9 @@ def test_a_planned_flight_is_flown_clear_and_on_time(seed, wideberth, tmp_path, 
         opens = rng.uniform(-500, 1500)
         hours = {"startDateTime": clock(opens), "endDateTime": clock(opens + 600)}
         limits = rng.choice([{}, {}, hours, {"upper": "40 m AGL"}, {"lower": "90 m AGL"}])
-        discs.append((rng.uniform(2200, 5800), rng.uniform(-900, 900), rng.uniform(30, 400), limits))
+        discs.append(
+            (rng.uniform(2200, 5800), rng.uniform(-900, 900), rng.uniform(30, 400), limits)
+        )
     write_discs(tmp_path / "zones.geojson", discs)
     options += ["--zones", "zones.geojson", "--depart", clock(0), "--slack", 30]
     stops = ["--from", typed(0, 0), "--to", typed(8000, 0), *["--return"] * (rng.random() < 0.3)]
@@ -158,6 +160,8 @@ def test_wherever_a_wing_flies_there_is_a_conflict(seed, wideberth, tmp_path):
     write_discs(tmp_path / "marks.geojson", marks)
     options += ["--zones", "marks.geojson", "--ground", 400, "--depart", clock(0), "--slack", 10]
     options += ["--margin", 10, "--vertical-margin", 5, "--json"]
-    conflicts = json.loads(wideberth("check", "m.waypoints", *options, status=(1,)).stdout)["conflicts"]
+    conflicts = json.loads(wideberth("check", "m.waypoints", *options, status=(1,)).stdout)[
+        "conflicts"
+    ]
     found = {conflict["zone"] for conflict in conflicts}
     assert [mark for number, mark in enumerate(marks) if str(number) not in found] == []

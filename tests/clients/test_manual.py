@@ -27,7 +27,13 @@ def test_commands_run_and_print_what_is_shown(page, binary, tmp_path):
     path = f"{binary.parent}{os.pathsep}{os.environ['PATH']}"
     for script, shown in examples(page):
         done = subprocess.run(
-            ["bash", "-euo", "pipefail", "-c", script.replace("cargo run --release --", "wideberth")],
+            [
+                "bash",
+                "-euo",
+                "pipefail",
+                "-c",
+                script.replace("cargo run --release --", "wideberth"),
+            ],
             cwd=tmp_path,
             env={**os.environ, "PATH": path},
             capture_output=True,

@@ -13,7 +13,8 @@ from pyproj import Transformer
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "missions"
 ZONES = EXAMPLES / "zones.geojson"
-ROUTE = ["--zones", ZONES, "--from", "47.902,15.9", "--to", "47.905,15.92"]
+SURROUNDINGS = ["--zones", ZONES, "--ground", 420]
+ROUTE = [*SURROUNDINGS, "--from", "47.902,15.9", "--to", "47.905,15.92"]
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,7 @@ def test_mavsdk_imports_the_plan_and_its_fence(wideberth, tmp_path, mavsdk):
 
 
 def test_a_repaired_survey_keeps_its_items_and_the_margin(wideberth, tmp_path, mavsdk):
-    wideberth("plan", "--mission", EXAMPLES / "survey.plan", "--zones", ZONES, "-o", "r.plan")
+    wideberth("plan", "--mission", EXAMPLES / "survey.plan", *SURROUNDINGS, "-o", "r.plan")
     before, after = (
         mavsdk.import_qgroundcontrol_mission(str(path)).mission_items
         for path in (EXAMPLES / "survey.plan", tmp_path / "r.plan")
@@ -70,16 +71,18 @@ def test_a_repaired_survey_keeps_its_items_and_the_margin(wideberth, tmp_path, m
 @pytest.mark.parametrize(
     ("name", "start", "goal", "budget"),
     [
-        ("zones/at_ed269.json", "47.95,15.90", "47.75,16.45", 64),
+        ("zones/at_ed269.json", "47.95,15.90", "47.75,16.45", 63),
         ("zones/at_ed269.json", "47.95,15.90", "47.75,16.45", 12),
-        ("zones/lu_flat.geojson", "49.50,6.02", "49.75,6.40", 64),
+        ("zones/lu_flat.geojson", "49.50,6.02", "49.75,6.40", 63),
     ],
 )
 def test_a_fence_covers_real_zones_and_spares_the_route(
     wideberth, tmp_path, data, name, start, goal, budget
 ):
     arguments = ["--zones", data / name, "--from", start, "--to", goal, "--fence-points", budget]
-    report = json.loads(wideberth("plan", *arguments, "-o", "r.plan", "--json").stdout)
+    report = json.loads(
+        wideberth("plan", *arguments, "--ground", 300, "-o", "r.plan", "--json").stdout
+    )
     wideberth("zones", data / name, "-o", "zones.geojson")
     features = json.loads((tmp_path / "zones.geojson").read_text())["features"]
     lat, lon = map(float, start.split(","))
