@@ -118,7 +118,7 @@ fn endurance_counts_a_loiter_and_a_flight_without_end() {
 #[test]
 fn a_name_cannot_forge_a_line_or_drive_the_terminal() {
     let desk = desk_with(&[TAKE_OFF, EAST]);
-    desk.write("z.json", ZONE.replace("\"Z\"", r#""Z\nclear: \u009b\u202e""#));
+    desk.write("z.json", ZONE.replace("\"Z\"", r#""Z\nforged: \u009b\u202e""#));
     for line in [
         "check m.waypoints",
         "check m.waypoints --json",
@@ -132,7 +132,7 @@ fn a_name_cannot_forge_a_line_or_drive_the_terminal() {
         let text = run.stdout + &run.stderr;
         assert!(
             text.contains('Z')
-                && !text.contains("\nclear:")
+                && !text.contains("\nforged:")
                 && !text.contains(['\u{9b}', '\u{202e}']),
             "{line}: {text}"
         );

@@ -61,10 +61,7 @@ fn a_start_equal_to_the_goal_is_a_flight_of_no_length() {
     let desk = Desk::new();
     let line = format!("{EXAMPLE} --from 47,15 --to 47,15 --ground 300 -o r.plan -o r.svg");
     assert_eq!(length(&desk, &line), 0.0);
-    assert_eq!(
-        length(&desk, &format!("{line} --ground 0 --max-height 100 --turn-radius 50 --return")),
-        0.0
-    );
+    assert_eq!(length(&desk, &format!("{line} --max-height 100 --turn-radius 50 --return")), 0.0);
 }
 
 #[test]

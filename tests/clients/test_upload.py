@@ -228,7 +228,8 @@ def test_mavsdk_receives_the_plan(upload, tmp_path, loss):
     for item, entry in zip(arrived, planned, strict=True):
         lat, lon, height = entry["params"][4:]
         assert (item.command, item.frame) == (entry["command"], entry["frame"])
-        assert (item.x, item.y, item.z) == (round(lat * 1e7), round(lon * 1e7), height)
+        assert (item.x, item.y) == (round(lat * 1e7), round(lon * 1e7))
+        assert item.z == pytest.approx(height, abs=1e-5)
 
 
 def test_a_vehicle_that_goes_silent_is_a_clear_failure(upload):

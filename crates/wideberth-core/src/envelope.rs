@@ -28,7 +28,7 @@ use std::fmt;
 use serde::Serialize;
 
 pub use habits::{LEVEL_STEP_M, LONGEST_LEG_M};
-pub use pace::Clock;
+pub use pace::Elapsed;
 pub use path::is_flown_straight;
 pub use wing::{braking_m, climb_out_m, settling_m};
 
@@ -104,9 +104,9 @@ pub struct Leg {
     /// Where the leg before it began, unless the aircraft stops between the two.
     pub came_from: Option<Coord>,
     /// When it begins, over all the times that it is flown.
-    pub start: Clock,
+    pub start: Elapsed,
     /// When it ends.
-    pub end: Clock,
+    pub end: Elapsed,
     /// Whether it is part of the expected flight, and not only of another way to fly the plan.
     pub is_expected: bool,
     /// A climb in metres a second that it asks of a wing which cannot; negative for a descent.

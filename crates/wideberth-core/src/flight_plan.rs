@@ -232,9 +232,14 @@ impl Fix {
     /// centimetres. It is never 0, which ArduPilot takes to mean "keep this height".
     pub fn at_altitude(at: Coord, amsl_m: f64, home_m: f64) -> Self {
         const LEAST_M: f64 = 0.05;
-        let height_m = ((amsl_m - home_m) * 100.0).round() / 100.0;
+        let height_m = to_centimetre(amsl_m - home_m);
         Self::above_home(at, if height_m.abs() < LEAST_M { LEAST_M } else { height_m })
     }
+}
+
+/// Autopilots store heights no finer.
+fn to_centimetre(metres: f64) -> f64 {
+    (metres * 100.0).round() / 100.0
 }
 
 /// An aircraft's height or altitude, with its reference.
@@ -255,9 +260,10 @@ impl Vertical {
         metres
     }
 
-    /// The one `share` of the way to `other`, or this one if their references differ.
+    /// The one `share` of the way to `other`, to a centimetre, or this one if their references
+    /// differ.
     pub fn towards(self, other: Self, share: f64) -> Self {
-        let metres = self.metres() + (other.metres() - self.metres()) * share;
+        let metres = to_centimetre(self.metres() + (other.metres() - self.metres()) * share);
         match (self, other) {
             (Self::AboveHome(_), Self::AboveHome(_)) => Self::AboveHome(metres),
             (Self::AboveSea(_), Self::AboveSea(_)) => Self::AboveSea(metres),

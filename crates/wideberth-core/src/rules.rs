@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::terrain::{Piece, Span, Terrain, TerrainError};
+use crate::terrain::{HeightRange, Piece, Terrain, TerrainError};
 use crate::{Coord, Height, Restriction, Space, Vehicle, Volume, Wind, Zone};
 
 /// The lowest and highest that the geoid lies above the ellipsoid anywhere, in metres.
@@ -37,7 +37,7 @@ impl Ground {
     ) -> Result<Vec<Piece>, TerrainError> {
         match self {
             Self::Level(amsl_m) => {
-                let (end_m, ground) = (space.distance(from, to), Span::at(*amsl_m));
+                let (end_m, ground) = (space.distance(from, to), HeightRange::at(*amsl_m));
                 Ok(vec![Piece { start_m: 0.0, end_m, ground, interpolated: ground }])
             }
             Self::Terrain(terrain) => terrain.profile(from.lat_lon(), to.lat_lon(), 0.0),

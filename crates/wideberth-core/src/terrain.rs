@@ -29,22 +29,22 @@ pub struct Piece {
     /// Metres from the leg's start to the piece's end.
     pub end_m: f64,
     /// Holds whether the samples are interpolated or the nearest one is taken.
-    pub ground: Span,
+    pub ground: HeightRange,
     /// Holds for the interpolated surface alone, and lies within `ground`. It is much the narrower
     /// on steep, coarse terrain, where nearest samples form steps too high for any flight.
-    pub interpolated: Span,
+    pub interpolated: HeightRange,
 }
 
 /// A range of heights above mean sea level.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
+pub struct HeightRange {
     /// The least, in metres.
     pub lowest_m: f64,
     /// The greatest, in metres.
     pub highest_m: f64,
 }
 
-impl Span {
+impl HeightRange {
     /// The range that holds nothing.
     pub const EMPTY: Self = Self { lowest_m: f64::INFINITY, highest_m: f64::NEG_INFINITY };
 
@@ -123,7 +123,7 @@ pub fn profile_from(
     from: LatLon,
     to: LatLon,
     aside_m: f64,
-    mut bounds: impl FnMut(LatLon, LatLon) -> Result<(Span, Span), TerrainError>,
+    mut bounds: impl FnMut(LatLon, LatLon) -> Result<(HeightRange, HeightRange), TerrainError>,
 ) -> Result<Vec<Piece>, TerrainError> {
     let (bearing, length_m) = from.bearing_and_distance(to);
     let count = ((length_m / PIECE_M.max(aside_m)).ceil() as usize).max(1);

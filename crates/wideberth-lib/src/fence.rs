@@ -13,7 +13,8 @@ use std::fmt;
 use serde::Serialize;
 use wideberth_core::{Checker, Envelope, FlightPlan, Outline, PartId, Space, Zone, one_line};
 
-use candidate::{Candidate, Course};
+use crate::words::counted;
+use candidate::{Candidate, FencedFlight};
 
 /// The most points that may be asked for.
 const MAX_POINTS: usize = 2000;
@@ -130,7 +131,12 @@ pub enum Omission {
 
 impl fmt::Display for Geofence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} outlines in {} points", self.fenced.len(), self.points)?;
+        write!(
+            f,
+            "{} in {}",
+            counted(self.fenced.len(), "outline"),
+            counted(self.points, "point")
+        )?;
         for (reason, words) in [
             (Omission::Crossed, "passed over, under or at another time"),
             (Omission::TooClose, "too close to the route"),
@@ -162,7 +168,7 @@ pub(crate) fn geofence(checker: &Checker, flight: &Envelope, budget: FenceBudget
     if airspace.space() == Space::Planar || flight.sweeps.is_empty() {
         return fence;
     }
-    let course = Course::new(checker, flight);
+    let fenced_flight = FencedFlight::new(checker, flight);
     let mut chosen: Vec<(PartId, f64, Candidate)> = Vec::new();
     let mut left = budget.after(FenceBudget::HEADER).unwrap_or(FenceBudget { points: 0, bytes: 0 });
     for (part, distance_m) in nearest(checker, flight, budget.points) {
@@ -185,7 +191,7 @@ pub(crate) fn geofence(checker: &Checker, flight: &Envelope, budget: FenceBudget
         };
         let has_room = left.points > reserved && left.after(FenceBudget::CIRCLE).is_some();
         match if has_room {
-            course.cover(part, distance_m).and_then(fit)
+            fenced_flight.cover(part, distance_m).and_then(fit)
         } else {
             Err(Omission::NoPoints)
         } {
@@ -209,7 +215,7 @@ pub(crate) fn geofence(checker: &Checker, flight: &Envelope, budget: FenceBudget
         best.refine();
     }
     for (part, distance_m, candidate) in chosen {
-        let (zone, points) = course.finish(candidate);
+        let (zone, points) = fenced_flight.finish(candidate);
         fence.fenced.push(Fenced { zone: airspace.zone(part).id.clone(), distance_m, points });
         fence.zones.push(zone);
         fence.points += points;

@@ -17,7 +17,7 @@ use crate::fence::geofence;
 use crate::refusal::distinct;
 use crate::{Conflict, Error, Hint, Place, Problem, Refusal, Status, output};
 use detour::Detours;
-use draft::{Draft, Edit};
+use draft::{Edit, EditedPlan};
 
 /// A detour moves the legs that share its ends, and delays those after it, so they may need one
 /// too. This bounds how often.
@@ -72,7 +72,7 @@ impl<'a> Problem<'a> {
         document: &'a Document,
         options: RepairOptions,
     ) -> Result<Repaired<'a>, Error> {
-        let mut draft = Draft(document.plan().clone());
+        let mut draft = EditedPlan(document.plan().clone());
         let (mut envelope, mut findings) = self.checker().examine(&draft.0)?;
         let original_length_m = envelope.length_m();
         let detours = Detours::new(self, &document.plan().fences)?;
@@ -105,7 +105,7 @@ impl<'a> Problem<'a> {
             .into());
         }
         changes.extend(draft.unfolded(document));
-        let Draft(mut plan) = draft;
+        let EditedPlan(mut plan) = draft;
         if options.add_fence {
             let fence = geofence(self.checker(), &envelope, self.fence_budget().beside(&plan));
             plan.fences.extend(fence.zones.iter().cloned());
@@ -123,7 +123,7 @@ type Edits = BTreeMap<usize, (Edit, Change)>;
 struct Round<'a> {
     problem: &'a Problem<'a>,
     detours: &'a Detours<'a>,
-    draft: &'a Draft,
+    draft: &'a EditedPlan,
     envelope: &'a Envelope,
 }
 
@@ -208,16 +208,12 @@ impl Round<'_> {
     /// the commands after the leg's first step still run there, but ahead of where a jump joins.
     fn place_for(&self, leg: &Leg) -> Option<usize> {
         let place = leg.jump.unwrap_or(leg.to_step);
-        let action = self.draft.action(place);
-        if leg.kind == LegKind::Return && *action != Action::Return {
+        if leg.kind == LegKind::Return && *self.draft.action(leg.to_step) != Action::Return {
             // The return after the last step.
             return Some(self.draft.0.steps.len() + 1).filter(|_| leg.length_m > 0.0);
         }
-        let is_fixed = match action {
-            Action::TakeOff { .. } => true,
-            Action::Return => leg.kind != LegKind::Return,
-            _ => leg.kind != LegKind::Cruise,
-        };
+        let is_fixed = matches!(self.draft.action(place), Action::TakeOff { .. })
+            || !matches!(leg.kind, LegKind::Cruise | LegKind::Return);
         let joined = (leg.from_step + 1..place).find(|&number| self.draft.is_jumped_to(number));
         (!is_fixed && leg.length_m > 0.0).then_some(joined.unwrap_or(place))
     }

@@ -30,6 +30,11 @@ pub fn list(names: &[String]) -> String {
     }
 }
 
+/// `count` and `noun`, which takes an s in the plural.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A distance to a useful precision.
 pub fn metres(distance_m: f64) -> String {
     match distance_m {

@@ -1,7 +1,7 @@
 //! How high a sweep is, over the ground and over the sea.
 
 use crate::envelope::{Sweep, lerp};
-use crate::terrain::{Span, TerrainError};
+use crate::terrain::{HeightRange, TerrainError};
 use crate::{Ground, Limit, Space};
 
 /// Heights this close to a limit count as on it, in metres.
@@ -15,12 +15,12 @@ const MOST_STRIPS: f64 = 12.0;
 pub(super) struct Slice {
     /// Where it begins and ends, as shares of the sweep.
     pub shares: (f64, f64),
-    pub above_ground: Span,
-    above_sea: Span,
+    pub above_ground: HeightRange,
+    above_sea: HeightRange,
 }
 
 impl Slice {
-    fn against(&self, limit: Limit) -> (Span, f64) {
+    fn against(&self, limit: Limit) -> (HeightRange, f64) {
         match limit {
             Limit::AboveGround(metres) => (self.above_ground, metres),
             Limit::AboveSea(metres) => (self.above_sea, metres),
@@ -42,13 +42,13 @@ impl Slice {
 pub(super) struct Heights<'a> {
     sweep: &'a Sweep,
     /// Bounds on the ground under each of some equal pieces of it.
-    ground: Vec<Span>,
+    ground: Vec<HeightRange>,
 }
 
 impl<'a> Heights<'a> {
     pub fn of(sweep: &'a Sweep, space: Space, ground: &Ground) -> Result<Self, TerrainError> {
         let ground = match ground {
-            Ground::Level(amsl_m) => vec![Span::at(*amsl_m)],
+            Ground::Level(amsl_m) => vec![HeightRange::at(*amsl_m)],
             Ground::Terrain(terrain) if sweep.spread_m <= STRIP_M => {
                 let pieces =
                     terrain.profile(sweep.from.lat_lon(), sweep.to.lat_lon(), sweep.spread_m)?;
@@ -65,14 +65,14 @@ impl<'a> Heights<'a> {
         let place = |share: f64| ((share * count) as usize).min(self.ground.len() - 1);
         (place(from)..=place(to)).map(move |index| {
             let shares = (from.max(index as f64 / count), to.min((index + 1) as f64 / count));
-            let at = |share| Span {
+            let at = |share| HeightRange {
                 lowest_m: lerp(sweep.lows_m, share),
                 highest_m: lerp(sweep.highs_m, share),
             };
             let own = at(shares.0).union(at(shares.1));
-            let Span { lowest_m, highest_m } = self.ground[index];
+            let HeightRange { lowest_m, highest_m } = self.ground[index];
             let [low, high] = [lowest_m, highest_m].map(|amsl_m| amsl_m + sweep.ground_shift_m);
-            let shifted = |down: f64, up: f64| Span {
+            let shifted = |down: f64, up: f64| HeightRange {
                 lowest_m: own.lowest_m + down,
                 highest_m: own.highest_m + up,
             };
@@ -89,7 +89,7 @@ fn under_wide(
     sweep: &Sweep,
     space: Space,
     terrain: &dyn crate::terrain::Terrain,
-) -> Result<Vec<Span>, TerrainError> {
+) -> Result<Vec<HeightRange>, TerrainError> {
     let (from, to, radius_m) = (sweep.from, sweep.to, sweep.spread_m);
     let length_m = space.distance(from, to);
     let (leaving, arriving) = match length_m > 0.0 {
@@ -99,7 +99,7 @@ fn under_wide(
     let strips = (radius_m / STRIP_M).ceil().min(MOST_STRIPS);
     let aside_m = radius_m / strips;
     let count = (length_m / aside_m).ceil().max(1.0);
-    let mut ground = vec![Span::EMPTY; count as usize];
+    let mut ground = vec![HeightRange::EMPTY; count as usize];
     for strip in 0..strips as u32 {
         let offset_m = (2.0 * f64::from(strip) + 1.0) * aside_m - radius_m;
         let inner_m = (offset_m.abs() - aside_m).max(0.0);

@@ -44,7 +44,7 @@ impl Airspace {
     ) -> Vec<Span> {
         let mut spans = Vec::new();
         for stretch in Stretch::of_leg(self.space(), from, to) {
-            let mut scan = Scan::new(self, &stretch, margin_m);
+            let mut scan = LegScan::new(self, &stretch, margin_m);
             let capsule = stretch.capsule(margin_m + scan.tolerance);
             let near = |ball: &_| capsule.meets(ball);
             self.each_near(near, |part| {
@@ -72,7 +72,7 @@ impl Airspace {
     }
 }
 
-struct Scan<'a> {
+struct LegScan<'a> {
     airspace: &'a Airspace,
     stretch: &'a Stretch,
     margin_m: f64,
@@ -86,7 +86,7 @@ struct Scan<'a> {
     underfoot: Vec<(PartId, Point)>,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> LegScan<'a> {
     fn new(airspace: &'a Airspace, stretch: &'a Stretch, margin_m: f64) -> Self {
         let tolerance = tolerance_m(airspace.space());
         let (found, near, along, underfoot) = Default::default();

@@ -355,7 +355,7 @@ impl crate::terrain::Terrain for Peak {
                 - (self.0.distance(a).min(self.0.distance(b)) - a.distance(b) / 2.0 - aside_m)
                     / 2.0)
                 .max(0.0);
-            let span = crate::terrain::Span { lowest_m: 0.0, highest_m };
+            let span = crate::terrain::HeightRange { lowest_m: 0.0, highest_m };
             Ok((span, span))
         })
     }

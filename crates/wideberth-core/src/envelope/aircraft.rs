@@ -1,13 +1,13 @@
 //! The aircraft between two steps: all that the next leg depends on.
 
-use super::pace::{Clock, Speeds};
+use super::pace::{Elapsed, Speeds};
 use crate::{Coord, Fix, Vertical};
 
 /// One way in which the plan may have been flown so far.
 #[derive(Clone, Copy, Debug)]
 pub struct Branch {
     pub aircraft: Aircraft,
-    pub clock: Clock,
+    pub clock: Elapsed,
     /// Whether this is the way to expect.
     pub is_expected: bool,
 }

@@ -5,7 +5,7 @@ use super::flyer::Flyer;
 use super::recorder::Move;
 use super::spline::{self, Onward};
 use super::wing;
-use super::{Clock, LegKind, Sweep, lerp, pace, path};
+use super::{Elapsed, LegKind, Sweep, lerp, pace, path};
 use crate::terrain::TerrainError;
 use crate::{Action, Coord, Fix, Target, Vertical, Waypoint};
 
@@ -85,7 +85,7 @@ impl Flyer<'_> {
                 let curve_m =
                     spline::cover(space, aircraft, &line, amsl_m, onward.as_ref(), sweeps);
                 let curve = rate.time(curve_m, 0.0);
-                level = level.alongside(Clock {
+                level = level.alongside(Elapsed {
                     earliest_s: 0.0,
                     latest_s: curve.latest_s * 1.25,
                     ..curve
@@ -121,10 +121,10 @@ impl Flyer<'_> {
         aircraft: &Aircraft,
         line: &Sweep,
         rate: pace::Rate,
-    ) -> Result<Clock, TerrainError> {
+    ) -> Result<Elapsed, TerrainError> {
         let pieces = self.ground.profile(self.space, line.from, line.to)?;
         let own_rise_m = (line.lows_m[1] - line.lows_m[0]) / pieces.len() as f64;
-        let (mut time, mut last_m) = (Clock::default(), self.ground.height(line.from)?);
+        let (mut time, mut last_m) = (Elapsed::default(), self.ground.height(line.from)?);
         for piece in pieces {
             let ground_m = piece.interpolated.lowest_m.midpoint(piece.interpolated.highest_m);
             let climb = self.pace().climb(aircraft.speeds, ground_m - last_m + own_rise_m);
@@ -132,7 +132,7 @@ impl Flyer<'_> {
             last_m = ground_m;
         }
         // Its own terrain data may be smoother.
-        Ok(Clock { earliest_s: 0.0, ..time })
+        Ok(Elapsed { earliest_s: 0.0, ..time })
     }
 
     /// The waypoints that may follow the spline that is step `number`; `None` where it stops.
@@ -194,12 +194,12 @@ pub struct Course {
     pub line: Sweep,
     pub waypoint: Waypoint,
     /// What passes before it moves off.
-    pub delay: Clock,
+    pub delay: Elapsed,
 }
 
 impl Course {
     /// The way along `line` to a plain waypoint.
     pub fn new(kind: LegKind, number: usize, to: Fix, line: Sweep) -> Self {
-        Self { kind, number, to, line, waypoint: Waypoint::default(), delay: Clock::default() }
+        Self { kind, number, to, line, waypoint: Waypoint::default(), delay: Elapsed::default() }
     }
 }

@@ -6,7 +6,7 @@ use super::aircraft::{Aircraft, Arrival, Branch, Mode};
 use super::habits::*;
 use super::pace::Pace;
 use super::recorder::Recorder;
-use super::{Assumption, Clock, Envelope, Leg, LegKind, Unfollowed};
+use super::{Assumption, Elapsed, Envelope, Leg, LegKind, Unfollowed};
 use crate::terrain::TerrainError;
 use crate::{
     Action, Airframe, Autopilot, Coord, Fix, FlightPlan, Ground, Rules, Space, Target, Vertical,
@@ -41,7 +41,7 @@ pub struct Flyer<'a> {
     /// The ways that go on at another step, by its index.
     pub diversions: Vec<(usize, Branch)>,
     /// When the expected flight has ended so far, and whether that was on the ground.
-    pub ending: (Clock, bool),
+    pub ending: (Elapsed, bool),
     is_endless: bool,
     assumptions: Vec<Assumption>,
     /// How many sweeps were recorded before home's altitude was doubted.
@@ -78,7 +78,7 @@ impl<'a> Flyer<'a> {
             recorder: Recorder::with_capacity(plan.steps.len() + 1),
             forks: Vec::new(),
             diversions: Vec::new(),
-            ending: (Clock::default(), false),
+            ending: (Elapsed::default(), false),
             is_endless: false,
             assumptions: Vec::new(),
             undoubted: usize::MAX,
@@ -91,7 +91,7 @@ impl<'a> Flyer<'a> {
         if let Some(home) = self.home {
             aircraft = aircraft.settled(0, Fix::above_home(home, 0.0), self.datum_m);
         }
-        Branch { aircraft, clock: Clock::default(), is_expected: self.ground_shift_m == 0.0 }
+        Branch { aircraft, clock: Elapsed::default(), is_expected: self.ground_shift_m == 0.0 }
     }
 
     /// Takes home's own altitude for true from now on, if it contradicts the ground.

@@ -4,7 +4,7 @@ use super::aircraft::{Aircraft, Branch, Mode};
 use super::cruise::Course;
 use super::flyer::{Flyer, Halt};
 use super::habits::*;
-use super::{Assumption, Clock, LegKind, Sweep};
+use super::{Assumption, Elapsed, LegKind, Sweep};
 use crate::terrain::TerrainError;
 use crate::{Action, Airframe, Autopilot, Fix, Until};
 
@@ -121,7 +121,7 @@ impl Flyer<'_> {
 
         let mut line = Sweep::line(aircraft.fix.at, point.at, [lowest_m; 2]);
         line.highs_m = [highest_m; 2];
-        let mut delay = Clock::default();
+        let mut delay = Elapsed::default();
         if as_wing {
             // It changes height on the way, and ArduPlane starts its line from wherever it is.
             line.lows_m = [lowest_m.min(low_m); 2];
@@ -137,7 +137,7 @@ impl Flyer<'_> {
             let climb = Sweep::column(aircraft.fix.at, aircraft.spread_m, (low_m, highest_m));
             self.recorder.sweeps.push(climb);
             let climb = |amsl_m: f64| self.pace().climb(aircraft.speeds, amsl_m - aircraft.amsl_m);
-            delay = Clock::between(0.0, climb(expected_m).expected_s, climb(highest_m).latest_s);
+            delay = Elapsed::between(0.0, climb(expected_m).expected_s, climb(highest_m).latest_s);
             (branch.aircraft.arrival, branch.aircraft.amsl_m) = (None, expected_m);
         }
         self.fly_along(branch, Course { delay, ..Course::new(kind, number, to, line) })?;
@@ -150,8 +150,8 @@ impl Flyer<'_> {
             }
             // A VTOL may be set to land there instead.
             let mut landing = self.other_way(branch);
-            return self.descend(&mut landing, number, point.at, Clock::default());
+            return self.descend(&mut landing, number, point.at, Elapsed::default());
         }
-        self.descend(branch, number, point.at, Clock::up_to(RETURN_PAUSE_S))
+        self.descend(branch, number, point.at, Elapsed::up_to(RETURN_PAUSE_S))
     }
 }

@@ -5,7 +5,7 @@ use super::cruise::Course;
 use super::flyer::{Flyer, Halt};
 use super::habits::*;
 use super::recorder::Move;
-use super::{Assumption, Clock, LegKind, Sweep, pace};
+use super::{Assumption, Elapsed, LegKind, Sweep, pace};
 use crate::terrain::TerrainError;
 use crate::{Airframe, Autopilot, Fix, Scan, Target, Until, Vertical, Waypoint};
 
@@ -44,11 +44,11 @@ impl Flyer<'_> {
     ) {
         let aircraft = branch.aircraft;
         let time = match seconds {
-            None => Clock::open(),
+            None => Elapsed::open(),
             Some(seconds) if is_certain || !self.may_be(Autopilot::ArduPilot) => {
-                Clock::exactly(seconds)
+                Elapsed::exactly(seconds)
             }
-            Some(seconds) if self.may_be(Autopilot::Px4) => Clock::between(0.0, 0.0, seconds),
+            Some(seconds) if self.may_be(Autopilot::Px4) => Elapsed::between(0.0, 0.0, seconds),
             Some(_) => return,
         };
         if aircraft.mode == Mode::Landed || !aircraft.is_placed {
@@ -103,29 +103,29 @@ impl Flyer<'_> {
             false => pace.hovering(aircraft.speeds, to.at, to.at),
         };
         let mut time = match until {
-            Until::Pilot => Clock::open(),
-            Until::Seconds(seconds) => Clock::exactly(seconds),
-            Until::Height => Clock {
+            Until::Pilot => Elapsed::open(),
+            Until::Seconds(seconds) => Elapsed::exactly(seconds),
+            Until::Height => Elapsed {
                 earliest_s: 0.0,
                 steady_s: 0.0,
                 ..pace.climb(aircraft.speeds, amsl_m - aircraft.amsl_m)
             },
             Until::Turns(turns) if is_winged => {
                 let latest_s = pace.circling(rate, spread_m, turns).latest_s;
-                Clock { latest_s, ..pace.circling(rate, radius_m, turns) }
+                Elapsed { latest_s, ..pace.circling(rate, radius_m, turns) }
             }
             Until::Turns(turns) => {
                 // A rotor's sideways acceleration bounds its speed, to half of what it has in a line.
                 let most_mps = (radius_m * ROTOR_ACCELERATION_MPS2 / 2.0).sqrt();
                 let slowly_s = (std::f64::consts::TAU * radius_m / most_mps).max(ROTOR_CIRCLE_S);
                 let time = pace.circling(rate, given_m.unwrap_or(ROTOR_CIRCLE_M), turns);
-                time.alongside(Clock::up_to(turns * slowly_s))
+                time.alongside(Elapsed::up_to(turns * slowly_s))
             }
         };
         if is_winged {
             // It circles on until it heads for the next waypoint.
             let lap = pace.circling(rate, spread_m, 1.0);
-            time = time + Clock::between(0.0, lap.expected_s / 4.0, lap.latest_s);
+            time = time + Elapsed::between(0.0, lap.expected_s / 4.0, lap.latest_s);
         }
         let (low_m, high_m) = aircraft.altitudes_m();
         let column = Sweep::column(

@@ -11,7 +11,7 @@ const CRAWL_MPS: f64 = 0.01;
 
 /// A time from the start of the flight, or a length of time, in seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Clock {
+pub struct Elapsed {
     /// The least that it can be.
     pub earliest_s: f64,
     /// What to expect.
@@ -24,7 +24,7 @@ pub struct Clock {
     pub is_open: bool,
 }
 
-impl Clock {
+impl Elapsed {
     /// A time that is not spent on the way anywhere.
     pub(super) fn between(earliest_s: f64, expected_s: f64, latest_s: f64) -> Self {
         Self { earliest_s, expected_s, latest_s, ..Self::default() }
@@ -64,7 +64,7 @@ impl Clock {
     }
 }
 
-impl Add for Clock {
+impl Add for Elapsed {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -116,9 +116,9 @@ impl Rate {
     }
 
     /// The time to cover `length_m`, give or take `uncertainty_m`.
-    pub fn time(self, length_m: f64, uncertainty_m: f64) -> Clock {
+    pub fn time(self, length_m: f64, uncertainty_m: f64) -> Elapsed {
         let expected_s = length_m / self.expected;
-        Clock {
+        Elapsed {
             earliest_s: (length_m - uncertainty_m).max(0.0) / self.fastest,
             expected_s,
             latest_s: (length_m + uncertainty_m) / self.slowest,
@@ -188,7 +188,7 @@ impl Pace<'_> {
     }
 
     /// The time to rise by `rise_m`, or to sink if that is negative.
-    pub fn climb(self, speeds: Speeds, rise_m: f64) -> Clock {
+    pub fn climb(self, speeds: Speeds, rise_m: f64) -> Elapsed {
         let vehicle = &self.rules.vehicle;
         let (told, own_mps) = match rise_m >= 0.0 {
             true => (speeds.climb, vehicle.climb_mps),
@@ -199,19 +199,19 @@ impl Pace<'_> {
     }
 
     /// A rotor's climb from the ground to `height_m`.
-    pub fn lift_off(self, speeds: Speeds, height_m: f64) -> Clock {
-        Clock { steady_s: 0.0, ..self.climb(speeds, height_m) + Clock::up_to(LIFT_OFF_S) }
+    pub fn lift_off(self, speeds: Speeds, height_m: f64) -> Elapsed {
+        Elapsed { steady_s: 0.0, ..self.climb(speeds, height_m) + Elapsed::up_to(LIFT_OFF_S) }
     }
 
     /// A rotor's descent from `height_m` onto ground that is `below_home_m` lower than home. Without
     /// a rangefinder it slows down by its height above home.
-    pub fn touch_down(self, speeds: Speeds, height_m: f64, below_home_m: f64) -> Clock {
+    pub fn touch_down(self, speeds: Speeds, height_m: f64, below_home_m: f64) -> Elapsed {
         let slow_mps = SLOW_LANDING_MPS.min(self.rules.vehicle.descent_mps);
         let slowing_at = |slow_m: f64| {
             let slow_m = slow_m.min(height_m);
-            self.climb(speeds, slow_m - height_m) + Clock::exactly(slow_m / slow_mps)
+            self.climb(speeds, slow_m - height_m) + Elapsed::exactly(slow_m / slow_mps)
         };
-        Clock::between(
+        Elapsed::between(
             self.climb(speeds, -height_m).earliest_s,
             slowing_at(SLOW_LANDING_M).expected_s,
             slowing_at(SLOW_LANDING_M + below_home_m.max(0.0)).latest_s,
@@ -219,10 +219,10 @@ impl Pace<'_> {
     }
 
     /// `turns` circles of `radius_m`, at `rate` in still air.
-    pub fn circling(self, rate: Rate, radius_m: f64, turns: f64) -> Clock {
+    pub fn circling(self, rate: Rate, radius_m: f64, turns: f64) -> Elapsed {
         let upwind_mps = (self.rules.vehicle.speed_mps - self.rules.wind.speed_mps).max(CRAWL_MPS);
         let slowest = rate.slowest.min(upwind_mps);
-        Clock { steady_s: 0.0, ..Rate { slowest, ..rate }.time(TAU * radius_m * turns, 0.0) }
+        Elapsed { steady_s: 0.0, ..Rate { slowest, ..rate }.time(TAU * radius_m * turns, 0.0) }
     }
 }
 
@@ -233,13 +233,13 @@ fn expected_mps(stated: Option<f64>, own_mps: f64) -> f64 {
 
 /// What a rotor loses by slowing from `speed_mps` and speeding up again, on a leg of `length_m`.
 /// `stops` is 1 for a full stop and a start.
-pub fn settling(speed_mps: f64, length_m: f64, stops: f64) -> Clock {
+pub fn settling(speed_mps: f64, length_m: f64, stops: f64) -> Elapsed {
     // A short leg never reaches its speed.
     let reached_mps = speed_mps.min((length_m * ROTOR_ACCELERATION_MPS2).sqrt());
     let unreached_s =
         if reached_mps > 0.0 { length_m / reached_mps - length_m / speed_mps } else { 0.0 };
     let easing_s = ROTOR_EASING_S * (length_m / speed_mps).min(1.0);
-    Clock::up_to(stops * (reached_mps / ROTOR_ACCELERATION_MPS2 + easing_s + unreached_s))
+    Elapsed::up_to(stops * (reached_mps / ROTOR_ACCELERATION_MPS2 + easing_s + unreached_s))
 }
 
 /// The share of a full stop that a rotor makes at `corner`, between legs from `from` and to `to`.

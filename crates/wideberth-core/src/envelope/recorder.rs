@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 
 use super::aircraft::{Aircraft, Branch};
-use super::{Clock, Leg, LegKind, Sweep};
+use super::{Elapsed, Leg, LegKind, Sweep};
 use crate::{Fix, Vertical};
 
 type FixKey = (Discriminant<Vertical>, [u64; 3]);
@@ -27,13 +27,13 @@ pub struct Move {
     pub step: usize,
     pub to: Fix,
     pub length_m: f64,
-    pub time: Clock,
+    pub time: Elapsed,
     pub excess_climb_mps: Option<f64>,
 }
 
 impl Move {
     /// A leg that stays over one place.
-    pub fn in_place(kind: LegKind, step: usize, to: Fix, time: Clock) -> Self {
+    pub fn in_place(kind: LegKind, step: usize, to: Fix, time: Elapsed) -> Self {
         Self { kind, step, to, length_m: 0.0, time, excess_climb_mps: None }
     }
 }

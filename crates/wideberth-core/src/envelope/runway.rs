@@ -5,7 +5,7 @@ use super::cruise::Course;
 use super::flyer::{Flyer, Halt};
 use super::habits::*;
 use super::recorder::Move;
-use super::{Assumption, Clearance, Clock, LegKind, Sweep, path, wing};
+use super::{Assumption, Clearance, Elapsed, LegKind, Sweep, path, wing};
 use crate::terrain::TerrainError;
 use crate::{Airframe, Autopilot, Coord, Fix, Target, Vertical, Waypoint};
 
@@ -93,7 +93,7 @@ impl Flyer<'_> {
             self.assume(Assumption::AnyLaunchHeading(spread_m));
         }
         let length_m = self.space.distance(site, top.at);
-        let time = Clock { steady_s: if length_m > 0.0 { time.expected_s } else { 0.0 }, ..time };
+        let time = Elapsed { steady_s: if length_m > 0.0 { time.expected_s } else { 0.0 }, ..time };
         self.recorder.record(
             branch,
             Move { length_m, ..Move::in_place(LegKind::TakeOff, number, top, time) },
@@ -118,7 +118,7 @@ impl Flyer<'_> {
             return;
         }
         let airspeed_mps = pace.airspeed(aircraft.speeds).fastest;
-        let time = Clock::up_to(airspeed_mps / TRANSITION_MPS2 / 2.0);
+        let time = Elapsed::up_to(airspeed_mps / TRANSITION_MPS2 / 2.0);
         if to_wing {
             // It sets off on whatever heading it has, and turns while it speeds up.
             let spread_m = 2.0 * self.rules.vehicle.turn_radius_at(airspeed_mps);
@@ -168,7 +168,7 @@ impl Flyer<'_> {
                 self.glide(branch, number, aim, site_m)?;
             }
             _ => {
-                let (before, mut braking) = (branch.aircraft, Clock::default());
+                let (before, mut braking) = (branch.aircraft, Elapsed::default());
                 if self.airframe.is_none() && before.fix.at != ground.at {
                     let first = self.recorder.sweeps.len();
                     let slope = Sweep::line(before.fix.at, ground.at, [before.amsl_m, site_m]);
@@ -185,7 +185,7 @@ impl Flyer<'_> {
                 if branch.aircraft.mode == Mode::Winged {
                     self.brake(&branch.aircraft, self.space.distance(before.fix.at, ground.at));
                     let airspeed_mps = self.pace().airspeed(before.speeds).fastest;
-                    braking = Clock::up_to(airspeed_mps / TRANSITION_MPS2);
+                    braking = Elapsed::up_to(airspeed_mps / TRANSITION_MPS2);
                 }
                 self.descend(branch, number, ground.at, braking)?;
             }
@@ -200,7 +200,7 @@ impl Flyer<'_> {
         branch: &mut Branch,
         number: usize,
         at: Coord,
-        delay: Clock,
+        delay: Elapsed,
     ) -> Result<(), TerrainError> {
         let (aircraft, site_m) = (branch.aircraft, self.ground_m(at)?);
         let highest_m = aircraft.altitudes_m().1;
@@ -211,8 +211,8 @@ impl Flyer<'_> {
                 self.datum_m - site_m,
             )
         };
-        let time =
-            delay + Clock { latest_s: time_from(highest_m).latest_s, ..time_from(aircraft.amsl_m) };
+        let time = delay
+            + Elapsed { latest_s: time_from(highest_m).latest_s, ..time_from(aircraft.amsl_m) };
         let line = Sweep::line(at, at, [aircraft.amsl_m, site_m]);
         self.recorder.sweeps.push(Sweep {
             highs_m: [highest_m, site_m],
@@ -261,7 +261,7 @@ impl Flyer<'_> {
         });
         path::slope(self.space, site_m, first, &mut self.recorder.sweeps);
         flown.time =
-            flown.time + Clock::between(0.0, excess_s, excess_s + flown.time.latest_s / 2.0);
+            flown.time + Elapsed::between(0.0, excess_s, excess_s + flown.time.latest_s / 2.0);
         self.recorder.record(branch, flown);
         Ok(())
     }

@@ -62,8 +62,8 @@ pub struct Turn {
     pub stray_m: [f64; 2],
 }
 
-/// The corner between two legs.
-pub struct Corner {
+/// A wing's turn from one leg to the next.
+pub struct WingTurn {
     projection: Gnomonic,
     at: Point,
     /// Along the second leg.
@@ -80,7 +80,7 @@ pub struct Corner {
     skipped_m: f64,
 }
 
-impl Corner {
+impl WingTurn {
     pub fn new(space: Space, arrival: Arrival, at: Coord, to: Coord, turning: Turning) -> Self {
         let projection = Gnomonic::new(space, at);
         let [from, at, to] = [arrival.from, at, to].map(|at| projection.project(at));

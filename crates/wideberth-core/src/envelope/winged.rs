@@ -5,8 +5,8 @@ use super::cruise::Course;
 use super::flyer::Flyer;
 use super::habits::*;
 use super::recorder::Move;
-use super::wing::{Corner, Turn, Turning};
-use super::{Assumption, Clearance, Clock, LegKind, Sweep, lerp, path};
+use super::wing::{Turn, Turning, WingTurn};
+use super::{Assumption, Clearance, Elapsed, LegKind, Sweep, lerp, path};
 use crate::terrain::TerrainError;
 use crate::{Airframe, Autopilot, Rules};
 
@@ -33,8 +33,8 @@ impl Flyer<'_> {
         let rate = self.pace().winged(aircraft.speeds, aimed.from, aimed.to, amsl_m);
         let arrival = aircraft.arrival.filter(|_| length_m > 0.0);
         let corner =
-            arrival.map(|arrival| Corner::new(space, arrival, aimed.from, aimed.to, turning));
-        let shortest_m = length_m - corner.as_ref().map_or(0.0, Corner::saved_m);
+            arrival.map(|arrival| WingTurn::new(space, arrival, aimed.from, aimed.to, turning));
+        let shortest_m = length_m - corner.as_ref().map_or(0.0, WingTurn::saved_m);
         let mut line = self.heights_flown(
             aircraft,
             &course,
@@ -43,7 +43,7 @@ impl Flyer<'_> {
         );
 
         let (lows_m, highs_m) = (line.lows_m, line.highs_m);
-        let passed_m = corner.as_ref().map_or(0.0, Corner::passed_m);
+        let passed_m = corner.as_ref().map_or(0.0, WingTurn::passed_m);
         if passed_m > 0.0 {
             // It begins to change height late, and then as fast as it can.
             (line.lows_m[1], line.highs_m[1]) =
@@ -69,7 +69,7 @@ impl Flyer<'_> {
         }
 
         let straight = rate.time(length_m, 0.0);
-        let time = Clock {
+        let time = Elapsed {
             earliest_s: rate.time(shortest_m, aircraft.spread_m).earliest_s,
             expected_s: straight.expected_s + turn.usual_m / rate.expected,
             latest_s: rate
@@ -122,7 +122,7 @@ impl Flyer<'_> {
         &self,
         aircraft: &Aircraft,
         course: &Course,
-        corner: Option<&Corner>,
+        corner: Option<&WingTurn>,
         soonest_s: f64,
     ) -> Sweep {
         let (mut line, vehicle) = (course.line, &self.rules.vehicle);

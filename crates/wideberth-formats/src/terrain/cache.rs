@@ -15,7 +15,7 @@ const MAX_BYTES: usize = 256 << 20;
 const MAX_OPEN: usize = 64;
 
 /// Samples that are read as one. NaN is a void.
-pub(super) struct Block {
+pub(super) struct SampleBlock {
     tile: TileId,
     /// The column and row of the first sample.
     first: [usize; 2],
@@ -23,7 +23,7 @@ pub(super) struct Block {
     samples: Vec<f32>,
 }
 
-impl Block {
+impl SampleBlock {
     /// The sample at a column and row of `tile`, if it is in this block.
     pub fn get(&self, tile: TileId, at: [usize; 2]) -> Option<f32> {
         let [column, row] = [0, 1].map(|axis| at[axis].wrapping_sub(self.first[axis]));
@@ -37,7 +37,7 @@ pub(super) struct BlockCache(Mutex<Held>);
 
 impl BlockCache {
     /// The block that holds a column and row of `tile`.
-    pub fn block(&self, tile: &Tile, at: [usize; 2]) -> Result<Arc<Block>, Box<dyn Error>> {
+    pub fn block(&self, tile: &Tile, at: [usize; 2]) -> Result<Arc<SampleBlock>, Box<dyn Error>> {
         let first = [0, 1].map(|axis| at[axis] - at[axis] % tile.block[axis]);
         let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(block) = held.blocks.get(&(tile.id, first)) {
@@ -60,7 +60,7 @@ impl fmt::Debug for BlockCache {
 struct Held {
     open: HashMap<TileId, OpenTile>,
     /// By tile and first sample.
-    blocks: HashMap<(TileId, [usize; 2]), Arc<Block>>,
+    blocks: HashMap<(TileId, [usize; 2]), Arc<SampleBlock>>,
     bytes: usize,
 }
 
@@ -97,7 +97,7 @@ impl OpenTile {
         })
     }
 
-    fn read(&mut self, tile: &Tile, first: [usize; 2]) -> Result<Block, Box<dyn Error>> {
+    fn read(&mut self, tile: &Tile, first: [usize; 2]) -> Result<SampleBlock, Box<dyn Error>> {
         let size = [0, 1].map(|axis| tile.block[axis].min(tile.size[axis] - first[axis]));
         let samples = match self {
             Self::Hgt(stream) => hgt::read_block(stream, tile.size[0], first, size)?,
@@ -110,6 +110,6 @@ impl OpenTile {
         if samples.len() != size[0] * size[1] {
             return Err("a block of samples has the wrong size".into());
         }
-        Ok(Block { tile: tile.id, first, size, samples })
+        Ok(SampleBlock { tile: tile.id, first, size, samples })
     }
 }

@@ -13,7 +13,7 @@ const ROUNDING_M: f64 = 0.05;
 const STRIDE_M: f64 = 400.0;
 
 /// A leg, cut into pieces of equal length.
-pub(super) struct Corridor {
+pub(super) struct LegStrip {
     from: LatLon,
     bearing: f64,
     length_m: f64,
@@ -29,7 +29,7 @@ pub(super) struct Stride {
     count: usize,
 }
 
-impl Corridor {
+impl LegStrip {
     pub fn new(from: LatLon, to: LatLon, aside_m: f64) -> Self {
         let (bearing, length_m) = from.bearing_and_distance(to);
         let count = ((length_m / PIECE_M.max(aside_m)).ceil() as usize).max(1);

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use wideberth_core::terrain::{Gap, Span};
+use wideberth_core::terrain::{Gap, HeightRange};
 
-use super::cache::{Block, BlockCache};
+use super::cache::{BlockCache, SampleBlock};
 use super::map_box::MapBox;
 use super::sea::SeaOptions;
 use super::tile::Tile;
@@ -17,13 +17,13 @@ const BLOCKS_AT_HAND: usize = 4;
 /// Bounds on the values in a box, as a [`Piece`](wideberth_core::terrain::Piece) has them.
 #[derive(Clone, Copy)]
 pub(super) struct Relief {
-    pub ground: Span,
-    pub interpolated: Span,
+    pub ground: HeightRange,
+    pub interpolated: HeightRange,
 }
 
 impl Relief {
-    pub const EMPTY: Self = Self { ground: Span::EMPTY, interpolated: Span::EMPTY };
-    pub const SEA: Self = Self { ground: Span::at(0.0), interpolated: Span::at(0.0) };
+    pub const EMPTY: Self = Self { ground: HeightRange::EMPTY, interpolated: HeightRange::EMPTY };
+    pub const SEA: Self = Self { ground: HeightRange::at(0.0), interpolated: HeightRange::at(0.0) };
 
     pub fn union(self, other: Self) -> Self {
         Self {
@@ -38,7 +38,7 @@ pub(super) struct Sampler<'a> {
     cache: &'a BlockCache,
     sea: SeaOptions,
     /// The newest first.
-    at_hand: Vec<Arc<Block>>,
+    at_hand: Vec<Arc<SampleBlock>>,
     /// Room for two rows of samples.
     rows: [Vec<f64>; 2],
 }
@@ -68,7 +68,7 @@ impl<'a> Sampler<'a> {
                 let sample = self.sample(tile, neighbours, [column, row])?;
                 if rows.is_nearest(row) && columns.is_nearest(column) {
                     // A union passes over NaN.
-                    relief.ground = relief.ground.union(Span::at(sample));
+                    relief.ground = relief.ground.union(HeightRange::at(sample));
                 }
                 below.push(sample);
             }
@@ -81,7 +81,7 @@ impl<'a> Sampler<'a> {
                 for (&upper, &lower) in above.iter().zip(&below) {
                     let height = blend(upper, lower, share);
                     has_void |= height.is_nan();
-                    relief.interpolated = relief.interpolated.union(Span::at(height));
+                    relief.interpolated = relief.interpolated.union(HeightRange::at(height));
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wideberth_core::terrain::{Gap, Piece, Terrain, TerrainError};
 use wideberth_core::{LatLon, Point, Space};
 
-use super::corridor::Corridor;
+use super::corridor::LegStrip;
 use super::coverage::Coverage;
 use super::map_box::MapBox;
 use super::projection::{Projection, degrees_in, wrap};
@@ -33,7 +33,7 @@ impl Terrain for Tiles {
 
     fn profile(&self, from: LatLon, to: LatLon, aside_m: f64) -> Result<Vec<Piece>, TerrainError> {
         on_earth(from).and(on_earth(to))?;
-        let corridor = Corridor::new(from, to, aside_m);
+        let corridor = LegStrip::new(from, to, aside_m);
         let mut vicinity = Vicinity::new(self);
         let mut pieces = Vec::new();
         for stride in corridor.strides() {

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
-use wideberth_core::terrain::{Gap, Span, Terrain};
+use wideberth_core::terrain::{Gap, HeightRange, Terrain};
 use wideberth_core::{LatLon, Point};
 
 use super::Tiles;
@@ -63,7 +63,8 @@ const GEOGRAPHIC: [(u16, u16); 2] = [(1024, 2), (2048, 4326)];
 /// Dense samples of both readings of `rough` lie within the profile of seeded legs round `centre`.
 fn assert_bounds(tiles: &Tiles, centre: LatLon, cell_of: impl Fn(LatLon) -> Point) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let holds = |span: Span, at: f64| span.lowest_m - 1e-3 <= at && at <= span.highest_m + 1e-3;
+    let holds =
+        |span: HeightRange, at: f64| span.lowest_m - 1e-3 <= at && at <= span.highest_m + 1e-3;
     for _ in 0..20 {
         let [from, to] = [(); 2].map(|()| {
             centre.travel(random.random_range(0.0..360.0), random.random_range(0.0..600.0))
@@ -132,7 +133,7 @@ fn a_ridge_one_sample_wide_is_seen_between_low_ends() {
     let tiles = Tiles::from_bytes([hgt("N47E015.hgt", |x, _| if x == 100 { 900 } else { 5 })]);
     let pieces =
         tiles.unwrap().profile(LatLon::new(47.5, 15.48), LatLon::new(47.51, 15.53), 0.0).unwrap();
-    let all = pieces.iter().fold(Span::EMPTY, |all, piece| all.union(piece.interpolated));
+    let all = pieces.iter().fold(HeightRange::EMPTY, |all, piece| all.union(piece.interpolated));
     assert_eq!((all.lowest_m.round(), all.highest_m.round()), (5.0, 900.0));
 }
 

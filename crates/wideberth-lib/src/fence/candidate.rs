@@ -55,7 +55,7 @@ impl Candidate {
 }
 
 /// A flight, laid out for drawing fences beside it.
-pub struct Course<'a> {
+pub struct FencedFlight<'a> {
     airspace: &'a Airspace,
     rules: &'a Rules,
     flight: &'a Envelope,
@@ -64,7 +64,7 @@ pub struct Course<'a> {
     path: Vec<(f64, Vec<Edge>)>,
 }
 
-impl<'a> Course<'a> {
+impl<'a> FencedFlight<'a> {
     pub fn new(checker: &'a Checker<'a>, flight: &'a Envelope) -> Self {
         let projection = Equirectangular::new(flight.sweeps[0].from);
         let edges = |sweep: &Sweep| {

@@ -12,9 +12,9 @@ pub enum Edit {
     InsertBefore(Vec<Fix>),
 }
 
-pub struct Draft(pub FlightPlan);
+pub struct EditedPlan(pub FlightPlan);
 
-impl Draft {
+impl EditedPlan {
     pub fn action(&self, number: usize) -> &Action {
         &self.0.steps[number - 1].action
     }

@@ -7,7 +7,7 @@ use wideberth_core::envelope::Unfollowed;
 use wideberth_core::{Envelope, FlightPlan, Vertical, one_line};
 
 use crate::fence::Geofence;
-use crate::words::{list, metres};
+use crate::words::{counted, list, metres};
 use crate::{Conflict, Error, Place, Problem, Remarks, RouteWaypoint, Verdict};
 
 /// What a repair changed, and the check of its result.
@@ -52,7 +52,7 @@ pub enum Change {
     Rerouted {
         /// The item that it begins at; 0 is home.
         from_item: usize,
-        /// The item that it leads to.
+        /// The item that it leads to; the same, for the return after the last item.
         to_item: usize,
         /// The zones and fences that it was in conflict with.
         zones: Vec<String>,
@@ -134,11 +134,12 @@ impl fmt::Display for Change {
                     format!("round {}", list(zones))
                 };
                 let longer = metres(added_m.max(0.0));
-                let plural = if *waypoints == 1 { "" } else { "s" };
-                write!(
-                    f,
-                    "rerouted {from} to item {to_item} {cause}: {waypoints} new waypoint{plural}, {longer} longer"
-                )
+                let leg = match from_item == to_item {
+                    true => format!("the return from {from}"),
+                    false => format!("{from} to item {to_item}"),
+                };
+                let added = counted(*waypoints, "new waypoint");
+                write!(f, "rerouted {leg} {cause}: {added}, {longer} longer")
             }
             Self::Dropped { item, zone } => {
                 write!(f, "dropped item {item}, which {} forbids", one_line(zone))

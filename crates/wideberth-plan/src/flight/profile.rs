@@ -2,7 +2,7 @@
 //! crosses, and within the rates of climb and descent, with few waypoints.
 
 use wideberth_core::envelope::LEVEL_STEP_M;
-use wideberth_core::terrain::{PIECE_M, Span, TerrainError};
+use wideberth_core::terrain::{HeightRange, PIECE_M, TerrainError};
 use wideberth_core::{Checker, Coord, Fault, Finding, Gnomonic, Ground, PartId};
 
 use super::steps::RATE_SHARE;
@@ -43,8 +43,8 @@ struct Station {
     /// At cruise speed.
     time_s: f64,
     /// The ground nearby, far enough each way to cover how the checker cuts a leg.
-    interpolated: Span,
-    sampled: Span,
+    interpolated: HeightRange,
+    sampled: HeightRange,
     /// The height asked for, above the sea.
     wanted_m: f64,
     /// A fixed wing can have no waypoint in the middle of a turn.
@@ -129,8 +129,8 @@ impl<'a> Profile<'a> {
                     leg,
                     share,
                     time_s: start_s + leg_s * share,
-                    interpolated: Span::EMPTY,
-                    sampled: Span::EMPTY,
+                    interpolated: HeightRange::EMPTY,
+                    sampled: HeightRange::EMPTY,
                     wanted_m: ground_m + height_m,
                     flown_m: 0.0,
                     asked_m: [f64::MIN, f64::MAX],
@@ -281,7 +281,7 @@ impl<'a> Profile<'a> {
         let bounds = self.stations.iter().map(|station| {
             let step_m = station.sampled.highest_m - station.sampled.lowest_m;
             let fits = station.modes[0].0 && step_m < 0.75 * (most_m - least_m);
-            let Span { lowest_m, highest_m } =
+            let HeightRange { lowest_m, highest_m } =
                 if fits { station.sampled } else { station.interpolated };
             let (low, high) = limits.iter().fold(
                 (highest_m + least_m, lowest_m + most_m),

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 use wideberth_core::schedule::{Period, parse_time};
-use wideberth_core::terrain::{Piece, Span, Terrain, profile_from};
+use wideberth_core::terrain::{HeightRange, Piece, Terrain, profile_from};
 use wideberth_core::{Height, LatLon, Outline, Point, Restriction, Wind, Zone};
 
 use super::*;
@@ -33,11 +33,13 @@ impl Terrain for Ridges {
 
     fn profile(&self, from: LatLon, to: LatLon, aside_m: f64) -> Result<Vec<Piece>, TerrainError> {
         profile_from(from, to, aside_m, |a, b| {
-            let ends = Span::at(self.at(a)).union(Span::at(self.at(b)));
+            let ends = HeightRange::at(self.at(a)).union(HeightRange::at(self.at(b)));
             // No slope is steeper than this.
             let doubt_m = 0.1 + aside_m * self.0 / 450.0;
-            let span =
-                Span { lowest_m: ends.lowest_m - doubt_m, highest_m: ends.highest_m + doubt_m };
+            let span = HeightRange {
+                lowest_m: ends.lowest_m - doubt_m,
+                highest_m: ends.highest_m + doubt_m,
+            };
             Ok((span, span))
         })
     }

@@ -13,7 +13,7 @@ fn coast(fall_m: i16, sea: SeaOptions) -> Tiles {
 
 fn extremes(tiles: &Tiles, from: LatLon, to: LatLon) -> (f64, f64) {
     let pieces = tiles.profile(from, to, 15.0).unwrap();
-    let all = pieces.iter().fold(Span::EMPTY, |all, piece| all.union(piece.ground));
+    let all = pieces.iter().fold(HeightRange::EMPTY, |all, piece| all.union(piece.ground));
     (all.lowest_m.round(), all.highest_m.round())
 }
 

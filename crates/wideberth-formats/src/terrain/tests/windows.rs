@@ -14,14 +14,19 @@ fn hills(column: i64, row: i64) -> i16 {
 }
 
 /// The extremes of the heights on a dense pattern within `reach_m` of `piece`.
-fn brute_force(tiles: &Tiles, (from, bearing): (LatLon, f64), piece: &Piece, reach_m: f64) -> Span {
-    let mut found = Span::EMPTY;
+fn brute_force(
+    tiles: &Tiles,
+    (from, bearing): (LatLon, f64),
+    piece: &Piece,
+    reach_m: f64,
+) -> HeightRange {
+    let mut found = HeightRange::EMPTY;
     for along in 0..=4 {
         let share = f64::from(along) / 4.0;
         let centre = from.travel(bearing, piece.start_m + (piece.end_m - piece.start_m) * share);
         for (ring, spoke) in (0..=4).flat_map(|ring| (0..24).map(move |spoke| (ring, spoke))) {
             let at = centre.travel(f64::from(spoke) * 15.0, reach_m * f64::from(ring) / 4.0);
-            found = found.union(Span::at(tiles.height(at).unwrap()));
+            found = found.union(HeightRange::at(tiles.height(at).unwrap()));
         }
     }
     found
