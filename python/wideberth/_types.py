@@ -215,7 +215,7 @@ class Change(TypedDict):
     points: NotRequired[int]
     """Their corners, with one more for each circle."""
     to_item: NotRequired[int]
-    """The item that it leads to."""
+    """The item that it leads to; the same, for the return after the last item."""
     waypoints: NotRequired[int]
     """How many waypoints were added."""
     zone: NotRequired[str]

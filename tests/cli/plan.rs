@@ -61,7 +61,9 @@ fn a_start_equal_to_the_goal_is_a_flight_of_no_length() {
     let desk = Desk::new();
     let line = format!("{EXAMPLE} --from 47,15 --to 47,15 --ground 300 -o r.plan -o r.svg");
     assert_eq!(length(&desk, &line), 0.0);
-    assert_eq!(length(&desk, &format!("{line} --max-height 100 --turn-radius 50 --return")), 0.0);
+    assert_eq!(length(&desk, &format!("{line} --max-height 100 --return")), 0.0);
+    // A wing still has to go out and line up: at 5°, a slope from 60 m is 686 m long.
+    assert!(length(&desk, &format!("{line} --max-height 100 --turn-radius 50")) > 2.0 * 686.0);
 }
 
 #[test]

@@ -338,7 +338,7 @@ export interface Change {
   pattern?: string;
   /** Their corners, with one more for each circle. */
   points?: number;
-  /** The item that it leads to. */
+  /** The item that it leads to; the same, for the return after the last item. */
   to_item?: number;
   /** How many waypoints were added. */
   waypoints?: number;

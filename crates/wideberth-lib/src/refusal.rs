@@ -75,9 +75,7 @@ impl Refusal {
             .take(NAMED_CONFLICTS)
             .collect();
         Self {
-            hints: envelope
-                .airframe
-                .is_none()
+            hints: (envelope.airframe.is_none() && !conflicts.is_empty())
                 .then_some(Hint::Try(&[Setting::Airframe]))
                 .into_iter()
                 .collect(),
