@@ -20,18 +20,24 @@ Mission: TypeAlias = FilePath | bytes | Route | Repair
 _MOST_THREADS = 1024
 
 
-def load(*zones: Zones, planar: bool = False, mapping: FilePath | None = None) -> "Airspace":
-    """Reads ED-269, ED-318, GeoJSON, OpenAir, KML, KMZ or fence files as one airspace.
+def load(
+    *zones: Zones,
+    planar: bool = False,
+    mapping: FilePath | None = None,
+    ignore_points: bool = False,
+) -> "Airspace":
+    """Reads ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML or fence files as one airspace.
 
     Each argument is a path, a file's bytes, GeoJSON as text or as a dictionary, anything with
     `__geo_interface__`, or a list of those. With `planar`, coordinates are metres on a plane.
-    `mapping` is a TOML file that says which properties hold names, limits and restrictions.
+    `mapping` says which properties hold names, limits and restrictions: a TOML file, or a
+    publisher's name. With `ignore_points`, points without a radius are not obstacles.
     """
-    sources = _convert.zone_sources(zones)
+    sources = _convert.zone_sources(zones, planar)
     if not sources:
         # An empty glob must not pass for an empty sky.
         raise BadInput("no zones were given\nhint: wideberth.example() has some to try")
-    native = _native.Airspace(sources, bool(planar), mapping)
+    native = _native.Airspace(sources, bool(planar), mapping, bool(ignore_points))
     airspace = Airspace(native, json.loads(native.remarks()), _convert.real_paths(sources))
     _warn(airspace.warnings)
     return airspace

@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _crs, _native
 from .errors import BadInput
 
 
@@ -53,10 +53,10 @@ def source(file: FilePath | bytes) -> Source:
     return (_IN_MEMORY, file) if isinstance(file, bytes) else os.fspath(file)
 
 
-def zone_sources(zones: Iterable[Zones]) -> list[Source]:
+def zone_sources(zones: Iterable[Zones], planar: bool) -> list[Source]:
     """Loose shapes and features go into one collection, so that they are numbered apart."""
     sources, features = [], []
-    for item in _flattened(zones):
+    for item in _flattened(zones, planar):
         if not isinstance(item, Mapping):
             sources.append(source(item))
         elif item.get("type") == "Feature":
@@ -70,11 +70,14 @@ def zone_sources(zones: Iterable[Zones]) -> list[Source]:
     return sources
 
 
-def _flattened(zones: Iterable[Any]) -> Iterator[FilePath | bytes | Mapping[str, Any]]:
+def _flattened(
+    zones: Iterable[Any], planar: bool
+) -> Iterator[FilePath | bytes | Mapping[str, Any]]:
     for item in zones:
         if isinstance(native := getattr(item, "_native", None), _native.Airspace):
             # Unlike its `__geo_interface__`, this keeps an airspace's circles.
             item = native.to_geojson(True).encode()
+        item = _crs.in_space(item, planar)
         # A GeoPandas table builds this attribute anew each time that it is asked for.
         item = getattr(item, "__geo_interface__", item)
         if isinstance(item, str) and item.lstrip().startswith("{") and item.rstrip().endswith("}"):
@@ -88,7 +91,7 @@ def _flattened(zones: Iterable[Any]) -> Iterator[FilePath | bytes | Mapping[str,
             yield content.encode() if isinstance(content, str) else content
         # A table without geometry would yield its column names, as if they were paths.
         elif isinstance(item, Iterable) and not hasattr(item, "columns"):
-            yield from _flattened(item)
+            yield from _flattened(item, planar)
         else:
             raise BadInput(
                 f"a value of the type {type(item).__name__} holds no zones\n"

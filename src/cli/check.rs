@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use wideberth::{Document, Space};
 
+use super::Outcome;
 use super::inputs::Inputs;
 use super::settings::RuleArgs;
-use super::{Outcome, terminal};
 
 /// Check where and when a mission can take its aircraft, against the zones and the ground
 #[derive(clap::Args)]
@@ -26,8 +26,8 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mission = Document::read(&args.mission)?;
     let surroundings = args.inputs.load(Space::Geographic, args.rules.options())?;
-    let verdict = surroundings.problem()?.check(mission.plan())?;
-    terminal::warn(&verdict.remarks.warnings);
-    terminal::report(&verdict, args.json)?;
+    let mut verdict = surroundings.problem()?.check(mission.plan())?;
+    surroundings.complete(&mut verdict.remarks);
+    surroundings.report(&verdict, args.json)?;
     Ok(if verdict.clear { Outcome::Done } else { Outcome::NotClear })
 }

@@ -1,13 +1,17 @@
 //! The files that describe a flight's surroundings, as several commands take them.
 
+use std::fmt::Display;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-use wideberth::Problem;
+use serde::Serialize;
+use wideberth::{Problem, Remarks};
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, Space};
 use wideberth_formats::file;
+use wideberth_formats::zones::{Skipped, ZoneFile};
 use wideberth_options::FlightOptions;
 
 use super::settings::Flags;
@@ -17,7 +21,7 @@ use super::zones::ReadArgs;
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// A zone file: ED-269, ED-318, GeoJSON, OpenAir, KML, KMZ or a fence; may be repeated
+    /// A zone file: ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML, KMZ or a fence; may be repeated
     #[arg(long, value_name = "FILE", required_unless_present = "terrain")]
     zones: Vec<PathBuf>,
     #[command(flatten)]
@@ -32,6 +36,8 @@ pub struct Inputs {
 /// What the files hold, with the options that go with them.
 pub struct Surroundings {
     airspace: Airspace,
+    /// All that the zone files held but the zones.
+    reading: ZoneFile,
     terrain: Option<Arc<dyn Terrain>>,
     options: FlightOptions,
 }
@@ -39,6 +45,29 @@ pub struct Surroundings {
 impl Surroundings {
     pub fn problem(&self) -> anyhow::Result<Problem<'_>> {
         Ok(self.options.problem(&self.airspace, self.terrain.clone(), &Flags)?)
+    }
+
+    /// Prints the warnings of `remarks`, then adds what reading the files gave, which is printed.
+    pub fn complete(&self, remarks: &mut Remarks) {
+        terminal::warn(&remarks.warnings);
+        remarks.warnings.splice(..0, self.reading.warnings.iter().cloned());
+        let note = |name| format!("zones were read by the mapping `{name}`");
+        remarks.notes.extend(self.reading.mappings.iter().map(note));
+    }
+
+    /// Prints `result`. As JSON it also lists the records that gave no zone.
+    pub fn report(&self, result: &(impl Serialize + Display), json: bool) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct WithSkipped<'a, T> {
+            #[serde(flatten)]
+            result: &'a T,
+            skipped: &'a [Skipped],
+        }
+        match json {
+            true => terminal::print_json(&WithSkipped { result, skipped: &self.reading.skipped }),
+            false => terminal::print(result),
+        }
+        .or_else(terminal::forgive_closed_pipe)
     }
 }
 
@@ -61,11 +90,12 @@ impl Inputs {
             costly.zones.iter_mut().for_each(|zone| zone.classes.push(name.clone()));
             zones.absorb(costly);
         }
-        terminal::warn(
-            zones.validity_warning(settings.depart.unwrap_or_else(jiff::Timestamp::now)),
-        );
+        let validity = zones.validity_warning(settings.depart.unwrap_or_else(jiff::Timestamp::now));
+        terminal::warn(&validity);
+        zones.warnings.extend(validity);
         let terrain = self.terrain.open()?;
-        Ok(Surroundings { airspace: Airspace::new(space, zones.zones)?, terrain, options })
+        let airspace = Airspace::new(space, std::mem::take(&mut zones.zones))?;
+        Ok(Surroundings { airspace, reading: zones, terrain, options })
     }
 
     /// The files that these options and `options` name.

@@ -58,7 +58,14 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let problem = surroundings.problem()?;
     problem.can_render(outputs.iter().copied())?;
     if let Some(mission) = &args.mission {
-        return repair::run(&args.repair, &problem, mission, &args.output, args.json);
+        return repair::run(
+            &args.repair,
+            &surroundings,
+            &problem,
+            mission,
+            &args.output,
+            args.json,
+        );
     }
     let stops = args.from.iter().chain(&args.via).chain(&args.to).map(|stop| stop.coord(space));
     let result = problem.plan(&stops.collect::<Vec<_>>()).and_then(|plan| {
@@ -73,8 +80,8 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let formats: Vec<_> = outputs.iter().filter_map(|output| output.mission()).collect();
     let omissions = problem.omissions(&plan, &formats);
     plan.summary.remarks.warnings.extend(omissions);
-    terminal::warn(&plan.summary.remarks.warnings);
-    terminal::report(&plan.summary, args.json)?;
+    surroundings.complete(&mut plan.summary.remarks);
+    surroundings.report(&plan.summary, args.json)?;
     if !args.json
         && formats.iter().any(|it| matches!(it, MissionFormat::Plan | MissionFormat::Fence))
     {

@@ -6,8 +6,9 @@ use wideberth::repair::RepairOptions;
 use wideberth::{CheckedFile, Document, Output, Problem};
 use wideberth_formats::file;
 
+use super::Outcome;
+use super::inputs::Surroundings;
 use super::plan::refuse;
-use super::{Outcome, terminal};
 
 #[derive(clap::Args)]
 #[group(id = "repair")]
@@ -22,6 +23,7 @@ pub struct Args {
 
 pub fn run(
     args: &Args,
+    surroundings: &Surroundings,
     problem: &Problem,
     mission: &Path,
     outputs: &[PathBuf],
@@ -42,7 +44,7 @@ pub fn run(
     file::write_all(outputs.iter().zip(files.iter().map(CheckedFile::text)))?;
     let omissions = repaired.omissions(&files);
     repaired.report.remarks.warnings.extend(omissions);
-    terminal::warn(&repaired.report.remarks.warnings);
-    terminal::report(&repaired.report, json)?;
+    surroundings.complete(&mut repaired.report.remarks);
+    surroundings.report(&repaired.report, json)?;
     Ok(Outcome::Done)
 }

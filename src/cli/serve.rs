@@ -6,6 +6,7 @@ use crate::web::{DEFAULT_TILES, FileKind, Listener, MapServer, Workspace};
 
 use super::settings::{Flags, FlightArgs};
 use super::terrain::TerrainArgs;
+use super::zones::ReadArgs;
 use super::{Outcome, terminal};
 
 const USUAL_PORT: u16 = 8470;
@@ -18,9 +19,8 @@ pub struct Args {
     /// A zone file to open; may be repeated [default: made-up example zones]
     #[arg(long, value_name = "FILE")]
     zones: Vec<PathBuf>,
-    /// A TOML file that says which GeoJSON or KML properties hold names, limits and restrictions
-    #[arg(long, value_name = "FILE")]
-    mapping: Option<PathBuf>,
+    #[command(flatten)]
+    reading: ReadArgs,
     #[command(flatten)]
     terrain: TerrainArgs,
     /// A .plan or .waypoints file to check and repair
@@ -50,7 +50,8 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         (FileKind::Mission, args.mission.as_slice()),
         (FileKind::Traffic, args.traffic.as_slice()),
     ];
-    let mut workspace = Workspace::new(args.mapping.as_deref(), args.terrain.options())?;
+    let ReadArgs { mapping, ignore_points } = &args.reading;
+    let mut workspace = Workspace::new(mapping.as_deref(), *ignore_points, args.terrain.options())?;
     for (kind, paths) in files {
         for path in paths {
             workspace = workspace.with_path(path, kind)?;

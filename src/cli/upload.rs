@@ -41,13 +41,13 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mission = Document::read(&args.mission)?;
     let surroundings = args.inputs.load(Space::Geographic, args.rules.options())?;
-    let (verdict, file) = surroundings.problem()?.check_for_link(&mission)?;
-    terminal::warn(&verdict.remarks.warnings);
+    let (mut verdict, file) = surroundings.problem()?.check_for_link(&mission)?;
+    surroundings.complete(&mut verdict.remarks);
     let Some(file) = file else {
         terminal::tell(
             "error: the mission is not clear, so nothing was sent\nhint: `plan --mission` repairs it",
         );
-        terminal::report(&verdict, args.json).or_else(terminal::forgive_closed_pipe)?;
+        surroundings.report(&verdict, args.json)?;
         return Ok(Outcome::NotClear);
     };
     terminal::tell(format_args!("{verdict}\nsending over {}", args.connect));

@@ -12,15 +12,20 @@ use super::{Outcome, options, terminal};
 /// How zone files are read.
 #[derive(clap::Args)]
 pub struct ReadArgs {
-    /// A TOML file that says which GeoJSON or KML properties hold names, limits and restrictions
+    /// Which GeoJSON or KML properties hold names, limits and restrictions: a TOML file, or
+    /// belgium, denmark, faa, faa-class, lfv, notam, openaip or swiss
     #[arg(long, value_name = "FILE")]
     pub mapping: Option<PathBuf>,
+    /// Take points without a radius as labels, and not as obstacles
+    #[arg(long)]
+    pub ignore_points: bool,
 }
 
 impl ReadArgs {
     /// The options for reading files whose coordinates are in `space`.
     pub fn options(&self, space: Space) -> anyhow::Result<ReadOptions> {
-        Ok(ReadOptions { space, mapping: self.mapping.as_deref().map(Mapping::read).transpose()? })
+        let mapping = self.mapping.as_deref().map(Mapping::read).transpose()?;
+        Ok(ReadOptions { space, mapping, ignore_points: self.ignore_points })
     }
 
     /// Reads `paths` as one file, and prints its warnings.
@@ -55,7 +60,7 @@ pub fn with_hint(error: ZoneError) -> anyhow::Error {
     after_help = "Example:\n  wideberth zones airspace.txt fence.plan -o all.geojson -o all.kml"
 )]
 pub struct Args {
-    /// ED-269, ED-318, GeoJSON, OpenAir, KML, KMZ or fence files, zipped or not
+    /// ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML, KMZ or fence files, zipped or not
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Write the zones to a .geojson, .json or .kml file; may be repeated

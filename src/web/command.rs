@@ -21,6 +21,7 @@ impl CommandLine {
         Self(format!("wideberth {subcommand}"))
             .each("zones", zones.map(|file| &file.name))
             .each("mapping", workspace.mapping_name())
+            .flag("ignore-points", workspace.ignore_points)
     }
 
     pub fn terrain(self, workspace: &Workspace) -> Self {

@@ -83,6 +83,7 @@ pub struct Workspace {
     terrain: Option<Arc<dyn Terrain>>,
     terrain_options: TerrainOptions,
     mapping: Option<(String, Mapping)>,
+    pub(super) ignore_points: bool,
 }
 
 fn bad(cause: impl ToString) -> BadRequest {
@@ -100,6 +101,7 @@ impl Workspace {
     /// A workspace with the example's zones. Zone files are read by the `mapping` file, if any.
     pub fn new(
         mapping: Option<&Path>,
+        ignore_points: bool,
         terrain_options: TerrainOptions,
     ) -> Result<Self, BadRequest> {
         let airspace = Arc::new(Airspace::new(Space::Geographic, Vec::new()).map_err(bad)?);
@@ -111,6 +113,7 @@ impl Workspace {
             terrain: None,
             terrain_options,
             mapping: None,
+            ignore_points,
         };
         let example =
             empty.with_file("example.geojson", Some(FileKind::Example), EXAMPLE_ZONES.into())?;
@@ -151,7 +154,11 @@ impl Workspace {
             FileKind::Zones | FileKind::Drawing | FileKind::Example => {
                 let mapping = self.mapping.as_ref().filter(|_| kind == FileKind::Zones);
                 let mapping = mapping.map(|(_, mapping)| mapping.clone());
-                let options = ReadOptions { space: Space::Geographic, mapping };
+                let options = ReadOptions {
+                    space: Space::Geographic,
+                    mapping,
+                    ignore_points: self.ignore_points,
+                };
                 Content::Zones(zones::parse(name, &bytes, &options).map_err(with_remedy)?)
             }
         };

@@ -96,7 +96,7 @@ fn advice_is_in_the_commands_terms() {
 #[test]
 fn reports_expired_data() {
     let desk = Desk::new();
-    desk.write("z.json", r#"{"metadata":{"validTo":"2020-01-01T00:00Z"},"features":[]}"#);
+    desk.write("z.json", r#"{"validTo":"2020-01-01T00:00Z","type":"Point","coordinates":[1,2]}"#);
     desk.run("zones z.json").exits(0).says("expired at 2020-01-01T00:00:00Z");
 }
 
@@ -132,4 +132,40 @@ fn real_files_lose_no_record_and_convert_without_change() {
         assert!(again["zones"] == listed["zones"], "{file}");
         assert!(desk.read("a.geojson") == desk.read("b.geojson"), "{file}");
     }
+}
+
+#[test]
+fn results_say_what_the_zone_data_lacks() {
+    let desk = Desk::new();
+    let mast = |number: u8| {
+        let at = [15.0 + f64::from(number % 6) * 0.3, 47.0 + f64::from(number / 6) * 0.3];
+        json!({"type": "Feature", "properties": {"endDateTime": "2030-06-01T00:00Z"},
+            "geometry": {"type": "Point", "coordinates": at}})
+    };
+    let lost = json!({"type": "Feature", "properties": {"name": "Lost"}, "geometry": null});
+    desk.write("z.json", json!((0..36).map(mast).chain([lost]).collect::<Vec<_>>()).to_string());
+    let plan = |more: &str| {
+        let line =
+            format!("plan --zones z.json --from 47.15,15.15 {more} --ground 0 -o a.plan --json");
+        desk.run(&line).exits(0).json()
+    };
+    let inside = plan("--to 47.45,15.15 --depart 2030-05-01T00:00Z");
+    let checked = desk.run("check a.plan --zones z.json --json").exits(0).json();
+    for result in [inside, checked] {
+        assert_eq!(result["skipped"][0]["record"], "record 37 (Lost)");
+        assert_eq!(
+            result["warnings"],
+            json!(["z.json: skipped record 37 (Lost): its geometry is null"])
+        );
+        assert_ne!(result["unchecked"][0], "zones");
+    }
+    for (more, words) in [
+        ("--to 46.8,15.15", "46.8,15.15 lies beyond all the zones"),
+        ("--to 47.45,15.15 --depart 2030-07-01T00:00Z", "the last dated zone ended on 2030-06-01"),
+    ] {
+        let result = plan(more);
+        assert!(result["warnings"][1].as_str().unwrap().contains(words), "{result}");
+        assert_eq!(result["unchecked"][0], "zones");
+    }
+    desk.run("zones z.json --ignore-points").exits(2).says("it gives no zone");
 }

@@ -156,7 +156,8 @@ fn theirs(world: &World, queries: &[Query]) -> Result<Timing> {
 
 /// The mesh as the crate's authors advise: polygons merged, then baked.
 fn mesh(world: &World) -> Result<Mesh> {
-    let file = zones::read(&world.file, &ReadOptions { space: Space::Planar, mapping: None })?;
+    let file =
+        zones::read(&world.file, &ReadOptions { space: Space::Planar, ..ReadOptions::default() })?;
     let ring = |outline: &Outline| -> Vec<Vec2> {
         match *outline {
             Outline::Polygon { ref shell, .. } => shell.iter().copied().map(vector).collect(),

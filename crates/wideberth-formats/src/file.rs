@@ -136,18 +136,34 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
-/// The name and bytes of each file in a zip archive that `wanted` picks, [`MAX_BYTES`] in all.
-pub fn unzip(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> io::Result<Vec<(String, Vec<u8>)>> {
+/// Whether `bytes` begin as a gzip file does.
+pub fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x1f\x8b")
+}
+
+/// The content of a gzip file, whose size is taken from `room`.
+pub fn gunzip(bytes: &[u8], room: &mut u64) -> io::Result<Vec<u8>> {
+    let content = read_within(flate2::bufread::MultiGzDecoder::new(bytes), 0, *room)?;
+    *room -= content.len() as u64;
+    Ok(content)
+}
+
+/// The name and bytes of each file in a zip archive that `wanted` picks. Their sizes are taken
+/// from `room`.
+pub fn unzip(
+    bytes: &[u8],
+    room: &mut u64,
+    wanted: impl Fn(&str) -> bool,
+) -> io::Result<Vec<(String, Vec<u8>)>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
     let mut members = Vec::new();
-    let mut room = MAX_BYTES;
     for index in 0..archive.len() {
         let member = archive.by_index(index)?;
         let name = String::from_utf8_lossy(member.name_raw()).into_owned();
         if member.is_file() && !name.starts_with("__MACOSX/") && wanted(&name) {
             let size = member.size();
-            let content = read_within(member, size, room)?;
-            room -= content.len() as u64;
+            let content = read_within(member, size, *room)?;
+            *room -= content.len() as u64;
             members.push((name, content));
         }
     }

@@ -1,4 +1,5 @@
-//! Zone files: ED-269, ED-318, GeoJSON, OpenAir, KML and ground-station fences, zipped or not.
+//! Zone files: ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML and ground-station fences,
+//! zipped or not.
 //!
 //! ```
 //! use wideberth_formats::zones::{ReadOptions, parse};
@@ -9,7 +10,11 @@
 //! # Ok::<(), wideberth_formats::zones::ZoneError>(())
 //! ```
 
+mod aixm;
 mod applicability;
+mod archive;
+mod arcs;
+mod classes;
 mod collector;
 mod coordinates;
 mod error;
@@ -17,21 +22,28 @@ mod fence;
 mod geojson;
 mod holes;
 mod json;
+mod keys;
 mod kml;
+mod limit_keys;
 mod limits;
 mod mapping;
+mod obstacles;
+mod openaip;
 mod openair;
 mod properties;
+mod quantity;
 #[cfg(test)]
 mod tests;
 mod write;
+mod xml;
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use wideberth_core::{Space, Zone, one_line};
+use wideberth_core::{Space, Zone};
 
 use crate::file;
 use collector::Collector;
@@ -45,9 +57,6 @@ pub use write::{Listing, to_geojson, to_kml};
 /// The deepest nesting of lists, objects or elements in a zone file.
 const MAX_DEPTH: usize = 100;
 
-/// Members of an archive that hold no zones, and are passed over without a word.
-const DECORATION: [&str; 8] = ["png", "jpg", "jpeg", "gif", "svg", "bmp", "pdf", "ds_store"];
-
 /// How to read zone files.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -55,18 +64,22 @@ pub struct ReadOptions {
     pub space: Space,
     /// Where a publisher keeps names, limits and restrictions, if not under the usual keys.
     pub mapping: Option<Mapping>,
+    /// Whether points without a radius are only labels, and not obstacles.
+    pub ignore_points: bool,
 }
 
 /// What one or more zone files hold.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ZoneFile {
-    /// One zone for each record with an area, in file order.
+    /// One zone for each record with a shape, in file order.
     pub zones: Vec<Zone>,
     /// The other records.
     pub skipped: Vec<Skipped>,
     /// What the user should be told: skipped records and safe defaults. Each is one line, and
     /// names its file.
     pub warnings: Vec<String>,
+    /// The names of the built-in mappings that knew some of its records by their keys.
+    pub mappings: BTreeSet<&'static str>,
     /// When the publisher says that the data starts to hold.
     pub valid_from: Option<Timestamp>,
     /// When the publisher says that the data stops holding.
@@ -94,6 +107,7 @@ impl ZoneFile {
         }
         self.skipped.append(&mut other.skipped);
         self.warnings.append(&mut other.warnings);
+        self.mappings.append(&mut other.mappings);
         self.valid_from = self.valid_from.max(other.valid_from);
         self.valid_to = self.valid_to.into_iter().chain(other.valid_to).min();
     }
@@ -122,46 +136,22 @@ pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Zon
     Ok(all)
 }
 
-/// Reads the zone file in `bytes`. Messages call it `name`.
+/// Reads the zone file in `bytes`. Messages call it `name`. One that gives no zone is an error, so
+/// that it cannot pass for an empty sky.
 pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
-    let vertices = Cell::new(0);
-    if !file::is_zip(bytes) {
-        return parse_text(name, &file::text(bytes), options, &vertices);
+    let file = archive::Unpacker::new(options, &Cell::new(0)).read(name, bytes, 0)?;
+    if !file.zones.is_empty() {
+        return Ok(file);
     }
-    let may_hold_zones = |member: &str| {
-        let extension = member.rsplit('.').next().unwrap_or_default();
-        !DECORATION.iter().any(|plain| extension.eq_ignore_ascii_case(plain))
-    };
-    let members = file::unzip(bytes, may_hold_zones)
-        .map_err(|cause| ReadFault::from(format!("cannot unpack it: {cause}")).in_file(name))?;
-    let mut all = ZoneFile::default();
-    let mut others = Collector::new(name, options, &vertices);
-    let mut holds_zone_file = false;
-    for (member, bytes) in members {
-        let inner = format!("{name}/{member}");
-        if file::is_zip(&bytes) {
-            return Err(
-                ReadFault::from("unpack this archive within an archive first").in_file(&inner)
-            );
-        }
-        if bytes.is_empty() {
-            others.skip(member, "an empty file");
-            continue;
-        }
-        match parse_text(&inner, &file::text(&bytes), options, &vertices) {
-            Err(ZoneError::Unrecognised { .. }) => others.skip(member, "not a zone file"),
-            result => {
-                all.absorb(result?);
-                holds_zone_file = true;
-            }
-        }
-    }
-    if !holds_zone_file {
-        let why = ": the archive holds none";
-        return Err(ZoneError::Unrecognised { name: name.into(), why });
-    }
-    all.absorb(others.finish());
-    Ok(all)
+    let why = file.skipped.first().map(|first| {
+        format!(
+            "; of {} skipped, the first is {}: {}",
+            file.skipped.len(),
+            first.record,
+            first.reason
+        )
+    });
+    Err(ReadFault::from(format!("it gives no zone{}", why.unwrap_or_default())).in_file(name))
 }
 
 /// `vertices` counts through all members of an archive.
@@ -175,18 +165,18 @@ fn parse_text(
     let recognised = match text.trim_start().bytes().next() {
         None => Err("the file is empty".into()),
         Some(b'{' | b'[') => geojson::read(text, &mut out),
-        Some(b'<') => kml::read(text, &mut out),
+        Some(b'<') => match xml::root_name(text).as_deref() {
+            Some("OPENAIP") => openaip::read(text, &mut out).map(|()| true),
+            _ if aixm::recognises(text) => aixm::read(text, &mut out).map(|()| true),
+            _ => kml::read(text, &mut out),
+        },
         _ if openair::recognises(text) => openair::read(text, &mut out).map(|()| true),
         _ => fence::read_text(text, &mut out),
     };
     if !recognised.map_err(|fault| fault.in_file(name))? {
         return Err(ZoneError::Unrecognised { name: name.into(), why: what_else(text) });
     }
-    let mut file = out.finish();
-    if file.zones.is_empty() {
-        file.warnings.push(format!("{}: it holds no zone", one_line(name)));
-    }
-    Ok(file)
+    Ok(out.finish())
 }
 
 fn what_else(text: &str) -> &'static str {

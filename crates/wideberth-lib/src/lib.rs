@@ -23,6 +23,7 @@
 //! ```
 
 pub mod batch;
+mod coverage;
 mod error;
 pub mod fence;
 mod output;

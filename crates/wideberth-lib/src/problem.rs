@@ -8,7 +8,7 @@ use wideberth_plan::caution::WeightedRegionPlanner;
 use wideberth_plan::{Exact, Obstacles, Planner, Planning};
 
 use crate::fence::{FenceBudget, Geofence, geofence};
-use crate::{Error, Plain, Refusal, Settings, Summary, Wording, remarks};
+use crate::{Error, Plain, Refusal, Settings, Summary, Wording, coverage, remarks};
 
 /// The most stops in one flight.
 pub(crate) const MAX_STOPS: usize = 1_000;
@@ -99,7 +99,7 @@ impl<'a> Problem<'a> {
 
     /// What looks like a mistake in the settings, or in a flight through `stops`.
     pub fn warnings(&self, stops: &[Coord]) -> Vec<String> {
-        remarks::input_warnings(self, stops)
+        [remarks::setting_warnings(self), coverage::gaps(self, stops)].concat()
     }
 
     /// What blocks every flight.
@@ -139,7 +139,7 @@ impl<'a> Problem<'a> {
         if !(2..=MAX_STOPS).contains(&stops.len()) {
             return Err(Error::StopCount(stops.len()));
         }
-        let swapped = || remarks::swapped(self.airspace(), stops);
+        let swapped = || coverage::swapped(self.airspace(), stops);
         if let Some(place) = stops.iter().position(|&stop| !space.holds(stop)) {
             return Err(Error::StopOutOfRange(
                 stop_name(place, stops.len()),

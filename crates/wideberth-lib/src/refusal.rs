@@ -9,7 +9,7 @@ use wideberth_plan::NoRoute;
 use crate::problem::stop_name;
 use crate::verdict::describe_fault;
 use crate::words::{describe_part, list, metres};
-use crate::{Conflict, Error, Hint, Problem, Setting, Status, remarks};
+use crate::{Conflict, Error, Hint, Problem, Setting, Status, coverage};
 
 /// How many of a mission's conflicts a refusal names.
 const NAMED_CONFLICTS: usize = 3;
@@ -178,7 +178,7 @@ impl Refusal {
                 found(finding, format!("the best route found, {} m long,", number(length_m, 0)))
             }
         };
-        refusal.hints.extend(remarks::swapped(airspace, stops));
+        refusal.hints.extend(coverage::swapped(airspace, stops));
         refusal.into()
     }
 }

@@ -7,16 +7,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use wideberth_core::envelope::Assumption;
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{
-    Airspace, Approach, Ball, Checker, Coord, Ecef, Envelope, FlightPlan, Space, Standing, one_line,
-};
+use wideberth_core::{Approach, Checker, Coord, Envelope, FlightPlan, Standing, one_line};
 use wideberth_draw::number;
 
 use crate::words::{duration, label, list, metres};
-use crate::{Hint, Problem, Setting};
+use crate::{Problem, Setting, coverage};
 
-/// Zone data covers a position if it has a zone this near, in metres.
-const COVERED_M: f64 = 100_000.0;
 /// Clearance is measured up to this distance, in metres.
 const FARTHEST_M: f64 = 500_000.0;
 /// Most countries' limit on a drone's height above the ground, in metres.
@@ -80,7 +76,7 @@ impl fmt::Display for DepartureWindow {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Unchecked {
-    /// No zones were given.
+    /// No zones were given, or they seem not to cover the flight's place or time.
     Zones,
     /// The ground is not known, so the flight may meet it.
     Ground,
@@ -105,12 +101,13 @@ impl Remarks {
         is_clear: bool,
     ) -> Result<(Self, Vec<Approach>), TerrainError> {
         let checker = problem.checker();
-        let mut warnings = input_warnings(problem, stops);
-        warnings.extend(flight_warnings(problem, plan, envelope)?);
+        let gaps = coverage::gaps(problem, stops);
+        let unchecked = unchecked(checker, envelope, !gaps.is_empty());
+        let warnings = [setting_warnings(problem), gaps, flight_warnings(problem, plan, envelope)?];
         let remarks = Self {
-            unchecked: unchecked(checker, envelope),
+            unchecked,
             notes: notes(problem, envelope),
-            warnings,
+            warnings: warnings.concat(),
             ..Self::default()
         };
         if !is_clear {
@@ -155,10 +152,10 @@ impl Remarks {
     }
 }
 
-fn unchecked(checker: &Checker, envelope: &Envelope) -> Vec<Unchecked> {
+fn unchecked(checker: &Checker, envelope: &Envelope, has_gaps: bool) -> Vec<Unchecked> {
     let rules = checker.rules();
     let all = [
-        (Unchecked::Zones, checker.airspace().zones().is_empty()),
+        (Unchecked::Zones, has_gaps || checker.airspace().zones().is_empty()),
         (Unchecked::Ground, rules.ground.is_none()),
         (Unchecked::Airframe, envelope.airframe.is_none()),
         (Unchecked::Endurance, rules.vehicle.endurance_s.is_none()),
@@ -253,8 +250,8 @@ fn flight_warnings(
     Ok(warnings)
 }
 
-/// What looks like a mistake in the settings, or in a flight through `stops`.
-pub(crate) fn input_warnings(problem: &Problem, stops: &[Coord]) -> Vec<String> {
+/// What looks like a mistake in the settings.
+pub(crate) fn setting_warnings(problem: &Problem) -> Vec<String> {
     let (airspace, rules, mut warnings) = (problem.airspace(), problem.rules(), Vec::new());
     for (setting, words) in
         [(Setting::Allow, &rules.allow), (Setting::Caution, &rules.caution.zones)]
@@ -265,37 +262,7 @@ pub(crate) fn input_warnings(problem: &Problem, stops: &[Coord]) -> Vec<String> 
             format!("{} matches no zone", problem.wording.given(setting, &one_line(word)))
         }));
     }
-    let can_tell =
-        airspace.space() == Space::Geographic && !stops.is_empty() && !airspace.zones().is_empty();
-    if can_tell && !stops.iter().any(|&stop| covers(airspace, stop)) {
-        let hint =
-            swapped(airspace, stops).map(|hint| format!("\nhint: {}", hint.words(problem.wording)));
-        warnings.push(format!(
-            "the zone data has nothing within 100 km of any stop{}",
-            hint.unwrap_or_default()
-        ));
-    }
     warnings
-}
-
-/// Whether `airspace` has anything near `at`.
-fn covers(airspace: &Airspace, at: Coord) -> bool {
-    let (point, mut found) = (Ecef::of(airspace.space(), at), false);
-    let near = |ball: &Ball| ball.nears(point, COVERED_M);
-    airspace.each_near(near, |part| found |= near(&airspace.ball(part)));
-    found && airspace.space().holds(at)
-}
-
-/// A hint, if a stop makes more sense with its latitude and longitude swapped.
-pub(crate) fn swapped(airspace: &Airspace, stops: &[Coord]) -> Option<Hint> {
-    let space = airspace.space();
-    let swap = |at: Coord| Coord::new(at.y, at.x);
-    let is_likelier = |&&at: &&Coord| {
-        !space.holds(at) && space.holds(swap(at))
-            || !covers(airspace, at) && covers(airspace, swap(at))
-    };
-    let &stop = stops.iter().filter(|_| space == Space::Geographic).find(is_likelier)?;
-    Some(Hint::Swapped(stop, swap(stop)))
 }
 
 /// How near a zone must be to count as passed, in metres.

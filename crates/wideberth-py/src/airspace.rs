@@ -63,11 +63,12 @@ impl Airspace {
         sources: Vec<Source>,
         planar: bool,
         mapping: Option<PathBuf>,
+        ignore_points: bool,
     ) -> Result<Self> {
         detached(py, || {
             let mapping = mapping.as_deref().map(Mapping::read).transpose()?;
             let (options, mut all) =
-                (ReadOptions { space: space(planar), mapping }, ZoneFile::default());
+                (ReadOptions { space: space(planar), mapping, ignore_points }, ZoneFile::default());
             for source in &sources {
                 all.absorb(source.zones(&options)?);
             }

@@ -56,7 +56,8 @@ pub fn made_up(scratch: &Path) -> Result<Vec<World>> {
         let content = ZoneFile { zones: zones.collect(), ..ZoneFile::default() };
         let file = scratch.join(format!("{index}.geojson"));
         std::fs::write(&file, zones::to_geojson(&content, Space::Planar))?;
-        let read = zones::read(&file, &ReadOptions { space: Space::Planar, mapping: None })?;
+        let read =
+            zones::read(&file, &ReadOptions { space: Space::Planar, ..ReadOptions::default() })?;
         let airspace = Airspace::new(Space::Planar, read.zones)?;
         let obstacles = Obstacles::all(&airspace, margin_m + 0.5);
         let mut stops = std::iter::repeat_with(|| anywhere(rng).into())

@@ -36,7 +36,8 @@ impl TileBytes {
             Self::Member(archive, name) => {
                 let mut packed = Vec::new();
                 archive.open()?.0.take(file::MAX_BYTES).read_to_end(&mut packed)?;
-                let member = file::unzip(&packed, |found| found == name)?.pop();
+                let member =
+                    file::unzip(&packed, &mut { file::MAX_BYTES }, |found| found == name)?.pop();
                 let (_, bytes) = member.ok_or(io::ErrorKind::NotFound)?;
                 let size = bytes.len();
                 (Box::new(Cursor::new(bytes)), size)

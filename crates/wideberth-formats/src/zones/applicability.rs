@@ -9,7 +9,8 @@ use wideberth_core::schedule::{
 
 use super::collector::Collector;
 use super::json::Json;
-use super::properties::{Field, Properties};
+use super::keys::Field;
+use super::properties::Properties;
 
 const UNREADABLE: &str = "its times cannot be read, so it is always active";
 
@@ -78,7 +79,7 @@ fn read_period(fields: &Properties) -> Option<Period> {
     Some(period)
 }
 
-fn read_days(days: &Json) -> Option<Days> {
+pub(super) fn read_days(days: &Json) -> Option<Days> {
     if days.is_blank() || days.items().iter().any(|day| day.is("ANY")) {
         return Some(Days::ALL);
     }
@@ -88,7 +89,7 @@ fn read_days(days: &Json) -> Option<Days> {
     days.items().iter().map(named).collect()
 }
 
-fn read_time_of_day(time: &Json, event: &Json) -> Option<TimeOfDay> {
+pub(super) fn read_time_of_day(time: &Json, event: &Json) -> Option<TimeOfDay> {
     match (time.is_blank(), event.is_blank()) {
         (false, true) => time.as_str().parse().ok().map(TimeOfDay::Clock),
         (true, false) => {

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use wideberth_core::{Outline, Space, Zone, one_line};
 
+use super::keys::FIELDS;
+use super::limit_keys::LimitKeys;
 use super::{Mapping, ReadFault, ReadOptions, ReadResult, Remedy, Skipped, ZoneFile, holes};
 
 /// The most records in one file.
@@ -32,8 +34,10 @@ pub(super) struct Collector<'a> {
     /// Warnings about the record being read.
     record_warnings: Vec<&'static str>,
     tallies: Vec<Tally>,
-    /// Which keys of the mapping some record has had, a bit each.
-    pub mapped_keys_seen: u64,
+    /// Which fields of the user's mapping some record has had a key for.
+    pub mapped_fields_seen: [bool; FIELDS],
+    pub limit_keys: LimitKeys,
+    pub ignores_points: bool,
 }
 
 /// The records that share one warning.
@@ -59,7 +63,9 @@ impl<'a> Collector<'a> {
             named_only: Vec::new(),
             record_warnings: Vec::new(),
             tallies: Vec::new(),
-            mapped_keys_seen: 0,
+            mapped_fields_seen: [false; FIELDS],
+            limit_keys: LimitKeys::default(),
+            ignores_points: options.ignore_points,
         }
     }
 
@@ -164,9 +170,12 @@ impl<'a> Collector<'a> {
             self.warn(format_args!("{}{records}: {what}", if skipped { "skipped " } else { "" }));
         }
         if let Some(mapping) = self.mapping.filter(|_| !self.file.zones.is_empty()) {
-            for key in mapping.keys_missing_from(self.mapped_keys_seen) {
+            for key in mapping.keys_of(|field| !self.mapped_fields_seen[field as usize]) {
                 self.warn(format_args!("no record has the mapped property `{key}`"));
             }
+        }
+        if let Some(advice) = self.limit_keys.advice() {
+            self.warn(advice);
         }
         self.file
     }

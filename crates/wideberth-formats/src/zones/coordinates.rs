@@ -39,9 +39,13 @@ pub(super) fn polygon(mut shell: Vec<Coord>, mut holes: Vec<Vec<Coord>>) -> Read
     Ok(Outline::Polygon { shell, holes })
 }
 
-/// The area inside `line`, if it ends where it starts: many maps draw a zone that way.
-pub(super) fn enclosed_by(line: Vec<Coord>) -> Option<Outline> {
-    (line.first() == line.last()).then(|| polygon(line, Vec::new()).ok()).flatten()
+/// The area inside `line`, if it ends where it starts: many maps draw a zone that way. Else the line.
+pub(super) fn enclosed_by(mut line: Vec<Coord>) -> Result<Outline, Vec<Coord>> {
+    if line.len() < 4 || line.first() != line.last() {
+        return Err(line);
+    }
+    line.pop();
+    Ok(Outline::Polygon { shell: line, holes: Vec::new() })
 }
 
 pub(super) fn circle(centre: Coord, radius_m: Option<f64>) -> ReadResult<Outline> {

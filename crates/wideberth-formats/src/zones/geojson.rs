@@ -5,13 +5,16 @@ use std::thread;
 
 use serde_json::error::Category;
 use wideberth_core::schedule::parse_time_bounds;
-use wideberth_core::{Outline, Space, Volume};
+use wideberth_core::{Outline, Restriction, Space, Volume};
 
 use super::collector::Collector;
 use super::coordinates::{self, Cursor};
 use super::json::{Json, NULL};
+use super::keys::Field;
 use super::limits::{self, Limits};
-use super::properties::{Field, Properties};
+use super::obstacles::{self, Buffer};
+use super::properties::Properties;
+use super::quantity::{self, METRE};
 use super::{ReadFault, ReadResult, Remedy, applicability, fence};
 
 /// From this size on, a second thread reads ahead while the first builds zones.
@@ -21,9 +24,6 @@ const LIKE_WGS84: [&str; 19] = [
     "CRS84", "CRS84H", "84", "4326", "4979", "4258", "4937", "4269", "4283", "7844", "4167",
     "4617", "4619", "4674", "4171", "6668", "4612", "4490", "6318",
 ];
-
-pub(super) const NO_AREA: &str = "a point without a radius or an open line has no area";
-pub(super) const LINE_LEFT_OUT: &str = "an open line beside the area is left out";
 
 /// Reads `text`, and says whether it is a zone file.
 pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {
@@ -86,11 +86,11 @@ fn read_records<'a>(
 
 fn check_complete(file: &Json) -> ReadResult<()> {
     let is_cut = |part: &Json| part.get("exceededTransferLimit").is_yes();
-    let counts = (file.get("numberReturned"), file.get("numberMatched"));
-    let lacks_some = matches!(counts, (Json::Number(given), Json::Number(all)) if given < all);
+    let is_less = |part: &str, all: &str| matches!((file.get(part), file.get(all)), (Json::Number(part), Json::Number(all)) if part < all);
+    let lacks_some = is_less("numberReturned", "numberMatched") || is_less("limit", "totalCount");
     if is_cut(file) || is_cut(file.get("properties")) || lacks_some {
         let cause = "this is one page of a server's reply, so zones are missing \
-                     (exceededTransferLimit or numberMatched says so)";
+                     (exceededTransferLimit, numberMatched or totalCount says so)";
         return Err(ReadFault(cause.into(), Some(Remedy::AllPages)));
     }
     match file.get("error").get("message").as_str() {
@@ -134,7 +134,7 @@ fn read_record(record: &Json, out: &mut Collector) -> ReadResult<()> {
     let geometry = record.find("geometry").or(is_bare.then_some(record));
     let source = record.find("properties").unwrap_or(if is_bare { &NULL } else { record });
     let properties = Properties::mapped(source, out);
-    let mut zone = properties.identity(out);
+    let mut zone = properties.identity();
     if zone.id.is_empty() {
         zone.id = record.get("id").to_text();
     }
@@ -143,6 +143,7 @@ fn read_record(record: &Json, out: &mut Collector) -> ReadResult<()> {
         properties: &properties,
         own_limits: None,
         own_radius: properties.radius_m(),
+        restriction: zone.restriction,
         volumes: Vec::with_capacity(1),
         out,
     };
@@ -157,7 +158,7 @@ fn read_record(record: &Json, out: &mut Collector) -> ReadResult<()> {
     zone.volumes = shapes.volumes;
     outcome.map_err(|fault: ReadFault| fault.at(out.label(&zone)))?;
     let is_null = geometry.is_some_and(Json::is_blank);
-    out.add(zone, if is_null { "its geometry is null" } else { NO_AREA })
+    out.add(zone, if is_null { "its geometry is null" } else { obstacles::NO_AREA })
 }
 
 /// The volumes of one record.
@@ -165,7 +166,8 @@ struct Shapes<'s, 'o> {
     properties: &'s Properties<'s>,
     /// What the properties say, read once for all of the record's shapes.
     own_limits: Option<Limits>,
-    own_radius: Option<Option<f64>>,
+    own_radius: Buffer,
+    restriction: Restriction,
     volumes: Vec<Volume>,
     out: &'s mut Collector<'o>,
 }
@@ -181,7 +183,7 @@ impl Shapes<'_, '_> {
         }
         let limits = match (geometry.get("layer"), outer) {
             (layer @ Json::Object(_), _) => {
-                limits::of_layer(&Properties::plain(layer), Some(limits::METRE), self.out)
+                limits::of_layer(&Properties::plain(layer), Some(METRE), self.out)
             }
             (_, Some(limits)) => limits,
             (_, None) => {
@@ -206,7 +208,7 @@ impl Shapes<'_, '_> {
         let radius = self.radius(shape, unit);
         let coordinates = shape.find("coordinates").unwrap_or(shape.get("center"));
         let mut cursor = Cursor::new(coordinates, self.out)?;
-        let (before, mut open_lines) = (self.volumes.len(), false);
+        let (before, mut traces) = (self.volumes.len(), Vec::new());
         let mut keep = |outline: Outline| self.volumes.push(limits.around(outline));
         let name = kind.as_str();
         let multiple =
@@ -216,11 +218,14 @@ impl Shapes<'_, '_> {
             if is("Polygon") {
                 keep(cursor.polygon()?);
             } else if is("LineString") {
-                open_lines |= coordinates::enclosed_by(cursor.line()?).map(&mut keep).is_none();
-            } else if is("Circle") || is("Point") && radius.is_some() {
+                match coordinates::enclosed_by(cursor.line()?) {
+                    Ok(area) => keep(area),
+                    Err(line) => traces.push(line),
+                }
+            } else if is("Circle") {
                 keep(cursor.circle(radius.flatten())?);
             } else if is("Point") {
-                cursor.position()?;
+                traces.push(vec![cursor.position()?]);
             } else {
                 return Err(format!("the geometry type `{name:.40}` is not known").into());
             }
@@ -230,17 +235,17 @@ impl Shapes<'_, '_> {
         if is("Polygon") && self.volumes.len() == before {
             return Err("its coordinates are empty".into());
         }
-        if open_lines {
-            self.out.warn_record(LINE_LEFT_OUT);
-        }
+        let outlines = obstacles::of_record(&traces, radius, self.restriction, self.out)?;
+        self.volumes.extend(outlines.into_iter().map(|outline| limits.around(outline)));
         Ok(())
     }
 
-    /// `None` if no radius is claimed, `Some(None)` if one is but cannot be read.
-    fn radius(&self, shape: &Json, unit: &Json) -> Option<Option<f64>> {
+    fn radius(&self, shape: &Json, unit: &Json) -> Buffer {
         match (shape.get("extent"), shape.find("radius")) {
-            (extent @ Json::Object(_), _) => Some(limits::length_m(extent.get("radius"), &NULL)),
-            (_, Some(radius)) => Some(limits::length_m(radius, unit)),
+            (extent @ Json::Object(_), _) => {
+                Some(quantity::length_m(extent.get("radius"), &NULL, METRE))
+            }
+            (_, Some(radius)) => Some(quantity::length_m(radius, unit, METRE)),
             _ => self.own_radius,
         }
     }

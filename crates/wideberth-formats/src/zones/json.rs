@@ -15,9 +15,9 @@ const MAX_VALUES: usize = 2_000_000;
 /// A batch of records is handed over when it holds this many values, so it stays in the cache.
 const BATCH_VALUES: usize = 1_000;
 /// The keys under which publishers list their records.
-const RECORD_LISTS: [&str; 3] = ["features", "UASZoneList", "UASZones"];
+const RECORD_LISTS: [&str; 4] = ["features", "UASZoneList", "UASZones", "items"];
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) enum Json<'a> {
     #[default]
     Null,
@@ -56,6 +56,14 @@ impl<'a> Json<'a> {
     pub fn find(&self, key: &str) -> Option<&Self> {
         let member = self.members().iter().find(|(name, _)| name.eq_ignore_ascii_case(key));
         member.map(|(_, value)| value)
+    }
+
+    /// Like [`Self::find`], where a dot in `key` may reach into an object.
+    pub fn find_nested(&self, key: &str) -> Option<&Self> {
+        self.find(key).or_else(|| {
+            let (outer, inner) = key.split_once('.')?;
+            inner.split('.').try_fold(self.find(outer)?, Self::find)
+        })
     }
 
     /// Like [`Self::find`], with null for a missing member.

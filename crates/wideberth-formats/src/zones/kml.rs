@@ -8,10 +8,11 @@ use quick_xml::events::{BytesStart, Event};
 use wideberth_core::{Coord, Outline};
 
 use super::collector::Collector;
-use super::geojson::{LINE_LEFT_OUT, NO_AREA};
 use super::json::Json;
 use super::properties::Properties;
-use super::{MAX_DEPTH, ReadFault, ReadResult, applicability, coordinates, limits, line_at};
+use super::{
+    MAX_DEPTH, ReadFault, ReadResult, applicability, coordinates, limits, line_at, obstacles, xml,
+};
 
 const ROOTS: [&str; 4] = ["kml", "Document", "Folder", "Placemark"];
 /// The most values of extended data that are kept for one placemark.
@@ -40,10 +41,7 @@ pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {
             Event::End(_) => kml.end().map_err(located)?,
             Event::Text(part) => kml.text.push_str(&part),
             Event::CData(part) => kml.text.push_str(&part),
-            Event::GeneralRef(name) => {
-                let written = format!("&{};", &*name);
-                kml.text.push_str(&unescape(&written).unwrap_or(Cow::Borrowed(&written)));
-            }
+            Event::GeneralRef(name) => kml.text.push_str(&xml::entity(&name)),
             Event::Eof if kml.open.is_empty() => return Ok(has_root),
             Event::Eof => return Err(located("the file is cut off".into())),
             _ => {}
@@ -64,7 +62,8 @@ struct KmlReader<'a, 'c, 'o> {
 struct Placemark {
     properties: Vec<(Cow<'static, str>, Json<'static>)>,
     outlines: Vec<Outline>,
-    points: Vec<Coord>,
+    /// Its points and open lines.
+    traces: Vec<Vec<Coord>>,
     /// The rings of the polygon being read.
     shell: Option<Vec<Coord>>,
     holes: Vec<Vec<Coord>>,
@@ -128,12 +127,11 @@ impl<'a> KmlReader<'a, '_, '_> {
             }
         } else if self.is_within("LinearRing") {
             self.placemark.outlines.push(coordinates::polygon(line, Vec::new())?);
-        } else if self.is_within("Point") {
-            self.placemark.points.extend(line.first());
-        } else if let Some(outline) = coordinates::enclosed_by(line) {
-            self.placemark.outlines.push(outline);
         } else {
-            self.out.warn_record(LINE_LEFT_OUT);
+            match coordinates::enclosed_by(line) {
+                Ok(area) => self.placemark.outlines.push(area),
+                Err(trace) => self.placemark.traces.push(trace),
+            }
         }
         Ok(())
     }
@@ -146,27 +144,23 @@ impl<'a> KmlReader<'a, '_, '_> {
     }
 
     fn finish_record(&mut self, kind: &str) -> ReadResult<()> {
-        let Placemark { properties, mut outlines, points, mut fault, .. } =
+        let Placemark { properties, mut outlines, traces, fault, .. } =
             std::mem::take(&mut self.placemark);
         let source = Json::Object(properties);
         let properties = Properties::mapped(&source, self.out);
-        let mut zone = properties.identity(self.out);
-        if let Some(radius_m) = properties.radius_m() {
-            for centre in points {
-                let circle = coordinates::circle(centre, radius_m);
-                fault = fault.or(circle.map(|circle| outlines.push(circle)).err());
-            }
-        }
-        if let Some(fault) = fault {
-            return Err(fault.at(self.out.label(&zone)));
-        }
+        let mut zone = properties.identity();
+        let round = fault.map_or_else(
+            || obstacles::of_record(&traces, properties.radius_m(), zone.restriction, self.out),
+            Err,
+        );
+        outlines.extend(round.map_err(|fault| fault.at(self.out.label(&zone)))?);
         let limits = limits::of_record(&properties, self.out);
         zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
         zone.schedule = applicability::read(&properties, self.out);
         let if_empty = match kind {
             "NetworkLink" => "a link is not followed, so any zones outside this file are missing",
             "GroundOverlay" => "a picture has no outline",
-            _ => NO_AREA,
+            _ => obstacles::NO_AREA,
         };
         self.out.add(zone, if_empty)
     }

@@ -1,21 +1,17 @@
 //! OpenAir, versions 1 and 2.
 
 mod position;
-mod shape;
 
 use wideberth_core::schedule::Period;
-use wideberth_core::{LatLon, Outline, Restriction, Zone};
+use wideberth_core::{LatLon, Outline, Zone};
 
+use super::arcs::{self, Arc, OutlinePiece};
 use super::collector::Collector;
 use super::json::Json;
-use super::limits::{Defaults, Limits, NAUTICAL_MILE_M, Stated};
-use super::{ReadResult, applicability, coordinates, numbered_lines};
-use shape::{Arc, OutlinePiece};
+use super::limits::{Limits, Stated};
+use super::quantity::{Measure, NAUTICAL_MILE_M};
+use super::{ReadResult, applicability, classes, coordinates, numbered_lines, obstacles};
 
-pub(super) use shape::chord_angle;
-
-/// Half the width given to an outline of two points, such as a cable.
-const LINE_HALF_WIDTH_M: f64 = 1.0;
 /// Labels, frequencies, styles and map drawing.
 const IGNORED: [&str; 11] = ["AT", "AF", "AG", "AX", "AR", "AS", "AM", "AO", "SP", "SB", "TP"];
 
@@ -38,7 +34,9 @@ pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<()> {
         if record.ends_at(&command) {
             // Some files give the class once for a run of records.
             let class = if command == "AN" { record.class } else { "" };
-            std::mem::replace(&mut record, Record { class, ..Record::default() }).finish(out)?;
+            let earlier_centre = record.centre.or(record.earlier_centre);
+            let next = Record { class, earlier_centre, ..Record::default() };
+            std::mem::replace(&mut record, next).finish(out)?;
         }
         let known = record.take(&command, value, out).map_err(|fault| {
             fault.at(format_args!("line {number}: {}", out.label(&record.identity())))
@@ -80,6 +78,8 @@ struct Record<'a> {
     ceiling: Json<'a>,
     times: Vec<Option<Period>>,
     centre: Option<LatLon>,
+    /// Old files give a centre once for a run of records.
+    earlier_centre: Option<LatLon>,
     anticlockwise: bool,
     width_m: Option<f64>,
     pieces: Vec<OutlinePiece>,
@@ -120,6 +120,10 @@ impl<'a> Record<'a> {
             "V" => self.assign(value)?,
             "DP" | "DY" | "DA" | "DB" | "DC" => {
                 if command == "DP" { out.reserve_vertices(1) } else { out.reserve_part() }?;
+                if !matches!(command, "DP" | "DY") && self.centre.is_none() {
+                    out.warn_record("it has no `V X=` line, so the last centre before it is taken");
+                    self.centre = self.earlier_centre;
+                }
                 self.draw(command, value)?;
             }
             // A damaged line of an outline must not pass as a stray remark.
@@ -140,7 +144,8 @@ impl<'a> Record<'a> {
             ("X" | "x", centre) => self.centre = Some(place(centre)?),
             ("D" | "d", sign @ ("+" | "-")) => self.anticlockwise = sign == "-",
             ("W" | "w", width) => self.width_m = Some(distance_m(width)?),
-            ("Z" | "z", _) => {}
+            // These only tell a map how to draw.
+            ("Z" | "z" | "T" | "t", _) => {}
             _ => return Err(format!("`V {assignment:.40}` sets no known variable").into()),
         }
         Ok(())
@@ -177,12 +182,7 @@ impl<'a> Record<'a> {
     }
 
     fn identity(&self) -> Zone {
-        let mut classes: Vec<String> = [self.class, self.kind].map(str::to_ascii_uppercase).into();
-        classes.retain(|class| !matches!(&**class, "" | "UNC" | "UNCLASSIFIED" | "NONE"));
-        classes.dedup();
-        let restriction = restriction(&classes);
-        classes.retain(|class| Restriction::from_code(class).is_none());
-        Zone { id: self.id.into(), name: self.name.into(), classes, restriction, ..Zone::default() }
+        classes::identity(self.id, self.name, &[self.class, self.kind])
     }
 
     fn finish(self, out: &mut Collector) -> ReadResult<()> {
@@ -194,54 +194,34 @@ impl<'a> Record<'a> {
         }
         let outlines = self.outlines(out).map_err(|fault| fault.at(out.label(&zone)))?;
         let (floor, ceiling) = (Stated::bare(&self.floor), Stated::bare(&self.ceiling));
-        let limits = Limits::read(floor, ceiling, Defaults::FEET_ABOVE_SEA, out);
+        let limits = Limits::read(floor, ceiling, Measure::FEET_ABOVE_SEA, out);
         zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
         zone.schedule = applicability::settle(self.times.into_iter().collect(), out);
         out.add(zone, "it has no outline")
     }
 
     fn outlines(&self, out: &mut Collector) -> ReadResult<Vec<Outline>> {
+        use OutlinePiece::Corner;
         let mut outlines = self.circles.clone();
         match self.pieces[..] {
             [] => {}
-            [OutlinePiece::Corner(a), OutlinePiece::Corner(b)] => outlines.push(line(a, b, out)),
-            [OutlinePiece::Corner(a), OutlinePiece::Corner(b), OutlinePiece::Corner(c)]
-                if a == c =>
-            {
-                outlines.push(line(a, b, out));
-            }
-            _ => outlines.push(coordinates::polygon(shape::ring(&self.pieces, out)?, Vec::new())?),
+            [Corner(a), Corner(b)] => outlines.extend(cable(a, b, out)?),
+            [Corner(a), Corner(b), Corner(c)] if a == c => outlines.extend(cable(a, b, out)?),
+            _ => outlines.push(coordinates::polygon(arcs::ring(&self.pieces, out)?, Vec::new())?),
         }
         if !self.airway.is_empty() {
             let width_m = self.width_m.filter(|_| self.airway.len() > 1);
             let width_m = width_m.ok_or("an airway needs a `V W=` line and two `DY` points")?;
-
-            let legs = self.airway.array_windows();
-            outlines.extend(legs.map(|&[a, b]| shape::strip(a, b, width_m / 2.0)));
+            let line: Vec<_> = self.airway.iter().map(|&at| at.into()).collect();
+            outlines.extend(obstacles::along(&line, Some(Some(width_m / 2.0)), out)?);
         }
         Ok(outlines)
     }
 }
 
-fn line(a: LatLon, b: LatLon, out: &mut Collector) -> Outline {
+fn cable(a: LatLon, b: LatLon, out: &mut Collector) -> ReadResult<Vec<Outline>> {
     out.warn_record("an outline of two points is kept as a strip 2 m wide");
-    shape::strip(a, b, LINE_HALF_WIDTH_M)
-}
-
-/// Everything blocks but the regions that only say whom to call.
-fn restriction(classes: &[String]) -> Restriction {
-    let any_of = |known: &str| classes.iter().any(|class| known.split(' ').any(|it| it == class));
-    if any_of("P PROHIBITED") {
-        Restriction::Prohibited
-    } else if any_of("R RESTRICTED A B C D CTR CTA TMA ATZ MATZ HTZ TRA TSA TFR") {
-        Restriction::AuthorisationRequired
-    } else if any_of("FIR UIR FIS ACCSEC") {
-        Restriction::NoRestriction
-    } else if any_of("Q DANGER E F G W GP GSEC TMZ RMZ MTA ALERT WARNING") {
-        Restriction::Conditional
-    } else {
-        Restriction::Unclassified
-    }
+    obstacles::along(&[a.into(), b.into()], None, out)
 }
 
 /// An `AA` line. `NONE` alone means that the times are announced elsewhere, so they are unknown.
@@ -264,7 +244,7 @@ fn distance_m(text: &str) -> ReadResult<f64> {
     let miles = text.trim_end_matches(['N', 'M', 'n', 'm', ' ']);
     let is_miles = matches!(text[miles.len()..].trim(), "" | "NM" | "nm" | "Nm");
     let metres = miles.replace(',', ".").parse().ok().map(|miles: f64| miles * NAUTICAL_MILE_M);
-    metres.filter(|metres| is_miles && *metres > 0.0 && *metres <= shape::MAX_RADIUS_M).ok_or_else(
+    metres.filter(|metres| is_miles && *metres > 0.0 && *metres <= arcs::MAX_RADIUS_M).ok_or_else(
         || format!("`{text:.30}` is not a distance from 0 to 1,000 nautical miles").into(),
     )
 }

@@ -1,124 +1,119 @@
-//! What a record's properties mean, under the keys that publishers use.
+//! What a record's properties mean: by the usual keys, its publisher's mapping and the user's.
 
-use serde::Deserialize;
+use std::ptr;
+
 use wideberth_core::{Restriction, Zone};
 
+use super::Mapping;
 use super::collector::Collector;
 use super::json::{Json, NULL};
-use super::limits;
-
-/// What a property can say. A mapping file names these in snake case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Field {
-    Id,
-    Name,
-    Class,
-    Message,
-    Restriction,
-    Inclusion,
-    Floor,
-    Ceiling,
-    Unit,
-    FloorUnit,
-    CeilingUnit,
-    FloorReference,
-    CeilingReference,
-    Layer,
-    Height,
-    MinHeight,
-    Radius,
-    RadiusUnit,
-    Applicability,
-    Permanent,
-    Start,
-    End,
-    Schedule,
-}
-
-/// The keys of each field, in lower case without punctuation, the most trusted first.
-const KEYS: [(Field, &[&str]); 23] = [
-    (Field::Id, &["identifier", "id", "osm", "osmid", "ident", "zoneid", "objectid"]),
-    (Field::Name, &["name", "nameofarea", "title", "designator", "apt1name"]),
-    (
-        Field::Class,
-        &["reason", "reasons", "class", "classes", "category", "typeofarea", "typecode"],
-    ),
-    (Field::Message, &["message", "restrictionconditions", "description", "comment", "remarks"]),
-    (Field::Restriction, &["restriction", "type"]),
-    (Field::Inclusion, &["inclusion"]),
-    (Field::Floor, &["lowerlimit", "lower", "floor", "lowerval", "lowerlimitaltitude"]),
-    (Field::Ceiling, &["upperlimit", "upper", "ceiling", "upperval", "upperlimitaltitude"]),
-    (Field::Unit, &["uomdimensions", "uom", "unit", "units"]),
-    (Field::FloorUnit, &["loweruom", "lowerunit", "lowerlimitunit"]),
-    (Field::CeilingUnit, &["upperuom", "upperunit", "upperlimitunit"]),
-    (
-        Field::FloorReference,
-        &["lowerverticalreference", "lowerreference", "lowerref", "lowercode", "lowerlimitaltref"],
-    ),
-    (
-        Field::CeilingReference,
-        &["upperverticalreference", "upperreference", "upperref", "uppercode", "upperlimitaltref"],
-    ),
-    (Field::Layer, &["layer"]),
-    (Field::Height, &["height", "heightm", "buildingheight"]),
-    (Field::MinHeight, &["minheight", "minheightm"]),
-    (Field::Radius, &["radius", "radiusm"]),
-    (Field::RadiusUnit, &["radiusunit", "radiusunits"]),
-    (Field::Applicability, &["limitedapplicability", "applicability"]),
-    (Field::Permanent, &["permanent"]),
-    (Field::Start, &["startdatetime"]),
-    (Field::End, &["enddatetime"]),
-    (Field::Schedule, &["schedule", "dailyperiod"]),
-];
+use super::keys::{self, FIELDS, Field};
+use super::limits::Stated;
+use super::mapping::PUBLISHERS;
+use super::quantity::{self, FLIGHT_LEVEL_M, METRE, Measure};
 
 /// Values of `type` that say nothing about a zone.
 const EMPTY_TYPES: [&str; 4] = ["COMMON", "CUSTOMIZED", "CUSTOMISED", "Feature"];
-/// Keys that only the FAA's facility maps have.
-const FACILITY_MAP_KEYS: [&str; 5] =
-    ["APT1_FAAID", "APT1_ICAO", "MAP_EFF", "AIRSPACE_1", "ARPT_COUNT"];
 
 /// The fields that one JSON object gives.
 pub(super) struct Properties<'a> {
     pub source: &'a Json<'a>,
-    values: [&'a Json<'a>; KEYS.len()],
+    values: [&'a Json<'a>; FIELDS],
+    /// The unit and reference in the key of each field that has them there.
+    in_keys: Vec<(Field, Measure)>,
     classes: Vec<&'a Json<'a>>,
-    /// Whether the user's mapping chose a limit, which then overrules every convention.
+    /// The publisher's, then the user's.
+    mappings: [Option<&'a Mapping>; 2],
+    /// What a bare limit means.
+    pub measure: Measure,
+    /// Whether a mapping chose a limit, which then overrules the usual keys.
     pub has_mapped_limit: bool,
 }
 
 impl<'a> Properties<'a> {
     /// `source` read by the usual keys.
     pub fn plain(source: &'a Json<'a>) -> Self {
-        let values = [&NULL; KEYS.len()];
-        let mut this = Self { source, values, classes: Vec::new(), has_mapped_limit: false };
-        let mut ranks = [usize::MAX; KEYS.len()];
+        let mut this = Self {
+            source,
+            values: [&NULL; FIELDS],
+            in_keys: Vec::new(),
+            classes: Vec::new(),
+            mappings: [None; 2],
+            measure: Measure::default(),
+            has_mapped_limit: false,
+        };
+        let mut ranks = [usize::MAX; FIELDS];
         for (key, value) in source.members().iter().filter(|(_, value)| !value.is_blank()) {
-            let Some((field, rank)) = field_of(key) else { continue };
+            let Some((field, rank, in_key)) = keys::field_of(key) else { continue };
             if matches!(field, Field::Class | Field::Restriction) {
                 this.classes.push(value);
             }
             if rank < ranks[field as usize] {
-                (ranks[field as usize], this.values[field as usize]) = (rank, value);
+                ranks[field as usize] = rank;
+                this.set(field, value, in_key);
             }
         }
         this
     }
 
-    /// `source` read by the user's mapping first, then by the usual keys.
-    pub fn mapped(source: &'a Json<'a>, out: &mut Collector) -> Self {
+    /// `source` read by the user's mapping first, then by its publisher's, then by the usual keys.
+    pub fn mapped<'o: 'a>(source: &'a Json<'a>, out: &mut Collector<'o>) -> Self {
         let mut this = Self::plain(source);
-        for (index, (field, key)) in out.mapping.iter().flat_map(|it| it.keys()).enumerate() {
-            let nested = || key.split('.').try_fold(source, Json::find);
-            let Some(value) = source.find(key).or_else(nested) else { continue };
-            out.mapped_keys_seen |= 1 << index;
-            this.values[field as usize] = value;
-            this.has_mapped_limit |= matches!(field, Field::Floor | Field::Ceiling);
+        let own = out.mapping.filter(|mapping| mapping.recognises(source));
+        let mut own_has_limit = false;
+        for (field, ..) in own.iter().flat_map(|mapping| mapping.lookups(source)) {
+            out.mapped_fields_seen[field as usize] = true;
+            own_has_limit |= field.is_limit();
+        }
+        let publisher = PUBLISHERS.iter().find(|(_, it)| !own_has_limit && it.recognises(source));
+        if let Some((name, _)) = publisher {
+            out.file.mappings.insert(name);
+        }
+        this.mappings = [publisher.map(|(_, mapping)| mapping), own];
+        this.mappings.into_iter().flatten().for_each(|mapping| this.apply(mapping));
+        this
+    }
+
+    fn apply(&mut self, mapping: &'a Mapping) {
+        self.measure = self.measure.or(mapping.measure);
+        for (field, key, value) in mapping.lookups(self.source) {
+            if field.is_limit() {
+                // The key no longer has its usual meaning.
+                let limits = &mut self.values[Field::Floor as usize..=Field::Ceiling as usize];
+                limits.iter_mut().filter(|it| ptr::eq(**it, value)).for_each(|it| *it = &NULL);
+                self.has_mapped_limit = true;
+            }
+            self.set(field, value, keys::measure_in(key));
             if matches!(field, Field::Class | Field::Restriction) {
-                this.classes.push(value);
+                self.classes.push(value);
             }
         }
-        this
+        for (field, meaning) in mapping.decoded(&self.values) {
+            let code = std::mem::replace(&mut self.values[field as usize], meaning);
+            self.classes.iter_mut().filter(|it| ptr::eq(**it, code)).for_each(|it| *it = meaning);
+        }
+        for (field, value) in &mapping.fallbacks {
+            if !self.has(*field) {
+                self.values[*field as usize] = value;
+            }
+        }
+    }
+
+    fn set(&mut self, field: Field, value: &'a Json<'a>, in_key: Measure) {
+        self.values[field as usize] = value;
+        self.in_keys.retain(|(other, _)| *other != field);
+        if in_key != Measure::default() {
+            self.in_keys.push((field, in_key));
+        }
+    }
+
+    fn in_key(&self, field: Field) -> Measure {
+        self.in_keys.iter().find(|(other, _)| *other == field).map(|it| it.1).unwrap_or_default()
+    }
+
+    /// The height in `field`, whose unit may stand in `unit`.
+    pub fn stated(&self, field: Field, unit: Field) -> Stated<'a> {
+        Stated { in_key: self.in_key(field), unit: self.get(unit), ..Stated::bare(self.get(field)) }
     }
 
     /// The field's value; null if the record does not give it.
@@ -131,12 +126,12 @@ impl<'a> Properties<'a> {
     }
 
     /// A zone with this record's names, classes and restriction, and no volume yet.
-    pub fn identity(&self, out: &Collector) -> Zone {
+    pub fn identity(&self) -> Zone {
         let mut zone = Zone {
             id: self.get(Field::Id).to_text(),
             name: self.get(Field::Name).to_text(),
             message: self.get(Field::Message).to_text(),
-            restriction: self.restriction(out),
+            restriction: self.restriction(),
             ..Zone::default()
         };
         for class in self.classes.iter().flat_map(|value| value.items()).take(64) {
@@ -149,56 +144,46 @@ impl<'a> Properties<'a> {
                 zone.classes.push(text);
             }
         }
-        if zone.message.is_empty() && self.is_facility_map() {
-            zone.message =
-                "Facility map cell: below its floor, flight still needs an authorisation".into();
-        }
         zone
     }
 
-    fn restriction(&self, out: &Collector) -> Restriction {
+    fn restriction(&self) -> Restriction {
         let value = self.get(Field::Restriction);
         if self.get(Field::Inclusion).is_yes() {
             Restriction::Inclusion
-        } else if value.is("USPACE") || value.is_blank() && self.is_facility_map() {
+        } else if value.is("USPACE") {
             Restriction::AuthorisationRequired
         } else if value.is_blank() {
             Restriction::Unclassified
         } else {
             let word = value.to_text();
-            let mapped = out.mapping.and_then(|mapping| mapping.restriction(&word));
+            let mapped = self.mappings.iter().rev().flatten().find_map(|it| it.restriction(&word));
             mapped.or_else(|| Restriction::from_code(&word)).unwrap_or_default()
         }
     }
 
-    /// Whether this is a cell of an FAA facility map, whose `CEILING` is where the zone begins.
-    pub fn is_facility_map(&self) -> bool {
-        self.has_only_capital_ceiling()
-            && (self.source.get("UNIT").is("Feet")
-                || FACILITY_MAP_KEYS.iter().any(|key| self.source.find(key).is_some()))
-    }
-
-    pub fn has_only_capital_ceiling(&self) -> bool {
+    /// Whether the only limit has a key that maps of the highest permitted flight use too.
+    pub fn has_doubtful_ceiling(&self) -> bool {
+        let is_doubtful = |(key, value): &(std::borrow::Cow<str>, Json)| {
+            let has_unit = self.in_key(Field::Ceiling) != Measure::default();
+            ptr::eq(value, self.get(Field::Ceiling))
+                && (key == "CEILING" || has_unit && key.starts_with(['c', 'C']))
+        };
         self.has(Field::Ceiling)
             && !self.has(Field::Floor)
-            && !self.has_mapped_limit
-            && self.source.members().iter().any(|(key, _)| key == "CEILING")
+            && self.source.members().iter().any(is_doubtful)
     }
 
     /// `None` if the record claims no radius, `Some(None)` if its radius cannot be read.
     pub fn radius_m(&self) -> Option<Option<f64>> {
-        let unit = self.get(Field::RadiusUnit);
-        self.has(Field::Radius).then(|| limits::length_m(self.get(Field::Radius), unit))
+        self.has(Field::Radius).then(|| {
+            // A mapping's unit is that of its limits, so it counts only if it is the wider reading.
+            let mapped_m = self.measure.unit_m.filter(|&unit_m| unit_m > FLIGHT_LEVEL_M);
+            let (unit, fallback_m) = match self.in_key(Field::Radius).unit_m {
+                Some(unit_m) => (&NULL, unit_m),
+                None => (self.get(Field::RadiusUnit), mapped_m.unwrap_or(METRE)),
+            };
+            quantity::length_m(self.get(Field::Radius), unit, fallback_m)
+        })
     }
-}
-
-/// The field that `key` names, and its rank among that field's keys.
-fn field_of(key: &str) -> Option<(Field, usize)> {
-    let (mut letters, mut length) = ([0; 24], 0);
-    for byte in key.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()) {
-        *letters.get_mut(length)? = byte.to_ascii_lowercase();
-        length += 1;
-    }
-    let is_it = |known: &&str| known.len() == length && known.as_bytes() == &letters[..length];
-    KEYS.iter().find_map(|(field, known)| Some((*field, known.iter().position(is_it)?)))
 }

@@ -1,6 +1,9 @@
+mod aixm;
 mod fuzz;
 mod json;
+mod obstacles;
 mod openair;
+mod publishers;
 
 use std::io::{Cursor, Write};
 
@@ -12,6 +15,8 @@ const ED269: &str = include_str!("tests/samples/ed269.json");
 const ED318: &str = include_str!("tests/samples/ed318.json");
 const OPENAIR: &str = include_str!("tests/samples/openair.txt");
 const KML: &str = include_str!("tests/samples/map.kml");
+const AIXM: &str = include_str!("tests/samples/aixm.xml");
+const OPENAIP: &str = include_str!("tests/samples/openaip.xml");
 const FENCE: &str = include_str!("tests/samples/fence.fen");
 const MAPPING: &str = include_str!("tests/samples/mapping.toml");
 
@@ -45,19 +50,44 @@ fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
+fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
 #[test]
-fn kml_gives_areas_and_lists_the_rest() {
-    let file = load(KML);
+fn openaip_xml_has_classes_limits_and_outlines() {
+    let file = load(OPENAIP);
     let [zone] = &file.zones[..] else { panic!("{file:?}") };
+    assert_eq!(
+        (&*zone.id, &*zone.name, zone.restriction),
+        ("7", "Hill & dale", Restriction::Conditional)
+    );
+    assert_eq!(heights(zone), ["304.8 m AGL to FL 95"]);
+    assert_eq!(
+        shell(zone),
+        [(9.0, 48.0), (9.5, 48.0), (9.5, 48.25)].map(|(x, y)| Coord::new(x, y))
+    );
+    assert_refused(OPENAIP.replace("9.5 48.25", "9.5"), "record 1 (7): `9.5` is not a longitude");
+    assert_refused(OPENAIP.replace("</OPENAIP>", ""), "cut off");
+    assert_refused(format!("<OPENAIP>{}", "<ASP>".repeat(100_000)), "nests more than");
+}
+
+#[test]
+fn kml_gives_areas_and_obstacles_and_lists_the_rest() {
+    let file = load(KML);
+    let [zone, road] = &file.zones[..] else { panic!("{file:?}") };
+    assert_eq!((&*road.id, shell(road).len()), ("Road", 4));
     assert_eq!((&*zone.id, zone.restriction), ("Dunes & heath", Restriction::Prohibited));
-    assert_eq!(heights(zone), ["ground to 152.4 m AGL"; 2]);
+    assert_eq!(heights(zone), ["ground to 152.4 m AGL"; 3]);
     let at = Coord::new;
     let holes = vec![vec![at(4.2, 52.2), at(4.4, 52.2), at(4.4, 52.4)]];
     let shell = vec![at(4.0, 52.0), at(5.0, 52.0), at(5.0, 53.0), at(4.0, 53.0)];
     assert_eq!(zone.volumes[0].outline, Outline::Polygon { shell, holes });
     let skipped: Vec<_> = file.skipped.iter().map(|it| &*it.record).collect();
-    assert_eq!(skipped, ["record 2 (Road)", "record 3 (More)"]);
-    assert!(file.warnings[1].contains("a link is not followed"));
+    assert_eq!(skipped, ["record 3 (More)"]);
+    assert!(file.warnings[0].contains("a link is not followed"));
 }
 
 #[test]
@@ -116,14 +146,19 @@ fn every_zone_file_in_an_archive_is_read() {
         zipped(&[("ok.kml", KML.as_bytes()), ("b.json", b"[{")]),
         "f/b.json: the file is cut",
     );
-    assert_refused(zipped(&[("b.zip", &zipped(&[("a.kml", KML.as_bytes())]))]), "unpack this");
+    let nested = zipped(&[("b.kmz", &zipped(&[("a.kml", KML.as_bytes())]))]);
+    assert_eq!(load(&nested).zones, load(KML).zones);
+    assert_refused(zipped(&[("c.zip", &nested)]), "unpack this");
+    assert_eq!(load(gzipped(ED269.as_bytes())).zones, load(ED269).zones);
+    assert_refused(&gzipped(ED269.as_bytes())[..200], "cannot unpack");
+    assert!(file::gunzip(&gzipped(&[0; 1000]), &mut 999).is_err());
     assert_refused(&zipped(&[("a.kml", KML.as_bytes())])[..200], "cannot unpack");
 }
 
 #[test]
 fn only_geojson_can_be_planar() {
-    let planar = ReadOptions { space: Space::Planar, mapping: None };
-    for text in [ED269, OPENAIR, KML, FENCE] {
+    let planar = ReadOptions { space: Space::Planar, ..ReadOptions::default() };
+    for text in [ED269, OPENAIR, KML, FENCE, AIXM, OPENAIP] {
         let error = parse("f", text.as_bytes(), &planar).unwrap_err();
         assert_eq!(error.remedy(), Some(Remedy::Geographic), "{error}");
     }
@@ -135,7 +170,7 @@ fn only_geojson_can_be_planar() {
 
 #[test]
 fn geojson_reads_back_equal() {
-    for text in [ED269, ED318, OPENAIR, KML, FENCE] {
+    for text in [ED269, ED318, OPENAIR, KML, FENCE, AIXM, OPENAIP] {
         let file = load(text);
         let again = load(to_geojson(&file, Space::Geographic));
         assert_eq!((again.zones, again.valid_to), (file.zones, file.valid_to));

@@ -67,7 +67,7 @@ fn gives_sound_zones(bytes: &[u8]) -> bool {
     let file = parse("f", bytes, &ReadOptions::default());
     let Ok(file) = file.inspect_err(|error| is_one_line(&error.to_string())) else { return false };
     file.warnings.iter().for_each(|warning| is_one_line(warning));
-    assert!(!file.zones.is_empty() || !file.warnings.is_empty());
+    assert!(!file.zones.is_empty());
     let holds = |at: &Coord| Space::Geographic.holds(*at);
     for zone in &file.zones {
         assert!(!zone.id.is_empty() && !zone.volumes.is_empty());
@@ -110,6 +110,16 @@ fn openair() {
 #[test]
 fn kml() {
     fuzz("KML", KML, gives_sound_zones);
+}
+
+#[test]
+fn aixm() {
+    fuzz("AIXM", AIXM, gives_sound_zones);
+}
+
+#[test]
+fn openaip() {
+    fuzz("openAIP", OPENAIP, gives_sound_zones);
 }
 
 #[test]

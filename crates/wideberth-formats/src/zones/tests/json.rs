@@ -2,13 +2,13 @@ use wideberth_core::schedule::parse_time;
 
 use super::*;
 
-const TRIANGLE: &str = r#"{"type":"Polygon","coordinates":[[[0,0],[1,0],[0,1],[0,0]]]}"#;
+pub const TRIANGLE: &str = r#"{"type":"Polygon","coordinates":[[[0,0],[1,0],[0,1],[0,0]]]}"#;
 
-fn feature(properties: &str, geometry: &str) -> String {
+pub fn feature(properties: &str, geometry: &str) -> String {
     format!(r#"{{"type":"Feature","properties":{{{properties}}},"geometry":{geometry}}}"#)
 }
 
-fn collection(more: &str, features: &[String]) -> String {
+pub fn collection(more: &str, features: &[String]) -> String {
     format!(r#"{{"type":"FeatureCollection","features":[{}]{more}}}"#, features.join(","))
 }
 
@@ -38,7 +38,7 @@ fn ed269_reads_in_every_wrapper() {
 #[test]
 fn ed318_has_layers_circles_and_translations() {
     let file = load(ED318);
-    let [harbour, field] = &file.zones[..] else { panic!("{file:?}") };
+    let [harbour, mast, field] = &file.zones[..] else { panic!("{file:?}") };
     assert_eq!(
         (&*harbour.name, harbour.restriction),
         ("Harbour", Restriction::AuthorisationRequired)
@@ -48,7 +48,7 @@ fn ed318_has_layers_circles_and_translations() {
     assert_eq!(harbour.schedule.to_string(), "daily sunset to dawn");
     assert_eq!((&*field.id, field.restriction), ("Field", Restriction::Inclusion));
     assert!(matches!(field.volumes[0].outline, Outline::Circle { radius_m: 2000.0, .. }));
-    assert_eq!(file.skipped[0].record, "record 2 (Mast)");
+    assert!(matches!(mast.volumes[0].outline, Outline::Circle { radius_m: 1.0, .. }));
     assert_eq!(file.valid_to, parse_time("2028-01-01T00:00Z").ok());
 }
 
@@ -64,7 +64,21 @@ fn limits_follow_each_convention_or_the_widest_reading() {
         (r#""height":0"#, WIDEST, true),
         (r#""height":"NaN""#, WIDEST, true),
         (r#""building:levels":"3""#, WIDEST, false),
-        (r#""lowerLimit":50,"upperLimit":120"#, "15.2 m AMSL to 120 m AGL", true),
+        (r#""lowerLimit":50,"upperLimit":120"#, "15.2 m AMSL to 3957.6 m AGL", true),
+        (r#""LOWER":0,"UPPER":15"#, "ground to 757.2 m AGL", true),
+        (r#""upper":1500"#, "ground to 1500 m AGL", true),
+        (r#""upper":120,"upperReference":"AGL""#, "ground to 120 m AGL", true),
+        (r#""upper":95,"upperReference":"STD""#, "ground to FL 95", true),
+        (r#""lowerAltitude":"FL 115","upperAltitude":"FL 145""#, "FL 115 to FL 145", false),
+        (r#""floor_m":20,"ceiling_m":120"#, "20 m AMSL to 120 m AGL", true),
+        (
+            r#""lowerLimitFtAGL":100,"upper_ft_amsl":1000,"unit":"m""#,
+            "30.5 m AGL to 304.8 m AMSL",
+            false,
+        ),
+        (r#""height_ft":100"#, "ground to 30.5 m AGL", false),
+        (r#""ceiling_ft":200"#, WIDEST, true),
+        (r#""restriction":"PROHIBITED","CEILING":400,"UNIT":"Feet""#, WIDEST, true),
         (r#""lower":50,"upper":20,"unit":"M","lowerRef":"AGL","upperRef":"agl""#, WIDEST, true),
         (r#""upper":120,"unit":"cubits","upperReference":"AGL""#, WIDEST, true),
         (r#""Floor":"Surface","Ceiling":"1,500' AGL""#, "ground to 457.2 m AGL", false),
@@ -76,7 +90,7 @@ fn limits_follow_each_convention_or_the_widest_reading() {
         (r#""NAMEOFAREA":"R1","LOWER":"400","UPPER":"FL 95""#, "121.9 m AMSL to FL 95", false),
         (r#""NAMEOFAREA":"R1","LOWER":"GND","UPPER":"UNL""#, WIDEST, false),
         (r#""CEILING":200,"UNIT":"Feet","APT1_FAAID":"XXX""#, "61 m AGL to unlimited", false),
-        (r#""CEILING":0,"UNIT":"Feet""#, WIDEST, false),
+        (r#""CEILING":0,"UNIT":"Feet","MAP_EFF":"1/1/2020""#, WIDEST, false),
         (r#""CEILING":200"#, WIDEST, true),
         (
             r#""LOWER_VAL":0,"UPPER_VAL":2500,"UPPER_UOM":"FT","UPPER_CODE":"MSL""#,
@@ -179,7 +193,9 @@ fn incomplete_and_foreign_files_are_refused() {
     for length in 1..ED318.trim_end().len() {
         assert_refused(&ED318[..length], "the file is cut off");
     }
-    assert_eq!(load(collection("", &[])).warnings, ["f: it holds no zone"]);
+    assert_refused(collection("", &[]), "f: it gives no zone");
+    assert_refused(feature(r#""name":"Lost""#, "null"), "record 1 (Lost): its geometry is null");
+    assert_refused(with(r#","limit":1,"totalCount":2"#), "zones are missing");
 }
 
 #[test]

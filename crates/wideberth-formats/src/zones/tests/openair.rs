@@ -124,3 +124,11 @@ fn an_arc_with_two_radii_covers_both() {
     let wider = LatLon::new(0.0, 0.0).distance(LatLon::new(11.0 / 60.0, 0.0));
     assert_eq!(east.filter(|radius| *radius < wider - 1e-6).count(), 1);
 }
+
+#[test]
+fn an_old_file_carries_its_centre_into_the_next_record() {
+    let file = load("AC C\nAN Core\nV T=1\nV X=47N 15E\nDC 2\nAC C\nAN Shelf\nDC 5");
+    let shelf = Outline::Circle { centre: Coord::new(15.0, 47.0), radius_m: 9260.0 };
+    assert_eq!(file.zones[1].volumes[0].outline, shelf);
+    assert!(file.warnings[0].contains("record 2 (Shelf): it has no `V X=` line"));
+}

@@ -7,7 +7,7 @@ use wideberth_core::{Coord, Height, Outline, Restriction, Space, Volume, Zone};
 
 use super::{closed, share_limits};
 use crate::zones::applicability;
-use crate::zones::openair::chord_angle;
+use crate::zones::arcs::chord_angle;
 
 /// Colours in KML's order: blue, green, red.
 const COLOURS: [(Restriction, &str); 6] = [

@@ -1,5 +1,6 @@
 //! What zone files hold, as a table for a person or as JSON for a script.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use jiff::Timestamp;
@@ -8,6 +9,7 @@ use serde_json::Value;
 use wideberth_core::{Height, Outline, Volume, Zone, one_line};
 
 use super::share_limits;
+use crate::zones::quantity::FLIGHT_LEVEL_M;
 use crate::zones::{Skipped, ZoneFile, applicability};
 
 /// The most characters of a name in the table. Identifiers are never cut, since users type them.
@@ -21,6 +23,7 @@ pub struct Listing<'a> {
     zones: Vec<Entry<'a>>,
     skipped: &'a [Skipped],
     warnings: &'a [String],
+    mappings: &'a BTreeSet<&'static str>,
     valid_from: Option<Timestamp>,
     valid_to: Option<Timestamp>,
 }
@@ -58,10 +61,20 @@ enum ListedShape {
 #[derive(Serialize)]
 #[serde(tag = "reference", rename_all = "UPPERCASE")]
 enum ListedLimit {
-    Agl { height_m: f64 },
-    Amsl { height_m: f64 },
-    Wgs84 { height_m: f64 },
-    Fl { level: f64 },
+    Agl {
+        height_m: f64,
+    },
+    Amsl {
+        height_m: f64,
+    },
+    Wgs84 {
+        height_m: f64,
+    },
+    /// Its height is that in the standard atmosphere.
+    Fl {
+        level: f64,
+        height_m: f64,
+    },
     Unlimited,
 }
 
@@ -84,6 +97,7 @@ impl<'a> Listing<'a> {
             zones: file.zones.iter().map(entry).collect(),
             skipped: &file.skipped,
             warnings: &file.warnings,
+            mappings: &file.mappings,
             valid_from: file.valid_from,
             valid_to: file.valid_to,
         }
@@ -100,6 +114,7 @@ impl<'a> Listing<'a> {
         for (word, date) in [("from", self.valid_from), ("until", self.valid_to)] {
             line.extend(date.map(|date| format!(", valid {word} {}", date.strftime("%Y-%m-%d"))));
         }
+        line.extend(self.mappings.iter().map(|name| format!(", read by the mapping `{name}`")));
         line
     }
 }
@@ -116,7 +131,9 @@ impl ListedVolume {
             Height::AboveGround(height_m) => ListedLimit::Agl { height_m },
             Height::AboveSea(height_m) => ListedLimit::Amsl { height_m },
             Height::AboveEllipsoid(height_m) => ListedLimit::Wgs84 { height_m },
-            Height::FlightLevel(level) => ListedLimit::Fl { level },
+            Height::FlightLevel(level) => {
+                ListedLimit::Fl { level, height_m: level * FLIGHT_LEVEL_M }
+            }
             Height::Unlimited => ListedLimit::Unlimited,
         });
         Self { shape, floor, ceiling }

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use wideberth_core::{Coord, Gnomonic, LatLon, Outline, Point, polygon};
+use wideberth_core::{Coord, Gnomonic, LatLon, Point, polygon};
 
-use crate::zones::ReadResult;
-use crate::zones::collector::Collector;
-use crate::zones::limits::NAUTICAL_MILE_M;
+use super::ReadResult;
+use super::collector::Collector;
+use super::quantity::NAUTICAL_MILE_M;
 
 pub(super) const MAX_RADIUS_M: f64 = 1000.0 * NAUTICAL_MILE_M;
 /// A polygon stays this close to its arc, or as close as the share below if that is more.
@@ -18,6 +18,16 @@ const EARTH_RADIUS_M: f64 = 6.37e6;
 pub(super) enum OutlinePiece {
     Corner(LatLon),
     Arc(Arc),
+}
+
+impl OutlinePiece {
+    /// Where it begins and ends.
+    pub fn ends(&self) -> [LatLon; 2] {
+        match *self {
+            Self::Corner(at) => [at; 2],
+            Self::Arc(arc) => [arc.from, arc.to],
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +103,7 @@ impl FlatArc {
     }
 }
 
-/// The ring through `pieces`, which must not be empty.
+/// The ring through `pieces`.
 pub(super) fn ring(pieces: &[OutlinePiece], out: &mut Collector) -> ReadResult<Vec<Coord>> {
     let mut arcs = Vec::new();
     let mut corners: Vec<Coord> = Vec::new();
@@ -143,18 +153,8 @@ fn signed_area(corners: &[Coord], arcs: &[FlatArc]) -> f64 {
     polygon::signed_area(&points) + segments.sum::<f64>() / 2.0
 }
 
-/// The rectangle that covers all within `half_width_m` of the line from `a` to `b`.
-pub(super) fn strip(a: LatLon, b: LatLon, half_width_m: f64) -> Outline {
-    let onward = a.bearing_and_distance(b).0;
-    let back = if a == b { onward + 180.0 } else { b.bearing_and_distance(a).0 };
-    let reach = half_width_m * 2f64.sqrt();
-    let corners = [(a, onward + 135.0), (a, onward - 135.0), (b, back + 135.0), (b, back - 135.0)];
-    let shell = corners.map(|(end, bearing)| end.travel(bearing, reach).into()).into();
-    Outline::Polygon { shell, holes: Vec::new() }
-}
-
 /// The widest angle, in radians, that one side of a polygon round a circle may span.
-pub(in crate::zones) fn chord_angle(radius_m: f64) -> f64 {
+pub(super) fn chord_angle(radius_m: f64) -> f64 {
     let share = (TOLERANCE_M / radius_m).clamp(TOLERANCE_SHARE, 0.01);
     2.0 * (1.0 + share).recip().acos()
 }
