@@ -36,7 +36,7 @@ class RuleSettings(TypedDict, total=False):
     endurance: float | None
     """Its longest flight."""
     geoid: float | None
-    """The geoid's height above the ellipsoid. Without it, any on earth."""
+    """The geoid's height above the ellipsoid. Without it, EGM96's."""
     ground: float | None
     """The altitude of the ground, if it is level."""
     launch_heading: float | None

@@ -51,7 +51,7 @@ pub struct RuleArgs {
     /// How far air pressure may move a flight level
     #[arg(long, value_name = "M", default_value_t = Settings::default().pressure_allowance, help_heading = "Heights")]
     pressure_allowance: f64,
-    /// The geoid's height above the ellipsoid [default: anything from -107 to 86]
+    /// The geoid's height above the ellipsoid [default: EGM96's]
     #[arg(long, value_name = "M", help_heading = "Heights")]
     geoid: Option<f64>,
 

@@ -52,7 +52,7 @@ export interface FlightOptions {
   fence_bytes: number | null;
   /** The most points in a geofence; 0 for none. */
   fence_points: number;
-  /** The geoid's height above the ellipsoid. Without it, any on earth. */
+  /** The geoid's height above the ellipsoid. Without it, EGM96's. */
   geoid: number | null;
   /** The steepest slope on which a wing lands; 5 by default. */
   glide_slope: number | null;

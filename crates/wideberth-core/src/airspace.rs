@@ -46,6 +46,7 @@ struct Part {
     ball: Ball,
     /// The shell, then the holes.
     rings: OnceLock<Vec<Ring>>,
+    geoid_m: OnceLock<(f64, f64)>,
 }
 
 impl Airspace {
@@ -62,7 +63,13 @@ impl Airspace {
                     _ => indexed.push((ball, id)),
                 }
                 let (zone, volume) = (zone_index as u32, volume_index as u32);
-                parts.push(Part { zone, volume, ball, rings: OnceLock::new() });
+                parts.push(Part {
+                    zone,
+                    volume,
+                    ball,
+                    rings: OnceLock::new(),
+                    geoid_m: OnceLock::new(),
+                });
             }
         }
         Ok(Self { space, zones, parts, index: BallTree::new(indexed), inclusions })
@@ -113,6 +120,21 @@ impl Airspace {
     /// The parts of each inclusion zone.
     pub(crate) fn inclusion_zones(&self) -> impl Iterator<Item = &[PartId]> {
         self.inclusions.chunk_by(|&a, &b| self.zone_index(a) == self.zone_index(b))
+    }
+
+    /// The lowest and highest that the geoid lies above the ellipsoid in `part`, in metres.
+    pub(crate) fn geoid_m(&self, part: PartId) -> (f64, f64) {
+        *self.parts[part.index()].geoid_m.get_or_init(|| {
+            match (self.space, &self.volume(part).outline) {
+                (Space::Planar, _) => crate::geoid::ANYWHERE_M,
+                (_, Outline::Circle { centre, radius_m }) => {
+                    crate::geoid::range_m(centre.lat_lon(), *radius_m)
+                }
+                (_, Outline::Polygon { shell, .. }) => {
+                    crate::geoid::range_m(shell[0].lat_lon(), 2.0 * self.ball(part).radius)
+                }
+            }
+        })
     }
 
     /// Whether `part` belongs to an inclusion zone.

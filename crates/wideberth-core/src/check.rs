@@ -319,7 +319,7 @@ impl<'a> Checker<'a> {
                     when: When::Inactive,
                 });
             }
-            let (floor, ceiling) = self.rules.inner_limits(self.airspace.volume(part));
+            let (floor, ceiling) = self.rules.inner_limits(self.airspace, part);
             let is_unknown =
                 |limit| matches!(limit, Limit::AboveSea(_)) && !envelope.knows_altitudes;
             let strays = |slice: &Slice| {
@@ -348,7 +348,7 @@ impl<'a> Checker<'a> {
         if self.rules.ground.is_none() || self.airspace.is_inclusion(span.part) {
             return Ok(true);
         }
-        let (floor, ceiling) = self.rules.outer_limits(self.airspace.volume(span.part));
+        let (floor, ceiling) = self.rules.outer_limits(self.airspace, span.part);
         let inside = |slice: Slice| slice.rises_above(floor) && slice.sinks_below(ceiling);
         // Straight up or down, a sweep is everywhere on its axis at once.
         let (from, to) = if sweep.from == sweep.to { (0.0, 1.0) } else { (span.from, span.to) };

@@ -5,6 +5,7 @@ mod ball;
 mod check;
 pub mod envelope;
 mod flight_plan;
+mod geoid;
 mod gnomonic;
 mod pocket;
 mod point;

@@ -5,10 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::terrain::{HeightRange, Piece, Terrain, TerrainError};
-use crate::{Coord, Height, Restriction, Space, Vehicle, Volume, Wind, Zone};
-
-/// The lowest and highest that the geoid lies above the ellipsoid anywhere, in metres.
-const GEOID_RANGE_M: (f64, f64) = (-107.0, 86.0);
+use crate::{Airspace, Coord, Height, PartId, Restriction, Space, Vehicle, Wind, Zone};
 
 /// What is known of the ground's height.
 #[derive(Clone, Debug)]
@@ -73,7 +70,7 @@ pub struct Rules {
     pub vertical_margin_m: f64,
     /// How far air pressure may move a flight level up or down, in metres.
     pub pressure_allowance_m: f64,
-    /// The geoid's height above the ellipsoid, in metres. Without it, any on earth is assumed.
+    /// The geoid's height above the ellipsoid, in metres. Without it, EGM96's is taken.
     pub geoid_m: Option<f64>,
     /// Without it, every zone counts as active.
     pub depart: Option<Timestamp>,
@@ -152,10 +149,14 @@ impl Rules {
         }
     }
 
-    /// The heights below and above which a flight is clear of a keep-out `volume`.
-    pub fn outer_limits(&self, volume: &Volume) -> (Limit, Limit) {
+    /// The heights below and above which a flight is clear of a keep-out `part`.
+    pub fn outer_limits(&self, airspace: &Airspace, part: PartId) -> (Limit, Limit) {
+        let (volume, geoid_m) = (airspace.volume(part), || airspace.geoid_m(part));
         use Limit::{AboveGround, AboveSea};
-        match (self.limit(volume.floor, -1.0, -1.0), self.limit(volume.ceiling, 1.0, 1.0)) {
+        match (
+            self.limit(volume.floor, -1.0, -1.0, geoid_m),
+            self.limit(volume.ceiling, 1.0, 1.0, geoid_m),
+        ) {
             // A floor above its ceiling cannot be read, so it means ground to unlimited.
             (AboveGround(floor), AboveGround(ceiling)) | (AboveSea(floor), AboveSea(ceiling))
                 if floor + self.vertical_margin_m > ceiling - self.vertical_margin_m + 1e-6 =>
@@ -166,15 +167,24 @@ impl Rules {
         }
     }
 
-    /// The heights between which a flight is inside an inclusion `volume`.
-    pub fn inner_limits(&self, volume: &Volume) -> (Limit, Limit) {
-        (self.limit(volume.floor, -1.0, 1.0), self.limit(volume.ceiling, 1.0, -1.0))
+    /// The heights between which a flight is inside an inclusion `part`.
+    pub fn inner_limits(&self, airspace: &Airspace, part: PartId) -> (Limit, Limit) {
+        let (volume, geoid_m) = (airspace.volume(part), || airspace.geoid_m(part));
+        (
+            self.limit(volume.floor, -1.0, 1.0, geoid_m),
+            self.limit(volume.ceiling, 1.0, -1.0, geoid_m),
+        )
     }
 
     /// `end` is -1 for a floor and 1 for a ceiling; `shift` is the way that doubt moves it.
-    fn limit(&self, height: Height, end: f64, shift: f64) -> Limit {
+    fn limit(
+        &self,
+        height: Height,
+        end: f64,
+        shift: f64,
+        geoid_m: impl Fn() -> (f64, f64),
+    ) -> Limit {
         let margin_m = shift * self.vertical_margin_m;
-        let (least, most) = self.geoid_m.map_or(GEOID_RANGE_M, |geoid_m| (geoid_m, geoid_m));
         match height {
             Height::AboveGround(metres)
             | Height::AboveSea(metres)
@@ -186,6 +196,7 @@ impl Rules {
             Height::AboveGround(metres) => Limit::AboveGround(metres + margin_m),
             Height::AboveSea(metres) => Limit::AboveSea(metres + margin_m),
             Height::AboveEllipsoid(metres) => {
+                let (least, most) = self.geoid_m.map_or_else(geoid_m, |given_m| (given_m, given_m));
                 Limit::AboveSea(metres - if shift > 0.0 { least } else { most } + margin_m)
             }
             Height::FlightLevel(level) => Limit::AboveSea(

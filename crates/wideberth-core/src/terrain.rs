@@ -19,6 +19,11 @@ pub trait Terrain: Send + Sync + Debug {
     ///
     /// The pieces are in order, of equal length, and leave no gap. There is at least one.
     fn profile(&self, from: LatLon, to: LatLon, aside_m: f64) -> Result<Vec<Piece>, TerrainError>;
+
+    /// A place within `aside_m` of that geodesic whose height is only an upper bound, if there is one.
+    fn bridged_void(&self, _from: LatLon, _to: LatLon, _aside_m: f64) -> Option<LatLon> {
+        None
+    }
 }
 
 /// A stretch of a leg, and the ground under it.

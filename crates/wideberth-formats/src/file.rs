@@ -10,6 +10,9 @@ use tempfile::{NamedTempFile, TempPath};
 /// The most bytes that are read from one file, or unpacked from one archive.
 pub const MAX_BYTES: u64 = 512 << 20;
 
+/// The deepest nesting of lists, objects or elements in a file.
+pub(crate) const MAX_DEPTH: usize = 100;
+
 /// A file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} {}: {cause}", path.display())]
@@ -129,6 +132,11 @@ fn unwritable(path: &Path, cause: io::Error) -> FileError {
 /// `bytes` as text: UTF-8, or what a byte-order mark says.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The line, from 1, that holds the byte of `text` at `offset`.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 /// Whether `bytes` begin as a zip archive does.

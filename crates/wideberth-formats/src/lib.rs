@@ -1,5 +1,6 @@
 //! The file formats of wideberth, one module a format.
 
+mod crs;
 pub mod file;
 pub mod line;
 pub mod mavlink;
@@ -7,4 +8,5 @@ pub mod mission;
 pub mod table;
 pub mod terrain;
 pub mod tracks;
+mod xml;
 pub mod zones;

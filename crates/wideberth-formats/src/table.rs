@@ -21,8 +21,6 @@ use std::sync::OnceLock;
 
 use wideberth_core::one_line;
 
-use number::DecimalMarks;
-
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many rows may stand above the header.
 const MAX_TITLE_ROWS: usize = 100;
@@ -46,7 +44,7 @@ pub enum TableError {
         /// The layouts that are accepted.
         expected: String,
     },
-    /// One row is at fault; the others can still be read.
+    /// One row is at fault.
     #[error("line {line}: {}", one_line(cause))]
     Row {
         /// The line of the file, from 1.
@@ -71,7 +69,7 @@ pub struct Table {
     /// Where each cell of `text` starts, and where the last one ends.
     bounds: Vec<usize>,
     rows: Vec<StoredRow>,
-    marks: OnceLock<DecimalMarks>,
+    uses_decimal_commas: OnceLock<bool>,
 }
 
 #[derive(Debug)]
@@ -103,8 +101,7 @@ impl Table {
                     let found: Vec<_> = wanted.iter().map(|names| find(&headings, names)).collect();
                     if let Some(columns) = found.iter().copied().collect() {
                         let mut table = Self::with_header(headings, layout, columns, line)?;
-                        table.read_rows(rest, separator, line);
-                        table.drop_units_and_total();
+                        table.read_rows(rest, separator, line)?;
                         return Ok(table);
                     }
                     let count = found.iter().flatten().count();
@@ -138,61 +135,33 @@ impl Table {
                 return Err(TableError::Row { line, cause });
             }
         }
-        let (text, rows, marks) = Default::default();
-        Ok(Self { headings, layout, columns, text, bounds: vec![0], rows, marks })
+        let (text, rows, uses_decimal_commas) = Default::default();
+        Ok(Self { headings, layout, columns, text, bounds: vec![0], rows, uses_decimal_commas })
     }
 
-    fn read_rows(&mut self, mut rest: &str, separator: u8, mut line: usize) {
-        self.text.reserve(rest.len());
-        let mut record = csv::StringRecord::new();
-        while !rest.is_empty() {
-            let body = rest;
-            let mut records = reader(body, separator);
-            while !rest.is_empty() {
-                line += skip_line_ends(&mut rest);
-                if !matches!(records.read_record(&mut record), Ok(true)) {
-                    return;
-                }
-                let end = records.position().byte() as usize;
-                let raw = body[body.len() - rest.len()..end].trim_end_matches(['\r', '\n']);
-                let breaks = count_line_ends(raw);
-                if breaks > 0 && !self.is_one_row(&record, raw) {
-                    // A stray quote swallows the rows below it, so start again on the next line.
-                    let fault = Some("a quotation mark is not closed");
-                    self.rows.push(StoredRow { line, cells: 0..0, fault });
-                    take_line(&mut rest);
-                    break;
-                }
-                self.push_row(&record, line);
-                line += breaks;
-                rest = &rest[raw.len()..];
+    fn read_rows(&mut self, body: &str, separator: u8, mut line: usize) -> Result<(), TableError> {
+        self.text.reserve(body.len());
+        let (mut records, mut record) = (reader(body, separator), csv::StringRecord::new());
+        let mut rest = body;
+        while matches!(records.read_record(&mut record), Ok(true)) {
+            line += skip_line_ends(&mut rest);
+            let (start, end) = (body.len() - rest.len(), records.position().byte() as usize);
+            let raw = body.get(start..end).unwrap_or_default().trim_end_matches(['\r', '\n']);
+            let breaks = count_line_ends(raw);
+            // A stray quotation mark would swallow the rows below it.
+            if breaks > 0
+                && (raw.matches('"').count() % 2 == 1 || record.len() != self.headings.len())
+            {
+                return Err(TableError::Row {
+                    line,
+                    cause: "a quotation mark is not closed".into(),
+                });
             }
+            self.push_row(&record, line);
+            line += breaks;
+            rest = &rest[raw.len()..];
         }
-    }
-
-    /// Spreadsheets often have a row of units below the header, and one of sums at the end.
-    fn drop_units_and_total(&mut self) {
-        let is_total =
-            |row: Row| ["total", "totals", "sum"].contains(&&*letters(row.text(Column(0))));
-        if self.rows().next_back().is_some_and(is_total) {
-            self.rows.pop();
-        }
-        let is_units = |row: Row| {
-            let units: Vec<_> =
-                self.columns.iter().map(|column| letters(row.text(*column))).collect();
-            units.iter().all(|unit| PLAIN_UNITS.contains(&&**unit))
-                && units.iter().any(|unit| !unit.is_empty())
-        };
-        if self.rows().next().is_some_and(is_units) {
-            self.rows.remove(0);
-        }
-    }
-
-    /// Whether a record of several lines is a row with a long note, not rows that a quote ran over.
-    fn is_one_row(&self, record: &csv::StringRecord, raw: &str) -> bool {
-        record.len() == self.headings.len()
-            && raw.matches('"').count().is_multiple_of(2)
-            && self.columns.iter().all(|column| !record[column.0].trim().contains(['\r', '\n']))
+        Ok(())
     }
 
     fn push_row(&mut self, record: &csv::StringRecord, line: usize) {
@@ -228,7 +197,7 @@ impl Table {
         find(&self.headings, names)
     }
 
-    /// The rows in file order, without empty rows, comments, repeats of the header, units or sums.
+    /// The rows in file order, without empty rows, comments or repeats of the header.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + DoubleEndedIterator {
         self.rows.iter().map(|stored| Row { table: self, stored })
     }
@@ -237,11 +206,11 @@ impl Table {
         &self.text[self.bounds[index]..self.bounds[index + 1]]
     }
 
-    fn marks(&self) -> DecimalMarks {
-        *self.marks.get_or_init(|| match self.text.contains(',') {
-            true => DecimalMarks::seen_in((0..self.bounds.len() - 1).map(|index| self.cell(index))),
-            false => DecimalMarks::default(),
-        })
+    fn uses_decimal_commas(&self) -> bool {
+        let mut cells = (0..self.bounds.len() - 1).map(|index| self.cell(index));
+        *self
+            .uses_decimal_commas
+            .get_or_init(|| self.text.contains(',') && cells.any(number::has_decimal_comma))
     }
 }
 
@@ -275,7 +244,7 @@ impl<'a> Row<'a> {
         }
         match self.text(column) {
             "" => Ok(None),
-            text => number::parse(text, || self.table.marks())
+            text => number::parse(text, || self.table.uses_decimal_commas())
                 .map(Some)
                 .map_err(|cause| self.error(column, format_args!("`{text:.40}` {cause}"))),
         }

@@ -18,9 +18,11 @@ mod surface;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod voids;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use wideberth_core::one_line;
 
@@ -51,6 +53,8 @@ pub struct Tiles {
     supplied: Option<SuppliedTiles>,
     sea: SeaOptions,
     cache: BlockCache,
+    /// Until a void has been met, none need be looked for.
+    has_bridged: AtomicBool,
 }
 
 impl Tiles {
@@ -94,7 +98,13 @@ impl Tiles {
     fn new(mut tiles: Vec<Tile>) -> Self {
         tiles.sort_by(|a, b| a.spacing_m().total_cmp(&b.spacing_m()));
         let files = tiles.into_iter().map(Arc::new).collect();
-        Self { files, supplied: None, sea: SeaOptions::default(), cache: BlockCache::default() }
+        Self {
+            files,
+            supplied: None,
+            sea: SeaOptions::default(),
+            cache: BlockCache::default(),
+            has_bridged: false.into(),
+        }
     }
 }
 

@@ -1,24 +1,17 @@
-//! Recorded traffic: CSV with the columns `id,time,lat,lon,alt_m` or `id,time,x,y`.
+//! Recorded traffic: GPX, IGC, or CSV with the columns `id,time,lat,lon,alt_m` or `id,time,x,y`.
+
+mod csv;
+mod gpx;
+mod igc;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub use wideberth_core::PositionReport;
-use wideberth_core::{Coord, Height, Space, one_line};
+use wideberth_core::{Space, one_line};
 
 use crate::file::{self, FileError};
-use crate::table::{Column, Names, Row, Table, TableError};
 
-const ID: Names = &["id", "track_id", "track", "icao24", "callsign", "name"];
-const TIME: Names = &["time", "time_s", "timestamp", "t", "seconds"];
-const LAT: Names = &["lat", "latitude"];
-const LON: Names = &["lon", "longitude", "lng", "long"];
-const X: Names = &["x", "x_m"];
-const Y: Names = &["y", "y_m"];
-/// A bare `altitude` is left out: traffic feeds give it in feet as often as in metres.
-const ALTITUDE: Names = &["alt_m", "altitude_m", "z_m", "z"];
-const ALTITUDE_FT: Names = &["alt_ft", "altitude_ft"];
-const MAX_TIME_S: f64 = 1e11;
 const MAX_ALTITUDE_M: f64 = 1e6;
 
 /// Why a file of tracks cannot be read.
@@ -33,7 +26,7 @@ pub enum TracksError {
         /// The file.
         path: PathBuf,
         /// What is wrong, and where.
-        cause: TableError,
+        cause: String,
     },
 }
 
@@ -63,105 +56,102 @@ pub fn read(path: &Path) -> Result<Traffic, TracksError> {
         .map_err(|cause| TracksError::Content { path: path.to_owned(), cause })
 }
 
-/// Reads rows in any order. A row with no position is a missed report. A repeated report counts
-/// once, but two different reports of one object at one time are an error.
-pub fn parse(text: &str) -> Result<Traffic, TableError> {
-    let table = Table::parse(text, &[&[ID, TIME, LON, LAT], &[ID, TIME, X, Y]])?;
-    let space = [Space::Geographic, Space::Planar][table.layout()];
-    let [id, time, x, y] = [0, 1, 2, 3].map(|index| table.columns()[index]);
-    let metres = table.find(ALTITUDE).map(|column| (column, 1.0));
-    let altitude = metres.or(table.find(ALTITUDE_FT).map(|column| (column, Height::FOOT_M)));
-    let mut warnings = Vec::new();
-    if altitude.is_none() && table.find(&["alt", "altitude", "height"]).is_some() {
-        warnings.push("altitudes are ignored: call the column alt_m or alt_ft".to_owned());
+/// Reads reports in any order. One that cannot be read costs only itself and a warning, and so does
+/// a second report of one object at one time.
+pub fn parse(text: &str) -> Result<Traffic, String> {
+    let mut log = Log::default();
+    if text.trim_start().starts_with('<') {
+        gpx::read(text, &mut log)?;
+    } else if igc::recognises(text) {
+        igc::read(text, &mut log)?;
+    } else {
+        csv::read(text, &mut log).map_err(|fault| fault.to_string())?;
     }
-    let mut index_of = HashMap::new();
-    let mut objects: Vec<Vec<(PositionReport, Row)>> = Vec::new();
-    let mut missed = 0;
-    for row in table.rows() {
-        if row.optional_number(x)?.or(row.optional_number(y)?).is_none() {
-            missed += 1;
-            continue;
+    log.finish()
+}
+
+/// The reports of a file, as they are read.
+#[derive(Default)]
+struct Log {
+    space: Space,
+    recordings: Vec<Recording>,
+    index_of: HashMap<String, usize>,
+    warnings: Vec<String>,
+    /// The first report that could not be read, and how many could not.
+    faults: Option<(String, usize)>,
+}
+
+impl Log {
+    fn add(&mut self, id: &str, report: Result<PositionReport, String>) {
+        let is_sound = |it: &PositionReport| {
+            self.space.holds(it.at) && it.alt_m.is_none_or(|alt_m| alt_m.abs() <= MAX_ALTITUDE_M)
+        };
+        match report {
+            Ok(report) if is_sound(&report) => {
+                let index = self.index_of.get(id).copied().unwrap_or_else(|| {
+                    self.index_of.insert(id.into(), self.recordings.len());
+                    self.recordings.push(Recording { id: id.into(), reports: Vec::new() });
+                    self.recordings.len() - 1
+                });
+                self.recordings[index].reports.push(report);
+            }
+            unsound => {
+                let cause =
+                    || unsound.err().unwrap_or_else(|| format!("a report of {id} is out of range"));
+                self.faults.get_or_insert_with(|| (one_line(&cause()).into(), 0)).1 += 1;
+            }
         }
-        let at = Coord::new(row.number(x)?, row.number(y)?);
-        if !space.holds(at) {
-            let culprit = if space.holds(Coord::new(at.x, 0.0)) { y } else { x };
-            return Err(row.error(culprit, format_args!("{} is out of range", row.text(culprit))));
-        }
-        if row.text(id).is_empty() {
-            return Err(row.error(id, "the cell is empty"));
-        }
-        let report =
-            PositionReport { time_s: seconds(row, time)?, at, alt_m: altitude_m(row, altitude)? };
-        let index = *index_of.entry(row.text(id)).or_insert(objects.len());
-        objects.resize_with(index_of.len(), Vec::new);
-        objects[index].push((report, row));
     }
-    if missed > 0 {
-        warnings.push(format!("rows with no position, taken as missed reports: {missed}"));
-    }
-    let mut spellings = HashMap::new();
-    for name in objects.iter().map(|rows| rows[0].1.text(id)) {
-        if let Some(twin) = spellings.insert(name.trim_end_matches('.').to_lowercase(), name) {
+
+    fn finish(self) -> Result<Traffic, String> {
+        let Self { space, mut recordings, mut warnings, faults, .. } = self;
+        if let Some((first, count)) = faults {
+            let read: usize = recordings.iter().map(|it| it.reports.len()).sum();
+            // Then the file is not as it was taken to be, and the rest cannot be trusted either.
+            if count > read {
+                return Err(first);
+            }
             warnings
-                .push(one_line(&format!("`{twin}` and `{name}` are taken as two objects")).into());
-            break;
+                .push(format!("reports that cannot be read are left out: {count}, first {first}"));
         }
+        let (mut clash, mut clashes) = (None, 0);
+        for Recording { id, reports } in &mut recordings {
+            reports.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+            reports.dedup_by(|later, first| {
+                let is_same_time = later.time_s == first.time_s;
+                if is_same_time && later != first {
+                    clash.get_or_insert_with(|| {
+                        format!("`{}` at time {}", one_line(id), first.time_s)
+                    });
+                    clashes += 1;
+                }
+                is_same_time
+            });
+        }
+        warnings.extend(clash.map(|first| {
+            format!(
+                "second reports of an object at one time are left out: {clashes}, first {first}"
+            )
+        }));
+        let mut spellings = HashMap::new();
+        warnings.extend(recordings.iter().find_map(|Recording { id, .. }| {
+            let twin = spellings.insert(id.trim_end_matches('.').to_lowercase(), id)?;
+            Some(one_line(&format!("`{twin}` and `{id}` are taken as two objects")).into())
+        }));
+        Ok(Traffic { space, recordings, warnings })
     }
-    let recordings = objects.into_iter().map(|rows| in_order(rows, id, time));
-    Ok(Traffic { space, recordings: recordings.collect::<Result<_, _>>()?, warnings })
 }
 
-fn in_order(
-    mut rows: Vec<(PositionReport, Row)>,
-    id: Column,
-    time: Column,
-) -> Result<Recording, TableError> {
-    rows.sort_by(|a, b| a.0.time_s.total_cmp(&b.0.time_s));
-    rows.dedup_by_key(|(report, _)| *report);
-    let id = rows[0].1.text(id).to_owned();
-    if let Some([(_, first), (_, second)]) =
-        rows.array_windows().find(|[a, b]| a.0.time_s == b.0.time_s)
-    {
-        let cause = format!(
-            "`{id}` is in two places at time {}, here and on line {}; \
-             remove one of the rows, or give the two objects different ids",
-            second.text(time),
-            first.line()
-        );
-        return Err(second.error(time, cause));
-    }
-    Ok(Recording { id, reports: rows.into_iter().map(|(report, _)| report).collect() })
-}
-
-/// Seconds, or an ISO 8601 date and time (UTC unless it says otherwise).
-fn seconds(row: Row, column: Column) -> Result<f64, TableError> {
-    let text = row.text(column);
-    if !text.contains(':') {
-        let seconds = row.number(column)?;
-        let too_large = || row.error(column, format_args!("{text} is too large for seconds"));
-        return (seconds.abs() <= MAX_TIME_S).then_some(seconds).ok_or_else(too_large);
-    }
+/// An ISO 8601 date and time, which is UTC unless it says otherwise, as seconds from 1970.
+fn seconds_of_date(text: &str) -> Option<f64> {
     let as_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
-    let instant = text.parse::<jiff::Timestamp>().or_else(as_utc).map_err(|_| {
-        let cause = format!("`{text:.40}` is neither seconds nor like 2030-05-01T12:00:00Z");
-        row.error(column, cause)
-    })?;
-    Ok(instant.as_duration().as_secs_f64())
-}
-
-fn altitude_m(row: Row, altitude: Option<(Column, f64)>) -> Result<Option<f64>, TableError> {
-    let Some((column, unit_m)) = altitude else { return Ok(None) };
-    match row.optional_number(column)? {
-        Some(value) if value.abs() > MAX_ALTITUDE_M => {
-            Err(row.error(column, format_args!("{} is out of range", row.text(column))))
-        }
-        value => Ok(value.map(|value| value * unit_m)),
-    }
+    Some(text.parse::<jiff::Timestamp>().or_else(as_utc).ok()?.as_duration().as_secs_f64())
 }
 
 #[cfg(test)]
 mod tests {
+    use wideberth_core::Coord;
+
     use super::*;
 
     fn times(traffic: &Traffic, index: usize) -> Vec<f64> {
@@ -194,17 +184,44 @@ mod tests {
     #[test]
     fn names_the_fault() {
         for (rows, words) in [
-            ("a,1,47,16,0\na,1,48,16,0", "line 3: column time: `a` is in two places"),
             ("a,1,91,16,0", "column lat: 91 is out of range"),
             ("a,1,47,,0", "column lon: the cell is empty"),
             (",1,47,16,0", "column id"),
             ("a,NaN,47,16,0", "column time"),
             ("a,1e300,47,16,0", "too large"),
             ("a,1/2/2030 10:00,47,16,0", "neither seconds"),
-            ("a,1,47,16,1e30", "column alt_m"),
+            ("a,1,47,16,1e30", "a report of a is out of range"),
         ] {
-            let error = parse(&format!("id,time,lat,lon,alt_m\n{rows}")).unwrap_err().to_string();
+            let error = parse(&format!("id,time,lat,lon,alt_m\n{rows}")).unwrap_err();
             assert!(error.contains(words), "{error}");
+            let traffic = parse(&format!("id,time,lat,lon,alt_m\n{rows}\nb,1,47,16,0")).unwrap();
+            assert!(traffic.warnings[0].contains(words) && traffic.recordings.len() == 1);
+        }
+    }
+
+    #[test]
+    fn opensky_gpx_and_igc_give_the_same_reports() {
+        let point = |lat, time| {
+            format!(
+                r#"<trkpt lat="{lat}" lon="-16.25"><ele>900</ele><time>2021-07-{time}Z</time></trkpt>"#
+            )
+        };
+        let points =
+            [point(47.5, "12T23:59:59"), point(47.6, "12T23:59:59"), point(47.75, "13T00:00:01")];
+        for text in [
+            "time,icao24,lat,lon,callsign,baroaltitude,geoaltitude\n1626134399,a,47.5,-16.25,X,800,900\n\
+             1626134399,a,47.6,-16.25,X,800,900\n1626134401,a,47.75,-16.25,X,800,900",
+            &format!("<gpx><trk><name>a</name><trkseg>{}</trkseg></trk></gpx>", points.concat()),
+            "AXXX\r\nHFDTEDATE:120721,01\r\nHFGIDGLIDERID:a\r\nB2359594730000N01615000WA0080000900\r\n\
+             B2359594736000N01615000WA0080000900\r\nB0000014745000N01615000WA0080000900",
+        ] {
+            let reports =
+                [(1_626_134_399.0, 47.5), (1_626_134_401.0, 47.75)].map(|(time_s, lat)| {
+                    PositionReport { time_s, at: Coord::new(-16.25, lat), alt_m: Some(900.0) }
+                });
+            let traffic = parse(text).unwrap();
+            assert_eq!(traffic.recordings, [Recording { id: "a".into(), reports: reports.into() }]);
+            assert!(traffic.warnings[0].contains("left out: 1, first `a` at time 1626134399"));
         }
     }
 }

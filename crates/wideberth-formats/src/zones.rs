@@ -1,5 +1,5 @@
-//! Zone files: ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML and ground-station fences,
-//! zipped or not.
+//! Zone files: ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML, shapefiles, GeoPackages and
+//! ground-station fences, zipped or not.
 //!
 //! ```
 //! use wideberth_formats::zones::{ReadOptions, parse};
@@ -18,8 +18,10 @@ mod classes;
 mod collector;
 mod coordinates;
 mod error;
+mod feature;
 mod fence;
 mod geojson;
+mod geopackage;
 mod holes;
 mod json;
 mod keys;
@@ -32,10 +34,12 @@ mod openaip;
 mod openair;
 mod properties;
 mod quantity;
+mod shapefile;
+mod system;
 #[cfg(test)]
 mod tests;
+mod wkb;
 mod write;
-mod xml;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -45,7 +49,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use wideberth_core::{Space, Zone};
 
-use crate::file;
+use crate::file::{self, MAX_DEPTH, line_at};
+use crate::xml;
 use collector::Collector;
 use error::{ReadFault, ReadResult};
 
@@ -53,9 +58,6 @@ pub use collector::SPANS_THE_GLOBE;
 pub use error::{Remedy, ZoneError};
 pub use mapping::Mapping;
 pub use write::{Listing, to_geojson, to_kml};
-
-/// The deepest nesting of lists, objects or elements in a zone file.
-const MAX_DEPTH: usize = 100;
 
 /// How to read zone files.
 #[derive(Clone, Debug, Default)]
@@ -124,7 +126,20 @@ impl ZoneFile {
 
 /// Reads the zone file at `path`, whose format is told by its content.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
-    parse(&path.display().to_string(), &file::read(path)?, options)
+    let (name, bytes) = (path.display().to_string(), file::read(path)?);
+    let log = Path::new(&format!("{name}-wal")).metadata();
+    if geopackage::recognises(&bytes) && log.is_ok_and(|log| log.len() > 0) {
+        let cause = "it has changes that are not yet in the file; close the program that edits it";
+        return Err(ReadFault::from(cause).in_file(&name));
+    }
+    let mut companions = shapefile::Companions::default();
+    for (content, extension) in companions.iter_mut().zip(shapefile::COMPANIONS) {
+        let spellings = [extension.to_owned(), extension.to_uppercase()];
+        let mut paths = spellings.into_iter().map(|it| path.with_extension(it));
+        let found = paths.find(|path| shapefile::recognises(&bytes) && path.exists());
+        *content = found.map(|path| file::read(&path)).transpose()?;
+    }
+    parse_with(&name, &bytes, companions, options)
 }
 
 /// Reads several zone files as one.
@@ -139,7 +154,16 @@ pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Zon
 /// Reads the zone file in `bytes`. Messages call it `name`. One that gives no zone is an error, so
 /// that it cannot pass for an empty sky.
 pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
-    let file = archive::Unpacker::new(options, &Cell::new(0)).read(name, bytes, 0)?;
+    parse_with(name, bytes, shapefile::Companions::default(), options)
+}
+
+fn parse_with(
+    name: &str,
+    bytes: &[u8],
+    companions: shapefile::Companions,
+    options: &ReadOptions,
+) -> Result<ZoneFile, ZoneError> {
+    let file = archive::Unpacker::new(options, &Cell::new(0)).read(name, bytes, companions, 0)?;
     if !file.zones.is_empty() {
         return Ok(file);
     }
@@ -154,14 +178,25 @@ pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile
     Err(ReadFault::from(format!("it gives no zone{}", why.unwrap_or_default())).in_file(name))
 }
 
-/// `vertices` counts through all members of an archive.
-fn parse_text(
-    name: &str,
-    text: &str,
-    options: &ReadOptions,
-    vertices: &Cell<usize>,
+/// Reads a file that is not packed.
+fn parse_plain(
+    bytes: &[u8],
+    companions: shapefile::Companions,
+    mut out: Collector,
 ) -> Result<ZoneFile, ZoneError> {
-    let mut out = Collector::new(name, options, vertices);
+    let outcome = if shapefile::recognises(bytes) {
+        shapefile::read(bytes, companions, &mut out)
+    } else if geopackage::recognises(bytes) {
+        geopackage::read(bytes, &mut out)
+    } else {
+        return parse_text(&file::text(bytes), out);
+    };
+    outcome.map_err(|fault| fault.in_file(out.name))?;
+    Ok(out.finish())
+}
+
+fn parse_text(text: &str, mut out: Collector) -> Result<ZoneFile, ZoneError> {
+    let name = out.name;
     let recognised = match text.trim_start().bytes().next() {
         None => Err("the file is empty".into()),
         Some(b'{' | b'[') => geojson::read(text, &mut out),
@@ -189,11 +224,6 @@ fn what_else(text: &str) -> &'static str {
     } else {
         ""
     }
-}
-
-/// The line, from 1, that holds the byte of `text` at `offset`.
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 /// The trimmed lines of `text` that are not empty, numbered from 1, whatever ends them.

@@ -5,9 +5,9 @@ use std::fmt;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use wideberth_core::envelope::Assumption;
+use wideberth_core::envelope::{Assumption, Sweep};
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{Approach, Checker, Coord, Envelope, FlightPlan, Standing, one_line};
+use wideberth_core::{Approach, Checker, Coord, Envelope, FlightPlan, Ground, Standing, one_line};
 use wideberth_draw::number;
 
 use crate::words::{duration, label, list, metres};
@@ -234,6 +234,13 @@ fn flight_warnings(
             Assumption::LandsLong(beyond_m) => Some(format!("the landing is too steep or too high, and may end {} further on", metres(beyond_m))),
             _ => None,
         });
+    }
+    if let Ground::Terrain(terrain) = &envelope.ground {
+        let void =
+            |it: &Sweep| terrain.bridged_void(it.from.lat_lon(), it.to.lat_lon(), it.spread_m);
+        warnings.extend(envelope.sweeps.iter().find_map(void).map(|at| {
+            format!("the terrain has a small void at {at}, taken as high as it can be, so the flight may be higher over the ground")
+        }));
     }
     if let Some((planned, flown)) = plan.airframe.zip(envelope.airframe).filter(|(a, b)| a != b) {
         warnings

@@ -41,7 +41,7 @@ pub struct Settings {
     pub vertical_margin: f64,
     /// How far air pressure may move a flight level.
     pub pressure_allowance: f64,
-    /// The geoid's height above the ellipsoid. Without it, any on earth.
+    /// The geoid's height above the ellipsoid. Without it, EGM96's.
     pub geoid: Option<f64>,
     /// When the flight leaves. Without it, every zone is active.
     #[serde(deserialize_with = "time")]

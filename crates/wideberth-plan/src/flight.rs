@@ -460,13 +460,18 @@ fn blocks_every_route(checker: &Checker, part: PartId, height_m: f64) -> bool {
         return false;
     }
     let Some(ground) = &rules.ground else { return true };
+    // The geoid takes long to work out, so that is left until a route meets the part.
+    let limits = [airspace.volume(part).floor, airspace.volume(part).ceiling];
+    if limits.iter().any(|limit| matches!(limit, Height::AboveEllipsoid(_))) {
+        return false;
+    }
     let above_ground = |limit: Limit| match (limit, ground) {
         (Limit::AboveGround(metres), _) => Some(metres),
         (Limit::AboveSea(metres), Ground::Level(ground_m)) => Some(metres - ground_m),
         (Limit::AboveSea(_), Ground::Terrain(_)) => None,
     };
     let (least_m, most_m) = rules.band_m.unwrap_or((height_m, height_m));
-    let (floor, ceiling) = rules.outer_limits(airspace.volume(part));
+    let (floor, ceiling) = rules.outer_limits(airspace, part);
     above_ground(floor).is_some_and(|floor_m| floor_m < least_m - 1e-6)
         && above_ground(ceiling).is_some_and(|ceiling_m| ceiling_m > most_m + 1e-6)
 }

@@ -1,76 +1,34 @@
 //! Numbers in cells, with either decimal mark.
 
-const NOT_A_NUMBER: &str = "is not a finite number";
+const NOT_A_NUMBER: &str = "is not a finite number without thousands separators";
 const AMBIGUOUS: &str = "could hold decimals or thousands; write it without a thousands separator \
                          and with a decimal point";
-/// What spreadsheets put between thousands, besides a comma or a point.
-const GAPS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
-/// The decimal marks that a table's cells use beyond doubt.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct DecimalMarks {
-    comma: bool,
-    point: bool,
+/// Whether `cell` is a number whose comma can only be a decimal mark.
+pub(super) fn has_decimal_comma(cell: &str) -> bool {
+    cell.contains(',') && !may_be_thousands(cell, ',') && plain(cell).is_some()
 }
 
-impl DecimalMarks {
-    pub(super) fn seen_in<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
-        let mut marks = Self::default();
-        for cell in cells {
-            match (with_mark(cell, '.', ','), with_mark(cell, ',', '.')) {
-                (Some(_), None) => marks.point = true,
-                (None, Some(_)) => marks.comma = true,
-                _ => {}
-            }
-        }
-        marks
-    }
+/// `text` as a number. `uses_commas` settles `1,234` and `1.234`, and is only asked about those.
+pub(super) fn parse(text: &str, uses_commas: impl Fn() -> bool) -> Result<f64, &'static str> {
+    let number = text.parse().ok().or_else(|| plain(text)).filter(|it: &f64| it.is_finite());
+    let is_ambiguous = may_be_thousands(text, ',') && !uses_commas()
+        || may_be_thousands(text, '.') && uses_commas();
+    if is_ambiguous { Err(AMBIGUOUS) } else { number.ok_or(NOT_A_NUMBER) }
 }
 
-/// `text` as a number. `marks` settles forms such as `1,234`, and is only asked about those.
-pub(super) fn parse(text: &str, marks: impl Fn() -> DecimalMarks) -> Result<f64, &'static str> {
-    if let Ok(number) = text.parse::<f64>() {
-        let may_be_thousands = text.len() > 4 && text.as_bytes()[text.len() - 4] == b'.';
-        if !may_be_thousands || !marks().comma {
-            return if number.is_finite() { Ok(number) } else { Err(NOT_A_NUMBER) };
-        }
-    }
-    match (with_mark(text, '.', ','), with_mark(text, ',', '.')) {
-        (None, None) => Err(NOT_A_NUMBER),
-        (Some(number), None) | (None, Some(number)) => Ok(number),
-        (Some(by_point), Some(by_comma)) if by_point == by_comma => Ok(by_point),
-        (Some(by_point), Some(by_comma)) => match (marks(), text.contains(',')) {
-            (DecimalMarks { comma: true, point: false }, true) => Ok(by_comma),
-            (DecimalMarks { point: true, .. } | DecimalMarks { comma: false, .. }, false)
-            | (DecimalMarks { comma: false, point: true }, true) => Ok(by_point),
-            _ => Err(AMBIGUOUS),
-        },
-    }
+fn plain(text: &str) -> Option<f64> {
+    text.replace(',', ".").replace('−', "-").parse().ok()
 }
 
-/// `text` read with this decimal mark, if its thousands are then grouped in threes.
-fn with_mark(text: &str, decimal: char, thousands: char) -> Option<f64> {
-    let unsigned = text.trim_start_matches(['-', '−', '+']);
-    let sign = match &text[..text.len() - unsigned.len()] {
-        "" | "+" => 1.0,
-        "-" | "−" => -1.0,
-        _ => return None,
+fn may_be_thousands(text: &str, mark: char) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let Some((head, tail)) = text.split_at_checked(text.len().wrapping_sub(4)) else {
+        return false;
     };
-    let (whole, fraction) = unsigned.split_once(decimal).unwrap_or((unsigned, ""));
-    let mut groups = whole.split(|c| c == thousands || GAPS.contains(&c));
-    let mut plain = groups.next()?.to_owned();
-    let may_lead = (1..=3).contains(&plain.len()) && !plain.starts_with('0');
-    for group in groups {
-        if !may_lead || group.len() != 3 || !group.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        plain.push_str(group);
-    }
-    if plain.contains('.') {
-        return None;
-    }
-    if !fraction.is_empty() {
-        plain.extend([".", fraction]);
-    }
-    plain.parse().ok().filter(|number: &f64| number.is_finite()).map(|number| sign * number)
+    let head = head.trim_start_matches(['-', '−', '+']);
+    tail.strip_prefix(mark).is_some_and(is_digits)
+        && (1..=3).contains(&head.len())
+        && is_digits(head)
+        && !head.starts_with('0')
 }

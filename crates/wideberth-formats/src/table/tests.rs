@@ -14,10 +14,9 @@ fn saved_and_typed_forms_read_alike() {
     for text in [
         "from_x,from_y\n1.5,-2\n1234,4.25",
         "Export of \"today\n\nFrom Y;FROM-X\r\n-2;1,5\r\n;\r\n\r\n4,25;1234\r\n",
-        "x (m)\ty [m]\tnote\r1.5\t−2\t\"two\rlines\"\r1 234\t4.25\t\r",
-        "id,x,y\n-,[m],m\na,1.5,-2\nb,1234,4.25\nTotal:,1235.5,2.25\n",
+        "x (m)\ty [m]\tnote\r1.5\t−2\t\"two\rlines\"\r1234\t4.25\t\r",
         "sep=,\nx,y,\n\"1,5\",-2,\n# checked\nx,y,\n1234,\"4,25\",\n",
-        "x,y\n 1.5 , -2e0 \n\"1,234\",+4.25\n",
+        "x,y\n 1.5 , -2e0 \n1234,+4.25\n",
     ] {
         assert_eq!(read(text), [Ok((1.5, -2.0)), Ok((1234.0, 4.25))], "{text}");
     }
@@ -25,23 +24,23 @@ fn saved_and_typed_forms_read_alike() {
 
 #[test]
 fn a_bad_row_costs_only_itself() {
-    let rows = read("x,y\r\n1,nan\r\n\r\n1,5,2,5\r\n3\r\n\"4,5\r\n6,7\r\n8,\"9\r\n1,2\r\n");
+    let rows = read("x,y\r\n1,nan\r\n\r\n1,5,2,5\r\n3\r\n6,7\r\nTotal,8\r\n");
     let expected = [
-        Err("line 2: column y: `nan` is not a finite number"),
+        Err("line 2: column y: `nan` is not a finite number without thousands separators"),
         Err("line 4: the row has more cells than the header"),
         Err("line 5: column y: the cell is empty"),
-        Err("line 6: a quotation mark is not closed"),
         Ok((6.0, 7.0)),
-        Err("line 8: a quotation mark is not closed"),
-        Ok((1.0, 2.0)),
+        Err("line 7: column x: `Total` is not a finite number without thousands separators"),
     ];
     assert_eq!(rows, expected.map(|row| row.map_err(String::from)));
 }
 
 #[test]
-fn two_stray_quotes_do_not_swallow_the_rows_between() {
-    let rows = read("x,y\n\"1,2\n3,4\n5\",6\n");
-    assert_eq!((rows.len(), &rows[1]), (3, &Ok((3.0, 4.0))));
+fn a_stray_quote_does_not_swallow_rows_in_silence() {
+    for text in ["x,y\n0,0\n\"1,2\n3,4\n", "x,y\n0,0\n1,\"2\n3,4\n"] {
+        let error = Table::parse(text, &[XY]).unwrap_err();
+        assert_eq!(error.to_string(), "line 3: a quotation mark is not closed");
+    }
 }
 
 #[test]
@@ -49,7 +48,7 @@ fn thousands_or_decimals_are_settled_by_other_cells_or_refused() {
     assert_eq!(read("x;y\n1,234;0,5"), [Ok((1.234, 0.5))]);
     assert_eq!(read("x;y\n−1.234;5"), [Ok((-1.234, 5.0))]);
     assert_eq!(read("x;y\n1.234;5"), [Ok((1.234, 5.0))]);
-    assert_eq!(read("x;y\n1.234,5;2"), [Ok((1234.5, 2.0))]);
+    assert!(read("x;y\n1.234,5;2")[0].as_ref().unwrap_err().contains("thousands separators"));
     for text in ["x;y\n1,234;5", "x;y\n1.234;0,5"] {
         assert!(read(text)[0].as_ref().unwrap_err().contains("decimals or thousands"), "{text}");
     }

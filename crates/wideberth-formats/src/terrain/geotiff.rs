@@ -1,4 +1,4 @@
-//! GeoTIFF: one band of heights, north up, in geographic or UTM coordinates.
+//! GeoTIFF: a band of heights and perhaps a mask, north up, in degrees or on a grid.
 
 use std::error::Error;
 
@@ -16,6 +16,9 @@ pub(super) type Tiff = Decoder<Box<dyn ReadSeek>>;
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 const CONVERT: &str = "hint: convert it: gdalwarp -t_srs EPSG:4326 -co TILED=YES IN.tif OUT.tif";
+const MERGE_MASK: &str = "hint: turn the mask into voids: gdalwarp -dstnodata -9999 IN.tif OUT.tif";
+/// A mask follows its image or the overviews.
+const MAX_IMAGES: usize = 32;
 /// The most samples in a strip or tile, which is unpacked as one.
 const MAX_BLOCK_SAMPLES: u64 = 32 << 20;
 /// Finer tiles than this would make each piece of a leg cover too many samples.
@@ -49,16 +52,21 @@ pub(super) fn open(name: &str, source: TileBytes) -> Result<Tile, String> {
 
 fn describe(name: &str, source: TileBytes) -> Fallible<Tile> {
     let mut tiff = Decoder::new(source.open()?.0)?;
-    if !matches!(tiff.colortype()?, ColorType::Gray(8 | 16 | 32 | 64)) {
-        return Err("this is a picture, not one band of heights".into());
+    match tiff.colortype()? {
+        ColorType::Gray(8 | 16 | 32 | 64) => {}
+        ColorType::GrayA(_) | ColorType::Multiband { num_samples: 2, .. } => {
+            if tiff.find_tag_unsigned(Tag::PlanarConfiguration)? == Some(2_u16) {
+                return Err(format!("its two bands are stored apart\n{MERGE_MASK}").into());
+            }
+        }
+        _ => return Err("this is a picture, not a band of heights".into()),
     }
-    if !matches!(
-        tiff.find_tag_unsigned(Tag::Compression)?,
-        None | Some(1 | LZW | 8 | 32946 | 32773)
-    ) {
-        return Err(
-            format!("only LZW, Deflate and PackBits compression are read\n{CONVERT}").into()
-        );
+    let compression = tiff.find_tag_unsigned(Tag::Compression)?;
+    if !matches!(compression, None | Some(1 | LZW | 8 | 32946 | 32773 | 50000)) {
+        return Err(format!(
+            "only LZW, Deflate, ZSTD and PackBits compression are read\n{CONVERT}"
+        )
+        .into());
     }
     let keys = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?;
     let keys = Keys(keys.ok_or("this TIFF does not say where on earth it lies")?);
@@ -83,10 +91,14 @@ fn describe(name: &str, source: TileBytes) -> Fallible<Tile> {
         let middle = origin.x + step.x * f64::from(size.0) / 2.0;
         origin.x += wrap(middle) - middle;
     }
+    let encoding = encoding(&mut tiff, &keys)?;
+    if has_mask_image(tiff) {
+        return Err(format!("its mask is an image of its own\n{MERGE_MASK}").into());
+    }
     Ok(Tile {
         id: TileId::next(),
         name: name.into(),
-        encoding: encoding(&mut tiff, &keys)?,
+        encoding,
         source,
         projection,
         origin,
@@ -94,6 +106,16 @@ fn describe(name: &str, source: TileBytes) -> Fallible<Tile> {
         size: [size.0 as usize, size.1 as usize],
         block: [block.0 as usize, block.1 as usize],
     })
+}
+
+/// Whether an image after the first is a mask, which would hide voids that read as heights.
+fn has_mask_image(mut tiff: Tiff) -> bool {
+    const IS_MASK: u32 = 4;
+    let mut kinds = (0..MAX_IMAGES).map_while(|_| {
+        (tiff.more_images() && tiff.next_image().is_ok())
+            .then(|| tiff.get_tag_u32(Tag::NewSubfileType).unwrap_or_default())
+    });
+    kinds.any(|kind| kind & IS_MASK != 0)
 }
 
 fn projection(keys: &Keys) -> Fallible<Projection> {
@@ -106,17 +128,26 @@ fn projection(keys: &Keys) -> Fallible<Projection> {
         }
         (code, _) => code,
     };
-    let in_metres = !is_projected || matches!(keys.get(LINEAR_UNIT), None | Some(9001));
-    let known = code.and_then(Projection::from_epsg);
-    match known.filter(|it| in_metres && is_projected != (*it == Projection::Geographic)) {
-        _ if [code, keys.get(VERTICAL_SYSTEM)].iter().any(|it| matches!(it, Some(4979 | 5030))) => {
-            Err("its heights are above the ellipsoid, not the sea".into())
-        }
+    let unit_m = keys.get(LINEAR_UNIT).filter(|_| is_projected).map(|unit| match unit {
+        9001 => 1.0,
+        9002 | 9003 => Height::FOOT_M,
+        _ => f64::NAN,
+    });
+    let fits = |it: &Projection| {
+        is_projected != (*it == Projection::Geographic)
+            && unit_m.is_none_or(|unit_m| (unit_m - it.unit_m()).abs() < 1e-5)
+    };
+    // GeoTIFF's codes for ellipsoids, and EPSG's for systems of three dimensions.
+    let is_3d = |code| matches!(code, 4883..=5033 | 6319 | 6667 | 7843 | 7912 | 9755);
+    let is_ellipsoidal = datum.is_some_and(is_3d) || keys.get(VERTICAL_SYSTEM).is_some_and(is_3d);
+    match code.and_then(Projection::from_epsg).filter(fits) {
+        _ if is_ellipsoidal => Err("its heights are above the ellipsoid, not the sea".into()),
         Some(projection) => Ok(projection),
         None => {
             let code = code.filter(|code| *code != USER_DEFINED);
             let system = code.map_or("a custom one".into(), |code| format!("EPSG:{code}"));
-            Err(format!("its coordinate system, {system}, is not WGS84 or UTM\n{CONVERT}").into())
+            Err(format!("its coordinate system, {system}, is not WGS84 or a known grid\n{CONVERT}")
+                .into())
         }
     }
 }
@@ -176,27 +207,42 @@ pub(super) fn read_block(
         true => f32::NAN,
         false => height_or_void(value * scale + offset),
     };
-    fn heights<T: Into<f64>>(values: Vec<T>, height: impl Fn(f64) -> f32) -> Vec<f32> {
-        values.into_iter().map(|value| height(value.into())).collect()
-    }
-    let index = index.try_into()?;
+    let (index, has_mask) = (index.try_into()?, !matches!(tiff.colortype()?, ColorType::Gray(_)));
     let is_cut = tiff.chunk_data_dimensions(index).0 < tiff.chunk_dimensions().0;
     let is_lzw = tiff.find_tag_unsigned(Tag::Compression)? == Some(LZW);
-    Ok(
-        match if is_cut && is_lzw { lzw::read_tile(tiff, index)? } else { tiff.read_chunk(index)? }
-        {
-            DecodingResult::U8(values) => heights(values, height),
-            DecodingResult::I8(values) => heights(values, height),
-            DecodingResult::U16(values) => heights(values, height),
-            DecodingResult::I16(values) => heights(values, height),
-            DecodingResult::U32(values) => heights(values, height),
-            DecodingResult::I32(values) => heights(values, height),
-            DecodingResult::F16(values) => heights(values, height),
-            DecodingResult::F32(values) => heights(values, height),
-            DecodingResult::F64(values) => heights(values, height),
-            DecodingResult::U64(_) | DecodingResult::I64(_) => {
-                return Err("64-bit whole numbers are not read".into());
-            }
-        },
-    )
+    match if is_cut && is_lzw && !has_mask {
+        lzw::read_tile(tiff, index)?
+    } else {
+        tiff.read_chunk(index)?
+    } {
+        DecodingResult::U8(values) => heights(&values, has_mask, height),
+        DecodingResult::I8(values) => heights(&values, has_mask, height),
+        DecodingResult::U16(values) => heights(&values, has_mask, height),
+        DecodingResult::I16(values) => heights(&values, has_mask, height),
+        DecodingResult::U32(values) => heights(&values, has_mask, height),
+        DecodingResult::I32(values) => heights(&values, has_mask, height),
+        DecodingResult::F16(values) => heights(&values, has_mask, height),
+        DecodingResult::F32(values) => heights(&values, has_mask, height),
+        DecodingResult::F64(values) => heights(&values, has_mask, height),
+        DecodingResult::U64(_) | DecodingResult::I64(_) => {
+            Err("64-bit whole numbers are not read".into())
+        }
+    }
+}
+
+/// The `height` of each of `values`. With a mask, every second value says if the one before counts.
+fn heights<T: Into<f64> + Copy>(
+    values: &[T],
+    has_mask: bool,
+    height: impl Fn(f64) -> f32,
+) -> Fallible<Vec<f32>> {
+    if !has_mask {
+        return Ok(values.iter().map(|&value| height(value.into())).collect());
+    }
+    let masked = |&[value, mask]: &[T; 2]| match mask.into() {
+        0.0 => Ok(f32::NAN),
+        1.0 | 255.0 | 32_767.0 | 65_535.0 => Ok(height(value.into())),
+        _ => Err("its second band is not a mask".into()),
+    };
+    values.as_chunks().0.iter().map(masked).collect()
 }

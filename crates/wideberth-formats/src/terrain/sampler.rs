@@ -8,6 +8,7 @@ use super::cache::{BlockCache, SampleBlock};
 use super::map_box::MapBox;
 use super::sea::SeaOptions;
 use super::tile::Tile;
+use super::voids;
 
 /// A share of a cell this small is rounding: a void that weighs no more is not under the point.
 const NO_WEIGHT: f64 = 1e-7;
@@ -41,11 +42,13 @@ pub(super) struct Sampler<'a> {
     at_hand: Vec<Arc<SampleBlock>>,
     /// Room for two rows of samples.
     rows: [Vec<f64>; 2],
+    /// Whether a small void reads as the highest that it can be.
+    pub bridges_voids: bool,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(cache: &'a BlockCache, sea: SeaOptions) -> Self {
-        Self { cache, sea, at_hand: Vec::new(), rows: Default::default() }
+        Self { cache, sea, at_hand: Vec::new(), rows: Default::default(), bridges_voids: false }
     }
 
     /// Bounds on the values in a box of `tile`'s cells, and whether it also holds a void.
@@ -105,6 +108,16 @@ impl<'a> Sampler<'a> {
     }
 
     fn read(&mut self, tile: &Tile, at: [usize; 2]) -> Result<f64, Gap> {
+        match self.stored(tile, at)? {
+            void if void.is_nan() && self.bridges_voids => {
+                voids::upper_bound_m(tile, at, |at| self.stored(tile, at))
+            }
+            height_m => Ok(height_m),
+        }
+    }
+
+    #[inline]
+    fn stored(&mut self, tile: &Tile, at: [usize; 2]) -> Result<f64, Gap> {
         loop {
             if let Some(sample) = self.at_hand.iter().find_map(|block| block.get(tile.id, at)) {
                 return Ok(self.sea.surface_m(sample.into()));

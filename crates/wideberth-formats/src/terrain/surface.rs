@@ -1,6 +1,7 @@
 //! Heights and bounds from a set of tiles, across their seams.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use wideberth_core::terrain::{Gap, Piece, Terrain, TerrainError};
 use wideberth_core::{LatLon, Point, Space};
@@ -22,7 +23,7 @@ const CELLS_AROUND: f64 = 2.0;
 impl Terrain for Tiles {
     fn height(&self, at: LatLon) -> Result<f64, TerrainError> {
         on_earth(at)?;
-        Vicinity::new(self).height(at)
+        Vicinity::new(self).bridging(|vicinity| vicinity.height(at))
     }
 
     fn spacing_m(&self) -> f64 {
@@ -39,12 +40,25 @@ impl Terrain for Tiles {
         for stride in corridor.strides() {
             vicinity.move_to(stride.window());
             for window in stride.windows() {
-                let Relief { ground, interpolated } = vicinity.relief(window, QUARTERINGS)?;
+                let Relief { ground, interpolated } =
+                    vicinity.bridging(|vicinity| vicinity.relief(window, QUARTERINGS))?;
                 let [start_m, end_m] = [0, 1].map(|end| corridor.along_m(pieces.len() + end));
                 pieces.push(Piece { start_m, end_m, ground, interpolated });
             }
         }
         Ok(pieces)
+    }
+
+    fn bridged_void(&self, from: LatLon, to: LatLon, aside_m: f64) -> Option<LatLon> {
+        if !self.has_bridged.load(Ordering::Relaxed) {
+            return None;
+        }
+        let mut vicinity = Vicinity::new(self);
+        LegStrip::new(from, to, aside_m).strides().find_map(|stride| {
+            vicinity.move_to(stride.window());
+            let mut gaps = stride.windows().filter_map(|it| vicinity.relief(it, QUARTERINGS).err());
+            gaps.find(|error| matches!(error.gap, Gap::Void { .. })).map(|error| error.at)
+        })
     }
 }
 
@@ -63,6 +77,22 @@ impl<'a> Vicinity<'a> {
     fn new(tiles: &'a Tiles) -> Self {
         let sampler = Sampler::new(&tiles.cache, tiles.sea);
         Self { tiles, sampler, files: Vec::new(), asked: Vec::new(), supplied: Vec::new() }
+    }
+
+    /// What `read` gives. Only if no tile has a value there is a small void bridged.
+    fn bridging<T>(
+        &mut self,
+        read: impl Fn(&mut Self) -> Result<T, TerrainError>,
+    ) -> Result<T, TerrainError> {
+        let strict = read(self);
+        if !matches!(strict, Err(TerrainError { gap: Gap::Void { .. }, .. })) {
+            return strict;
+        }
+        self.tiles.has_bridged.store(true, Ordering::Relaxed);
+        self.sampler.bridges_voids = true;
+        let bridged = read(self);
+        self.sampler.bridges_voids = false;
+        bridged
     }
 
     fn move_to(&mut self, window: MapBox) {

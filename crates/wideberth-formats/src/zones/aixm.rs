@@ -131,5 +131,9 @@ fn volumes(
 /// The value, unit and reference of the limit called `name`.
 fn limit<'r>(volume: &'r Element, name: &str) -> [Json<'r>; 3] {
     let unit = volume.child(name).map(|limit| limit.attribute("uom")).unwrap_or_default();
-    [volume.value_of(name), Json::Text(unit.into()), volume.value_of(&format!("{name}Reference"))]
+    [
+        Json::Text(volume.text_of(name).into()),
+        Json::Text(unit.into()),
+        Json::Text(volume.text_of(&format!("{name}Reference")).into()),
+    ]
 }

@@ -1,9 +1,11 @@
 //! Zone files inside zip and gzip files.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 
 use super::collector::Collector;
-use super::{ReadFault, ReadOptions, ZoneError, ZoneFile, parse_text};
+use super::shapefile::{COMPANIONS, Companions};
+use super::{ReadFault, ReadOptions, ZoneError, ZoneFile, parse_plain};
 use crate::file;
 
 /// Members of an archive that hold no zones, and are passed over without a word.
@@ -28,16 +30,17 @@ impl<'a> Unpacker<'a> {
         &mut self,
         name: &str,
         bytes: &[u8],
+        companions: Companions,
         wrappers: usize,
     ) -> Result<ZoneFile, ZoneError> {
         let damaged = |cause| ReadFault::from(format!("cannot unpack it: {cause}")).in_file(name);
         if !file::is_zip(bytes) && !file::is_gzip(bytes) {
-            parse_text(name, &file::text(bytes), self.options, self.vertices)
+            parse_plain(bytes, companions, Collector::new(name, self.options, self.vertices))
         } else if wrappers == MAX_WRAPPERS {
             Err(ReadFault::from("unpack this archive within two others first").in_file(name))
         } else if file::is_gzip(bytes) {
             let content = file::gunzip(bytes, &mut self.room_bytes).map_err(damaged)?;
-            self.read(name.strip_suffix(".gz").unwrap_or(name), &content, wrappers + 1)
+            self.read(name.strip_suffix(".gz").unwrap_or(name), &content, companions, wrappers + 1)
         } else {
             let members = file::unzip(bytes, &mut self.room_bytes, may_hold_zones);
             self.read_members(name, members.map_err(damaged)?, wrappers + 1)
@@ -52,12 +55,23 @@ impl<'a> Unpacker<'a> {
     ) -> Result<ZoneFile, ZoneError> {
         let mut all: Option<ZoneFile> = None;
         let mut others = Collector::new(name, self.options, self.vertices);
+        let (companions, members): (Vec<_>, Vec<_>) =
+            members.into_iter().partition(|(member, _)| {
+                COMPANIONS.iter().any(|it| extension(member).eq_ignore_ascii_case(it))
+            });
+        let mut companions: HashMap<_, _> =
+            companions.into_iter().map(|(member, bytes)| (member.to_lowercase(), bytes)).collect();
         for (member, bytes) in members {
+            let stem = member.strip_suffix(extension(&member)).unwrap_or_default().to_lowercase();
+            let is_shapes = extension(&member).eq_ignore_ascii_case("shp");
+            let own = [0, 1].map(|at| {
+                is_shapes.then(|| companions.remove(&(stem.clone() + COMPANIONS[at])))?
+            });
             if bytes.is_empty() {
                 others.skip(member, "an empty file");
                 continue;
             }
-            match self.read(&format!("{name}/{member}"), &bytes, wrappers) {
+            match self.read(&format!("{name}/{member}"), &bytes, own, wrappers) {
                 Err(ZoneError::Unrecognised { .. }) => others.skip(member, "not a zone file"),
                 Ok(file) if file.zones.is_empty() && file.skipped.is_empty() => {
                     others.skip(member, "a file without zones");
@@ -73,6 +87,9 @@ impl<'a> Unpacker<'a> {
 }
 
 fn may_hold_zones(member: &str) -> bool {
-    let extension = member.rsplit('.').next().unwrap_or_default();
-    !DECORATION.iter().any(|plain| extension.eq_ignore_ascii_case(plain))
+    !DECORATION.iter().any(|plain| extension(member).eq_ignore_ascii_case(plain))
+}
+
+fn extension(member: &str) -> &str {
+    member.rsplit('.').next().unwrap_or_default()
 }

@@ -8,7 +8,8 @@ use wideberth_core::{Outline, Space, Zone, one_line};
 
 use super::keys::FIELDS;
 use super::limit_keys::LimitKeys;
-use super::{Mapping, ReadFault, ReadOptions, ReadResult, Remedy, Skipped, ZoneFile, holes};
+use super::{ReadFault, ReadOptions, ReadResult, Remedy, Skipped, ZoneFile, holes};
+use crate::crs::Crs;
 
 /// The most records in one file.
 const MAX_RECORDS: usize = 2_000_000;
@@ -24,7 +25,7 @@ pub const SPANS_THE_GLOBE: &str = "spans the globe; if it is only a map's mask, 
 pub(super) struct Collector<'a> {
     pub name: &'a str,
     pub space: Space,
-    pub mapping: Option<&'a Mapping>,
+    pub options: &'a ReadOptions,
     pub file: ZoneFile,
     stem: String,
     records: usize,
@@ -37,7 +38,8 @@ pub(super) struct Collector<'a> {
     /// Which fields of the user's mapping some record has had a key for.
     pub mapped_fields_seen: [bool; FIELDS],
     pub limit_keys: LimitKeys,
-    pub ignores_points: bool,
+    /// The system of the positions being read, unless it is that of the zones.
+    pub crs: Option<Crs>,
 }
 
 /// The records that share one warning.
@@ -55,7 +57,6 @@ impl<'a> Collector<'a> {
         Self {
             name,
             space: options.space,
-            mapping: options.mapping.as_ref(),
             file: ZoneFile::default(),
             stem: stem.to_string_lossy().trim().into(),
             records: 0,
@@ -65,8 +66,14 @@ impl<'a> Collector<'a> {
             tallies: Vec::new(),
             mapped_fields_seen: [false; FIELDS],
             limit_keys: LimitKeys::default(),
-            ignores_points: options.ignore_points,
+            options,
+            crs: None,
         }
+    }
+
+    /// Forgets all that was read, but for its system.
+    pub fn restart(&mut self) {
+        *self = Self { crs: self.crs.take(), ..Self::new(self.name, self.options, self.vertices) };
     }
 
     /// Refuses a `format` that knows only latitude and longitude when metres are expected.
@@ -169,7 +176,8 @@ impl<'a> Collector<'a> {
             }
             self.warn(format_args!("{}{records}: {what}", if skipped { "skipped " } else { "" }));
         }
-        if let Some(mapping) = self.mapping.filter(|_| !self.file.zones.is_empty()) {
+        if let Some(mapping) = self.options.mapping.as_ref().filter(|_| !self.file.zones.is_empty())
+        {
             for key in mapping.keys_of(|field| !self.mapped_fields_seen[field as usize]) {
                 self.warn(format_args!("no record has the mapped property `{key}`"));
             }

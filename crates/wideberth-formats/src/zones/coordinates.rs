@@ -39,6 +39,12 @@ pub(super) fn polygon(mut shell: Vec<Coord>, mut holes: Vec<Vec<Coord>>) -> Read
     Ok(Outline::Polygon { shell, holes })
 }
 
+/// The polygon whose shell is the first of `rings`.
+pub(super) fn of_rings(mut rings: Vec<Vec<Coord>>) -> ReadResult<Outline> {
+    let holes = rings.split_off(rings.len().min(1));
+    polygon(rings.pop().unwrap_or_default(), holes)
+}
+
 /// The area inside `line`, if it ends where it starts: many maps draw a zone that way. Else the line.
 pub(super) fn enclosed_by(mut line: Vec<Coord>) -> Result<Outline, Vec<Coord>> {
     if line.len() < 4 || line.first() != line.last() {
@@ -72,26 +78,18 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
     }
 
     pub fn polygon(&mut self) -> ReadResult<Outline> {
-        let (mut shell, mut holes) = (None, Vec::new());
-        self.each(|cursor| {
-            let ring = cursor.line()?;
-            match shell {
-                None => shell = Some(ring),
-                Some(_) => holes.push(ring),
-            }
-            Ok(())
-        })?;
-        polygon(shell.unwrap_or_default(), holes)
+        let mut rings = Vec::with_capacity(1);
+        self.each(|cursor| cursor.line().map(|ring| rings.push(ring)))?;
+        of_rings(rings)
     }
 
     pub fn line(&mut self) -> ReadResult<Vec<Coord>> {
         let mut line = Vec::with_capacity(8);
-        self.each(|cursor| cursor.position().map(|at| line.push(at)))?;
+        self.each(|cursor| cursor.numbers().map(|at| line.push(at)))?;
         if line.len() > 32 {
             line.shrink_to_fit();
         }
-        self.out.reserve_part()?;
-        Ok(line)
+        self.out.line(line)
     }
 
     pub fn circle(&mut self, radius_m: Option<f64>) -> ReadResult<Outline> {
@@ -99,8 +97,12 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
         circle(self.position()?, radius_m)
     }
 
-    #[inline]
     pub fn position(&mut self) -> ReadResult<Coord> {
+        self.numbers().and_then(|at| self.out.position(at))
+    }
+
+    #[inline]
+    fn numbers(&mut self) -> ReadResult<Coord> {
         self.expect(b'[')?;
         let x = self.number()?;
         self.expect(b',')?;
@@ -114,7 +116,7 @@ impl<'a, 'c, 'o> Cursor<'a, 'c, 'o> {
         }
         self.expect(b']')?;
         self.out.reserve_vertices(1)?;
-        checked(Coord::new(x, y), self.out.space)
+        Ok(Coord::new(x, y))
     }
 
     /// Calls `read` at each item of a list.

@@ -66,8 +66,8 @@ impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::KnownFormat => {
-                "the formats are ED-269, ED-318, GeoJSON, AIXM 5.1, openAIP, OpenAir, KML and fences, \
-                 zipped or not"
+                "the formats are ED-269, ED-318, GeoJSON, AIXM 5.1, openAIP, OpenAir, KML, \
+                 shapefile, GeoPackage and fences, zipped or not"
             }
             Self::SwapOrPlanar => "longitude comes first in this format",
             Self::ConvertOrPlanar => "convert it to WGS84 with `ogr2ogr -t_srs EPSG:4326`",

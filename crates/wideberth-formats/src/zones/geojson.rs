@@ -5,7 +5,7 @@ use std::thread;
 
 use serde_json::error::Category;
 use wideberth_core::schedule::parse_time_bounds;
-use wideberth_core::{Outline, Restriction, Space, Volume};
+use wideberth_core::{Outline, Restriction, Volume};
 
 use super::collector::Collector;
 use super::coordinates::{self, Cursor};
@@ -16,18 +16,14 @@ use super::obstacles::{self, Buffer};
 use super::properties::Properties;
 use super::quantity::{self, METRE};
 use super::{ReadFault, ReadResult, Remedy, applicability, fence};
+use crate::crs::Crs;
 
 /// From this size on, a second thread reads ahead while the first builds zones.
 const PIPELINE_BYTES: usize = 256 << 10;
-/// Systems whose longitudes and latitudes are within about two metres of WGS84's.
-const LIKE_WGS84: [&str; 19] = [
-    "CRS84", "CRS84H", "84", "4326", "4979", "4258", "4937", "4269", "4283", "7844", "4167",
-    "4617", "4619", "4674", "4171", "6668", "4612", "4490", "6318",
-];
 
 /// Reads `text`, and says whether it is a zone file.
 pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {
-    let (file, records) = read_records(text, out);
+    let (file, mut records) = read_records(text, out);
     let file = file.map_err(|error| {
         // A number that is cut short counts as bad syntax.
         let ends_early =
@@ -43,7 +39,11 @@ pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {
     }
     // These may stand after the records, and explain a fault in them better.
     check_complete(&file)?;
-    check_system(file.get("crs"), out)?;
+    read_system(file.get("crs"), out)?;
+    if out.crs.is_some() {
+        out.restart();
+        records = read_records(text, out).1;
+    }
     records?;
     if !file.lists_records() {
         if !["geometry", "geometries", "coordinates"].iter().any(|key| file.find(key).is_some()) {
@@ -99,23 +99,18 @@ fn check_complete(file: &Json) -> ReadResult<()> {
     }
 }
 
-fn check_system(crs: &Json, out: &mut Collector) -> ReadResult<()> {
+fn read_system(crs: &Json, out: &mut Collector) -> ReadResult<()> {
     let details = crs.get("properties");
     let names = [crs, details.get("name"), details.get("code"), details.get("href")];
     let Some(name) = names.iter().map(|name| name.to_text()).find(|name| !name.is_empty()) else {
         return Ok(());
     };
     let code = name.rsplit([':', '/', '#', ' ']).next().unwrap_or_default().to_uppercase();
-    match (out.space, LIKE_WGS84.contains(&code.trim_start_matches("WGS"))) {
-        (Space::Geographic, false) => {
-            let cause =
-                format!("its coordinates are in {name:.60}, not WGS84 longitude and latitude");
-            return Err(ReadFault(cause, Some(Remedy::ConvertOrPlanar)));
-        }
-        (Space::Planar, true) => out.warn("it declares degrees, but they are read as metres"),
-        _ => {}
-    }
-    Ok(())
+    let code = match code.trim_start_matches("WGS") {
+        "CRS84" | "CRS84H" | "84" | "4979" | "4937" => Some(4326),
+        code => code.parse().ok(),
+    };
+    out.use_system(&name, code.and_then(Crs::epsg))
 }
 
 fn read_validity(file: &Json, out: &mut Collector) {

@@ -41,7 +41,8 @@ impl Field {
 
 pub(super) const FIELDS: usize = Field::Schedule as usize + 1;
 
-/// The keys of each field, in lower case without punctuation, the most trusted first.
+/// The keys of each field, in lower case without punctuation, the most trusted first. A shapefile
+/// cuts them at ten letters.
 const KEYS: [(Field, &[&str]); FIELDS] = [
     (Field::Id, &["identifier", "id", "osm", "osmid", "ident", "zoneid", "objectid"]),
     (Field::Name, &["name", "nameofarea", "title", "designator", "apt1name"]),
@@ -50,7 +51,7 @@ const KEYS: [(Field, &[&str]); FIELDS] = [
         &["reason", "reasons", "class", "classes", "category", "typeofarea", "typecode"],
     ),
     (Field::Message, &["message", "restrictionconditions", "description", "comment", "remarks"]),
-    (Field::Restriction, &["restriction", "type"]),
+    (Field::Restriction, &["restriction", "restrictio", "type"]),
     (Field::Inclusion, &["inclusion"]),
     (
         Field::Floor,
@@ -76,16 +77,32 @@ const KEYS: [(Field, &[&str]); FIELDS] = [
             "upperalt",
         ],
     ),
-    (Field::Unit, &["uomdimensions", "uom", "unit", "units"]),
+    (Field::Unit, &["uomdimensions", "uomdimensi", "uom", "unit", "units"]),
     (Field::FloorUnit, &["loweruom", "lowerunit", "lowerlimitunit"]),
     (Field::CeilingUnit, &["upperuom", "upperunit", "upperlimitunit"]),
     (
         Field::FloorReference,
-        &["lowerverticalreference", "lowerreference", "lowerref", "lowercode", "lowerlimitaltref"],
+        &[
+            "lowerverticalreference",
+            "lowerreference",
+            "lowerref",
+            "lowerrefer",
+            "lowerverti",
+            "lowercode",
+            "lowerlimitaltref",
+        ],
     ),
     (
         Field::CeilingReference,
-        &["upperverticalreference", "upperreference", "upperref", "uppercode", "upperlimitaltref"],
+        &[
+            "upperverticalreference",
+            "upperreference",
+            "upperref",
+            "upperrefer",
+            "upperverti",
+            "uppercode",
+            "upperlimitaltref",
+        ],
     ),
     (Field::Layer, &["layer"]),
     (Field::Height, &["height", "buildingheight"]),

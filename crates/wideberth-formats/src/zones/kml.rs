@@ -5,14 +5,12 @@ use std::borrow::Cow;
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
-use wideberth_core::{Coord, Outline};
+use wideberth_core::Coord;
 
 use super::collector::Collector;
+use super::feature::{self, Figures};
 use super::json::Json;
-use super::properties::Properties;
-use super::{
-    MAX_DEPTH, ReadFault, ReadResult, applicability, coordinates, limits, line_at, obstacles, xml,
-};
+use super::{MAX_DEPTH, ReadFault, ReadResult, coordinates, line_at, obstacles, xml};
 
 const ROOTS: [&str; 4] = ["kml", "Document", "Folder", "Placemark"];
 /// The most values of extended data that are kept for one placemark.
@@ -61,9 +59,7 @@ struct KmlReader<'a, 'c, 'o> {
 #[derive(Default)]
 struct Placemark {
     properties: Vec<(Cow<'static, str>, Json<'static>)>,
-    outlines: Vec<Outline>,
-    /// Its points and open lines.
-    traces: Vec<Vec<Coord>>,
+    figures: Figures,
     /// The rings of the polygon being read.
     shell: Option<Vec<Coord>>,
     holes: Vec<Vec<Coord>>,
@@ -126,12 +122,9 @@ impl<'a> KmlReader<'a, '_, '_> {
                 return Err("a polygon has two outer boundaries".into());
             }
         } else if self.is_within("LinearRing") {
-            self.placemark.outlines.push(coordinates::polygon(line, Vec::new())?);
+            self.placemark.figures.areas.push(coordinates::polygon(line, Vec::new())?);
         } else {
-            match coordinates::enclosed_by(line) {
-                Ok(area) => self.placemark.outlines.push(area),
-                Err(trace) => self.placemark.traces.push(trace),
-            }
+            self.placemark.figures.add_line(line);
         }
         Ok(())
     }
@@ -139,30 +132,18 @@ impl<'a> KmlReader<'a, '_, '_> {
     fn close_polygon(&mut self) -> ReadResult<()> {
         let shell = self.placemark.shell.take().unwrap_or_default();
         let holes = std::mem::take(&mut self.placemark.holes);
-        self.placemark.outlines.push(coordinates::polygon(shell, holes)?);
+        self.placemark.figures.areas.push(coordinates::polygon(shell, holes)?);
         Ok(())
     }
 
     fn finish_record(&mut self, kind: &str) -> ReadResult<()> {
-        let Placemark { properties, mut outlines, traces, fault, .. } =
-            std::mem::take(&mut self.placemark);
-        let source = Json::Object(properties);
-        let properties = Properties::mapped(&source, self.out);
-        let mut zone = properties.identity();
-        let round = fault.map_or_else(
-            || obstacles::of_record(&traces, properties.radius_m(), zone.restriction, self.out),
-            Err,
-        );
-        outlines.extend(round.map_err(|fault| fault.at(self.out.label(&zone)))?);
-        let limits = limits::of_record(&properties, self.out);
-        zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
-        zone.schedule = applicability::read(&properties, self.out);
+        let Placemark { properties, figures, fault, .. } = std::mem::take(&mut self.placemark);
         let if_empty = match kind {
             "NetworkLink" => "a link is not followed, so any zones outside this file are missing",
             "GroundOverlay" => "a picture has no outline",
             _ => obstacles::NO_AREA,
         };
-        self.out.add(zone, if_empty)
+        feature::add(&Json::Object(properties), fault.map_or(Ok(figures), Err), if_empty, self.out)
     }
 }
 

@@ -28,8 +28,8 @@ pub(super) fn of_record(
 ) -> ReadResult<Vec<Outline>> {
     let mut outlines = Vec::new();
     for trace in traces {
-        let may_be_bare =
-            restriction != Restriction::Inclusion && !(out.ignores_points && trace.len() == 1);
+        let may_be_bare = restriction != Restriction::Inclusion
+            && !(out.options.ignore_points && trace.len() == 1);
         if may_be_bare || buffer.is_some_and(|it| it != Some(0.0)) {
             outlines.extend(along(trace, buffer, out)?);
         }

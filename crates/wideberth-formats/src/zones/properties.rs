@@ -59,7 +59,7 @@ impl<'a> Properties<'a> {
     /// `source` read by the user's mapping first, then by its publisher's, then by the usual keys.
     pub fn mapped<'o: 'a>(source: &'a Json<'a>, out: &mut Collector<'o>) -> Self {
         let mut this = Self::plain(source);
-        let own = out.mapping.filter(|mapping| mapping.recognises(source));
+        let own = out.options.mapping.as_ref().filter(|mapping| mapping.recognises(source));
         let mut own_has_limit = false;
         for (field, ..) in own.iter().flat_map(|mapping| mapping.lookups(source)) {
             out.mapped_fields_seen[field as usize] = true;

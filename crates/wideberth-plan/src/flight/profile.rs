@@ -275,8 +275,7 @@ impl<'a> Profile<'a> {
         let inclusions = airspace
             .parts()
             .filter(|&part| airspace.is_inclusion(part) && self.checker.forbids(part));
-        let limits: Vec<_> =
-            inclusions.map(|part| rules.inner_limits(airspace.volume(part))).collect();
+        let limits: Vec<_> = inclusions.map(|part| rules.inner_limits(airspace, part)).collect();
         let cushion_m = if self.is_level { 0.0 } else { TERRAIN_CUSHION_M };
         let bounds = self.stations.iter().map(|station| {
             let step_m = station.sampled.highest_m - station.sampled.lowest_m;
@@ -303,8 +302,8 @@ impl<'a> Profile<'a> {
     /// Narrows `corridor` to go over or under `crossing`, whichever strays less from the height
     /// asked for. False if there is room for neither.
     fn pass(&self, crossing: &Crossing, corridor: &mut Corridor) -> bool {
-        let volume = self.checker.airspace().volume(crossing.part);
-        let (floor, ceiling) = self.checker.rules().outer_limits(volume);
+        let (floor, ceiling) =
+            self.checker.rules().outer_limits(self.checker.airspace(), crossing.part);
         // Heights are rounded to a centimetre.
         let cushion_m = if self.is_level { 0.01 } else { TERRAIN_CUSHION_M + 0.01 };
         // A wing is off its line in turns, and makes a small change of height early.

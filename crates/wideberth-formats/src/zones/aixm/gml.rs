@@ -3,10 +3,10 @@
 use wideberth_core::{Coord, Gnomonic, LatLon, Outline};
 
 use super::Features;
+use crate::xml::{self, Element};
 use crate::zones::arcs::{self, Arc, OutlinePiece};
 use crate::zones::collector::Collector;
 use crate::zones::json::Json;
-use crate::zones::xml::{self, Element};
 use crate::zones::{ReadResult, coordinates, obstacles, quantity};
 
 /// How a geometry orders its coordinates, and so counts its angles.

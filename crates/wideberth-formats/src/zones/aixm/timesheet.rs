@@ -2,9 +2,9 @@
 
 use wideberth_core::schedule::{Period, WeeklyWindow};
 
+use crate::xml::Element;
 use crate::zones::applicability::{read_days, read_time_of_day};
 use crate::zones::json::Json;
-use crate::zones::xml::Element;
 
 /// What a timesheet can add that weekly windows do not hold.
 const BEYOND_WINDOWS: [&str; 3] = ["dayTil", "startTimeRelativeEvent", "endTimeRelativeEvent"];
@@ -50,10 +50,10 @@ fn window(sheet: &Element, offset_h: i32) -> Option<WeeklyWindow> {
             "" => Json::Null,
             time => Json::Text(format!("{time}{offset_h:+03}:00").into()),
         };
-        read_time_of_day(&clock, &sheet.value_of(event))
+        read_time_of_day(&clock, &Json::Text(sheet.text_of(event).into()))
     };
     Some(WeeklyWindow {
-        days: read_days(&sheet.value_of("day"))?,
+        days: read_days(&Json::Text(sheet.text_of("day").into()))?,
         from: moment("startTime", "startEvent")?,
         to: moment("endTime", "endEvent")?,
     })

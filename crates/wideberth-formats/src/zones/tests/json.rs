@@ -174,8 +174,8 @@ fn incomplete_and_foreign_files_are_refused() {
     let crs = |name| format!(r#","crs":{{"type":"name","properties":{{"name":"{name}"}}}}"#);
     let metres = polygon("[[[5e5,6e6],[6e5,6e6],[5e5,7e6]]]");
     assert_refused(
-        collection(&crs("urn:ogc:def:crs:EPSG::3006"), &[metres]),
-        "EPSG::3006, not WGS84",
+        collection(&crs("urn:ogc:def:crs:EPSG::4267"), &[metres]),
+        "EPSG::4267, whose place on WGS84 is not known",
     );
     assert_eq!(
         load(collection(
@@ -244,4 +244,16 @@ fn a_mapping_reads_a_publishers_own_keys() {
         let error = Mapping::parse("m", &MAPPING.replace(good, bad)).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
+}
+
+#[test]
+fn a_national_grid_is_converted_and_its_long_edges_keep_their_course() {
+    let metres = polygon("[[[500000,5000000],[510000,5000000],[500000,5010000],[500000,5000000]]]");
+    let text = collection(r#","crs":{"properties":{"name":"EPSG:32633"}}"#, &[metres]);
+    let zone = load(&text).zones.remove(0);
+    assert!(shell(&zone)[0].lat_lon().distance(LatLon::new(45.153_477_183, 15.0)) < 1e-3);
+    assert_eq!(shell(&zone).len(), 10 + 15 + 10);
+    let planar = ReadOptions { space: Space::Planar, ..ReadOptions::default() };
+    let is_read = |code| parse("f", text.replace("32633", code).as_bytes(), &planar).is_ok();
+    assert_eq!(["32633", "3857", "2263"].map(is_read), [true, false, false]);
 }

@@ -6,13 +6,12 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::json::Json;
-use super::{MAX_DEPTH, ReadFault, ReadResult, line_at};
+use crate::file::{MAX_DEPTH, line_at};
 
 /// The most elements in all the records of a file.
 const MAX_ELEMENTS: usize = 10_000_000;
 
-pub(super) struct Element<'a> {
+pub(crate) struct Element<'a> {
     tag: BytesStart<'a>,
     text: Cow<'a, str>,
     children: Vec<Element<'a>>,
@@ -38,11 +37,6 @@ impl<'a> Element<'a> {
     /// The text of the child called `name`; empty if there is none.
     pub fn text_of(&self, name: &str) -> &str {
         self.child(name).map_or("", Self::text)
-    }
-
-    /// That text, for what reads JSON's values.
-    pub fn value_of(&self, name: &str) -> Json<'_> {
-        Json::Text(self.text_of(name).into())
     }
 
     /// Empty if there is none.
@@ -79,7 +73,7 @@ impl<'a> Element<'a> {
 }
 
 /// The name of the first element.
-pub(super) fn root_name(text: &str) -> Option<String> {
+pub(crate) fn root_name(text: &str) -> Option<String> {
     let mut reader = Reader::from_str(text);
     loop {
         match reader.read_event().ok()? {
@@ -93,7 +87,7 @@ pub(super) fn root_name(text: &str) -> Option<String> {
 }
 
 /// The outermost elements of `text` that have one of `names`.
-pub(super) fn records<'a>(text: &'a str, names: &[&str]) -> ReadResult<Vec<Element<'a>>> {
+pub(crate) fn records<'a>(text: &'a str, names: &[&str]) -> Result<Vec<Element<'a>>, String> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let (mut records, mut open) = (Vec::new(), Vec::<Element>::new());
@@ -102,7 +96,7 @@ pub(super) fn records<'a>(text: &'a str, names: &[&str]) -> ReadResult<Vec<Eleme
         let event = reader.read_event();
         let fault = |cause: String| {
             let line = line_at(text, reader.buffer_position() as usize);
-            ReadFault::from(cause).at(format_args!("line {line}"))
+            format!("line {line}: {cause}")
         };
         match (
             event.map_err(|error| fault(format!("it is not valid XML: {error}")))?,
@@ -138,15 +132,15 @@ pub(super) fn records<'a>(text: &'a str, names: &[&str]) -> ReadResult<Vec<Eleme
 }
 
 /// What the entity called `name` stands for. One that is not known stays as it was written.
-pub(super) fn entity(name: &str) -> String {
+pub(crate) fn entity(name: &str) -> String {
     let written = format!("&{name};");
     unescape(&written).map(Cow::into_owned).unwrap_or(written)
 }
 
 /// The numbers in `text`, between spaces or commas.
-pub(super) fn numbers(text: &str) -> ReadResult<Vec<f64>> {
+pub(crate) fn numbers(text: &str) -> Result<Vec<f64>, String> {
     let words = text.split([' ', ',', '\t', '\r', '\n']).filter(|word| !word.is_empty());
     let number =
-        |word| fast_float2::parse(word).map_err(|_| format!("`{word:.30}` is not a number").into());
+        |word| fast_float2::parse(word).map_err(|_| format!("`{word:.30}` is not a number"));
     words.map(number).collect()
 }
