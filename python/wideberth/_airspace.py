@@ -1,6 +1,7 @@
 """Zones, and all that is asked of them."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _convert, _native
-from ._convert import FilePath, Floats, Position, Zones
+from ._convert import FilePath, Floats, Position, Positions, Shape, Zones
 from ._options import CHECK_NAMES, PLAN_NAMES, Encoded, Options, RuleOptions, encode
 from ._results import Batch, Repair, RepairRequest, Route, Verdict
 from .errors import BadInput, _warn
@@ -89,8 +90,8 @@ class Airspace:
 
     def batch(
         self,
-        starts: ArrayLike,
-        goals: ArrayLike | None = None,
+        starts: Positions,
+        goals: Positions | None = None,
         *,
         threads: int | None = None,
         **options: Unpack[Options],
@@ -98,21 +99,38 @@ class Airspace:
         """Plans and checks many flights, by default on all cores. A bad row fails alone.
 
         Give two arrays of the shape `(n, 2)`, of which either may be a single position, or one of
-        the shape `(n, 4)`. Other Python threads run meanwhile.
+        the shape `(n, 4)`. Points, and lists or tables of them, work as arrays do. Other Python
+        threads run meanwhile.
         """
-        flights, encoded = _convert.flights(starts, goals), encode(options, PLAN_NAMES)
+        flights, encoded = _convert.flights(starts, goals, self.planar), encode(options, PLAN_NAMES)
         count = 0 if threads is None else _convert.whole("threads", threads, 0, _MOST_THREADS)
         _warn(self._batch_warnings(flights, encoded))
         return self._batch(flights, range(len(flights)), encoded, count)
 
-    def check(self, mission: Mission, **options: Unpack[RuleOptions]) -> Verdict:
+    def check(
+        self,
+        mission: Mission | Shape | ArrayLike,
+        *,
+        height: float | None = None,
+        **options: Unpack[RuleOptions],
+    ) -> Verdict:
         """Checks every leg of a `.plan` or `.waypoints` file, its bytes, a route or a repair.
+
+        It also takes a line, or an array of positions, flown `height` (60) m above its start. An
+        array's third column gives each position's own height.
 
         The verdict is true if the mission is clear. A conflict raises nothing.
         """
         encoded = encode(options, CHECK_NAMES)
-        flight = mission._checked if isinstance(mission, Route | Repair) else _mission(mission)
-        report, words = self._problem(encoded).check(flight)
+        problem = self._problem(encoded)
+        if not isinstance(mission, Route | Repair | str | os.PathLike | bytes):
+            report, words = problem.check(_convert.line(mission, self.planar, height))
+        elif height is not None:
+            raise TypeError("a mission has its own heights, so it takes no `height`")
+        elif isinstance(mission, Route | Repair):
+            report, words = problem.check(mission._checked)
+        else:
+            report, words = problem.check(_mission(mission))
         verdict = Verdict(json.loads(report), words)
         _warn([self._native.validity_warning(encoded.depart), *verdict.warnings])
         return verdict
@@ -156,6 +174,11 @@ class Airspace:
     def __geo_interface__(self) -> dict[str, Any]:
         """A FeatureCollection, in which each circle is a polygon that encloses it."""
         collection: dict[str, Any] = json.loads(self._native.to_geojson(False))
+        # A table keeps only the properties of a feature, so its limits are repeated there.
+        for feature in collection["features"]:
+            shape = feature["geometry"]
+            layer = shape.get("layer") or [member["layer"] for member in shape["geometries"]]
+            feature["properties"]["layer"] = layer
         return collection
 
     def __len__(self) -> int:

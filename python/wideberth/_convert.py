@@ -26,10 +26,13 @@ class Shape(Protocol):
 FilePath: TypeAlias = str | os.PathLike[str]
 Floats: TypeAlias = NDArray[np.float64]
 Position: TypeAlias = Sequence[float] | NDArray[Any] | Shape
+Positions: TypeAlias = ArrayLike | Shape | Sequence[Position]
 Zones: TypeAlias = FilePath | bytes | Shape | Mapping[str, Any] | Iterable["Zones"]
 Source: TypeAlias = str | tuple[str, bytes]
 
 _IN_MEMORY = "<memory>"
+_USUAL_HEIGHT_M = 60
+_MOST_HEIGHT_M = 20_000
 _GEOMETRY_KEYS = {"coordinates", "geometries"}
 
 
@@ -136,12 +139,47 @@ def floats(name: str, values: ArrayLike) -> Floats:
         raise BadInput(f"`{name}` must hold numbers: {error}") from None
 
 
-def flights(starts: ArrayLike, goals: ArrayLike | None) -> Floats:
+def _unshaped(given: Any, planar: bool) -> Any:
+    """The positions of a point or a line, or of a list or table of points; else `given` itself."""
+    given = _crs.in_space(given, planar)
+    shape = getattr(given, "__geo_interface__", given)
+    if isinstance(shape, Mapping):
+        shape = shape.get("geometry", shape)
+        if "features" in shape:
+            given = shape["features"]
+        elif shape.get("type") in ("LineString", "MultiPoint"):
+            given = [{"coordinates": corner} for corner in shape["coordinates"]]
+        else:
+            return position(shape, planar)
+    is_list = isinstance(given, list | tuple) or getattr(given, "dtype", None) == np.object_
+    first = next(iter(given), None) if is_list else None
+    if isinstance(first, Mapping) or hasattr(first, "__geo_interface__"):
+        return [position(point, planar) for point in given]
+    return given
+
+
+def line(given: Any, planar: bool, height: float | None) -> list[list[float]]:
+    """Each corner's position and height."""
+    table = floats("mission", _unshaped(given, planar))
+    if table.ndim != 2 or table.shape[1] not in (2, 3):
+        raise BadInput(f"a line must have the shape (n, 2) or (n, 3), not {table.shape}")
+    if table.shape[1] == 2:
+        level = floats("height", _USUAL_HEIGHT_M if height is None else height)
+        table = np.column_stack([table, np.broadcast_to(level, len(table))])
+    elif height is not None:
+        raise BadInput("the line has its own heights, so it takes no `height`")
+    if not (np.abs(table[:, 2]) <= _MOST_HEIGHT_M).all():
+        raise BadInput(f"a line's heights must be within {_MOST_HEIGHT_M} m of its start")
+    rows: list[list[float]] = table.tolist()
+    return rows
+
+
+def flights(starts: Positions, goals: Positions | None, planar: bool) -> Floats:
     """A row of four numbers for each flight."""
     given = {"starts": starts} if goals is None else {"starts": starts, "goals": goals}
     tables, width = [], 4 // len(given)
     for name, values in given.items():
-        table = floats(name, values)
+        table = floats(name, _unshaped(values, planar))
         if table.shape != (0,) and (table.ndim > 2 or table.shape[-1:] != (width,)):
             raise BadInput(f"`{name}` must have the shape (n, {width}), not {table.shape}")
         tables.append(table.reshape(-1, width))

@@ -40,7 +40,7 @@ def batch(
     **options: Unpack[Options],
 ) -> Batch:
     """`airspace.batch` on the workers of `client`, in tasks of `chunk` flights on one thread."""
-    flights, encoded = _convert.flights(starts, goals), encode(options, PLAN_NAMES)
+    flights, encoded = _convert.flights(starts, goals, airspace.planar), encode(options, PLAN_NAMES)
     # This also refuses bad options here, before any task exists.
     _warn(airspace._batch_warnings(flights, encoded))
     if chunk is None:

@@ -102,7 +102,8 @@ fn assert_command_agrees(desk: &Desk, answer: &Value) {
         let words = note.as_str().unwrap().replace("--depart", "a departure");
         *note = words.replace("--ground or --terrain", "a ground level or terrain").into();
     }
-    for (key, value) in printed.as_object().unwrap() {
+    // The map tells of skipped records with their file.
+    for (key, value) in printed.as_object().unwrap().iter().filter(|(key, _)| *key != "skipped") {
         assert_eq!(&answer[key], value, "{key} of {line}");
     }
 }

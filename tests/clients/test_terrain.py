@@ -98,6 +98,7 @@ TILED = {"tiled": True, "blockxsize": 16, "blockysize": 16}
     "options",
     [
         {"point": True},
+        {"compress": "zstd", "predictor": 3, **TILED},
         {"dtype": "float64", "compress": "packbits", "bigtiff": "yes"},
         {"compress": "deflate", "predictor": 3, **TILED},
         {"compress": "lzw", "predictor": 3, **TILED},
@@ -116,3 +117,67 @@ def test_a_folder_of_tiles_flies_as_the_whole_does(wideberth, tmp_path):
     write_hills(tmp_path / "tiles" / "west.tif", range(33))
     write_hills(tmp_path / "tiles" / "east.tif", range(33, 70))
     assert_flies_over(wideberth, "tiles", tmp_path / "whole.tif", *ends())
+
+
+def write_slope(path, crs, lon, lat, bands=lambda cells: [cells], **options):
+    """A slope of 1 in 5 each way, 60 cells of 10 units square, about a place."""
+    x, y = Transformer.from_crs(4326, crs, always_xy=True).transform(lon, lat)
+    cells = np.array(bands(500 + 2.0 * np.add.outer(range(60), range(60))), dtype="float32")
+    transform = rasterio.Affine(10, 0, x - 300, 0, -10, y + 300)
+    shape = {"width": 60, "height": 60, "count": len(cells), "dtype": "float32"}
+    with rasterio.open(path, "w", crs=crs, transform=transform, **shape, **options) as raster:
+        raster.write(cells)
+
+
+@pytest.mark.parametrize(
+    ("crs", "lon", "lat"),
+    [
+        (2056, 8.2, 46.8),
+        (27700, -1.5, 53.0),
+        (2154, 5.0, 45.0),
+        (3035, 15.0, 47.0),
+        (28992, 5.9, 52.1),
+        (2263, -73.9, 40.7),
+    ],
+)
+def test_national_grids_lie_where_proj_puts_them(wideberth, tmp_path, crs, lon, lat):
+    write_slope(tmp_path / "t.tif", crs, lon, lat)
+    waypoints, _ = fly(wideberth, "t.tif", f"{lat},{lon}", f"{lat + 0.0003},{lon}")
+    # At the corner of the four middle cells.
+    assert waypoints[0]["amsl_m"] - waypoints[0]["height_m"] == pytest.approx(618, abs=0.2)
+
+
+def masked(width):
+    def bands(cells):
+        mask = np.ones_like(cells)
+        mask[30 - width : 30 + width, 30 - width : 30 + width] = 0
+        return [cells * mask, mask]
+
+    return bands
+
+
+ACROSS = ["plan", "--terrain", "t.tif", "--from", "47,14.997", "--to", "47,15.003", "--json"]
+
+
+def test_a_mask_marks_voids_and_a_small_one_is_bridged_from_above(wideberth, tmp_path):
+    write_slope(tmp_path / "t.tif", 32633, 15, 47, masked(0))
+    assert json.loads(wideberth(*ACROSS).stdout)["warnings"] == []
+    write_slope(tmp_path / "t.tif", 32633, 15, 47, masked(10))
+    assert "void" in wideberth(*ACROSS, status=(2,)).stderr
+    write_slope(tmp_path / "t.tif", 32633, 15, 47, masked(2))
+    assert "a small void at 4" in json.loads(wideberth(*ACROSS).stdout)["warnings"][0]
+    waypoints, _ = fly(wideberth, "t.tif", "47,15", "47,15.003")
+    # The rim reaches 628 m, and is 25 m from the middle.
+    assert waypoints[0]["amsl_m"] - waypoints[0]["height_m"] == pytest.approx(653, abs=0.1)
+
+
+def test_what_would_read_as_wrong_heights_is_refused(wideberth, tmp_path):
+    write_slope(tmp_path / "t.tif", 32633, 15, 47, lambda cells: [cells, cells])
+    assert "not a mask" in wideberth(*ACROSS, status=(2,)).stderr
+    write_slope(tmp_path / "t.tif", 32633, 15, 47)
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True), rasterio.open(tmp_path / "t.tif", "r+") as tif:
+        tif.write_mask(np.eye(60) == 0)
+    assert "its mask" in wideberth(*ACROSS, status=(2,)).stderr
+    for crs in 4979, 4937:
+        write_slope(tmp_path / "t.tif", crs, 15, 47)
+        assert "ellipsoid" in wideberth(*ACROSS, status=(2,)).stderr

@@ -3,7 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use wideberth_core::terrain::Terrain;
-use wideberth_core::{Airspace, CheckedPlan, Checker, Coord, Rules, Space};
+use wideberth_core::{
+    Action, Airspace, CheckedPlan, Checker, Coord, Fix, FlightPlan, Home, Rules, Space, Target,
+};
 use wideberth_plan::caution::WeightedRegionPlanner;
 use wideberth_plan::{Exact, Obstacles, Planner, Planning};
 
@@ -95,6 +97,28 @@ impl<'a> Problem<'a> {
     pub fn geofence<'p>(&self, plan: &'p Plan) -> &'p Geofence {
         plan.fence
             .get_or_init(|| geofence(self.checker(), plan.flight.envelope(), self.fence_budget()))
+    }
+
+    /// The flight that takes off at the first of `line`, follows it at its heights above there, in
+    /// metres, and lands at the last. It is for [`Self::check`].
+    pub fn flight_along(&self, line: &[(Coord, f64)]) -> Result<FlightPlan, Error> {
+        let stops: Vec<_> = line.iter().map(|&(at, _)| at).collect();
+        // Unlike stops, these need no search, so there may be any number of them.
+        stops
+            .windows(2)
+            .chain((stops.len() < 2).then_some(&stops[..]))
+            .try_for_each(|leg| self.itinerary(leg).map(drop))?;
+        let fixes: Vec<_> =
+            line.iter().map(|&(at, height_m)| Fix::above_home(at, height_m)).collect();
+        let take_off = Action::TakeOff { to: fixes[0].into(), transitions: true };
+        let land = Action::Land(Target { vertical: None, ..fixes[fixes.len() - 1].into() });
+        let actions = [take_off].into_iter().chain(fixes[1..].iter().copied().map(Action::go_to));
+        Ok(FlightPlan {
+            space: self.airspace().space(),
+            home: Some(Home { at: stops[0], amsl_m: None }),
+            steps: actions.chain([land]).map(Into::into).collect(),
+            ..FlightPlan::default()
+        })
     }
 
     /// What looks like a mistake in the settings, or in a flight through `stops`.

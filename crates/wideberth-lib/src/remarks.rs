@@ -239,6 +239,7 @@ fn flight_warnings(
         let void =
             |it: &Sweep| terrain.bridged_void(it.from.lat_lon(), it.to.lat_lon(), it.spread_m);
         warnings.extend(envelope.sweeps.iter().find_map(void).map(|at| {
+            let at = envelope.space.describe(at.into());
             format!("the terrain has a small void at {at}, taken as high as it can be, so the flight may be higher over the ground")
         }));
     }

@@ -66,6 +66,12 @@ impl Problem {
                 Checkable::Plan(route) => self.get().check(route.get().plan.flight.plan())?,
                 Checkable::Repair(repair) => self.get().check(repair.get().flight())?,
                 Checkable::File(source) => self.get().check(source.mission()?.plan())?,
+                Checkable::Line(rows) => {
+                    let corner =
+                        |&[a, b, height_m]: &[f64; 3]| (self.space().typed(a, b), height_m);
+                    let line: Vec<_> = rows.iter().map(corner).collect();
+                    self.get().check(&self.get().flight_along(&line)?)?
+                }
             };
             Ok((to_json(&verdict)?, verdict.to_string()))
         })
@@ -102,4 +108,6 @@ enum Checkable {
     Plan(Py<Plan>),
     Repair(Py<Repair>),
     File(Source),
+    /// Positions as users type them, each with its height.
+    Line(Vec<[f64; 3]>),
 }

@@ -192,7 +192,16 @@ impl Shapes<'_, '_> {
         let kind = shape.get("type");
         if kind.is("GeometryCollection") {
             let members = shape.find("geometries").ok_or("its geometries are missing")?;
-            return members.items().iter().try_for_each(|member| self.add(member, Some(limits)));
+            // A table's row cannot keep layers in its geometry, so it lists them.
+            let layers = match self.properties.get(Field::Layer) {
+                Json::List(layers) if layers.len() == members.items().len() => &layers[..],
+                _ => &[],
+            };
+            return members.items().iter().enumerate().try_for_each(|(index, member)| {
+                let own = layers.get(index).map(Properties::plain);
+                let own = own.map(|layer| limits::of_layer(&layer, Some(METRE), self.out));
+                self.add(member, own.or(Some(limits)))
+            });
         }
         if shape.find("rings").is_some() {
             return Err(ReadFault("its geometry is Esri JSON".into(), Some(Remedy::AskForGeoJson)));

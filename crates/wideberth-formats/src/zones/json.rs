@@ -48,6 +48,11 @@ impl<'a> Json<'a> {
         is_list(self) || RECORD_LISTS.iter().any(|key| is_list(self.get(key)))
     }
 
+    /// The object in this text: GIS files keep nested values that way.
+    pub fn nested(&self) -> Option<Json<'_>> {
+        self.as_str().starts_with('{').then(|| Json::parse(self.as_str()).ok())?
+    }
+
     pub fn members(&self) -> &[(Cow<'a, str>, Self)] {
         if let Self::Object(members) = self { members } else { &[] }
     }

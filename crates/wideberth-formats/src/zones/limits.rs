@@ -81,6 +81,8 @@ pub(super) fn of_record(record: &Properties, out: &mut Collector) -> Limits {
         Limits::WIDEST
     } else if let layer @ Json::Object(_) = record.get(Field::Layer) {
         of_layer(&Properties::plain(layer), Some(METRE), out)
+    } else if let Some(layer @ Json::Object(_)) = &record.get(Field::Layer).nested() {
+        of_layer(&Properties::plain(layer), Some(METRE), out)
     } else if has_limit {
         of_fields(record, record.measure, out)
     } else {

@@ -30,7 +30,9 @@ pub(super) fn read(bytes: &[u8], out: &mut Collector) -> ReadResult<Figures> {
             }
             kind if GROUPS.contains(&kind) => left += u64::from(reader.count()?),
             kind => {
-                return Err(format!("the geometry type {kind}, perhaps a curve, is not read").into());
+                return Err(
+                    format!("the geometry type {kind}, perhaps a curve, is not read").into()
+                );
             }
         }
     }

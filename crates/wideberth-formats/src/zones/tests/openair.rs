@@ -60,7 +60,7 @@ fn a_damaged_outline_is_an_error() {
         ("DP 46:36:00 N", "P 46:36:00 N", "the command `P` is not known"),
         ("DP 46:36:00 N", "46:36:00 N", "is not known"),
         ("00 N 007:00:00 E", "00 N 007:0", "is not a position"),
-        ("V X=33:52:30S 070:15:00W", "", "no `V X=` line"),
+        ("V X=", "* ", "no `V X=` line"),
         ("DC 2.5", "DC -1", "is not a distance"),
         ("DC 2.5", "DC 500m", "is not a distance"),
         ("DA 5,270,90", "DA 5,nan,90", "a radius and two bearings"),

@@ -1,0 +1,171 @@
+"""Shapefiles, GeoPackages, coordinate systems and the XML formats, against GDAL and PROJ."""
+
+import json
+import random
+import shutil
+import sqlite3
+import xml.etree.ElementTree as ET
+
+import geopandas
+import numpy as np
+import pyogrio
+import pytest
+import shapely
+
+DRIVERS = {"shp": "ESRI Shapefile", "gpkg": "GPKG", "geojson": "GeoJSON"}
+
+
+def made_up(lon=15.0, lat=47.0):
+    shell = shapely.box(0, 0, 0.004, 0.003) - shapely.box(0.001, 0.001, 0.002, 0.002)
+    shapes = [shell, shapely.MultiPolygon([shapely.box(0.01, 0, 0.012, 0.001), shell])]
+    table = {
+        "name": ["Süd", "Nord"],
+        "restriction": ["PROHIBITED", "NO_RESTRICTION"],
+        "floor": ["GND", "500 ft AMSL"],
+        "ceiling": ["120 m AGL", "FL 95"],
+    }
+    shapes = shapely.transform(shapes, lambda points: np.add(points, [lon, lat]))
+    return geopandas.GeoDataFrame(table, geometry=shapes, crs=4326)
+
+
+@pytest.fixture
+def write(tmp_path, recwarn):
+    def run(table, extension, **options):
+        path = tmp_path / f"z.{extension}"
+        table.to_file(path, driver=DRIVERS[extension], **options)
+        return path
+
+    return run
+
+
+@pytest.fixture
+def shapes(wideberth, tmp_path):
+    """What the command reads in a file, as GDAL reads its output."""
+
+    def run(path):
+        wideberth("zones", path, "-o", "out.geojson")
+        return pyogrio.read_dataframe(tmp_path / "out.geojson", columns=[]).geometry
+
+    return run
+
+
+def gap_m(ours, theirs):
+    grid = theirs.estimate_utm_crs()
+    return ours.to_crs(grid).hausdorff_distance(theirs.to_crs(grid)).max()
+
+
+@pytest.mark.parametrize("extension", DRIVERS)
+@pytest.mark.parametrize(
+    ("crs", "lon", "lat", "within_m"),
+    [
+        (4326, 15, 47, 1e-6),
+        (32633, 15, 47, 0.01),
+        (3857, 15, 47, 0.01),
+        (3035, 15, 47, 0.01),
+        (2154, 5, 45, 0.01),
+        (3006, 18, 59, 0.01),
+        (2263, -73.9, 40.7, 2),
+        (2056, 8.2, 46.8, 1),
+        (27700, -1.5, 53, 1),
+        (28992, 5.9, 52.1, 1),
+        (31287, 15, 47, 2),
+        (4312, 15, 47, 2),
+        (31370, 4.5, 50.8, 2),
+        (31467, 9, 49, 3),
+    ],
+)
+def test_outlines_lie_where_proj_puts_them(write, shapes, extension, crs, lon, lat, within_m):
+    table = made_up(lon, lat)
+    assert gap_m(shapes(write(table.to_crs(crs), extension)), table.geometry) < within_m
+
+
+@pytest.mark.parametrize(("crs", "lon", "lat"), [(4267, -100, 40), (23030, -3, 40), (3003, 9, 45)])
+def test_a_datum_that_cannot_be_placed_is_refused(wideberth, write, crs, lon, lat):
+    path = write(made_up(lon, lat).to_crs(crs), "shp")
+    assert "place on WGS84 is not known" in wideberth("zones", path, status=(2,)).stderr
+
+
+def test_properties_read_alike_in_every_format_and_zipped(wideberth, write, tmp_path):
+    def listed(path):
+        return json.loads(wideberth("zones", path, "--json").stdout)["zones"]
+
+    expected = listed(write(made_up(), "geojson"))
+    assert [zone["id"] for zone in expected if zone["blocks"]] == ["Süd"]
+    assert listed(write(made_up(), "gpkg")) == listed(write(made_up(), "shp")) == expected
+    (tmp_path / "packed").mkdir()
+    for extension in "shp", "shx", "dbf", "prj", "cpg":
+        shutil.copy(tmp_path / f"z.{extension}", tmp_path / "packed" / f"Z.{extension.upper()}")
+    assert listed(shutil.make_archive(tmp_path / "z", "zip", tmp_path / "packed")) == expected
+
+
+@pytest.mark.parametrize("extension", ["shp", "gpkg"])
+@pytest.mark.parametrize(
+    "shape",
+    ["POINT Z (15 47 9)", "MULTIPOINT (15 47, 15.1 47)", "LINESTRING Z (15 47 1, 15.01 47 2)"],
+)
+def test_points_and_lines_get_their_buffer(write, shapes, extension, shape):
+    table = geopandas.GeoDataFrame(geometry=[shapely.from_wkt(shape)], crs=4326)
+    assert gap_m(shapes(write(table.to_crs(32633), extension)), table.geometry) < 1.5
+
+
+def test_a_shapefile_without_a_system_is_wgs84_if_it_fits(wideberth, write, tmp_path):
+    for table, status, words in [
+        (made_up(), 0, "no .prj"),
+        (made_up().to_crs(32633), 2, "not a lon"),
+    ]:
+        path = write(table, "shp")
+        (tmp_path / "z.prj").unlink()
+        assert words in wideberth("zones", path, status=(status,)).stderr
+
+
+def test_every_layer_is_read_and_no_view_is_run(wideberth, write):
+    write(made_up(), "gpkg", layer="a")
+    path = write(made_up().to_crs(3035), "gpkg", layer='b "2"')
+    with sqlite3.connect(path) as database:
+        endless = (
+            "WITH RECURSIVE r(geom) AS (SELECT NULL UNION ALL SELECT * FROM r) SELECT * FROM r"
+        )
+        database.execute(f"CREATE VIEW v AS {endless}")
+        database.execute("INSERT INTO gpkg_geometry_columns VALUES ('v','geom','POINT',4326,0,0)")
+    assert "4 zones (2 blocking), 1 skipped" in wideberth("zones", path).stdout
+
+
+@pytest.mark.parametrize("damaged", ["shp", "dbf", "prj", "gpkg"])
+def test_a_damaged_file_is_read_or_refused(wideberth, write, damaged):
+    table = made_up().to_crs(32633).assign(since=np.datetime64("2030-01-01"), size=1.5, yes=True)
+    path = write(table, "gpkg" if damaged == "gpkg" else "shp")
+    whole, rng, statuses = path.with_suffix(f".{damaged}").read_bytes(), random.Random(1), set()
+    used = [at for at, byte in enumerate(whole) if byte or len(whole) < 5000]
+    for _ in range(300):
+        mutant = bytearray(whole)
+        for at in rng.sample(used, rng.choice([1, 3, 30])):
+            mutant[at] = rng.choice([0, 1, 127, 128, 255, rng.randrange(256)])
+        path.with_suffix(f".{damaged}").write_bytes(mutant[: rng.choice([None] * 9 + [at])])
+        statuses.add(wideberth("zones", path, status=(0, 2)).returncode)
+    assert statuses == {0, 2}
+
+
+def test_aixm_agrees_with_gdal(shapes, data, tmp_path):
+    path = shutil.copy(data / "zones/gb_aixm51.xml", tmp_path / "z.gml")
+    theirs = pyogrio.read_dataframe(
+        path, layer="Airspace", on_invalid="ignore", columns=[]
+    ).geometry
+    # GDAL follows no link to a border, so only a sector and a polygon are compared.
+    assert gap_m(shapes(path)[[0, 2]], theirs[[0, 2]].set_crs(4326, allow_override=True)) < 10
+
+
+def test_openaip_agrees_with_pythons_parser(shapes, data):
+    path = data / "zones/de_openaip.aip"
+    theirs = [f"POLYGON (({it.text}))" for it in ET.parse(path).iter("POLYGON")]
+    assert shapely.equals_exact(shapes(path).array, shapely.from_wkt(theirs)).all()
+
+
+def test_gpx_agrees_with_gdal(wideberth, data):
+    path = data / "tracks/drone.gpx"
+    theirs = pyogrio.read_dataframe(path, layer="track_points").drop_duplicates("time")
+    header, *rows = (
+        line.split(",") for line in wideberth("filter", "run", path).stdout.splitlines()
+    )
+    times = [float(row[header.index("time")]) for row in rows]
+    assert times == [time.timestamp() for time in theirs.time]
+    assert float(rows[0][header.index("alt_m")]) == pytest.approx(theirs.ele.iloc[0])
