@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .errors import BadInput
 
 # An edge this long and straight on a national grid is within centimetres of a geodesic.
@@ -41,6 +43,6 @@ def _require_true_metres(table: Any) -> None:
     projection, (west, south, east, north) = Proj(crs), table.total_bounds
     xs = [west, west, east, east, (west + east) / 2]
     ys = [south, north, south, north, (south + north) / 2]
-    scale = max(projection.get_factors(*projection(xs, ys, inverse=True)).tissot_semimajor)
+    scale = np.max(projection.get_factors(*projection(xs, ys, inverse=True)).tissot_semimajor)
     if not scale <= _MOST_SCALE:
         raise BadInput(f"a metre of {crs.name} is only {1 / scale:.3f} m on the ground\n{hint}")

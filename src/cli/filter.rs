@@ -74,7 +74,7 @@ struct DesignArgs {
     after_help = "Example:\n  wideberth filter run examples/tracks/glider.csv -o plot.svg > states.csv"
 )]
 struct RunArgs {
-    /// CSV with the columns id,time,lat,lon,alt_m or id,time,x,y
+    /// GPX, IGC, or CSV with the columns id,time,lat,lon,alt_m or id,time,x,y
     tracks: PathBuf,
     /// The filter [default: adaptive, or alpha-beta if a gain is given]
     #[arg(long, value_parser = FILTERS.map(|(name, help)| PossibleValue::new(name).help(help)))]
@@ -213,7 +213,8 @@ fn write_states(to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv
         Space::Geographic => (fix.time_s, fix.at.y, fix.at.x, fix.alt_m),
     };
     for (recording, object) in traffic.recordings.iter().zip(filtered) {
-        let id = table::defuse(&recording.id);
+        let id = wideberth_core::one_line(&recording.id);
+        let id = table::defuse(&id);
         for step in &object.steps {
             let now =
                 (columns(step.now), step.velocity.x, step.velocity.y, step.climb, step.sigma_m);

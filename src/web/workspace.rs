@@ -347,7 +347,7 @@ fn guess(name: &str, bytes: &[u8]) -> FileKind {
     match extension.as_str() {
         "hgt" | "tif" | "tiff" => FileKind::Terrain,
         "zip" if Tiles::from_bytes([(name.into(), bytes.into())]).is_ok() => FileKind::Terrain,
-        "csv" | "tsv" => FileKind::Traffic,
+        "csv" | "tsv" | "gpx" | "igc" => FileKind::Traffic,
         "plan" | "waypoints" if Document::parse(name, bytes).is_err() => FileKind::Mission,
         "plan" | "waypoints" | "mission" | "txt" if flies() => FileKind::Mission,
         _ => FileKind::Zones,

@@ -61,8 +61,8 @@ fn run_sorts_rows_predicts_a_line_and_defuses_ids() {
     assert_eq!(desk.read("s.csv"), states);
     desk.write("t.csv", "id,time,x,y\na,1,0,0\na,1,5,5\n")
         .run("filter run t.csv")
-        .exits(2)
-        .says("line 3");
+        .exits(0)
+        .says("left out: 1, first `a` at time 1");
     desk.write("t.csv", "id,time,x,y\n").run("filter run t.csv").exits(2).says("no positions");
     desk.write("t.csv", "id,time,x,y\na,1,0,0\n").run("filter run t.csv -o p.html").exits(0);
 }

@@ -145,19 +145,17 @@ def test_a_damaged_file_is_read_or_refused(wideberth, write, damaged):
     assert statuses == {0, 2}
 
 
-def test_aixm_agrees_with_gdal(shapes, data, tmp_path):
+def test_aixm_agrees_with_gdal(shapes, data, tmp_path, recwarn):
     path = shutil.copy(data / "zones/gb_aixm51.xml", tmp_path / "z.gml")
-    theirs = pyogrio.read_dataframe(
-        path, layer="Airspace", on_invalid="ignore", columns=[]
-    ).geometry
+    theirs = pyogrio.read_dataframe(path, layer="Airspace", max_features=3, columns=[]).geometry
     # GDAL follows no link to a border, so only a sector and a polygon are compared.
     assert gap_m(shapes(path)[[0, 2]], theirs[[0, 2]].set_crs(4326, allow_override=True)) < 10
 
 
 def test_openaip_agrees_with_pythons_parser(shapes, data):
     path = data / "zones/de_openaip.aip"
-    theirs = [f"POLYGON (({it.text}))" for it in ET.parse(path).iter("POLYGON")]
-    assert shapely.equals_exact(shapes(path).array, shapely.from_wkt(theirs)).all()
+    theirs = [np.loadtxt(it.text.split(",")) for it in ET.parse(path).iter("POLYGON")]
+    assert shapely.equals_exact(shapes(path).array, list(map(shapely.Polygon, theirs))).all()
 
 
 def test_gpx_agrees_with_gdal(wideberth, data):

@@ -128,7 +128,7 @@ def kml_rings(root):
 
 def test_kmz_rings_survive_conversion_to_kml(wideberth, data, tmp_path):
     path = data / "zones" / "nl_nofly.kmz"
-    wideberth("zones", path, "-o", "out.kml")
+    wideberth("zones", path, "--ignore-points", "-o", "out.kml")
     with zipfile.ZipFile(path) as archive:
         theirs = kml_rings(ET.fromstring(archive.read("doc.kml")))
     assert sum(map(len, theirs)) == 340 + 24 + 2

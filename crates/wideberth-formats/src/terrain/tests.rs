@@ -169,7 +169,7 @@ fn geotiff_keys_shift_scale_and_refuse() {
     assert_eq!(height(&[(1025, 2)], 15.02), Ok(200.0));
     assert_eq!(height(&[(4099, 9002)], 15.02), Ok(46.0));
     assert!(height(&[], 15.095).unwrap_err().contains("void"));
-    assert!(height(&[(1024, 1), (3072, 3857)], 15.02).unwrap_err().contains("EPSG:3857"));
+    assert!(height(&[(1024, 1), (3072, 26710)], 15.02).unwrap_err().contains("EPSG:26710"));
     assert!(height(&[(2048, 4979)], 15.02).unwrap_err().contains("ellipsoid"));
 }
 

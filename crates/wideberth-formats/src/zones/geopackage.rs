@@ -66,7 +66,7 @@ fn read_layer(
     let all = format!("SELECT * FROM \"{}\"", table.replace('"', "\"\""));
     let mut query = database.prepare(&all).map_err(damaged)?;
     let shape_column = query.column_index(column).map_err(damaged)?;
-    let keys: Vec<String> = query.column_names().into_iter().map(String::from).collect();
+    let keys: Vec<String> = query.column_names().map(String::from).collect();
     let mut rows = query.query([]).map_err(damaged)?;
     while let Some(row) = rows.next().map_err(damaged)? {
         let members = (0..).zip(&keys).map(|(at, key)| (key.into(), value(row.get_ref_unwrap(at))));

@@ -139,7 +139,7 @@ pub(super) fn field_of(key: &str) -> Option<(Field, usize, Measure)> {
         let known = KEYS[field as usize].1;
         known.iter().enumerate().find_map(|(rank, stem)| {
             let ending = std::str::from_utf8(letters.strip_prefix(stem.as_bytes())?).ok()?;
-            Some((field, known.len() + rank, Measure::named(ending)?))
+            Some((field, known.len() + rank, measure_named(ending)?))
         })
     })
 }
@@ -151,5 +151,11 @@ pub(super) fn measure_in(key: &str) -> Measure {
     };
     let letters: Vec<_> = key.char_indices().collect();
     let mut words = letters.array_windows().filter(|pair| begins_word(pair));
-    words.find_map(|[_, (start, _)]| Measure::named(&key[*start..])).unwrap_or_default()
+    words.find_map(|[_, (start, _)]| measure_named(&key[*start..])).unwrap_or_default()
+}
+
+/// What the `ending` of a key says. There, `alt` and `f` are no reference and no unit.
+fn measure_named(ending: &str) -> Option<Measure> {
+    let ending = ending.to_ascii_lowercase();
+    Measure::named(&ending).filter(|_| !ending.ends_with("alt") && ending != "f")
 }

@@ -83,7 +83,14 @@ impl<'a> Properties<'a> {
                 limits.iter_mut().filter(|it| ptr::eq(**it, value)).for_each(|it| *it = &NULL);
                 self.has_mapped_limit = true;
             }
-            self.set(field, value, keys::measure_in(key));
+            // What the mapping says of its limits is surer than a key's name.
+            let said = if field.is_limit() { mapping.measure } else { Measure::default() };
+            let Measure { unit_m, reference } = keys::measure_in(key);
+            let in_key = Measure {
+                unit_m: unit_m.filter(|_| said.unit_m.is_none()),
+                reference: reference.filter(|_| said.reference.is_none()),
+            };
+            self.set(field, value, in_key);
             if matches!(field, Field::Class | Field::Restriction) {
                 self.classes.push(value);
             }

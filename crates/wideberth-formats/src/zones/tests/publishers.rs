@@ -93,3 +93,18 @@ fn keys_that_look_like_limits_come_with_a_mapping_that_reads_them() {
     assert_eq!(heights(&file.zones[0]), ["609.6 m AMSL to FL 145"]);
     assert_eq!(file.warnings, [""; 0]);
 }
+
+#[test]
+fn a_mapping_is_surer_than_the_name_of_its_key() {
+    for (key, said, expected) in [
+        ("top_ft", "unit = 'm'\nreference = 'AGL'", "ground to 100 m AGL"),
+        ("top_alt", "unit = 'm'", "ground to 100 m AGL"),
+        ("top_ft_amsl", "", "ground to 30.5 m AMSL"),
+    ] {
+        let mapping = format!("version = 1\n{said}\nproperties.ceiling = '{key}'");
+        let options =
+            ReadOptions { mapping: Mapping::parse("m", &mapping).ok(), ..Default::default() };
+        let file = parse("f", feature(&format!(r#""{key}":100"#), TRIANGLE).as_bytes(), &options);
+        assert_eq!(heights(&file.unwrap().zones[0]), [expected]);
+    }
+}
