@@ -85,7 +85,7 @@ class Airspace:
         stops = [_convert.position(stop, self.planar) for stop in given]
         encoded = encode(options, PLAN_NAMES)
         route = Route._of(self, stops, encoded)
-        _warn([self._native.validity_warning(encoded.depart), *route.warnings])
+        _warn(route.warnings[len(self.warnings) :])
         return route
 
     def batch(
@@ -131,8 +131,8 @@ class Airspace:
             report, words = problem.check(mission._checked)
         else:
             report, words = problem.check(_mission(mission))
-        verdict = Verdict(json.loads(report), words)
-        _warn([self._native.validity_warning(encoded.depart), *verdict.warnings])
+        verdict = Verdict(self._completed(report, encoded), words)
+        _warn(verdict.warnings[len(self.warnings) :])
         return verdict
 
     def repair(
@@ -152,7 +152,7 @@ class Airspace:
         content = (source, _native.read(source)) if isinstance(source, str) else source
         request = RepairRequest(content, _convert.real_paths([source]), drop_blocked, add_fence)
         repair = Repair._of(self, request, encoded)
-        _warn([self._native.validity_warning(encoded.depart), *repair.warnings])
+        _warn(repair.warnings[len(self.warnings) :])
         return repair
 
     @cached_property
@@ -198,6 +198,15 @@ class Airspace:
         if latest is None or latest[0] != encoded or encoded.vehicle:
             latest = self._latest = encoded, _native.Problem(self._native, *encoded.arguments)
         return latest[1]
+
+    def _completed(self, report: str, encoded: Encoded) -> dict[str, Any]:
+        """The JSON `report` with what reading the zones gave. Their warnings come first."""
+        summary: dict[str, Any] = json.loads(report)
+        validity = self._native.validity_warning(encoded.depart)
+        summary["warnings"][:0] = filter(None, [*self.warnings, validity])
+        mappings = self._remarks.get("mappings", [])
+        summary["notes"] += [f"zones were read by the mapping `{name}`" for name in mappings]
+        return summary | {"skipped": self.skipped}
 
     def _batch_warnings(self, flights: Floats, encoded: Encoded) -> list[str | None]:
         mistakes = self._problem(encoded).warnings(flights[:1].reshape(-1, 2).tolist())

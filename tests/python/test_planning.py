@@ -243,9 +243,11 @@ def test_bad_options_are_named(example, options, words):
 def test_unknown_options_are_refused(example):
     with pytest.raises(TypeError, match="did you mean `margin`"):
         example.plan(START, GOAL, margn=50)
-    for name in ("planner", "height", "round_trip", "landing_heading", "fence_bytes"):
+    for name in ("planner", "round_trip", "landing_heading", "fence_bytes"):
         with pytest.raises(TypeError, match=f"no option `{name}`"):
             example.check(b"", **{name: None})
+    with pytest.raises(TypeError, match="takes no `height`"):
+        example.check(b"", height=60)
 
 
 def test_results_have_the_keys_of_their_types(example):

@@ -54,9 +54,11 @@ def test_features_keep_their_properties_and_arrays_count_as_lists():
         "geometry": {"type": "Polygon", "coordinates": [ring]},
     }
     with pytest.warns(wideberth.WideberthWarning):
-        airspace = wideberth.load(feature, shapely.Point(15, 47))
+        airspace = wideberth.load(feature, {"type": "Feature", "geometry": None})
     assert [zone["name"] for zone in airspace.zones] == ["Yard <b>"]
     assert len(airspace.skipped) == 1
+    route = airspace.plan(START, GOAL)
+    assert (route.summary["skipped"], route.warnings) == (airspace.skipped, airspace.warnings)
 
 
 def test_a_circle_goes_out_as_a_polygon_that_holds_it():
