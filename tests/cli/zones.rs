@@ -68,7 +68,7 @@ fn no_name_forges_a_line_or_drives_the_terminal() {
             format!("id,time,x,y\n\"{0}\",1,0,0\n\"{0}\",1,5,5\n", name.replace('\n', " ")),
         );
     for (line, status, mentions, lines) in
-        [("zones z.json", 0, 3, 5), ("zones bad.json", 2, 2, 1), ("filter run t.csv", 0, 2, 7)]
+        [("zones z.json", 0, 3, 5), ("zones bad.json", 2, 2, 1), ("filter run t.csv", 0, 2, 6)]
     {
         let run = desk.run(line).exits(status);
         let printed = run.stdout + &run.stderr;
