@@ -57,7 +57,7 @@ def test_features_keep_their_properties_and_arrays_count_as_lists():
         airspace = wideberth.load(feature, {"type": "Feature", "geometry": None})
     assert [zone["name"] for zone in airspace.zones] == ["Yard <b>"]
     assert len(airspace.skipped) == 1
-    route = airspace.plan((47.1, 15.1), GOAL)
+    route = airspace.plan((47.2, 15.0), (47.2, 15.1))
     assert (route.summary["skipped"], route.warnings) == (airspace.skipped, airspace.warnings)
 
 
