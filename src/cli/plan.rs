@@ -40,7 +40,7 @@ pub struct Args {
     flight: FlightArgs,
     /// Reroute the legs of this .plan or .waypoints file that are in conflict
     #[arg(long, value_name = "FILE", help_heading = "Repair")]
-    #[arg(conflicts_with_all = ["from", "to", "via", "planar", "round_trip"])]
+    #[arg(conflicts_with_all = ["from", "to", "via", "planar", "round_trip", "wait"])]
     mission: Option<PathBuf>,
     #[command(flatten)]
     repair: repair::Args,

@@ -120,6 +120,9 @@ pub struct FlightArgs {
     fence_bytes: Option<usize>,
     #[command(flatten)]
     rules: RuleArgs,
+    /// How many seconds after --depart it may leave, if that makes the flight shorter
+    #[arg(long, value_name = "S", default_value_t, help_heading = "Time")]
+    wait: f64,
     /// The heading on which a wing lands, in degrees [default: into the wind, where there is room]
     #[arg(long, value_name = "DEG", help_heading = "Vehicle")]
     landing_heading: Option<f64>,
@@ -161,6 +164,7 @@ impl FlightArgs {
         let settings = Settings {
             height: self.height,
             round_trip: self.round_trip,
+            wait: self.wait,
             landing_heading: self.landing_heading,
             glide_slope: self.glide_slope,
             caution_ring: self.caution_ring,

@@ -33,10 +33,8 @@ impl Wording for Fields {
                 format!("the nearest clear point is {at}; with authorisation, allow the zone")
             }
             Hint::MoveOrAllow(None, _) => "with authorisation, allow the zone".into(),
-            Hint::AllowOr(others) => format!(
-                "with authorisation, allow a zone; changing {} may also open a way",
-                definite(others)
-            ),
+            Hint::AllowAll(zones) => format!("with authorisation, allow {}", zones.join(", ")),
+            Hint::LeaveAt(time, _) => format!("a flight that leaves at {time:.0} has a route"),
             Hint::Try(settings) => format!("setting or changing {} may help", definite(settings)),
             Hint::GiveGround => "set the ground's level, drop terrain files on the page, \
                                  or start the map with `serve --terrain auto`"

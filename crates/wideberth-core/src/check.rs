@@ -12,9 +12,11 @@ mod tests;
 pub use approach::Approach;
 pub use spans::Span;
 
+use jiff::Timestamp;
+
 use crate::airspace::OutlineError;
 use crate::envelope::{Clearance, Sweep};
-use crate::terrain::TerrainError;
+use crate::terrain::{HeightRange, TerrainError};
 use crate::{Airspace, Coord, Envelope, FlightPlan, Height, Limit, PartId, Rules, Standing};
 use heights::{Heights, Slice};
 
@@ -53,9 +55,15 @@ pub enum Fault {
 pub struct CheckedPlan {
     plan: FlightPlan,
     envelope: Envelope,
+    depart: Option<Timestamp>,
 }
 
 impl CheckedPlan {
+    /// The departure for which it passed, if the rules had one.
+    pub fn depart(&self) -> Option<Timestamp> {
+        self.depart
+    }
+
     /// The plan.
     pub fn plan(&self) -> &FlightPlan {
         &self.plan
@@ -165,7 +173,7 @@ impl<'a> Checker<'a> {
     pub fn pass(&self, plan: FlightPlan) -> Result<CheckedPlan, Rejection> {
         let (envelope, findings) = self.examine(&plan)?;
         if findings.is_empty() && envelope.unfollowed.is_empty() {
-            Ok(CheckedPlan { plan, envelope })
+            Ok(CheckedPlan { plan, envelope, depart: self.rules.depart })
         } else {
             Err(Rejection::NotClear(Box::new(envelope), findings))
         }
@@ -210,7 +218,7 @@ impl<'a> Checker<'a> {
                     sweep,
                     self.heights(envelope, sweep, &mut heights)?,
                     &mut findings,
-                );
+                )?;
             }
         }
         self.check_vehicle(envelope, &mut findings);
@@ -264,23 +272,46 @@ impl<'a> Checker<'a> {
         Ok(found)
     }
 
-    /// The greatest height above the ground that `envelope` reaches in cruise, in metres.
-    pub fn greatest_height_m(&self, envelope: &Envelope) -> Result<f64, TerrainError> {
-        let mut greatest_m = 0.0;
+    /// The least and greatest height above the ground that `envelope` has in cruise, if it cruises.
+    pub fn cruise_heights(&self, envelope: &Envelope) -> Result<Option<HeightRange>, TerrainError> {
+        let mut range = HeightRange::EMPTY;
         for sweep in envelope.sweeps.iter().filter(|sweep| sweep.clearance == Clearance::Band) {
             let heights = Heights::of(sweep, envelope.space, &envelope.ground)?;
-            greatest_m = heights
-                .slices(0.0, 1.0)
-                .map(|slice| slice.above_ground.highest_m)
-                .fold(greatest_m, f64::max);
+            let extremes = [heights.lowest(range.lowest_m)?, heights.highest(range.highest_m)?];
+            for (_, height_m) in extremes.into_iter().flatten() {
+                range = range.union(HeightRange::at(height_m));
+            }
         }
-        Ok(greatest_m)
+        Ok((range != HeightRange::EMPTY).then_some(range))
+    }
+
+    /// How far `sweep` stays over the ceiling and under the floor of the volume of each of `spans`, in
+    /// metres. One of the two at least is negative.
+    pub fn vertical_gaps_m(
+        &self,
+        envelope: &Envelope,
+        sweep: &Sweep,
+        spans: &[Span],
+    ) -> Result<Vec<[f64; 2]>, TerrainError> {
+        let mut known = None;
+        let gaps_m = |span: &Span| {
+            let (floor, ceiling) = self.rules.outer_limits(self.airspace, span.part);
+            let mut gaps_m = [f64::MAX; 2];
+            for slice in self.heights(envelope, sweep, &mut known)?.slices(span.from, span.to) {
+                let (own, ceiling_m) = slice.against(ceiling);
+                gaps_m[0] = gaps_m[0].min(own.lowest_m - ceiling_m);
+                let (own, floor_m) = slice.against(floor);
+                gaps_m[1] = gaps_m[1].min(floor_m - own.highest_m);
+            }
+            Ok(gaps_m.map(|gap_m| gap_m + self.rules.vertical_margin_m))
+        };
+        spans.iter().map(gaps_m).collect()
     }
 
     /// The heights of `sweep`, which are worked out once and kept in `known`.
     fn heights<'s, 'k>(
         &self,
-        envelope: &Envelope,
+        envelope: &'s Envelope,
         sweep: &'s Sweep,
         known: &'k mut Option<Heights<'s>>,
     ) -> Result<&'k Heights<'s>, TerrainError> {
@@ -300,7 +331,7 @@ impl<'a> Checker<'a> {
     /// Where a zone forbids `sweep` at its heights, whatever the time.
     fn encounters<'s>(
         &self,
-        envelope: &Envelope,
+        envelope: &'s Envelope,
         sweep: &'s Sweep,
         heights: &mut Option<Heights<'s>>,
     ) -> Result<Vec<Encounter>, TerrainError> {
@@ -340,7 +371,7 @@ impl<'a> Checker<'a> {
     /// Whether `span` of `sweep` can be at the heights of its zone. Without the ground it can.
     fn meets_heights<'s>(
         &self,
-        envelope: &Envelope,
+        envelope: &'s Envelope,
         sweep: &'s Sweep,
         span: &Span,
         heights: &mut Option<Heights<'s>>,
@@ -355,22 +386,21 @@ impl<'a> Checker<'a> {
         Ok(self.heights(envelope, sweep, heights)?.slices(from, to).any(inside))
     }
 
-    fn check_heights(&self, sweep: &Sweep, heights: &Heights, findings: &mut Vec<Finding>) {
+    fn check_heights(
+        &self,
+        sweep: &Sweep,
+        heights: &Heights,
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), TerrainError> {
         let band_m = self.rules.band_m.filter(|_| sweep.clearance == Clearance::Band);
         let (least_m, most_m) = band_m.unwrap_or((0.0, f64::INFINITY));
-        let slices = || heights.slices(0.0, 1.0);
-        let lowest =
-            slices().min_by(|a, b| a.above_ground.lowest_m.total_cmp(&b.above_ground.lowest_m));
-        if let Some(slice) = lowest.filter(|slice| slice.sinks_below(Limit::AboveGround(least_m))) {
-            let fault = Fault::TooLow(slice.above_ground.lowest_m, least_m);
-            findings.push(self.finding(sweep, slice.shares.0, fault));
+        if let Some((share, height_m)) = heights.lowest(least_m)? {
+            findings.push(self.finding(sweep, share, Fault::TooLow(height_m, least_m)));
         }
-        let highest =
-            slices().max_by(|a, b| a.above_ground.highest_m.total_cmp(&b.above_ground.highest_m));
-        if let Some(slice) = highest.filter(|slice| slice.rises_above(Limit::AboveGround(most_m))) {
-            let fault = Fault::TooHigh(slice.above_ground.highest_m, most_m);
-            findings.push(self.finding(sweep, slice.shares.0, fault));
+        if let Some((share, height_m)) = heights.highest(most_m)? {
+            findings.push(self.finding(sweep, share, Fault::TooHigh(height_m, most_m)));
         }
+        Ok(())
     }
 
     fn check_vehicle(&self, envelope: &Envelope, findings: &mut Vec<Finding>) {

@@ -27,10 +27,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-pub use habits::{LEVEL_STEP_M, LONGEST_LEG_M};
-pub use pace::Elapsed;
+pub use habits::{LEVEL_STEP_M, LONGEST_LEG_M, TRUE_AIRSPEED_PER_M};
+pub use pace::{Elapsed, corner_s};
 pub use path::is_flown_straight;
-pub use wing::{braking_m, climb_out_m, settling_m};
+pub use wing::{Turning, braking_m, climb_out_m, settling_m};
 
 use crate::terrain::TerrainError;
 use crate::{Airframe, Coord, Fix, FlightPlan, Ground, Rules, Space, Vertical};
@@ -273,9 +273,14 @@ impl Envelope {
         Ok(flyer.finish(BTreeMap::new()))
     }
 
+    /// The altitude of `fix` on this flight's ground, in metres.
+    pub fn amsl_m(&self, fix: Fix) -> f64 {
+        self.datum_m + self.route_point(fix, 0, 0.0).height_m
+    }
+
     /// The aircraft just at the end of `leg`, as an envelope of its own.
     pub fn end_of(&self, leg: &Leg) -> Self {
-        let amsl_m = self.datum_m + self.route_point(leg.to, leg.to_step, 0.0).height_m;
+        let amsl_m = self.amsl_m(leg.to);
         let point = Sweep::column(leg.to.at, 0.0, (amsl_m, amsl_m));
         Self {
             ground: self.ground.clone(),

@@ -237,8 +237,8 @@ impl Fix {
     }
 }
 
-/// Autopilots store heights no finer.
-fn to_centimetre(metres: f64) -> f64 {
+/// `metres` as autopilots store a height.
+pub fn to_centimetre(metres: f64) -> f64 {
     (metres * 100.0).round() / 100.0
 }
 

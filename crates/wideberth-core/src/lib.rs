@@ -27,6 +27,7 @@ pub use check::{Approach, CheckedPlan, Checker, Fault, Finding, Rejection, Span,
 pub use envelope::Envelope;
 pub use flight_plan::{
     Action, Fix, FlightPlan, Home, Scan, SpeedKind, Step, Target, Until, Vertical, Waypoint,
+    to_centimetre,
 };
 pub use gnomonic::Gnomonic;
 pub use point::Point;

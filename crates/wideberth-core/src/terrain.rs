@@ -12,6 +12,11 @@ pub trait Terrain: Send + Sync + Debug {
     /// The ground's height at `at`, interpolated between the four samples round it.
     fn height(&self, at: LatLon) -> Result<f64, TerrainError>;
 
+    /// The height at each of `places`, or NaN where it is not known.
+    fn heights(&self, places: &[LatLon]) -> Vec<f64> {
+        places.iter().map(|&at| self.height(at).unwrap_or(f64::NAN)).collect()
+    }
+
     /// The distance between samples in metres: the largest, where it varies.
     fn spacing_m(&self) -> f64;
 

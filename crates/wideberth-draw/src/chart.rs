@@ -11,21 +11,41 @@ use crate::{Anchor, Element, Svg, colour, text};
 pub struct Series {
     name: String,
     values: Vec<(f64, f64)>,
-    joined: bool,
+    shape: Shape,
     dashed: bool,
     colour: Option<&'static str>,
 }
+
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    Line,
+    /// Of this radius.
+    Dots(f64),
+    Area,
+}
+
+const DOT_RADIUS: f64 = 2.5;
 
 impl Series {
     /// Values joined by a line. An empty name stays out of the key.
     pub fn line(name: impl Into<String>, values: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let values = values.into_iter().collect();
-        Self { name: name.into(), values, joined: true, dashed: false, colour: None }
+        Self { name: name.into(), values, shape: Shape::Line, dashed: false, colour: None }
     }
 
     /// Values as dots.
     pub fn dots(name: impl Into<String>, values: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { joined: false, ..Self::line(name, values) }
+        Self { shape: Shape::Dots(DOT_RADIUS), ..Self::line(name, values) }
+    }
+
+    /// Values as the corners of a tinted area.
+    pub fn area(name: impl Into<String>, values: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { shape: Shape::Area, ..Self::line(name, values) }
+    }
+
+    /// Makes it dots that stand out.
+    pub fn large(self) -> Self {
+        Self { shape: Shape::Dots(2.0 * DOT_RADIUS), ..self }
     }
 
     /// Dashes the line.
@@ -114,13 +134,18 @@ impl Chart {
         for series in &self.series {
             let colour = series.colour.unwrap_or(colour::INK);
             let points = self.showable(series).map(|(x, y)| at(across.share(x), up.share(y)));
-            if series.joined && series.values.len() > 1 {
-                let line = Element::polyline(points).stroke(colour, 1.8);
-                svg.add(if series.dashed { line.dashed() } else { line });
-            } else {
-                let dots = points.map(|point| Element::circle(point, 2.5));
-                svg.add(Element::group(dots).tint(colour, 0.75));
-            }
+            svg.add(match series.shape {
+                Shape::Area => Element::polygon(points).tint(colour, 0.3),
+                Shape::Line if series.values.len() > 1 => {
+                    let line = Element::polyline(points).stroke(colour, 1.8);
+                    if series.dashed { line.dashed() } else { line }
+                }
+                shape => {
+                    let radius = if let Shape::Dots(radius) = shape { radius } else { DOT_RADIUS };
+                    Element::group(points.map(|point| Element::circle(point, radius)))
+                        .tint(colour, 0.75)
+                }
+            });
         }
         svg
     }

@@ -103,8 +103,10 @@ impl Problem<'_> {
             found
         };
         let route = (self.itinerary(&[from, to]).map_err(|_| Status::BadInput)).and_then(|stops| {
-            self.planning.plan_with(&stops, timed).map_err(|cause| Status::of(&cause, 2))
+            self.planning
+                .plan_with(&stops, self.planner(), timed)
+                .map_err(|cause| Status::of(&cause, 2))
         });
-        Answer { length_m: route.map(|flight| flight.envelope().length_m()), search }
+        Answer { length_m: route.map(|flight| flight.checked.envelope().length_m()), search }
     }
 }

@@ -26,6 +26,8 @@ pub enum Error {
     TwoGrounds,
     /// A band of heights was given without any ground.
     BandWithoutGround,
+    /// A wait was given without a departure.
+    WaitWithoutDeparture,
     /// Terrain was given for planar zones.
     TerrainInPlane,
     /// Costly zones were given to this planner, which knows no costs.
@@ -80,6 +82,8 @@ pub struct Failure {
     pub at: Option<Place>,
     /// The identifiers of the zones at fault.
     pub zones: Vec<String>,
+    /// The identifiers of all the zones that must be allowed for a route to exist, if that is the cause.
+    pub needs: Vec<String>,
     /// For a blocked stop, the nearest position that is clear.
     pub nearest_clear: Option<Place>,
 }
@@ -92,6 +96,7 @@ impl Failure {
             error: cause.to_string(),
             at: None,
             zones: Vec::new(),
+            needs: Vec::new(),
             nearest_clear: None,
         }
     }
@@ -143,8 +148,8 @@ impl Error {
         let failure = Failure::bad_input(self.cause(wording) + &hints.collect::<String>());
         match self {
             Self::Refused(refusal) => {
-                let Refusal { status, at, nearest_clear, .. } = **refusal;
-                Failure { status, at, nearest_clear, zones: refusal.zones.clone(), ..failure }
+                let Refusal { status, at, nearest_clear, zones, needs, .. } = (**refusal).clone();
+                Failure { status, at, nearest_clear, zones, needs, ..failure }
             }
             Self::Terrain(error) => {
                 Failure { at: Some(Place::new(Space::Geographic, error.at.into())), ..failure }
@@ -179,6 +184,9 @@ impl Error {
                     name(Setting::MaxHeight),
                     grounds()
                 )
+            }
+            Self::WaitWithoutDeparture => {
+                format!("{} needs {}", name(Setting::Wait), name(Setting::Depart))
             }
             Self::TerrainInPlane => format!(
                 "{} needs latitudes and longitudes, and these zones are planar",

@@ -24,8 +24,10 @@
 
 pub mod batch;
 mod coverage;
+mod crossed;
 mod error;
 pub mod fence;
+mod needs;
 mod output;
 pub mod picture;
 mod problem;
@@ -39,13 +41,14 @@ mod verdict;
 mod wording;
 mod words;
 
+pub use crossed::Crossed;
 pub use error::{Error, Failure, Status};
 pub use output::{Output, Rendered};
 pub use problem::{Plan, Problem};
 pub use refusal::Refusal;
-pub use remarks::{Crossed, DepartureWindow, Remarks, Unchecked};
+pub use remarks::{DepartureWindow, Remarks, Unchecked};
 pub use settings::Settings;
-pub use summary::{Passed, RouteWaypoint, Summary};
+pub use summary::{Hold, Passed, RouteWaypoint, Summary};
 pub use verdict::{Conflict, ConflictKind, Verdict};
 pub use wideberth_core::terrain::Terrain;
 pub use wideberth_core::{Airframe, Airspace, Coord, FlightPlan, LatLon, Place, Space, Wind, Zone};

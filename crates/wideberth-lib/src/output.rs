@@ -100,7 +100,7 @@ impl Problem<'_> {
                 let has_fence = matches!(format, MissionFormat::Plan | MissionFormat::Fence);
                 let fences = if has_fence { self.geofence(plan).zones.clone() } else { Vec::new() };
                 let flight = FlightPlan { fences, ..plan.flight.plan().clone() };
-                Ok(Rendered::Mission(Box::new(self.gate(&flight, None, format)?)))
+                Ok(Rendered::Mission(Box::new(self.as_flown(plan).gate(&flight, None, format)?)))
             }
         }
     }

@@ -26,11 +26,13 @@ pub fn zone_style(problem: &Problem, part: PartId) -> ZoneStyle {
 
 /// The SVG picture of `plan`, which `problem` made.
 pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
-    let (route, summary) = (plan.flight.envelope(), &plan.summary);
+    let (problem, route, summary) =
+        (&*problem.as_flown(plan), plan.flight.envelope(), &plan.summary);
     let stops: Vec<Coord> = route.route_points().iter().map(|point| point.at).collect();
     let (airspace, margin_m) = (problem.airspace(), problem.rules().margin_m);
     let map = view_about(airspace, &stops, margin_m);
-    let heights = profile::chart(problem, route).map(|chart| chart.size(PAGE[0], PROFILE_HEIGHT));
+    let heights = profile::chart(problem, route, &summary.holds)
+        .map(|chart| chart.size(PAGE[0], PROFILE_HEIGHT));
     let page_height = PAGE[1] + if heights.is_some() { PROFILE_HEIGHT } else { 0.0 };
 
     let mut sheet = Svg::new(PAGE[0], PAGE[1], "Map");
@@ -45,6 +47,14 @@ pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
     sheet.extend(stops.iter().map(|&at| {
         Element::circle(map.point(at), 2.0).fill(colour::PAPER).stroke(colour::BLUE, 1.2)
     }));
+    for hold in &summary.holds {
+        let at = map.point(hold.at.coord());
+        sheet.add(Element::circle(at, 6.0).fill(colour::ORANGE).stroke(colour::PAPER, 2.0));
+        sheet.add(Element::label(
+            at + Point::new(0.0, 22.0),
+            &format!("Hold {}", duration(hold.seconds)),
+        ));
+    }
     let ends = if start == goal {
         vec![(start, "Start and goal")]
     } else {

@@ -1,5 +1,6 @@
 //! An airspace with validated settings, ready to plan and check in.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use wideberth_core::terrain::Terrain;
@@ -7,7 +8,7 @@ use wideberth_core::{
     Action, Airspace, CheckedPlan, Checker, Coord, Fix, FlightPlan, Home, Rules, Space, Target,
 };
 use wideberth_plan::caution::WeightedRegionPlanner;
-use wideberth_plan::{Exact, Obstacles, Planner, Planning};
+use wideberth_plan::{Exact, Flight, Obstacles, Planner, Planning};
 
 use crate::fence::{FenceBudget, Geofence, geofence};
 use crate::{Error, Plain, Refusal, Settings, Summary, Wording, coverage, remarks};
@@ -19,10 +20,11 @@ pub(crate) const MAX_STOPS: usize = 1_000;
 pub(crate) const MAX_LEG_M: f64 = 1_000_000.0;
 
 /// An airspace and a way of flying in it. One problem serves any number of flights, on any threads.
+#[derive(Clone)]
 pub struct Problem<'a> {
     pub(crate) planning: Planning<'a>,
     /// A planner in place of the exact one, with its name.
-    pub(crate) plugged: Option<(String, Box<dyn Planner>)>,
+    pub(crate) plugged: Option<(String, Arc<dyn Planner>)>,
     /// Present if anything is costly.
     pub(crate) weighted: Option<WeightedRegionPlanner>,
     pub(crate) settings: Settings,
@@ -59,7 +61,7 @@ impl<'a> Problem<'a> {
     pub fn with_planner(self, name: &str, planner: Box<dyn Planner>) -> Result<Self, Error> {
         match self.weighted {
             Some(_) => Err(Error::CostsNeedExact(name.into())),
-            None => Ok(Self { plugged: Some((name.into(), planner)), ..self }),
+            None => Ok(Self { plugged: Some((name.into(), planner.into())), ..self }),
         }
     }
 
@@ -88,15 +90,40 @@ impl<'a> Problem<'a> {
         self.require_height_in_band()?;
         let flown = self.itinerary(stops)?;
         let flight = self.planning.plan(&flown, self.planner());
-        let flight = flight.map_err(|cause| Refusal::explain(self, stops, cause))?;
-        let summary = Summary::of(self, &flown, &flight)?;
-        Ok(Plan { flight, summary, fence: OnceLock::new() })
+        let Flight { checked, mut shortest } =
+            flight.map_err(|cause| Refusal::explain(self, stops, &flown, cause))?;
+        if self.plugged.is_some() || self.weighted.is_some() {
+            shortest = self.planning.shortest(&flown).unwrap_or_else(|_| flown.clone());
+        }
+        let summary = Summary::of(&self.leaving_as(&checked), &flown, &checked, &shortest)?;
+        let summary = Summary { wait_s: self.delay_s(&checked), ..summary };
+        Ok(Plan { flight: checked, summary, fence: OnceLock::new() })
     }
 
     /// The geofence that goes with `plan`, which this problem made.
     pub fn geofence<'p>(&self, plan: &'p Plan) -> &'p Geofence {
-        plan.fence
-            .get_or_init(|| geofence(self.checker(), plan.flight.envelope(), self.fence_budget()))
+        let fence =
+            || geofence(self.as_flown(plan).checker(), plan.flight.envelope(), self.fence_budget());
+        plan.fence.get_or_init(fence)
+    }
+
+    /// This problem with the departure of `plan`, which may have waited.
+    pub fn as_flown(&self, plan: &Plan) -> Cow<'_, Self> {
+        self.leaving_as(&plan.flight)
+    }
+
+    fn leaving_as(&self, flight: &CheckedPlan) -> Cow<'_, Self> {
+        match self.delay_s(flight) {
+            0.0 => Cow::Borrowed(self),
+            delay_s => {
+                Cow::Owned(Self { planning: self.planning.delayed(delay_s), ..self.clone() })
+            }
+        }
+    }
+
+    fn delay_s(&self, flight: &CheckedPlan) -> f64 {
+        let departures = flight.depart().zip(self.rules().depart);
+        departures.map_or(0.0, |(own, planned)| own.duration_since(planned).as_secs_f64())
     }
 
     /// The flight that takes off at the first of `line`, follows it at its heights above there, in

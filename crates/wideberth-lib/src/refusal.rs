@@ -1,12 +1,15 @@
 //! Why there is no clear flight, and what to do about it.
 
 use wideberth_core::{
-    Airspace, Coord, Envelope, Fault, Finding, FlightPlan, Height, PartId, Place,
+    Airspace, Coord, Envelope, Fault, Finding, FlightPlan, Ground, Height, PartId, Place, Rules,
+    Zone,
 };
 use wideberth_draw::number;
 use wideberth_plan::NoRoute;
 
+use crate::needs::{flight_if, needs};
 use crate::problem::stop_name;
+use crate::settings::WEEK_S;
 use crate::verdict::describe_fault;
 use crate::words::{describe_part, list, metres};
 use crate::{Conflict, Error, Hint, Problem, Setting, Status, coverage};
@@ -27,6 +30,8 @@ pub struct Refusal {
     pub at: Option<Place>,
     /// The identifiers of the zones at fault.
     pub zones: Vec<String>,
+    /// The identifiers of all the zones that must be allowed for a route to exist, if that is the cause.
+    pub needs: Vec<String>,
     /// For a blocked stop, the nearest position that is clear.
     pub nearest_clear: Option<Place>,
 }
@@ -56,7 +61,8 @@ impl Status {
 impl Refusal {
     /// A refusal with no place, no zones and no hints.
     pub(crate) fn new(status: Status, cause: String) -> Self {
-        Self { status, cause, hints: Vec::new(), at: None, zones: Vec::new(), nearest_clear: None }
+        let (hints, zones, needs) = Default::default();
+        Self { status, cause, hints, at: None, zones, needs, nearest_clear: None }
     }
 
     /// The refusal of `plan` for its `findings`, which says `what` has failed.
@@ -85,8 +91,13 @@ impl Refusal {
         }
     }
 
-    /// `cause` put into words, for the flight through `stops`.
-    pub(crate) fn explain(problem: &Problem, stops: &[Coord], cause: NoRoute) -> Error {
+    /// `cause` put into words, for the flight through `stops`, which is `flown` with any return.
+    pub(crate) fn explain(
+        problem: &Problem,
+        stops: &[Coord],
+        flown: &[Coord],
+        cause: NoRoute,
+    ) -> Error {
         let (airspace, rules, space) =
             (problem.airspace(), problem.rules(), problem.airspace().space());
         let status = Status::of(&cause, stops.len());
@@ -108,6 +119,7 @@ impl Refusal {
                 ..refusal
             }
         };
+        let needs = needs(problem, flown, &cause);
         let mut refusal = match cause {
             NoRoute::Terrain(error) => return error.into(),
             NoRoute::Blocked(place, part) => {
@@ -178,8 +190,46 @@ impl Refusal {
                 found(finding, format!("the best route found, {} m long,", number(length_m, 0)))
             }
         };
+        if !needs.is_empty() {
+            refusal.lead_with(problem, flown, needs);
+        }
         refusal.hints.extend(coverage::swapped(airspace, stops));
         refusal.into()
+    }
+
+    /// Records what the flight through `stops` `needs`, and puts first the hints that need no leave.
+    fn lead_with(&mut self, problem: &Problem, stops: &[Coord], needs: Vec<String>) {
+        let (airspace, rules) = (problem.airspace(), problem.rules());
+        let mut needed = airspace.zones().iter().filter(|zone| needs.contains(&zone.id));
+        let is_timed = |zone: &Zone| !zone.schedule.is_always();
+        let mut first = Vec::new();
+        match rules.depart {
+            None if needed.all(is_timed) => first.push(Hint::TimesNeedDeparture),
+            Some(depart) if needed.any(is_timed) => {
+                let later = flight_if(problem, stops, |_, cruise| cruise.wait_s = WEEK_S).ok();
+                let time =
+                    later.and_then(|flight| flight.checked.depart()).filter(|&time| time > depart);
+                first.extend(
+                    time.map(|time| Hint::LeaveAt(time, time.duration_since(depart).as_secs_f64())),
+                );
+            }
+            _ => {}
+        }
+        // The ground is not known, so the sea's level stands in for it.
+        let at_sea_level = |rules: &mut Rules, _: &mut _| rules.ground = Some(Ground::Level(0.0));
+        if rules.ground.is_none() && flight_if(problem, stops, at_sea_level).is_ok() {
+            first.push(Hint::HeightsNeedGround);
+        }
+        let names_all =
+            |hint: &Hint| matches!(hint, Hint::MoveOrAllow(_, zone) if needs == [zone.clone()]);
+        if !self.hints.iter().any(names_all) {
+            let moves =
+                self.hints.iter().take_while(|hint| matches!(hint, Hint::MoveOrAllow(..))).count();
+            self.hints.insert(moves, Hint::AllowAll(needs.clone()));
+        }
+        self.hints.retain(|hint| !first.contains(hint));
+        self.hints.splice(..0, first);
+        self.needs = needs;
     }
 }
 
@@ -196,13 +246,10 @@ fn closed(
     let way = format!("from {from} to {to}: the way is closed by {}", list(&zones));
     let (cause, others): (_, &[_]) = match status {
         Status::Unreachable => (format!("no route exists {way}"), &[Setting::Margin]),
-        _ => (
-            format!("found no route {way}, at the heights and times tried"),
-            &[Setting::Via, Setting::Depart],
-        ),
+        _ => (format!("found no route {way}"), &[Setting::Via, Setting::Depart]),
     };
     Refusal {
-        hints: [vec![Hint::AllowOr(others)], ignored_limits(problem, parts)].concat(),
+        hints: [vec![Hint::Try(others)], ignored_limits(problem, parts)].concat(),
         at: Some(Place::new(problem.airspace().space(), stops[(place + 1) % stops.len()])),
         zones,
         ..Refusal::new(status, cause)

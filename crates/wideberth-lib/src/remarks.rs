@@ -1,16 +1,16 @@
 //! What a result assumed, what it did not check, and what in its input looks like a mistake.
 
-use std::collections::HashSet;
 use std::fmt;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use wideberth_core::envelope::{Assumption, Sweep};
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{Approach, Checker, Coord, Envelope, FlightPlan, Ground, Standing, one_line};
+use wideberth_core::{Approach, Checker, Coord, Envelope, FlightPlan, Ground, one_line};
 use wideberth_draw::number;
 
-use crate::words::{duration, label, list, metres};
+use crate::crossed::{Crossed, crossed};
+use crate::words::{duration, list, metres};
 use crate::{Problem, Setting, coverage};
 
 /// Clearance is measured up to this distance, in metres.
@@ -38,18 +38,6 @@ pub struct Remarks {
     /// Whether a zone lies near the flight on the map, at whatever heights and times.
     #[serde(skip)]
     is_among_zones: bool,
-}
-
-/// A zone under or over a flight.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Crossed {
-    /// Its identifier.
-    pub zone: String,
-    /// Its name.
-    pub name: String,
-    /// `caution`, `allowed`, `no restriction`, `over or under` or `not active`.
-    pub reason: &'static str,
 }
 
 /// A range of departures.
@@ -116,7 +104,7 @@ impl Remarks {
         let (nearest, window) = (nearest(checker, envelope)?, checker.departure_window(envelope)?);
         let remarks = Self {
             clearance_m: nearest.first().map(|near| near.distance_m),
-            zones_crossed: crossed(checker, envelope),
+            zones_crossed: crossed(checker, envelope)?,
             departure_window: window
                 .map(|it| DepartureWindow { earliest: it.start, latest: it.end }),
             is_among_zones: nearest.is_empty() && is_among_zones(checker, envelope),
@@ -136,10 +124,7 @@ impl Remarks {
 
     /// The remarks for people, each a heading and its text.
     pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
-        let crossed = self
-            .zones_crossed
-            .iter()
-            .map(|it| format!("{} ({})", label(&it.zone, &it.name), it.reason));
+        let crossed = self.zones_crossed.iter().map(Crossed::to_string);
         let unchecked = self.unchecked.iter().map(Unchecked::to_string);
         let mut lines = vec![
             ("crosses", list(&crossed.collect::<Vec<_>>())),
@@ -248,7 +233,7 @@ fn flight_warnings(
             .push(format!("the mission was made for a {planned}, and was checked for a {flown}"));
     }
     if problem.rules().band_m.is_none_or(|(_, most_m)| most_m > USUAL_CEILING_M) {
-        let height_m = problem.checker().greatest_height_m(envelope)?;
+        let height_m = problem.checker().cruise_heights(envelope)?.map_or(0.0, |it| it.highest_m);
         if height_m > USUAL_CEILING_M + 0.05 {
             let over = if problem.rules().ground.is_some() { "the ground" } else { "take-off" };
             let height = number(height_m, 1);
@@ -297,33 +282,4 @@ fn is_among_zones(checker: &Checker, envelope: &Envelope) -> bool {
             .spans(sweep.from, sweep.to, sweep.spread_m + close_m(checker), |_| true)
             .is_empty()
     })
-}
-
-fn crossed(checker: &Checker, envelope: &Envelope) -> Vec<Crossed> {
-    let (airspace, rules) = (checker.airspace(), checker.rules());
-    let (mut seen, mut crossed) = (HashSet::new(), Vec::new());
-    for sweep in &envelope.sweeps {
-        let is_new =
-            |part| !airspace.is_inclusion(part) && !seen.contains(&airspace.zone_index(part));
-        for span in airspace.spans(sweep.from, sweep.to, sweep.spread_m, is_new) {
-            let zone = airspace.zone(span.part);
-            let there_s = rules.with_slack(envelope.times_s(sweep, span.from, span.to));
-            let reason = match checker.standing(span.part) {
-                Standing::Costly => "caution",
-                Standing::Open if zone.restriction.blocks() => "allowed",
-                Standing::Open => "no restriction",
-                Standing::Forbidden
-                    if rules.ground.is_some()
-                        && checker.is_active_between(span.part, sweep.from, there_s) =>
-                {
-                    "over or under"
-                }
-                Standing::Forbidden => "not active",
-            };
-            if seen.insert(airspace.zone_index(span.part)) {
-                crossed.push(Crossed { zone: zone.id.clone(), name: zone.name.clone(), reason });
-            }
-        }
-    }
-    crossed
 }

@@ -16,7 +16,7 @@ pub use report::{Change, RepairReport};
 use crate::fence::geofence;
 use crate::refusal::distinct;
 use crate::{Conflict, Error, Hint, Place, Problem, Refusal, Status, output};
-use detour::Detours;
+use detour::{Detour, Detours};
 use draft::{Edit, EditedPlan};
 
 /// A detour moves the legs that share its ends, and delays those after it, so they may need one
@@ -95,6 +95,7 @@ impl<'a> Problem<'a> {
             (envelope, findings) = self.checker().examine(&draft.0)?;
         }
         if !findings.is_empty() || !envelope.unfollowed.is_empty() {
+            draft.renumber(&mut envelope);
             return Err(Refusal::not_clear(
                 self,
                 "cannot repair the mission",
@@ -169,8 +170,10 @@ impl Round<'_> {
         for findings in findings.chunk_by(|a, b| a.leg == b.leg) {
             let leg = &self.envelope.legs[findings[0].leg];
             let Some(place) = self.place_for(leg) else { continue };
-            let (place, fixes) = match self.skipped_take_off(leg) {
-                Some((number, fix)) => (number + 1, Some(vec![fix])),
+            let (place, detour) = match self.skipped_take_off(leg) {
+                Some((number, fix)) => {
+                    (number + 1, Some(Detour { fixes: vec![fix], raised_m: 0.0, lowered_m: 0.0 }))
+                }
                 None => (place, None),
             };
             if edits.contains_key(&place)
@@ -180,8 +183,8 @@ impl Round<'_> {
             }
             let (from_item, to_item) =
                 (self.draft.original_before(leg.from_step), self.draft.original(leg.to_step));
-            let fixes = fixes.map_or_else(|| self.detours.find(plan, self.envelope, leg), Ok);
-            let fixes = fixes.map_err(|mut error| {
+            let detour = detour.map_or_else(|| self.detour(leg, place), Ok);
+            let Detour { fixes, raised_m, lowered_m } = detour.map_err(|mut error| {
                 if let Error::Refused(refusal) = &mut error {
                     let label =
                         Leg { from_step: from_item, to_step: to_item, jump: None, ..*leg }.label();
@@ -197,23 +200,50 @@ impl Round<'_> {
                 to_item,
                 zones: distinct(conflicts.filter_map(|conflict| conflict.zone)),
                 waypoints: fixes.len(),
-                added_m: detour::lengths_m(leg, &fixes).sum::<f64>() - leg.length_m,
+                added_m: detour::length_m(leg, &fixes) - leg.length_m,
+                raised_m,
+                lowered_m,
             };
             edits.insert(place, (Edit::InsertBefore(fixes), change));
         }
         Ok(edits)
     }
 
+    /// The waypoints that make `leg` clear when they come before the step at `place`. A return needs
+    /// them only as far as a point from which every way to return is clear.
+    fn detour(&self, leg: &Leg, place: usize) -> Result<Detour, Error> {
+        let mut detour = self.detours.find(&self.draft.0, self.envelope, leg)?;
+        if leg.kind == LegKind::Cruise {
+            return Ok(detour);
+        }
+        for count in 1..=detour.fixes.len() {
+            let mut trial = EditedPlan(self.draft.0.clone());
+            trial.apply([(place, Edit::InsertBefore(detour.fixes[..count].to_vec()))].into());
+            let (envelope, findings) = self.problem.checker().examine(&trial.0)?;
+            let follows = |finding: &Finding| {
+                let leg = &envelope.legs[finding.leg];
+                leg.from_step == place + count - 1 && leg.kind != LegKind::Landing
+            };
+            if !findings.iter().any(follows) {
+                detour.fixes.truncate(count);
+                return Ok(detour);
+            }
+        }
+        let cause = "found no point on the way from which the return to home and to each rally point is clear";
+        Err(Refusal::new(Status::GaveUp, cause.into()).into())
+    }
+
     /// The step before which waypoints change `leg`, if any can. It is as late as can be, so that
     /// the commands after the leg's first step still run there, but ahead of where a jump joins.
     fn place_for(&self, leg: &Leg) -> Option<usize> {
         let place = leg.jump.unwrap_or(leg.to_step);
-        if leg.kind == LegKind::Return && *self.draft.action(leg.to_step) != Action::Return {
+        let returns = matches!(leg.kind, LegKind::Return | LegKind::Rally);
+        if returns && *self.draft.action(leg.to_step) != Action::Return {
             // The return after the last step.
             return Some(self.draft.0.steps.len() + 1).filter(|_| leg.length_m > 0.0);
         }
         let is_fixed = matches!(self.draft.action(place), Action::TakeOff { .. })
-            || !matches!(leg.kind, LegKind::Cruise | LegKind::Return);
+            || !returns && leg.kind != LegKind::Cruise;
         let joined = (leg.from_step + 1..place).find(|&number| self.draft.is_jumped_to(number));
         (!is_fixed && leg.length_m > 0.0).then_some(joined.unwrap_or(place))
     }

@@ -18,6 +18,7 @@ const DEFAULT_BAND_M: (f64, f64) = (30.0, 120.0);
 const LOWEST_CRUISE_M: f64 = 2.0;
 /// The greatest height of any kind, in metres.
 const HIGHEST_M: f64 = 20_000.0;
+pub(crate) const WEEK_S: f64 = 604_800.0;
 
 /// What a flight is checked against, and how it is planned. Units are metres, seconds and degrees
 /// clockwise from north.
@@ -71,6 +72,8 @@ pub struct Settings {
     /// Whether it flies back from the goal to the start.
     #[serde(rename = "return", alias = "round_trip")]
     pub round_trip: bool,
+    /// How much later than `depart` it may leave, if that makes the flight shorter.
+    pub wait: f64,
     /// The heading on which a wing lands. Without it, into the wind where there is room.
     pub landing_heading: Option<f64>,
     /// The steepest slope on which a wing lands; 5 by default.
@@ -110,6 +113,7 @@ impl Default for Settings {
             wind: None,
             height: Cruise::default().height_m,
             round_trip: false,
+            wait: 0.0,
             landing_heading: None,
             glide_slope: None,
             caution_ring: rules.caution.ring_m,
@@ -126,6 +130,7 @@ impl Settings {
         let Self {
             height,
             round_trip,
+            wait,
             landing_heading,
             glide_slope,
             caution_ring,
@@ -137,6 +142,7 @@ impl Settings {
         Self {
             height,
             round_trip,
+            wait,
             landing_heading,
             glide_slope,
             caution_ring,
@@ -179,7 +185,7 @@ impl Settings {
             )?,
             geoid_m: optional(Setting::Geoid, self.geoid, -110.0..=90.0)?,
             depart: self.depart,
-            slack_s: within(Setting::Slack, self.slack, 0.0..=604_800.0)?,
+            slack_s: within(Setting::Slack, self.slack, 0.0..=WEEK_S)?,
             vehicle: self.vehicle()?,
             wind: Wind {
                 from_deg: within(Setting::Wind, wind.from_deg, -360.0..=360.0)?,
@@ -213,7 +219,12 @@ impl Settings {
     /// How flights are flown.
     pub(crate) fn cruise(&self) -> Result<Cruise, Error> {
         let slope_deg = self.glide_slope.unwrap_or(Cruise::default().glide_slope_deg);
+        if self.wait > 0.0 && self.depart.is_none() {
+            return Err(Error::WaitWithoutDeparture);
+        }
         Ok(Cruise {
+            wait_s: within(Setting::Wait, self.wait, 0.0..=WEEK_S)?.floor(),
+            explores: true,
             height_m: within(Setting::Height, self.height, LOWEST_CRUISE_M..=HIGHEST_M)?,
             landing_heading_deg: optional(
                 Setting::LandingHeading,

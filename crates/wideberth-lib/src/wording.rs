@@ -1,5 +1,6 @@
 //! How each interface names the settings in hints and notes.
 
+use jiff::Timestamp;
 use wideberth_core::{Coord, Space, one_line};
 
 use crate::words::metres;
@@ -61,6 +62,7 @@ settings! {
     TurnRadius "turn_radius" "the turn radius",
     VerticalMargin "vertical_margin" "the vertical margin",
     Via "via" "a stop on the way",
+    Wait "wait" "a wait",
     Wind "wind" "the wind",
 }
 
@@ -69,8 +71,10 @@ settings! {
 pub enum Hint {
     /// Move a blocked stop to this position, so many metres away, or get leave to enter this zone.
     MoveOrAllow(Option<(String, f64)>, String),
-    /// Get leave to enter a zone that closes the way, or change this.
-    AllowOr(&'static [Setting]),
+    /// Get leave to enter all of these zones.
+    AllowAll(Vec<String>),
+    /// Leave at this time, so many seconds later, when there is a route.
+    LeaveAt(Timestamp, f64),
     /// Give the ground, so that zone heights count.
     HeightsNeedGround,
     /// Give a departure, so that zone times count.
@@ -89,6 +93,8 @@ pub enum Hint {
     UseExact,
     /// Go over gentler ground, or widen the band.
     GentlerGround,
+    /// Widen the band.
+    WidenBand,
     /// Launch on this heading, in degrees, on which the climb-out is clear.
     LaunchOn(f64),
     /// Move a blocked item, or if it is a waypoint have it dropped.
@@ -149,11 +155,16 @@ impl Hint {
                 let allow = wording.given(Setting::Allow, &one_line(zone));
                 format!("{}with authorisation, pass {allow}", clear.unwrap_or_default())
             }
-            Self::AllowOr(others) => {
-                let (allow, others) = (name(Setting::Allow), wording.any_of(others));
-                format!(
-                    "with authorisation, pass {allow} for a zone; changing {others} may also open a way"
-                )
+            Self::AllowAll(zones) => {
+                let each: Vec<_> = zones
+                    .iter()
+                    .map(|zone| wording.given(Setting::Allow, &one_line(zone)))
+                    .collect();
+                format!("with authorisation, pass {}", each.join(" "))
+            }
+            Self::LeaveAt(time, later_s) => {
+                let wait = wording.given(Setting::Wait, &later_s.to_string());
+                format!("a flight that leaves at {time:.0} has a route; {wait} finds it")
             }
             Self::HeightsNeedGround => format!("zone heights count only with {}", grounds()),
             Self::TimesNeedDeparture => {
@@ -194,6 +205,9 @@ impl Hint {
                     "go over gentler ground with {}, or widen {least} and {most}",
                     name(Setting::Via)
                 )
+            }
+            Self::WidenBand => {
+                format!("widen {} and {}", name(Setting::MinHeight), name(Setting::MaxHeight))
             }
             Self::LaunchOn(heading_deg) => {
                 let given = wording.given(Setting::LaunchHeading, &heading_deg.to_string());

@@ -6,7 +6,7 @@
 //! repeated with closer points about its result. The exact planner's route seeds it.
 
 mod borders;
-mod cost_map;
+pub(crate) mod cost_map;
 mod search;
 mod simplify;
 #[cfg(test)]
@@ -77,7 +77,7 @@ impl WeightedRegionPlanner {
     }
 
     fn is_costly(&self, part: PartId) -> bool {
-        self.costly[part.index()]
+        self.costly.get(part.index()) == Some(&true)
     }
 
     fn costly_share(&self, obstacles: &Obstacles, leg: &[Coord]) -> f64 {
@@ -151,6 +151,14 @@ impl WeightedRegionPlanner {
 }
 
 impl Planner for WeightedRegionPlanner {
+    fn seeks_the_best(&self) -> bool {
+        true
+    }
+
+    fn cost_factor(&self, obstacles: &Obstacles, leg: &dyn Fn() -> [Coord; 2]) -> f64 {
+        1.0 + (self.cost - 1.0) * self.costly_share(obstacles, &leg())
+    }
+
     /// A map holds no costly zones, so this is the shortest path.
     fn find(&self, map: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
         Exact.find(map, from, to)
@@ -218,7 +226,7 @@ fn is_clear_route(obstacles: &Obstacles, route: &[Coord]) -> bool {
 
 /// The metres flown through the air for `step` over the ground.
 #[inline]
-fn air_m(wind: Point, step: Point) -> f64 {
+pub(crate) fn air_m(wind: Point, step: Point) -> f64 {
     let (calm, helped) = (1.0 - wind.length_squared(), wind.dot(step));
     ((calm * step.length_squared() + helped * helped).sqrt() - helped) / calm
 }

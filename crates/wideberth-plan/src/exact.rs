@@ -45,6 +45,10 @@ const CROWDED: usize = 20_000;
 pub struct Exact;
 
 impl Planner for Exact {
+    fn seeks_the_best(&self) -> bool {
+        true
+    }
+
     fn find(&self, map: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure> {
         Ok(shortest_path(map, from, to)?.points)
     }

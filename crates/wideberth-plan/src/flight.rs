@@ -1,35 +1,37 @@
-//! From stops to a checked flight plan: the way over the ground, the turns, the heights and the
-//! speeds, by lazy constraint generation.
+//! From stops to a checked flight plan: the way over the ground, the turns, the heights and the times.
 //!
-//! Zones that block whatever the route are avoided from the outset. The others, which depend on
-//! the ground or the hour, start to block once a route is found to meet them.
+//! The shortest way round what blocks every flight ([`flat`]) is given its heights and times
+//! ([`trace`], [`profile`]). If that costs nothing, no flight is quicker. Otherwise position, height
+//! and time are searched together ([`spatial`]). The checker has the last word on every way ([`job`]).
 
+mod flat;
+mod job;
+mod passage;
 mod profile;
+mod reach;
 mod runway;
+mod sky;
+mod spatial;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod timing;
+mod trace;
+mod trip;
 mod turns;
 
-use std::borrow::Cow;
-
-use wideberth_core::envelope::{self, LONGEST_LEG_M};
 use wideberth_core::terrain::TerrainError;
 use wideberth_core::{
-    Airframe, Airspace, CheckedPlan, Checker, Coord, Envelope, Fault, Finding, Ground, Height,
-    Limit, PartId, Rejection, Rules, Space,
+    Airframe, Airspace, CheckedPlan, Checker, Coord, Finding, Ground, Height, Limit, PartId,
+    Rejection, Rules, Space,
 };
 
-use crate::{Failure, Obstacles, Planner};
-use profile::{Obstruction, Profile};
-use runway::Runways;
+pub use trip::Turnpoint;
 
-/// How often the heights along one way are corrected for the ground beside it.
-const MOST_CORRECTIONS: usize = 8;
-/// How many of a wing's possible approaches are planned in full.
-const MOST_APPROACHES: usize = 8;
-/// By how many turn radii a wing's margin is widened, one attempt after another.
-const WING_ROOMS: [f64; 10] = [0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0];
+use crate::{Exact, Failure, Obstacles, Planner};
+use job::{Draft, Job};
+use steps::Skeleton;
+use trip::{ANY_ALTITUDE, End, Start, Trip, Wanted};
 
 /// How a flight is to be flown, where the rules leave a choice.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,11 +43,22 @@ pub struct Cruise {
     pub landing_heading_deg: Option<f64>,
     /// The steepest slope on which a wing lands, in degrees.
     pub glide_slope_deg: f64,
+    /// How much later than the rules' departure it may leave, in seconds.
+    pub wait_s: f64,
+    /// Whether position, height and time are searched together. If not, the only ways are those
+    /// round whole zones, which is quicker to find out.
+    pub explores: bool,
 }
 
 impl Default for Cruise {
     fn default() -> Self {
-        Self { height_m: 60.0, landing_heading_deg: None, glide_slope_deg: 5.0 }
+        Self {
+            height_m: 60.0,
+            landing_heading_deg: None,
+            glide_slope_deg: 5.0,
+            wait_s: 0.0,
+            explores: true,
+        }
     }
 }
 
@@ -83,37 +96,35 @@ impl From<TerrainError> for NoRoute {
     }
 }
 
-/// A position on the way over the ground.
-#[derive(Clone, Copy)]
-struct Mark {
-    at: Coord,
-    role: Role,
+/// A planned flight.
+#[derive(Clone, Debug)]
+pub struct Flight {
+    /// The plan, and the departure for which it has passed.
+    pub checked: CheckedPlan,
+    /// The planner's way through the stops round only what blocks every flight. The exact planner's
+    /// is the quickest, so no flight takes less time.
+    pub shortest: Vec<Coord>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    /// It only leads round something, and may be moved.
-    Bend,
-    /// It is to be reached.
-    Stop,
-    /// It is to be left straight toward the next.
-    LineUp,
+/// A leg of a mission that is to be flown another way.
+#[derive(Clone, Copy, Debug)]
+pub struct Diversion {
+    /// Where it begins and ends.
+    pub ends: [Coord; 2],
+    /// The altitudes there, in metres.
+    pub altitudes_m: [f64; 2],
+    /// Whether it may end at another altitude.
+    pub ends_anywhere: bool,
+    /// Where the aircraft comes from, unless it stops before the leg.
+    pub came_from: Option<Coord>,
+    /// How far from the leg's start it can be, in metres.
+    pub spread_m: f64,
+    /// The earliest and latest that it is there, in seconds after departure.
+    pub clock_s: [f64; 2],
 }
-
-impl Mark {
-    fn bend(at: Coord) -> Self {
-        Self { at, role: Role::Bend }
-    }
-
-    fn stop(at: Coord) -> Self {
-        Self { at, role: Role::Stop }
-    }
-}
-
-/// Finds the waypoints from one position to another among obstacles.
-type Find<'f> = dyn FnMut(&Obstacles, Coord, Coord) -> Result<Vec<Coord>, Failure> + 'f;
 
 /// Plans flights at one height under one set of rules.
+#[derive(Clone)]
 pub struct Planning<'a> {
     checker: Checker<'a>,
     obstacles: Obstacles<'a>,
@@ -124,20 +135,30 @@ pub struct Planning<'a> {
 impl<'a> Planning<'a> {
     /// Planning for the aircraft of `rules`, which is a rotor unless they say otherwise.
     pub fn new(airspace: &'a Airspace, rules: &Rules, cruise: Cruise) -> Self {
+        Self::between(airspace, rules, cruise, [cruise.height_m; 2])
+    }
+
+    /// Planning for a flight between two heights over the ground, where `rules` have no band.
+    fn between(airspace: &'a Airspace, rules: &Rules, cruise: Cruise, heights_m: [f64; 2]) -> Self {
         let checker = Checker::new(airspace, rules);
         // Waypoints that are added for height get rounded too.
         let rounded_twice = rules.band_m.is_some() && airspace.space() == Space::Geographic;
         let margin_m = rules.margin_m + if rounded_twice { 0.01 } else { 0.0 };
+        let heights_m = rules.band_m.map_or(heights_m, Into::into);
         let mut obstacles = Obstacles::new(airspace, margin_m, |part| {
             checker.forbids(part)
-                && (airspace.is_inclusion(part)
-                    || blocks_every_route(&checker, part, cruise.height_m))
+                && (airspace.is_inclusion(part) || blocks_every_route(&checker, part, heights_m))
         });
         if rules.wind.speed_mps < rules.vehicle.speed_mps {
             obstacles.wind = rules.wind.velocity() / rules.vehicle.speed_mps;
         }
         let airframe = rules.vehicle.airframe_for(None).unwrap_or(Airframe::Rotor);
         Self { checker, obstacles, cruise, airframe }
+    }
+
+    /// This planning for flights that leave `seconds` later.
+    pub fn delayed(&self, seconds: f64) -> Self {
+        Self { checker: self.checker.delayed(seconds), ..self.clone() }
     }
 
     /// How flights are flown.
@@ -155,323 +176,115 @@ impl<'a> Planning<'a> {
         &self.obstacles
     }
 
-    /// The route that `planner` finds through two or more `stops`.
-    pub fn plan(&self, stops: &[Coord], planner: &dyn Planner) -> Result<CheckedPlan, NoRoute> {
-        self.plan_with(stops, |obstacles, from, to| planner.route(obstacles, from, to))
+    /// The flight that `planner` finds through two or more `stops`.
+    pub fn plan(&self, stops: &[Coord], planner: &dyn Planner) -> Result<Flight, NoRoute> {
+        self.plan_with(stops, planner, |obstacles, from, to| planner.route(obstacles, from, to))
     }
 
-    /// Like [`Self::plan`], with `find` for each pair of stops. Its first call gets
-    /// [`Self::obstacles`] itself.
+    /// Like [`Self::plan`], with `find` in place of the planner's own search for each pair of stops.
+    /// Its first call gets [`Self::obstacles`] itself.
     pub fn plan_with(
         &self,
         stops: &[Coord],
+        planner: &dyn Planner,
         mut find: impl FnMut(&Obstacles, Coord, Coord) -> Result<Vec<Coord>, Failure>,
-    ) -> Result<CheckedPlan, NoRoute> {
+    ) -> Result<Flight, NoRoute> {
         let rules = self.checker.rules();
         if rules.wind.speed_mps >= rules.vehicle.speed_mps {
             return Err(NoRoute::Wind);
         }
-        if self.airframe != Airframe::Wing {
-            return self.plan_between(stops, &Runways::default(), &mut find);
-        }
-        // The way without runways tells whether there is any, and on which course it arrives.
-        let direct = self.marks(stops, &Runways::default(), &self.obstacles, &[], &mut find)?;
-        let climb_outs = self.climb_outs(stops[0])?;
-        let mut first_refusal = None;
-        for approach in self.approaches(&direct)?.into_iter().take(MOST_APPROACHES) {
-            for &climb_out in &climb_outs {
-                let runways = Runways { climb_out: Some(climb_out), approach: Some(approach) };
-                match self.plan_between(stops, &runways, &mut find) {
-                    Err(refusal @ (NoRoute::Terrain(_) | NoRoute::Blocked(..))) => {
-                        return Err(refusal);
-                    }
-                    Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
-                    Ok(plan) => return Ok(plan),
-                }
-            }
-        }
-        Err(first_refusal.unwrap_or(NoRoute::NoApproach))
+        let (home, goal, mut direct) = (stops[0], stops[stops.len() - 1], None);
+        let (starts, ends) = if self.airframe == Airframe::Wing {
+            // The way without runways tells whether there is any, and on which course it arrives.
+            let way = direct.insert(self.shortest_by(stops, &mut find)?);
+            (self.climb_outs(home)?, self.approaches(way[way.len() - 2], goal)?)
+        } else {
+            (vec![self.lift_off(home)?], vec![End { touches_down: true, ..End::over(goal) }])
+        };
+        let wanted = Wanted::AboveGround(self.cruise.height_m);
+        let trip = Trip { stops, starts, ends, wanted, room_m: 0.0 };
+        let skeleton = Skeleton::new(self, home, goal)?;
+        let judge = |checker: &Checker, draft: &Draft| checker.pass(skeleton.plan(draft));
+        let (checked, shortest) = Job::new(self, &trip, planner, &judge).run(&mut find)?;
+        Ok(Flight { checked, shortest: direct.unwrap_or(shortest) })
     }
 
-    /// The waypoints that `planner` finds for an aircraft that is already in flight from `from` to
-    /// `to`, as `judge` returns them once it passes them. They include both ends, and have
-    /// altitudes where the rules have a band of heights.
-    pub fn detour<T>(
-        &self,
-        [from, to]: [Coord; 2],
+    /// The quickest way through `stops` round only what blocks every flight.
+    pub fn shortest(&self, stops: &[Coord]) -> Result<Vec<Coord>, NoRoute> {
+        self.shortest_by(stops, &mut |obstacles, from, to| Exact.route(obstacles, from, to))
+    }
+
+    fn shortest_by(&self, stops: &[Coord], find: &mut flat::Find) -> Result<Vec<Coord>, NoRoute> {
+        let marks = self.marks(stops, None, &self.obstacles, &[], find)?;
+        Ok(marks.iter().map(|mark| mark.at).collect())
+    }
+
+    /// The waypoints that `planner` finds in place of `leg`, as `judge` returns them once it passes
+    /// them. They include both ends, and have altitudes only if those of the leg will not do.
+    pub fn divert<T>(
+        airspace: &'a Airspace,
+        rules: &Rules,
+        leg: &Diversion,
         planner: &dyn Planner,
-        judge: impl Fn(&[(Coord, Option<f64>)]) -> Result<T, Rejection>,
+        judge: impl Fn(&[Turnpoint]) -> Result<T, Rejection>,
     ) -> Result<T, NoRoute> {
+        let Diversion { ends: [from, to], altitudes_m: [first_m, last_m], .. } = *leg;
+        let ground_m = if let Some(Ground::Level(amsl_m)) = rules.ground { amsl_m } else { 0.0 };
+        let heights_m = [first_m.min(last_m) - ground_m, first_m.max(last_m) - ground_m];
+        let planning = Self::between(airspace, rules, Cruise::default(), heights_m);
+        let start = Start {
+            at: from,
+            came_from: leg.came_from,
+            altitudes_m: [first_m; 2],
+            lifts_off: false,
+            spread_m: leg.spread_m,
+            clock_s: leg.clock_s,
+            penalty_s: 0.0,
+        };
+        let altitudes_m = if leg.ends_anywhere { ANY_ALTITUDE } else { [last_m; 2] };
+        let trip = Trip {
+            stops: &leg.ends,
+            starts: vec![start],
+            ends: vec![End { altitudes_m, ..End::over(to) }],
+            wanted: Wanted::Between(leg.altitudes_m),
+            room_m: 0.0,
+        };
+        let judge = |_: &Checker, draft: &Draft| judge(draft.turnpoints);
         let mut find = |obstacles: &Obstacles, from, to| planner.route(obstacles, from, to);
-        self.search(&[from, to], &Runways::default(), &mut find, |mut marks, obstacles| {
-            split_long_legs(obstacles.space(), &mut marks);
-            if self.checker.rules().band_m.is_none() {
-                let way: Vec<_> = marks.iter().map(|mark| (mark.at, None)).collect();
-                return judge(&way).map_err(|rejection| RetryReason::of(rejection, obstacles));
-            }
-            let profile =
-                Profile::new(&self.checker, &marks, self.cruise.height_m, [f64::INFINITY; 2], 0.0)?;
-            with_heights(profile, obstacles, |fixes| {
-                judge(&fixes.iter().map(|&(at, amsl_m)| (at, Some(amsl_m))).collect::<Vec<_>>())
-            })
-        })
-    }
-
-    /// Plans a whole flight that leaves and arrives along `runways`.
-    fn plan_between(
-        &self,
-        stops: &[Coord],
-        runways: &Runways,
-        find: &mut Find,
-    ) -> Result<CheckedPlan, NoRoute> {
-        self.search(stops, runways, find, |mut marks, obstacles| {
-            let spacing = self.shape_ends(&mut marks, runways);
-            split_long_legs(obstacles.space(), &mut marks);
-            let flight = steps::Skeleton::new(self, stops[0], runways, spacing.braking_at)?;
-            let judge = |fixes: &[(Coord, f64)]| self.checker.pass(flight.plan(fixes)?);
-            if self.checker.rules().band_m.is_none() {
-                return judge(&flight.level(&marks))
-                    .map_err(|rejection| RetryReason::of(rejection, obstacles));
-            }
-            let (height_m, ceilings_m) = (self.cruise.height_m, flight.end_ceilings_m());
-            with_heights(
-                Profile::new(&self.checker, &marks, height_m, ceilings_m, spacing.first_leg_m)?,
-                obstacles,
-                judge,
-            )
-        })
-    }
-
-    /// Finds ways over the ground, with room for their turns, until `attempt` succeeds with one.
-    fn search<T>(
-        &self,
-        stops: &[Coord],
-        runways: &Runways,
-        find: &mut Find,
-        attempt: impl Fn(Vec<Mark>, &Obstacles) -> Result<T, RetryReason>,
-    ) -> Result<T, NoRoute> {
-        let mut obstacles = Cow::Borrowed(&self.obstacles);
-        // Parts that block for want of room over the ground somewhere, though perhaps not at a stop.
-        let mut cramped = Vec::new();
-        let mut retries = 0;
-        let mut first_refusal = None;
-        loop {
-            let marks = self.marks(stops, runways, &obstacles, &cramped, find);
-            let marks = marks.map_err(|failure| first_refusal.clone().unwrap_or(failure))?;
-            let refusal = match self.with_turns(marks).and_then(|marks| attempt(marks, &obstacles))
-            {
-                Ok(plan) => return Ok(plan),
-                Err(RetryReason::Final(failure)) => return Err(failure),
-                Err(RetryReason::NeedsRoom(refusal)) => refusal,
-                Err(RetryReason::Meets { parts, by_height }) => {
-                    parts.iter().for_each(|&part| obstacles.to_mut().block(part));
-                    cramped.extend(parts.into_iter().filter(|_| by_height));
-                    continue;
-                }
-            };
-            let refusal = first_refusal.get_or_insert(refusal);
-            let room_m = self.extra_room_m(retries).ok_or_else(|| refusal.clone())?;
-            obstacles.to_mut().margin_m = self.obstacles.margin_m + room_m;
-            retries += 1;
-        }
-    }
-
-    /// How much to widen the margin when a route has been refused `retries` times before.
-    fn extra_room_m(&self, retries: usize) -> Option<f64> {
-        if self.airframe.has_wings() {
-            return WING_ROOMS
-                .get(retries)
-                .map(|radii| radii * self.checker.rules().turn_radius_m());
-        }
-        let first_m = 50.0 * wideberth_core::tolerance_m(self.obstacles.space());
-        [first_m, 0.5, 5.0].get(retries).copied()
-    }
-
-    /// Refuses `stops` if one is within the margin of `obstacles`.
-    fn require_clear(
-        &self,
-        stops: &[Coord],
-        obstacles: &Obstacles,
-        cramped: &[PartId],
-    ) -> Result<(), NoRoute> {
-        let (airspace, margin_m) = (obstacles.airspace(), self.checker.rules().margin_m);
-        for (place, &stop) in stops.iter().enumerate() {
-            let spans = airspace.spans(stop, stop, margin_m, |part| obstacles.blocks(part));
-            let is_pad = place == 0 || place + 1 == stops.len();
-            let blocks_pad = |part| is_pad && airspace.volume(part).floor == Height::GROUND;
-            // The zone that the stop is in says more than one that it is near.
-            let parts = spans.iter().map(|span| span.part);
-            match parts.max_by_key(|&part| (!cramped.contains(&part), airspace.forbids(part, stop)))
-            {
-                Some(part) if cramped.contains(&part) && !blocks_pad(part) => {
-                    return Err(NoRoute::Closed(place.saturating_sub(1), vec![part]));
-                }
-                Some(part) => return Err(NoRoute::Blocked(place, part)),
-                None => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// The way over the ground through all stops, which leaves and arrives along `runways`.
-    fn marks(
-        &self,
-        stops: &[Coord],
-        runways: &Runways,
-        obstacles: &Obstacles,
-        cramped: &[PartId],
-        find: &mut Find,
-    ) -> Result<Vec<Mark>, NoRoute> {
-        self.require_clear(stops, obstacles, cramped)?;
-        let mut marks = Vec::with_capacity(16);
-        marks.push(Mark::stop(stops[0]));
-        marks.extend(runways.climb_out.and_then(|it| it.straight_to).map(Mark::stop));
-        for (place, &stop) in stops[1..].iter().enumerate() {
-            let approach = runways.approach.filter(|_| place + 2 == stops.len());
-            let (from, to) = (marks[marks.len() - 1].at, approach.map_or(stop, |it| it.line_up));
-            if from == to {
-                continue;
-            }
-            if approach.is_some() && !obstacles.is_clear(to, to) {
-                return Err(NoRoute::NoApproach);
-            }
-            let way = find(obstacles, from, to).map_err(|failure| match failure {
-                Failure::GaveUp(reason) => NoRoute::GaveUp(reason),
-                Failure::Unreachable(parts)
-                    if parts.iter().all(|&part| self.obstacles.blocks(part)) =>
-                {
-                    NoRoute::Unreachable(place, parts)
-                }
-                Failure::Unreachable(parts) => NoRoute::Closed(place, parts),
-            })?;
-            let bends = way.get(1..way.len().saturating_sub(1)).unwrap_or_default();
-            marks.extend(bends.iter().copied().map(Mark::bend));
-            marks.push(Mark {
-                at: to,
-                role: if approach.is_some() { Role::LineUp } else { Role::Stop },
-            });
-        }
-        marks.extend(runways.approach.map(|approach| Mark::stop(approach.top)));
-        if let [only] = marks[..] {
-            marks.push(only);
-        }
-        Ok(marks)
-    }
-
-    /// `marks` with room for the turns of a wing.
-    fn with_turns(&self, marks: Vec<Mark>) -> Result<Vec<Mark>, RetryReason> {
-        if !self.airframe.has_wings() {
-            return Ok(marks);
-        }
-        turns::fit(marks, &self.obstacles, self.checker.rules().turn_radius_m())
-            .map_err(|stop| RetryReason::NeedsRoom(NoRoute::NoRoomToTurn(stop)))
+        Ok(Job::new(&planning, &trip, planner, &judge).run(&mut find)?.0)
     }
 }
 
-/// What `judge` makes of the waypoints of `profile`. The envelope is wider than the line that they
-/// were made for, so they are corrected where it breaks the band.
-fn with_heights<T>(
-    mut profile: Profile,
-    obstacles: &Obstacles,
-    judge: impl Fn(&[(Coord, f64)]) -> Result<T, Rejection>,
-) -> Result<T, RetryReason> {
-    let mut corrections = 0;
-    loop {
-        match judge(&profile.waypoints(obstacles)?) {
-            Err(Rejection::NotClear(_, findings))
-                if corrections < MOST_CORRECTIONS && profile.correct(&findings) => {}
-            verdict => return verdict.map_err(|rejection| RetryReason::of(rejection, obstacles)),
-        }
-        corrections += 1;
+/// The heights below and above which a flight is clear of a forbidden `part`.
+fn limits_of(checker: &Checker, part: PartId) -> (Limit, Limit) {
+    let (airspace, rules) = (checker.airspace(), checker.rules());
+    if rules.ground.is_none() || airspace.is_inclusion(part) {
+        return (Limit::AboveGround(f64::NEG_INFINITY), Limit::AboveGround(f64::INFINITY));
     }
+    rules.outer_limits(airspace, part)
 }
 
-/// Adds marks until every autopilot flies each leg as its geodesic.
-fn split_long_legs(space: Space, marks: &mut Vec<Mark>) {
-    let mut index = if space == Space::Geographic { 1 } else { marks.len() };
-    while index < marks.len() {
-        let (from, to) = (marks[index - 1].at, marks[index].at);
-        let length_m = space.distance(from, to);
-        // A little is left for rounding.
-        if envelope::is_flown_straight(space, from, to, length_m * 1.001) {
-            index += 1;
-            continue;
-        }
-        let parts = (length_m * 1.002 / LONGEST_LEG_M).ceil().max(2.0);
-        let between = (1..parts as u32).map(|part| space.along(from, to, f64::from(part) / parts));
-        marks.splice(index..index, between.map(|at| Mark::bend(space.rounded(at))));
-    }
+/// Whether a forbidden `part` is in the way at all of `heights_m` over the ground, wherever that is.
+fn fills(checker: &Checker, part: PartId, [least_m, most_m]: [f64; 2]) -> bool {
+    let above_ground = |limit: Limit| match (limit, &checker.rules().ground) {
+        (Limit::AboveGround(metres), _) => Some(metres),
+        (Limit::AboveSea(metres), Some(Ground::Level(ground_m))) => Some(metres - ground_m),
+        (Limit::AboveSea(_), _) => None,
+    };
+    let (floor, ceiling) = limits_of(checker, part);
+    above_ground(floor).is_some_and(|floor_m| floor_m < least_m - 1e-6)
+        && above_ground(ceiling).is_some_and(|ceiling_m| ceiling_m > most_m + 1e-6)
 }
 
-/// Why one attempt failed.
-enum RetryReason {
-    /// The route meets parts that did not block yet; `by_height` if the ground leaves no room.
-    Meets {
-        parts: Vec<PartId>,
-        by_height: bool,
-    },
-    /// A wider margin may help.
-    NeedsRoom(NoRoute),
-    Final(NoRoute),
-}
-
-impl RetryReason {
-    fn of(rejection: Rejection, obstacles: &Obstacles) -> Self {
-        let (envelope, findings): (Box<Envelope>, _) = match rejection {
-            Rejection::NotClear(envelope, findings) if !findings.is_empty() => (envelope, findings),
-            Rejection::Terrain(error) => return error.into(),
-            other => return Self::Final(NoRoute::GaveUp(other.to_string())),
-        };
-        let unforeseen = |finding: &Finding| match finding.fault {
-            Fault::Zone(part) if !obstacles.blocks(part) => Some(part),
-            _ => None,
-        };
-        let parts: Vec<PartId> = findings.iter().filter_map(unforeseen).collect();
-        if !parts.is_empty() {
-            return Self::Meets { parts, by_height: false };
-        }
-        let rejected = |finding: &Finding| NoRoute::Rejected(envelope.length_m(), *finding);
-        match findings.iter().find(|finding| !matches!(finding.fault, Fault::Zone(_))) {
-            Some(finding) => Self::Final(rejected(finding)),
-            None => Self::NeedsRoom(rejected(&findings[0])),
-        }
-    }
-}
-
-impl From<TerrainError> for RetryReason {
-    fn from(error: TerrainError) -> Self {
-        Self::Final(error.into())
-    }
-}
-
-impl From<Obstruction> for RetryReason {
-    fn from(obstruction: Obstruction) -> Self {
-        match obstruction {
-            Obstruction::Zones(parts) => Self::Meets { parts, by_height: true },
-            Obstruction::Ground(at) => Self::Final(NoRoute::TooSteep(at)),
-        }
-    }
-}
-
-/// Whether a forbidden `part` is in the way at every height and time that the flight may use.
-fn blocks_every_route(checker: &Checker, part: PartId, height_m: f64) -> bool {
+/// Whether a forbidden `part` is in the way at all of `heights_m` and at every time.
+fn blocks_every_route(checker: &Checker, part: PartId, heights_m: [f64; 2]) -> bool {
     let (airspace, rules) = (checker.airspace(), checker.rules());
     if rules.depart.is_some() && !airspace.zone(part).schedule.is_always() {
         return false;
     }
-    let Some(ground) = &rules.ground else { return true };
     // The geoid takes long to work out, so that is left until a route meets the part.
     let limits = [airspace.volume(part).floor, airspace.volume(part).ceiling];
-    if limits.iter().any(|limit| matches!(limit, Height::AboveEllipsoid(_))) {
-        return false;
-    }
-    let above_ground = |limit: Limit| match (limit, ground) {
-        (Limit::AboveGround(metres), _) => Some(metres),
-        (Limit::AboveSea(metres), Ground::Level(ground_m)) => Some(metres - ground_m),
-        (Limit::AboveSea(_), Ground::Terrain(_)) => None,
-    };
-    let (least_m, most_m) = rules.band_m.unwrap_or((height_m, height_m));
-    let (floor, ceiling) = rules.outer_limits(airspace, part);
-    above_ground(floor).is_some_and(|floor_m| floor_m < least_m - 1e-6)
-        && above_ground(ceiling).is_some_and(|ceiling_m| ceiling_m > most_m + 1e-6)
+    rules.ground.is_none()
+        || !limits.iter().any(|limit| matches!(limit, Height::AboveEllipsoid(_)))
+            && fills(checker, part, heights_m)
 }

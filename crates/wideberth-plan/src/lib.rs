@@ -2,6 +2,7 @@
 
 pub mod caution;
 pub mod exact;
+mod flat_zone;
 mod flight;
 pub mod moving;
 mod obstacle_map;
@@ -12,7 +13,7 @@ pub mod rrt;
 pub mod shorten;
 
 pub use exact::Exact;
-pub use flight::{Cruise, NoRoute, Planning};
+pub use flight::{Cruise, Diversion, Flight, NoRoute, Planning, Turnpoint};
 pub use obstacle_map::{ObstacleMap, Segment};
 pub use obstacles::Obstacles;
 pub use planner::{Failure, Planner};

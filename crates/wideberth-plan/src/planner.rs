@@ -21,6 +21,17 @@ pub trait Planner: Send + Sync {
     /// its bounds.
     fn find(&self, map: &ObstacleMap, from: Point, to: Point) -> Result<Vec<Point>, Failure>;
 
+    /// Whether it stands for the best flight, so that its way may be bettered by a search in height
+    /// and time. The way of any other planner is flown as it is.
+    fn seeks_the_best(&self) -> bool {
+        false
+    }
+
+    /// How many times its time a second on `leg` costs.
+    fn cost_factor(&self, _obstacles: &Obstacles, _leg: &dyn Fn() -> [Coord; 2]) -> f64 {
+        1.0
+    }
+
     /// The waypoints from `from` to `to`, rounded as an autopilot stores them.
     ///
     /// This calls [`Self::find`] in ever wider maps until it succeeds.

@@ -9,6 +9,9 @@ const SAME_HEIGHT_M: f64 = 1e-6;
 /// How far to each side one profile of the ground reaches, unless that would take too many.
 const STRIP_M: f64 = 15.0;
 const MOST_STRIPS: f64 = 12.0;
+/// A slice's bounds are loose by the relief under it. Over this many metres, it is worth cutting up.
+const LOOSE_M: f64 = 0.5;
+const CUTS: u32 = 8;
 
 /// Bounds on the height of part of a sweep.
 #[derive(Clone, Copy)]
@@ -17,10 +20,12 @@ pub(super) struct Slice {
     pub shares: (f64, f64),
     pub above_ground: HeightRange,
     above_sea: HeightRange,
+    /// How much the ground under it varies, in metres.
+    relief_m: f64,
 }
 
 impl Slice {
-    fn against(&self, limit: Limit) -> (HeightRange, f64) {
+    pub fn against(&self, limit: Limit) -> (HeightRange, f64) {
         match limit {
             Limit::AboveGround(metres) => (self.above_ground, metres),
             Limit::AboveSea(metres) => (self.above_sea, metres),
@@ -41,13 +46,15 @@ impl Slice {
 /// A sweep's height along its length.
 pub(super) struct Heights<'a> {
     sweep: &'a Sweep,
+    space: Space,
+    model: &'a Ground,
     /// Bounds on the ground under each of some equal pieces of it.
     ground: Vec<HeightRange>,
 }
 
 impl<'a> Heights<'a> {
-    pub fn of(sweep: &'a Sweep, space: Space, ground: &Ground) -> Result<Self, TerrainError> {
-        let ground = match ground {
+    pub fn of(sweep: &'a Sweep, space: Space, model: &'a Ground) -> Result<Self, TerrainError> {
+        let ground = match model {
             Ground::Level(amsl_m) => vec![HeightRange::at(*amsl_m)],
             Ground::Terrain(terrain) if sweep.spread_m <= STRIP_M => {
                 let pieces =
@@ -56,7 +63,7 @@ impl<'a> Heights<'a> {
             }
             Ground::Terrain(terrain) => under_wide(sweep, space, &**terrain)?,
         };
-        Ok(Self { sweep, ground })
+        Ok(Self { sweep, space, model, ground })
     }
 
     /// The slices that make up the sweep between two shares of it.
@@ -76,10 +83,59 @@ impl<'a> Heights<'a> {
                 lowest_m: own.lowest_m + down,
                 highest_m: own.highest_m + up,
             };
-            match sweep.follows_ground {
-                true => Slice { shares, above_ground: own, above_sea: shifted(low, high) },
-                false => Slice { shares, above_ground: shifted(-high, -low), above_sea: own },
+            let (above_ground, above_sea) = match sweep.follows_ground {
+                true => (own, shifted(low, high)),
+                false => (shifted(-high, -low), own),
+            };
+            Slice { shares, above_ground, above_sea, relief_m: high - low }
+        })
+    }
+
+    /// Where the sweep is lowest over the ground and how low, if that is below `limit_m`.
+    pub fn lowest(&self, limit_m: f64) -> Result<Option<(f64, f64)>, TerrainError> {
+        let deepest = self.greatest(|heights| -heights.lowest_m, -limit_m)?;
+        Ok(deepest.map(|(share, depth_m)| (share, -depth_m)))
+    }
+
+    /// Where it is highest and how high, if that is above `limit_m`.
+    pub fn highest(&self, limit_m: f64) -> Result<Option<(f64, f64)>, TerrainError> {
+        self.greatest(|heights| heights.highest_m, limit_m)
+    }
+
+    /// The share at which `measure` of the height over the ground is greatest, and that measure, if
+    /// it is over `limit_m`. The slices that may hold it are looked at closely.
+    fn greatest(
+        &self,
+        measure: impl Fn(HeightRange) -> f64,
+        limit_m: f64,
+    ) -> Result<Option<(f64, f64)>, TerrainError> {
+        let (mut greatest_m, mut place) = (limit_m + SAME_HEIGHT_M, None);
+        let mut suspects: Vec<Slice> =
+            self.slices(0.0, 1.0).filter(|it| measure(it.above_ground) > greatest_m).collect();
+        suspects.sort_by(|a, b| measure(b.above_ground).total_cmp(&measure(a.above_ground)));
+        for slice in suspects {
+            if measure(slice.above_ground) <= greatest_m {
+                break;
             }
+            let metres = measure(self.closely(&slice)?);
+            if metres > greatest_m {
+                (greatest_m, place) = (metres, Some(slice.shares.0));
+            }
+        }
+        Ok(place.map(|share| (share, greatest_m)))
+    }
+
+    /// Tighter bounds on the height of `slice` over the ground, where it follows a slope.
+    fn closely(&self, slice: &Slice) -> Result<HeightRange, TerrainError> {
+        let Sweep { spread_m, follows_ground, from, to, .. } = *self.sweep;
+        if slice.relief_m < LOOSE_M || spread_m > STRIP_M || follows_ground || from == to {
+            return Ok(slice.above_ground);
+        }
+        let share = |cut: u32| lerp(slice.shares.into(), f64::from(cut) / f64::from(CUTS));
+        (0..CUTS).try_fold(HeightRange::EMPTY, |all, cut| {
+            let part = self.sweep.part(self.space, [share(cut), share(cut + 1)]);
+            let heights = Heights::of(&part, self.space, self.model)?;
+            Ok(heights.slices(0.0, 1.0).fold(all, |all, slice| all.union(slice.above_ground)))
         })
     }
 }

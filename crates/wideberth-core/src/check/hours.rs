@@ -12,6 +12,24 @@ use crate::{Coord, Envelope, PartId};
 const WINDOW_HORIZON_S: f64 = 7.0 * 86_400.0;
 
 impl Checker<'_> {
+    /// This checker for a flight that leaves `seconds` later.
+    pub fn delayed(&self, seconds: f64) -> Self {
+        let mut checker = self.clone();
+        checker.rules.depart = self.rules.depart.map(|depart| after(depart, seconds));
+        checker
+    }
+
+    /// When the hours of `part`'s zone forbid flight at `at`, between two times. All times are
+    /// seconds after departure. There is no answer if it does not depend on the hour.
+    pub fn closed_s(&self, part: PartId, at: Coord, times_s: [f64; 2]) -> Option<Vec<[f64; 2]>> {
+        let depart =
+            self.rules.depart.filter(|_| !self.airspace.zone(part).schedule.is_always())?;
+        let when = if self.airspace.is_inclusion(part) { When::Inactive } else { When::Active };
+        let closed = self.closed_at(part, when, || at, times_s.map(|s| after(depart, s)));
+        let seconds = |time: Timestamp| time.duration_since(depart).as_secs_f64();
+        Some(closed.iter().map(|it| [seconds(it.start), seconds(it.end)]).collect())
+    }
+
     /// Whether `part`'s zone can be active at `at` between two times after departure.
     pub fn is_active_between(
         &self,
@@ -75,12 +93,22 @@ impl Checker<'_> {
         &self,
         sweep: &Sweep,
         encounter: &Encounter,
+        times: [Timestamp; 2],
+    ) -> Vec<Interval> {
+        let Encounter { span, when } = *encounter;
+        self.closed_at(span.part, when, || self.place(sweep, span.from), times)
+    }
+
+    fn closed_at(
+        &self,
+        part: PartId,
+        when: When,
+        place: impl Fn() -> Coord,
         [from, to]: [Timestamp; 2],
     ) -> Vec<Interval> {
-        let schedule = &self.airspace.zone(encounter.span.part).schedule;
         let active =
-            || schedule.active_within(from, to, self.place(sweep, encounter.span.from).lat_lon());
-        match encounter.when {
+            || self.airspace.zone(part).schedule.active_within(from, to, place().lat_lon());
+        match when {
             When::Always => vec![Interval { start: from, end: to }],
             When::Active => active(),
             When::Inactive => {

@@ -57,7 +57,7 @@ impl Flyer<'_> {
         }
         let mut spread_m = aircraft.spread_m;
         if aircraft.mode == Mode::Winged {
-            spread_m = spread_m.max(self.winged_radius_m(&aircraft, WING_LOITER_M));
+            spread_m = spread_m.max(self.turning(&aircraft).circling_m(None));
             self.assume(Assumption::LoiterRadius(spread_m));
         }
         self.recorder.sweeps.push(Sweep::column(aircraft.fix.at, spread_m, aircraft.altitudes_m()));
@@ -65,12 +65,6 @@ impl Flyer<'_> {
         // An autopilot that does not wait may pass at speed.
         let arrival = aircraft.arrival.filter(|_| !is_certain && aircraft.mode == Mode::Winged);
         branch.aircraft = Aircraft { spread_m, arrival, ..aircraft };
-    }
-
-    /// How far from the centre a wing can be that is told to circle at `radius_m`.
-    fn winged_radius_m(&mut self, aircraft: &Aircraft, radius_m: f64) -> f64 {
-        let turning = self.turning(aircraft);
-        radius_m.max(turning.widest_m) + WING_LOITER_EXCESS_S * turning.speed_mps
     }
 
     /// Circles or hovers over its present position, and ends at the height of `to`.
@@ -94,7 +88,8 @@ impl Flyer<'_> {
             (None, Until::Turns(_)) => ROTOR_CIRCLE_M,
             (None, _) => 0.0,
         };
-        let spread_m = if is_winged { self.winged_radius_m(&aircraft, radius_m) } else { radius_m };
+        let spread_m =
+            if is_winged { self.turning(&aircraft).circling_m(Some(radius_m)) } else { radius_m };
         if given_m.is_none() && radius_m == WING_LOITER_M {
             self.assume(Assumption::LoiterRadius(spread_m));
         }

@@ -253,7 +253,18 @@ pub fn stop_share(space: Space, from: Coord, corner: Coord, to: Coord) -> f64 {
     if lengths == 0.0 {
         return 1.0;
     }
+    stop_share_of(into.dot(out_of) / lengths)
+}
+
+/// The same for a turn whose angle has this `cosine`.
+fn stop_share_of(cosine: f64) -> f64 {
     // The change of velocity, which is the sine of half the turn, overlaps with cutting the corner.
-    let half_sine = ((1.0 - into.dot(out_of) / lengths) / 2.0).max(0.0).sqrt();
+    let half_sine = ((1.0 - cosine) / 2.0).max(0.0).sqrt();
     half_sine * (0.3 + 0.6 * half_sine)
+}
+
+/// The seconds that a rotor at `speed_mps` loses in a turn between long legs, whose angle has this
+/// `cosine`.
+pub fn corner_s(speed_mps: f64, cosine: f64) -> f64 {
+    stop_share_of(cosine) * (speed_mps / ROTOR_ACCELERATION_MPS2 + ROTOR_EASING_S)
 }

@@ -44,7 +44,7 @@ impl Sweep {
     }
 
     /// The part of this sweep between two shares of it.
-    pub(super) fn part(&self, space: Space, shares: [f64; 2]) -> Self {
+    pub(crate) fn part(&self, space: Space, shares: [f64; 2]) -> Self {
         let [from, to] = shares.map(|share| match share {
             0.0 => self.from,
             1.0 => self.to,

@@ -29,6 +29,22 @@ pub struct Turning {
 }
 
 impl Turning {
+    /// How the aircraft of `rules` turns at its cruise speed.
+    pub fn of(Rules { vehicle, wind, .. }: &Rules) -> Self {
+        let speed_mps = vehicle.speed_mps + wind.speed_mps;
+        let tightest_m = vehicle.turn_radius_at((vehicle.speed_mps - wind.speed_mps).max(0.0));
+        Self { speed_mps, widest_m: vehicle.turn_radius_at(speed_mps), tightest_m }
+    }
+
+    /// How far a turn can take it off its next leg, and how far along that leg it begins and ends to
+    /// ease back, in metres. `turn` is the cosine and the sine of the turn's angle.
+    pub fn swerve_m(self, turn: Point) -> (f64, [f64; 2]) {
+        let aside_m = self.lag_m() * turn.y + self.widest_m * (1.0 - turn.x);
+        let look_ahead_m = LOOK_AHEAD_S * self.speed_mps;
+        let rejoins_m = self.lag_m() * turn.x + self.widest_m * turn.y + look_ahead_m / 2.0;
+        (aside_m, [rejoins_m, rejoins_m + aside_m + 2.0 * look_ahead_m])
+    }
+
     /// How far it flies on before a turn takes hold, in metres.
     fn lag_m(self) -> f64 {
         TURN_LAG_S * self.speed_mps
@@ -36,7 +52,12 @@ impl Turning {
 
     /// How far it overshoots a line that it crosses at `angle`, up to a right angle, in metres.
     pub fn overshoot_m(self, angle: f64) -> f64 {
-        self.lag_m() * angle.sin() + self.widest_m * (1.0 - angle.cos())
+        self.swerve_m(Point::from_angle(angle)).0
+    }
+
+    /// How far from the centre it can be when it is told to circle at `radius_m`, or at its own.
+    pub fn circling_m(self, radius_m: Option<f64>) -> f64 {
+        radius_m.unwrap_or(WING_LOITER_M).max(self.widest_m) + WING_LOITER_EXCESS_S * self.speed_mps
     }
 
     /// How far from a point it can get while it turns about there, in metres.

@@ -26,6 +26,12 @@ impl Terrain for Tiles {
         Vicinity::new(self).bridging(|vicinity| vicinity.height(at))
     }
 
+    fn heights(&self, places: &[LatLon]) -> Vec<f64> {
+        let mut vicinity = Vicinity::new(self);
+        let mut height = |at| on_earth(at).and_then(|()| vicinity.bridging(|it| it.height(at)));
+        places.iter().map(|&at| height(at).unwrap_or(f64::NAN)).collect()
+    }
+
     fn spacing_m(&self) -> f64 {
         let coarsest_file = self.files.last().map(|tile| tile.spacing_m());
         let supplied = self.supplied.as_ref().map(SuppliedTiles::spacing_m);

@@ -1,24 +1,27 @@
-//! The way round for one leg, clear of the zones and of the mission's own fences.
+//! Another way for one leg, from the planner, clear of the zones and of the mission's own fences.
 
-use wideberth_core::envelope::Leg;
+use wideberth_core::envelope::{Leg, LegKind};
 use wideberth_core::{
-    Airspace, Coord, Envelope, Fault, Finding, Fix, FlightPlan, PartId, Rejection, Space, Vehicle,
-    Vertical, Zone, breaches,
+    Airspace, Coord, Envelope, Fault, Finding, Fix, FlightPlan, Rejection, Restriction, Rules,
+    Space, Standing, Vehicle, Zone, breaches,
 };
-use wideberth_plan::{Cruise, Obstacles, Planning};
+use wideberth_plan::{Diversion, NoRoute, Planning, Turnpoint};
 
 use crate::refusal::distinct;
 use crate::verdict::describe_fault;
 use crate::words::list;
-use crate::{Error, Problem, Refusal, Status};
+use crate::{Error, Hint, Place, Problem, Refusal, Status};
 
 /// Where there is no room for the margin from a fence, a detour keeps this many metres from it.
 const FENCE_GAP_M: f64 = 1.0;
+/// The class by which fences get a margin of their own.
+const FENCE_CLASS: &str = "mission fence";
 
 pub struct Detours<'a> {
     problem: &'a Problem<'a>,
     fences: Airspace,
-    /// The zones and then the fences, if there are any fences.
+    /// The zones and then the fences, if there are any fences. What is allowed restricts nothing
+    /// here, since no word of the user's lifts a fence.
     combined: Option<Airspace>,
 }
 
@@ -28,12 +31,12 @@ pub struct Blocked {
     pub words: String,
 }
 
-/// What one search keeps its margin from.
-#[derive(Clone, Copy, PartialEq)]
-enum Avoid {
-    Both,
-    Zones,
-    Fences,
+/// The waypoints that take a leg another way.
+pub struct Detour {
+    pub fixes: Vec<Fix>,
+    /// The most that they lie above the leg's own heights, and below them, in metres.
+    pub raised_m: f64,
+    pub lowered_m: f64,
 }
 
 impl<'a> Detours<'a> {
@@ -42,7 +45,13 @@ impl<'a> Detours<'a> {
             Airspace::new(Space::Geographic, zones)
                 .map_err(|error| Rejection::Fence(error.to_string()))
         };
-        let combined = || airspace([problem.airspace().zones(), fences].concat());
+        let lifted = |zone: &Zone| match problem.rules().standing(zone) {
+            Standing::Forbidden => zone.clone(),
+            _ => Zone { restriction: Restriction::NoRestriction, ..zone.clone() },
+        };
+        let classed = |fence: &Zone| Zone { classes: vec![FENCE_CLASS.into()], ..fence.clone() };
+        let zones = problem.airspace().zones().iter().map(lifted);
+        let combined = || airspace(zones.chain(fences.iter().map(classed)).collect());
         Ok(Self {
             problem,
             fences: airspace(fences.to_vec())?,
@@ -66,32 +75,48 @@ impl<'a> Detours<'a> {
         Ok(self.findings(envelope)?.into_iter().find_map(blocked))
     }
 
-    /// The waypoints that make `leg` clear, which is in the `envelope` of `plan`.
-    pub fn find(
-        &self,
-        plan: &FlightPlan,
-        envelope: &Envelope,
-        leg: &Leg,
-    ) -> Result<Vec<Fix>, Error> {
-        let searches = match self.combined {
-            Some(_) => &[Avoid::Both, Avoid::Zones, Avoid::Fences][..],
-            None => &[Avoid::Zones],
+    /// The waypoints that make `leg` clear, which is in the `envelope` of `plan`. Those of a return
+    /// lead all the way, since the autopilot chooses the height of what is left.
+    pub fn find(&self, plan: &FlightPlan, envelope: &Envelope, leg: &Leg) -> Result<Detour, Error> {
+        let mut rules = self.problem.rules().clone();
+        rules.vehicle = Vehicle { airframe: envelope.airframe, ..rules.vehicle };
+        if self.combined.is_some() {
+            (rules.allow, rules.caution.zones) = Default::default();
+        }
+        let diversion = Diversion {
+            ends: [leg.from.at, leg.to.at],
+            altitudes_m: [leg.from, leg.to].map(|fix| envelope.amsl_m(fix)),
+            ends_anywhere: leg.kind != LegKind::Cruise,
+            came_from: leg.came_from,
+            spread_m: leg.spread_m,
+            clock_s: [leg.start.earliest_s, leg.start.latest_s],
         };
-        let mut closing = Vec::new();
-        for &avoid in searches {
-            if let Some(fixes) = self.go_round(plan, leg, avoid, &mut closing)? {
-                return Ok(fixes);
+        let judge = |turnpoints: &[Turnpoint]| self.judge(plan, envelope, leg, turnpoints);
+        let mut refusal = NoRoute::NoApproach;
+        for gap_m in self.fence_gaps_m(&rules, leg) {
+            //@@MARGIN rules.margins_for.insert(FENCE_CLASS.into(), gap_m);
+            match Planning::divert(
+                self.airspace(),
+                &rules,
+                &diversion,
+                self.problem.planner(),
+                judge,
+            ) {
+                Ok(detour) => return Ok(detour),
+                Err(cause) => refusal = cause,
             }
         }
-        if let Some(fixes) = self.plan_afresh(plan, envelope, leg)? {
-            return Ok(fixes);
-        }
-        let zones = distinct(closing.iter().map(|&part| self.airspace().zone(part).id.clone()));
-        let cause = match zones[..] {
-            [] => "found no way that keeps to the heights and the vehicle's limits".into(),
-            _ => format!("the way is closed by {}", list(&zones)),
-        };
-        Err(Refusal { zones, ..Refusal::new(Status::GaveUp, cause) }.into())
+        Err(self.explain(refusal))
+    }
+
+    /// The distances to keep from the fences, best first. An item may be closer than the margin.
+    fn fence_gaps_m(&self, rules: &Rules, leg: &Leg) -> Vec<f64> {
+        let near = |at: Coord| self.fences.approaches(at, at, rules.margin_m + 1.0, |_| true);
+        let ends_m =
+            [leg.from.at, leg.to.at].into_iter().flat_map(near).map(|it| it.distance_m - 0.05);
+        let room_m = ends_m.fold(rules.margin_m.max(FENCE_GAP_M), f64::min).max(0.0);
+        let is_tighter = self.combined.is_some() && room_m > FENCE_GAP_M;
+        [room_m].into_iter().chain(is_tighter.then_some(FENCE_GAP_M)).collect()
     }
 
     fn airspace(&self) -> &Airspace {
@@ -104,144 +129,104 @@ impl<'a> Detours<'a> {
             .concat())
     }
 
-    /// `fixes`, if `leg` is clear when it is flown through them.
-    fn judge(&self, plan: &FlightPlan, leg: &Leg, fixes: Vec<Fix>) -> Result<Vec<Fix>, Rejection> {
-        let envelope = Envelope::of_detour(plan, self.problem.rules(), leg, &fixes)?;
-        match self.findings(&envelope)? {
-            findings if findings.is_empty() && !fixes.is_empty() => Ok(fixes),
-            findings => Err(Rejection::NotClear(Box::new(envelope), findings)),
-        }
-    }
-
-    /// The shortest way round at the leg's own heights. A zone that depends on height or time
-    /// starts to block once a way is found to meet it.
-    fn go_round(
-        &self,
-        plan: &FlightPlan,
-        leg: &Leg,
-        avoid: Avoid,
-        closing: &mut Vec<PartId>,
-    ) -> Result<Option<Vec<Fix>>, Error> {
-        let (airspace, rules) = (self.airspace(), self.problem.rules());
-        let zone_parts = self.problem.airspace().parts().len();
-        let is_fence = |part: PartId| part.index() >= zone_parts;
-        let always_blocks = |part| {
-            let is_timed = rules.depart.is_some() && !airspace.zone(part).schedule.is_always();
-            self.problem.checker().forbids(part)
-                && (airspace.is_inclusion(part) || rules.ground.is_none() && !is_timed)
-        };
-        let margin_m = if avoid == Avoid::Fences { 0.0 } else { rules.margin_m };
-        let margin_m = if avoid == Avoid::Zones { margin_m } else { margin_m.max(FENCE_GAP_M) };
-        let mut obstacles = Obstacles::new(airspace, margin_m + leg.spread_m, |part| {
-            if is_fence(part) {
-                avoid != Avoid::Zones
-            } else {
-                avoid != Avoid::Fences && always_blocks(part)
-            }
-        });
-        obstacles.wind = self.problem.obstacles().wind;
-        loop {
-            let Some((from, to)) =
-                way_out(&obstacles, leg.from.at).zip(way_out(&obstacles, leg.to.at))
-            else {
-                return Ok(None);
-            };
-            let mut way = match self.problem.planner().route(&obstacles, from, to) {
-                Ok(way) => way,
-                Err(wideberth_plan::Failure::Unreachable(parts)) => {
-                    closing.extend(parts);
-                    return Ok(None);
-                }
-                Err(wideberth_plan::Failure::GaveUp(_)) => return Ok(None),
-            };
-            way.retain(|&at| at != leg.from.at && at != leg.to.at);
-            let findings = match self.judge(plan, leg, with_heights(leg, &way)) {
-                Ok(fixes) => return Ok(Some(fixes)),
-                Err(Rejection::NotClear(_, findings)) => findings,
-                Err(other) => return Err(other.into()),
-            };
-            let unforeseen = |finding: Finding| match finding.fault {
-                Fault::Zone(part) if !obstacles.blocks(part) => Some(part),
-                _ => None,
-            };
-            let met: Vec<_> = findings.into_iter().filter_map(unforeseen).collect();
-            if met.is_empty() || avoid == Avoid::Fences {
-                return Ok(None);
-            }
-            met.into_iter().for_each(|part| obstacles.block(part));
-        }
-    }
-
-    /// The leg as a planned flight would fly it: with heights that follow the ground, room to turn,
-    /// and no piece so long that autopilots differ on it.
-    fn plan_afresh(
+    /// The detour through `turnpoints`, if `leg` is clear when it is flown so.
+    fn judge(
         &self,
         plan: &FlightPlan,
         envelope: &Envelope,
         leg: &Leg,
-    ) -> Result<Option<Vec<Fix>>, Error> {
-        let mut rules = self.problem.rules().clone();
-        rules.vehicle = Vehicle { airframe: envelope.airframe, ..rules.vehicle };
-        let ground_m = envelope.ground.height(leg.from.at)?;
-        let height_m = match leg.from.vertical {
-            Vertical::AboveSea(amsl_m) => amsl_m - ground_m,
-            Vertical::AboveHome(height_m) => envelope.datum_m + height_m - ground_m,
-            Vertical::AboveGround(height_m) => height_m,
+        turnpoints: &[Turnpoint],
+    ) -> Result<Detour, Rejection> {
+        let own = at_own_heights(leg, turnpoints);
+        let fix = |(turnpoint, &own): (&Turnpoint, &Fix)| {
+            turnpoint
+                .amsl_m
+                .map_or(own, |amsl_m| Fix::at_altitude(own.at, amsl_m, envelope.datum_m))
         };
-        let height_m =
-            rules.band_m.map_or(height_m, |(least_m, most_m)| height_m.clamp(least_m, most_m));
-        let planning =
-            Planning::new(self.airspace(), &rules, Cruise { height_m, ..Cruise::default() });
-        let judge = |waypoints: &[(Coord, Option<f64>)]| {
-            let fix = |&(at, amsl_m): &(Coord, Option<f64>)| {
-                Some(Fix::at_altitude(at, amsl_m?, envelope.datum_m))
-            };
-            let fixes =
-                waypoints.iter().map(fix).collect::<Option<Vec<_>>>().unwrap_or_else(|| {
-                    with_heights(
-                        leg,
-                        &waypoints[1..waypoints.len() - 1]
-                            .iter()
-                            .map(|it| it.0)
-                            .collect::<Vec<_>>(),
-                    )
-                });
-            self.judge(
-                plan,
-                leg,
-                fixes.into_iter().filter(|fix| ![leg.from, leg.to].contains(fix)).collect(),
-            )
+        let mut fixes: Vec<Fix> = turnpoints.iter().zip(&own).map(fix).skip(1).collect();
+        let rises_m = fixes
+            .iter()
+            .zip(&own[1..])
+            .map(|(&fix, &own)| envelope.amsl_m(fix) - envelope.amsl_m(own));
+        let (raised_m, lowered_m) =
+            rises_m.fold((0.0_f64, 0.0_f64), |(up, down), rise| (up.max(rise), down.max(-rise)));
+        let last = fixes.pop().filter(|_| leg.kind != LegKind::Cruise);
+        let flown = Leg { to: last.unwrap_or(leg.to), ..*leg };
+        let envelope = Envelope::of_detour(plan, self.problem.rules(), &flown, &fixes)?;
+        fixes.extend(last);
+        let mut findings = self.findings(&envelope)?;
+        if findings.is_empty() && !fixes.is_empty() {
+            return Ok(Detour { fixes, raised_m, lowered_m });
+        }
+        // To the planner a fence is one more zone.
+        let (airspace, zones) = (self.airspace(), self.problem.airspace().zones().len());
+        for Finding { fault, .. } in &mut findings {
+            if let Fault::Fence(index) = *fault {
+                let part =
+                    airspace.parts().find(|&part| airspace.zone_index(part) == zones + index);
+                *fault = part.map_or(*fault, Fault::Zone);
+            }
+        }
+        Err(Rejection::NotClear(Box::new(envelope), findings))
+    }
+
+    fn explain(&self, cause: NoRoute) -> Error {
+        let (space, refused) = (Space::Geographic, |cause| Refusal::new(Status::GaveUp, cause));
+        let parts = match cause {
+            NoRoute::Terrain(error) => return error.into(),
+            NoRoute::Unreachable(_, parts) | NoRoute::Closed(_, parts) => parts,
+            NoRoute::Blocked(_, part) => vec![part],
+            NoRoute::Rejected(_, Finding { fault: Fault::Zone(part), at, .. }) => {
+                let zone = self.airspace().zone(part).id.clone();
+                let cause =
+                    format!("every way found comes too near {zone} at {}", space.describe(at));
+                return Refusal {
+                    zones: vec![zone],
+                    at: Some(Place::new(space, at)),
+                    ..refused(cause)
+                }
+                .into();
+            }
+            NoRoute::TooSteep(at)
+            | NoRoute::NoRoomToTurn(at)
+            | NoRoute::Rejected(_, Finding { at, .. }) => {
+                let cause = format!(
+                    "found no way that keeps to the heights and the vehicle's limits near {}",
+                    space.describe(at)
+                );
+                let hints =
+                    self.problem.rules().band_m.map(|_| Hint::WidenBand).into_iter().collect();
+                return Refusal { hints, at: Some(Place::new(space, at)), ..refused(cause) }.into();
+            }
+            _ => {
+                return refused(
+                    "found no way that keeps to the heights and the vehicle's limits".into(),
+                )
+                .into();
+            }
         };
-        Ok(planning.detour([leg.from.at, leg.to.at], self.problem.planner(), judge).ok())
+        let zones = distinct(parts.iter().map(|&part| self.airspace().zone(part).id.clone()));
+        let cause = format!("the way is closed by {}", list(&zones));
+        Refusal { zones, ..refused(cause) }.into()
     }
 }
 
-/// `at`, or the nearest position with the margin all round: an item may be close to a fence.
-fn way_out(obstacles: &Obstacles, at: Coord) -> Option<Coord> {
-    if obstacles.is_clear(at, at) {
-        return Some(at);
-    }
-    let margin_m = obstacles.margin_m + 0.25;
-    let clear = obstacles.airspace().nearest_clear(at, margin_m, |part| obstacles.blocks(part))?;
-    Some(Space::Geographic.rounded(clear))
+/// The length of `leg` by way of `fixes`, in metres.
+pub fn length_m(leg: &Leg, fixes: &[Fix]) -> f64 {
+    let (starts, ends) = ([&leg.from].into_iter().chain(fixes), fixes.iter().chain([&leg.to]));
+    starts.zip(ends).map(|(from, to)| Space::Geographic.distance(from.at, to.at)).sum()
 }
 
-/// The lengths of the legs that take the place of `leg`, in metres.
-pub fn lengths_m<'a>(leg: &'a Leg, fixes: &'a [Fix]) -> impl Iterator<Item = f64> {
-    let starts = [&leg.from].into_iter().chain(fixes);
-    starts
-        .zip(fixes.iter().chain([&leg.to]))
-        .map(|(from, to)| Space::Geographic.distance(from.at, to.at))
-}
-
-/// `way` at heights that change evenly from the start of `leg` to its end.
-fn with_heights(leg: &Leg, way: &[Coord]) -> Vec<Fix> {
-    let mut fixes: Vec<_> = way.iter().map(|&at| Fix { at, ..leg.from }).collect();
-    let lengths_m: Vec<_> = lengths_m(leg, &fixes).collect();
-    let (total_m, mut flown_m) = (lengths_m.iter().sum::<f64>(), 0.0);
-    for (fix, length_m) in fixes.iter_mut().zip(lengths_m) {
-        flown_m += length_m;
-        fix.vertical = leg.from.vertical.towards(leg.to.vertical, flown_m / total_m);
+/// `turnpoints` at heights that change evenly from the start of `leg` to its end.
+fn at_own_heights(leg: &Leg, turnpoints: &[Turnpoint]) -> Vec<Fix> {
+    let mut alongs_m = vec![0.0];
+    for (index, [from, to]) in turnpoints.array_windows().enumerate() {
+        alongs_m.push(alongs_m[index] + Space::Geographic.distance(from.at, to.at));
     }
-    fixes
+    let total_m = alongs_m[alongs_m.len() - 1].max(1e-9);
+    let fix = |(turnpoint, along_m): (&Turnpoint, &f64)| Fix {
+        at: turnpoint.at,
+        vertical: leg.from.vertical.towards(leg.to.vertical, along_m / total_m),
+    };
+    turnpoints.iter().zip(&alongs_m).map(fix).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wideberth_core::{Action, Fix, FlightPlan, Step};
+use wideberth_core::{Action, Envelope, Fix, FlightPlan, Step};
 use wideberth_formats::mission::Document;
 
 use super::Change;
@@ -32,6 +32,18 @@ impl EditedPlan {
             .rev()
             .find_map(|step| step.origin)
             .map_or(0, |index| index + 1)
+    }
+
+    /// Gives the legs of this plan's `envelope` the file's numbers.
+    pub fn renumber(&self, envelope: &mut Envelope) {
+        for leg in &mut envelope.legs {
+            (leg.from_step, leg.to_step) =
+                (self.original_before(leg.from_step), self.original(leg.to_step));
+            leg.jump = leg.jump.map(|number| self.original(number));
+        }
+        for step in envelope.unfollowed.iter_mut().filter(|step| step.item > 0) {
+            step.item = self.original(step.item);
+        }
     }
 
     pub fn is_jumped_to(&self, number: usize) -> bool {

@@ -60,6 +60,10 @@ pub enum Change {
         waypoints: usize,
         /// How much longer it is, in metres.
         added_m: f64,
+        /// The most that it now lies above the leg's own heights, in metres.
+        raised_m: f64,
+        /// The most that it lies below them.
+        lowered_m: f64,
     },
     /// A waypoint was dropped.
     Dropped {
@@ -125,13 +129,25 @@ impl RepairReport {
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Rerouted { from_item, to_item, zones, waypoints, added_m } => {
+            Self::Rerouted {
+                from_item,
+                to_item,
+                zones,
+                waypoints,
+                added_m,
+                raised_m,
+                lowered_m,
+            } => {
                 let from =
                     if *from_item == 0 { "home".into() } else { format!("item {from_item}") };
                 let cause = if zones.is_empty() {
                     "for its heights or turns".into()
                 } else {
-                    format!("round {}", list(zones))
+                    format!(
+                        "{} {}",
+                        if raised_m.max(*lowered_m) < 0.5 { "round" } else { "past" },
+                        list(zones)
+                    )
                 };
                 let longer = metres(added_m.max(0.0));
                 let leg = match from_item == to_item {
@@ -139,7 +155,12 @@ impl fmt::Display for Change {
                     false => format!("{from} to item {to_item}"),
                 };
                 let added = counted(*waypoints, "new waypoint");
-                write!(f, "rerouted {leg} {cause}: {added}, {longer} longer")
+                write!(f, "rerouted {leg} {cause}: {added}, {longer} longer")?;
+                let changes = [(raised_m, "higher"), (lowered_m, "lower")].into_iter();
+                let mut changes = changes.filter(|(change_m, _)| **change_m >= 0.5);
+                changes.try_for_each(|(change_m, way)| {
+                    write!(f, ", up to {} {way}", metres(*change_m))
+                })
             }
             Self::Dropped { item, zone } => {
                 write!(f, "dropped item {item}, which {} forbids", one_line(zone))

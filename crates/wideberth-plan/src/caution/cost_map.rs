@@ -103,7 +103,12 @@ impl<'a> CostMap<'a> {
 }
 
 /// The `parts` of one zone in `projection`.
-fn flat_zone(airspace: &Airspace, parts: &[PartId], projection: &Gnomonic, flat_m: f64) -> Zone {
+pub(crate) fn flat_zone(
+    airspace: &Airspace,
+    parts: &[PartId],
+    projection: &Gnomonic,
+    flat_m: f64,
+) -> Zone {
     let keeps_in = airspace.is_inclusion(parts[0]);
     let outline = |&part: &PartId| match &airspace.volume(part).outline {
         &Outline::Circle { centre, radius_m } => {

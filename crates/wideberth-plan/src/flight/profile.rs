@@ -1,200 +1,139 @@
-//! The heights along a way: within the band above the ground, over or under the zones that it
-//! crosses, and within the rates of climb and descent, with few waypoints.
+//! The altitudes along a traced way: as near to the wanted height as the rates allow, with few
+//! waypoints.
+//!
+//! A rotor slows down only where the lanes demand it. The taut string through them tells where and by
+//! how much, since it is the least steep of all lines through them everywhere at once.
 
 use wideberth_core::envelope::LEVEL_STEP_M;
-use wideberth_core::terrain::{HeightRange, PIECE_M, TerrainError};
-use wideberth_core::{Checker, Coord, Fault, Finding, Gnomonic, Ground, PartId};
+use wideberth_core::terrain::PIECE_M;
+use wideberth_core::{Coord, Fault, Finding, Gnomonic, Ground, Space};
 
-use super::steps::RATE_SHARE;
-use super::{Mark, turns};
-use crate::Obstacles;
+use super::sky::Sky;
+use super::trace::{Surveyed, Trace};
+use super::trip::{Mark, Role, Turnpoint};
+use super::turns;
 
-/// Kept from every limit over terrain, for rounding, in metres.
-const TERRAIN_CUSHION_M: f64 = 0.3;
-
+/// How far a flight may leave the wanted height to save a waypoint, in metres.
+const LEEWAY_M: f64 = 13.0;
+/// How far it may leave its ideal line, where that is further off.
+const LEAST_LEEWAY_M: f64 = 3.0;
+/// A curve right on a limit that bends with the ground would need a waypoint at every station.
+const INSET_M: f64 = 8.0;
 /// A wing that turns early has more or less height to change than its waypoints say, in metres.
-const STEP_ALLOWANCE_M: f64 = 5.0;
-
+const STEP_ALLOWANCE_M: f64 = 3.0;
 /// By how much a correction goes past what the checker found, in metres.
-const CORRECTION_EXCESS_M: f64 = 1.5;
-
-/// The speed modes of a station, best first: whether to keep the band over the nearest terrain
-/// sample as well as over the interpolated ground, and how many times slower than cruise to go.
-const ROTOR_MODES: &[(bool, f64)] =
-    &[(true, 1.0), (true, 2.0), (true, 4.0), (false, 4.0), (false, 20.0)];
-/// The steps between samples this far apart are not worth slowing down for.
-const COARSE_M: f64 = 100.0;
-const COARSE_MODES: &[(bool, f64)] =
-    &[(true, 1.0), (false, 1.0), (false, 2.0), (false, 4.0), (false, 20.0)];
-const WING_MODES: &[(bool, f64)] = &[(true, 1.0), (false, 1.0)];
-
-/// Why a way has no heights.
-pub(super) enum Obstruction {
-    /// These parts leave no room.
-    Zones(Vec<PartId>),
-    /// The ground near here is too steep.
-    Ground(Coord),
-}
+const CORRECTION_EXCESS_M: f64 = 1.0;
 
 /// A point of the way at which the height is decided. They are at most [`PIECE_M`] apart.
 struct Station {
     leg: usize,
     share: f64,
+    along_m: f64,
     /// At cruise speed.
     time_s: f64,
-    /// The ground nearby, far enough each way to cover how the checker cuts a leg.
-    interpolated: HeightRange,
-    sampled: HeightRange,
-    /// The height asked for, above the sea.
+    /// The least and the greatest altitude allowed.
+    lane_m: [f64; 2],
     wanted_m: f64,
-    /// A fixed wing can have no waypoint in the middle of a turn.
+    /// How long it holds here, if this must be a waypoint.
+    hold_s: Option<f64>,
+    /// A wing can have no waypoint in the middle of a turn.
     in_turn: bool,
     /// The altitude of the last waypoints here.
     flown_m: f64,
-    /// The least and the greatest altitude that the checker has since asked for.
-    asked_m: [f64; 2],
-    /// The speed mode here, then those left to try.
-    modes: &'static [(bool, f64)],
 }
 
-/// The least and greatest height above the sea at each station.
+/// The least and greatest altitude at each station.
 #[derive(Clone)]
 struct Corridor {
     lows: Vec<f64>,
     highs: Vec<f64>,
 }
 
-/// Where a part that does not block lies across the way.
-struct Crossing {
-    part: PartId,
-    stations: std::ops::RangeInclusive<usize>,
-}
-
 /// The heights along one way.
 pub(super) struct Profile<'a> {
-    checker: &'a Checker<'a>,
+    sky: &'a Sky<'a>,
+    space: Space,
     marks: &'a [Mark],
     stations: Vec<Station>,
     /// The first station of each leg, then the last station.
     firsts: Vec<usize>,
-    end_ceilings_m: [f64; 2],
-    is_level: bool,
 }
 
 impl<'a> Profile<'a> {
-    /// The heights along `marks`, for a flight `height_m` above the ground. Its ends are no higher
-    /// than the altitudes `end_ceilings_m`, and it has no waypoint within `first_leg_m` of its start.
-    pub fn new(
-        checker: &'a Checker<'a>,
-        marks: &'a [Mark],
-        height_m: f64,
-        end_ceilings_m: [f64; 2],
-        first_leg_m: f64,
-    ) -> Result<Self, TerrainError> {
-        let (space, rules) = (checker.airspace().space(), checker.rules());
-        let (ground, has_wings) =
-            (rules.ground.as_ref().unwrap_or(&Ground::Level(0.0)), rules.vehicle.has_wings());
-        let lead_m = |mark: usize| match mark {
-            0 => first_leg_m,
-            _ if has_wings && mark + 1 < marks.len() => {
-                turns::lead_at(space, marks, mark, rules.turn_radius_m()) + PIECE_M
-            }
-            _ => 0.0,
-        };
-        let (mut stations, mut firsts, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
-        let modes = match ground {
-            _ if has_wings => WING_MODES,
-            Ground::Terrain(terrain) if terrain.spacing_m() > COARSE_M => COARSE_MODES,
-            _ => ROTOR_MODES,
-        };
-        let is_level = matches!(ground, Ground::Level(_));
-        let mut start_s = 0.0;
-        for (leg, pair) in marks.windows(2).enumerate() {
-            let (from, to) = (pair[0].at, pair[1].at);
-            let profile = ground.profile(space, from, to)?;
-            let (length_m, leg_s) = (space.distance(from, to), rules.cruise_s(space, from, to));
-            // Level ground comes as one piece.
-            let count = profile.len().max(((length_m / PIECE_M) as usize).min(20_000));
-            let straight = lead_m(leg)..=length_m - lead_m(leg + 1);
+    pub fn new(sky: &'a Sky<'a>, surveyed: &'a Surveyed, trace: &Trace) -> Self {
+        let (way, space) = (&surveyed.way, sky.checker.airspace().space());
+        let length_m: f64 = surveyed.passages.iter().map(|passage| passage.length_m).sum();
+        let (mut stations, mut firsts) = (Vec::<Station>::new(), Vec::new());
+        for (leg, (passage, step)) in surveyed.passages.iter().zip(&trace.steps).enumerate() {
+            // The last station of the leg before is the first of this one.
+            let joint = stations.pop();
+            let (start_m, start_s) =
+                joint.as_ref().map_or((0.0, 0.0), |it| (it.along_m, it.time_s));
             firsts.push(stations.len());
-            for step in 0..count + usize::from(leg + 2 == marks.len()) {
-                let share = step as f64 / count as f64;
-                let piece = profile[(step * profile.len() / count).min(profile.len() - 1)];
-                let ground_m = match step % count {
-                    0 => ground.height(if step == 0 { from } else { to })?,
-                    _ => f64::midpoint(piece.interpolated.lowest_m, piece.interpolated.highest_m),
-                };
-                pieces.push(piece);
+            for (index, (lane_m, spot)) in
+                surveyed.lanes(leg, step).into_iter().zip(&passage.ground).enumerate()
+            {
+                let share = index as f64 / (passage.ground.len() - 1) as f64;
+                let along_m = start_m + passage.length_m * share;
                 stations.push(Station {
                     leg,
                     share,
-                    time_s: start_s + leg_s * share,
-                    interpolated: HeightRange::EMPTY,
-                    sampled: HeightRange::EMPTY,
-                    wanted_m: ground_m + height_m,
+                    along_m,
+                    time_s: start_s + passage.cruise_s * share,
+                    lane_m,
+                    wanted_m: sky.wanted.amsl_m(spot.amsl_m, along_m / length_m.max(1e-9)),
+                    hold_s: None,
+                    in_turn: along_m < way.start.first_leg_m(),
                     flown_m: 0.0,
-                    asked_m: [f64::MIN, f64::MAX],
-                    modes,
-                    in_turn: step % count != 0 && !straight.contains(&(length_m * share)),
                 });
             }
-            start_s += leg_s;
+            let first = &mut stations[firsts[leg]];
+            let [low_m, high_m] = joint.map_or(way.start.altitudes_m, |joint| joint.lane_m);
+            first.lane_m = match leg == 0 && way.start.lifts_off {
+                true => first.lane_m,
+                false if leg == 0 && low_m == high_m => [low_m; 2],
+                false => [first.lane_m[0].max(low_m), first.lane_m[1].min(high_m)],
+            };
+            first.hold_s =
+                (way.marks[leg].role != Role::Pause || step.hold_s > 0.0).then_some(step.hold_s);
         }
         firsts.push(stations.len() - 1);
-        for (index, station) in stations.iter_mut().enumerate() {
-            for piece in &pieces[index.saturating_sub(2)..pieces.len().min(index + 2)] {
-                station.interpolated = station.interpolated.union(piece.interpolated);
-                station.sampled = station.sampled.union(piece.ground);
-            }
+        stations.last_mut().into_iter().for_each(|last| last.hold_s = Some(0.0));
+        for (mark, &first) in firsts.iter().enumerate().filter(|_| sky.turning.is_some()) {
+            let lead_m =
+                turns::lead_at(space, &way.marks, mark, sky.rules.turn_radius_m()) + PIECE_M;
+            let at_m = stations[first].along_m;
+            let near = stations.partition_point(|it| it.along_m < at_m - lead_m)
+                ..stations.partition_point(|it| it.along_m <= at_m + lead_m);
+            stations[near].iter_mut().for_each(|station| station.in_turn = true);
         }
-        Ok(Self { checker, marks, stations, firsts, end_ceilings_m, is_level })
+        Self { sky, space, marks: &way.marks, stations, firsts }
     }
 
-    /// The waypoints, each with its altitude.
-    pub fn waypoints(&mut self, obstacles: &Obstacles) -> Result<Vec<(Coord, f64)>, Obstruction> {
-        let crossings = self.crossings(obstacles);
-        // The ground comes first, so that no zone is blamed for it.
-        while let Err(short) = self.reachable(self.band()) {
-            if !self.relax(&short) {
-                return Err(Obstruction::Ground(self.position(short[short.len() / 2])));
-            }
+    /// The waypoints, or a place at which the rates cannot follow the lanes.
+    pub fn waypoints(&mut self) -> Result<Vec<Turnpoint>, Coord> {
+        let (lows, highs) = self.stations.iter().map(|station| station.lane_m.into()).unzip();
+        let corridor = Corridor { lows, highs };
+        let mut steps_s: Vec<f64> =
+            self.stations.windows(2).map(|it| it[1].time_s - it[0].time_s).collect();
+        let mut reachable = corridor.clone();
+        if self.sky.turning.is_none() {
+            self.slow_down(&mut reachable, &mut steps_s);
         }
-        loop {
-            let mut corridor = self.band();
-            let mut at_fault: Vec<_> =
-                crossings.iter().filter(|crossing| !self.pass(crossing, &mut corridor)).collect();
-            let short = match self.reachable(corridor.clone()) {
-                _ if !at_fault.is_empty() => {
-                    at_fault.iter().flat_map(|crossing| crossing.stations.clone()).collect()
-                }
-                Ok(reachable) => {
-                    let ideal = self.ideal(reachable);
-                    return Ok(self.simplified(&corridor, &ideal));
-                }
-                Err(short) => {
-                    let gap = |Crossing { stations, .. }: &&Crossing| {
-                        short[0].abs_diff(short[0].clamp(*stations.start(), *stations.end()))
-                    };
-                    at_fault.extend(crossings.iter().min_by_key(gap));
-                    short
-                }
-            };
-            if !self.relax(&short) {
-                return Err(match at_fault[..] {
-                    [] => Obstruction::Ground(self.position(short[0])),
-                    _ => {
-                        Obstruction::Zones(at_fault.iter().map(|crossing| crossing.part).collect())
-                    }
-                });
-            }
+        self.ease(&mut reachable, &steps_s);
+        let is_short = |&at: &usize| reachable.lows[at] > reachable.highs[at] + 1e-6;
+        let short: Vec<usize> = (0..self.stations.len()).filter(is_short).collect();
+        if !short.is_empty() {
+            return Err(self.position(short[short.len() / 2]));
         }
+        let ideal = self.ideal(reachable, &steps_s);
+        Ok(self.simplified(corridor, &ideal))
     }
 
-    /// Asks for a higher or lower flight near each of `findings` that breaks them. False if
+    /// Asks for a higher or lower flight near each of `findings` that breaks the band. False if
     /// none does.
     pub fn correct(&mut self, findings: &[Finding]) -> bool {
-        let rules = self.checker.rules();
-        let reach = (rules.turn_radius_m() / PIECE_M) as usize + 2;
+        let reach = (self.sky.turning.map_or(0.0, |it| it.widest_m) / PIECE_M) as usize + 2;
         let mut is_corrected = false;
         for finding in findings {
             let rise_m = match finding.fault {
@@ -204,11 +143,11 @@ impl<'a> Profile<'a> {
             };
             let nearest = self.nearest_station(finding.at);
             let near = nearest.saturating_sub(reach)..self.stations.len().min(nearest + reach + 1);
-            for Station { flown_m, asked_m: [least_m, most_m], .. } in &mut self.stations[near] {
+            for Station { flown_m, lane_m: [low_m, high_m], .. } in &mut self.stations[near] {
                 if rise_m > 0.0 {
-                    *least_m = least_m.max(*flown_m + rise_m);
+                    *low_m = low_m.max((*flown_m + rise_m).min(*high_m));
                 } else {
-                    *most_m = most_m.min(*flown_m + rise_m);
+                    *high_m = high_m.min((*flown_m + rise_m).max(*low_m));
                 }
             }
             is_corrected = true;
@@ -217,7 +156,7 @@ impl<'a> Profile<'a> {
     }
 
     fn nearest_station(&self, at: Coord) -> usize {
-        let projection = Gnomonic::new(self.checker.airspace().space(), at);
+        let projection = Gnomonic::new(self.space, at);
         let point = projection.project(at);
         let on_leg = |(pair, firsts): (&[Mark], &[usize])| {
             let [from, to] = [pair[0], pair[1]].map(|mark| projection.project(mark.at));
@@ -232,146 +171,56 @@ impl<'a> Profile<'a> {
     }
 
     fn position(&self, station: usize) -> Coord {
-        let (Station { leg, share, .. }, space) =
-            (&self.stations[station], self.checker.airspace().space());
-        let (from, to) = (self.marks[*leg].at, self.marks[leg + 1].at);
+        let Station { leg, share, .. } = self.stations[station];
+        let (from, to) = (self.marks[leg].at, self.marks[leg + 1].at);
         match share {
             0.0 => from,
             1.0 => to,
-            _ => space.rounded(space.along(from, to, *share)),
+            _ => self.space.rounded(self.space.along(from, to, share)),
         }
     }
 
-    fn crossings(&self, obstacles: &Obstacles) -> Vec<Crossing> {
-        let (checker, last) = (self.checker, self.stations.len() - 1);
-        let passable = |part| checker.forbids(part) && !obstacles.blocks(part);
-        // Only a guess at the time, which the checker corrects by blocking what this misses.
-        let take_off_s =
-            checker.rules().vehicle.climb_time_s(checker.rules().band_m.map_or(0.0, |band| band.1));
-        let mut crossings = Vec::new();
-        for (pair, firsts) in self.marks.windows(2).zip(self.firsts.windows(2)) {
-            let station =
-                |share: f64| firsts[0] + (share * (firsts[1] - firsts[0]) as f64) as usize;
-            for span in
-                checker.airspace().spans(pair[0].at, pair[1].at, obstacles.margin_m, passable)
-            {
-                let (first, end) = (station(span.from), last.min(station(span.to) + 1));
-                let [early_s, late_s] = [first, end].map(|station| self.stations[station].time_s);
-                let there_s = checker.rules().with_slack((early_s, late_s + take_off_s));
-                if checker.is_active_between(span.part, pair[0].at, there_s) {
-                    // The checker compares whole pieces of the ground, so one more on each side.
-                    let stations = first.saturating_sub(1)..=last.min(end + 1);
-                    crossings.push(Crossing { part: span.part, stations });
-                }
-            }
+    /// Pins a rotor's ends in `corridor` at the wanted height, and lengthens `steps_s` where it
+    /// must slow down to get from one to the other.
+    fn slow_down(&self, corridor: &mut Corridor, steps_s: &mut [f64]) {
+        for end in [0, steps_s.len()] {
+            let amsl_m =
+                self.stations[end].wanted_m.min(corridor.highs[end]).max(corridor.lows[end]);
+            (corridor.lows[end], corridor.highs[end]) = (amsl_m, amsl_m);
         }
-        crossings
-    }
-
-    /// The heights that the band and the inclusion zones allow.
-    fn band(&self) -> Corridor {
-        let (airspace, rules) = (self.checker.airspace(), self.checker.rules());
-        let (least_m, most_m) = rules.band_m.unwrap_or((0.0, f64::MAX));
-        let inclusions = airspace
-            .parts()
-            .filter(|&part| airspace.is_inclusion(part) && self.checker.forbids(part));
-        let limits: Vec<_> = inclusions.map(|part| rules.inner_limits(airspace, part)).collect();
-        let cushion_m = if self.is_level { 0.0 } else { TERRAIN_CUSHION_M };
-        let bounds = self.stations.iter().map(|station| {
-            let step_m = station.sampled.highest_m - station.sampled.lowest_m;
-            let fits = station.modes[0].0 && step_m < 0.75 * (most_m - least_m);
-            let HeightRange { lowest_m, highest_m } =
-                if fits { station.sampled } else { station.interpolated };
-            let (low, high) = limits.iter().fold(
-                (highest_m + least_m, lowest_m + most_m),
-                |(low, high), limit| {
-                    (low.max(limit.0.amsl_m(highest_m)), high.min(limit.1.amsl_m(lowest_m)))
-                },
-            );
-            let (low, high) = (low + cushion_m, high - cushion_m);
-            let low = low.max(station.asked_m[0].min(high));
-            (low, high.min(station.asked_m[1].max(low)))
-        });
-        let (lows, mut highs): (_, Vec<f64>) = bounds.unzip();
-        for (end, ceiling_m) in [0, highs.len() - 1].into_iter().zip(self.end_ceilings_m) {
-            highs[end] = highs[end].min(ceiling_m);
+        // A leg of no length still has two stations.
+        let times_s: Vec<f64> =
+            (0..).zip(&self.stations).map(|(at, it)| it.time_s + 1e-6 * f64::from(at)).collect();
+        for (step_s, ends) in steps_s.iter_mut().zip(taut_string(&times_s, corridor).windows(2)) {
+            let rise_m = ends[1] - ends[0];
+            let needed_s = (rise_m / self.sky.climb_mps).max(-rise_m / self.sky.descent_mps);
+            *step_s = step_s.max(needed_s * 1.0001);
         }
-        Corridor { lows, highs }
-    }
-
-    /// Narrows `corridor` to go over or under `crossing`, whichever strays less from the height
-    /// asked for. False if there is room for neither.
-    fn pass(&self, crossing: &Crossing, corridor: &mut Corridor) -> bool {
-        let (floor, ceiling) =
-            self.checker.rules().outer_limits(self.checker.airspace(), crossing.part);
-        // Heights are rounded to a centimetre.
-        let cushion_m = if self.is_level { 0.01 } else { TERRAIN_CUSHION_M + 0.01 };
-        // A wing is off its line in turns, and makes a small change of height early.
-        let cushion_m =
-            cushion_m + if self.checker.rules().vehicle.has_wings() { 2.0 } else { 0.0 };
-        let over = |at: usize| ceiling.amsl_m(self.stations[at].interpolated.highest_m) + cushion_m;
-        let under = |at: usize| floor.amsl_m(self.stations[at].interpolated.lowest_m) - cushion_m;
-        let stations = || crossing.stations.clone();
-        // Take-off and landing pass through all that lies below the flight.
-        let at_an_end = stations().any(|at| at == 0 || at == self.stations.len() - 1);
-        let can_climb = !at_an_end && stations().all(|at| over(at) <= corridor.highs[at]);
-        let can_duck = stations().all(|at| under(at) >= corridor.lows[at]);
-        let climb_m =
-            stations().map(|at| over(at) - self.stations[at].wanted_m).fold(0.0, f64::max);
-        let duck_m =
-            stations().map(|at| self.stations[at].wanted_m - under(at)).fold(0.0, f64::max);
-        if can_climb && (!can_duck || climb_m <= duck_m) {
-            stations().for_each(|at| corridor.lows[at] = corridor.lows[at].max(over(at)));
-        } else if can_duck {
-            stations().for_each(|at| corridor.highs[at] = corridor.highs[at].min(under(at)));
-        }
-        can_climb || can_duck
     }
 
     /// Raises the lows and lowers the highs until the rates can follow both.
-    fn ease(&self, corridor: &mut Corridor) {
-        let vehicle = &self.checker.rules().vehicle;
-        let Corridor { lows, highs } = corridor;
-        let steps = (1..lows.len()).map(|at| {
-            let slowdown = self.stations[at].modes[0].1;
-            let time_s =
-                (self.stations[at].time_s - self.stations[at - 1].time_s) * slowdown * RATE_SHARE;
-            (at, vehicle.climb_mps * time_s, vehicle.descent_mps * time_s)
-        });
+    fn ease(&self, Corridor { lows, highs }: &mut Corridor, steps_s: &[f64]) {
+        let sky = self.sky;
+        let steps =
+            steps_s.iter().enumerate().map(|(at, s)| (at, sky.climb_mps * s, sky.descent_mps * s));
         for (at, up_m, down_m) in steps.clone() {
-            lows[at] = lows[at].max(lows[at - 1] - down_m);
-            highs[at] = highs[at].min(highs[at - 1] + up_m);
+            lows[at + 1] = lows[at + 1].max(lows[at] - down_m);
+            highs[at + 1] = highs[at + 1].min(highs[at] + up_m);
         }
         for (at, up_m, down_m) in steps.rev() {
-            lows[at - 1] = lows[at - 1].max(lows[at] - up_m);
-            highs[at - 1] = highs[at - 1].min(highs[at] + down_m);
+            lows[at] = lows[at].max(lows[at + 1] - up_m);
+            highs[at] = highs[at].min(highs[at + 1] + down_m);
         }
     }
 
-    /// The part of `corridor` that a whole flight can use, or the stations that have none.
-    fn reachable(&self, mut corridor: Corridor) -> Result<Corridor, Vec<usize>> {
-        self.ease(&mut corridor);
-        let is_short = |&at: &usize| corridor.lows[at] > corridor.highs[at] + 1e-9;
-        let short: Vec<usize> = (0..self.stations.len()).filter(is_short).collect();
-        if short.is_empty() { Ok(corridor) } else { Err(short) }
-    }
-
-    /// Moves each of `stations` on to its next speed mode. False if none has one left.
-    fn relax(&mut self, stations: &[usize]) -> bool {
-        let mut relaxed = false;
-        for &at in stations {
-            if let [_, rest @ ..] = self.stations[at].modes
-                && !rest.is_empty()
-            {
-                (self.stations[at].modes, relaxed) = (rest, true);
-            }
-        }
-        relaxed
+    fn is_level(&self) -> bool {
+        matches!(self.sky.ground, Ground::Level(_))
     }
 
     /// Heights in `reachable` that the rates can follow, near those asked for, and at them at both
     /// ends if they can be.
-    fn ideal(&self, mut reachable: Corridor) -> Vec<f64> {
+    fn ideal(&self, mut reachable: Corridor, steps_s: &[f64]) -> Vec<f64> {
+        let inset_m = if self.is_level() { 0.0 } else { INSET_M };
         let nearest = |corridor: &Corridor, at: usize, inset_m: f64| {
             let (low, high) = (corridor.lows[at], corridor.highs[at]);
             let inset_m = inset_m.min((high - low) / 2.0);
@@ -380,54 +229,124 @@ impl<'a> Profile<'a> {
         for end in [0, self.stations.len() - 1] {
             let height_m = nearest(&reachable, end, 0.0);
             (reachable.lows[end], reachable.highs[end]) = (height_m, height_m);
-            self.ease(&mut reachable);
+            self.ease(&mut reachable, steps_s);
         }
-        // A curve right on a limit that bends with the ground would need a waypoint at every station.
-        let inset_m = if self.is_level { 0.0 } else { 8.0 };
         let wanted: Vec<f64> =
             (0..self.stations.len()).map(|at| nearest(&reachable, at, inset_m)).collect();
         // Eased, these are the flyable curves just above and just below; so is their mean.
         let mut sides = Corridor { lows: wanted.clone(), highs: wanted };
-        self.ease(&mut sides);
+        self.ease(&mut sides, steps_s);
         sides.lows.iter().zip(&sides.highs).map(|(above, below)| above.midpoint(*below)).collect()
     }
 
-    /// As few points of `ideal` as keep the straight lines between them in `corridor`.
-    fn simplified(&mut self, corridor: &Corridor, ideal: &[f64]) -> Vec<(Coord, f64)> {
-        let (mut chosen, has_wings) = (vec![0], self.checker.rules().vehicle.has_wings());
-        for &leg_end in &self.firsts[1..] {
-            while let Some(&from) = chosen.last().filter(|&&from| from < leg_end) {
-                let (mut least, mut most, mut farthest) = (f64::MIN, f64::MAX, None);
-                let (mut floor_m, mut ceiling_m) = (corridor.lows[from], corridor.highs[from]);
-                for to in from + 1..=leg_end {
-                    let time_s = (self.stations[to].time_s - self.stations[from].time_s).max(1e-9);
-                    let rate = |height_m: f64| (height_m - ideal[from]) / time_s;
-                    // A wing makes a small change of height at once.
-                    let is_step = has_wings
-                        && (ideal[to] - ideal[from]).abs() < LEVEL_STEP_M + STEP_ALLOWANCE_M;
-                    let in_sight = (least..=most).contains(&rate(ideal[to]))
-                        && (!is_step || (floor_m - 1e-7..=ceiling_m + 1e-7).contains(&ideal[to]));
-                    (floor_m, ceiling_m) =
-                        (floor_m.max(corridor.lows[to]), ceiling_m.min(corridor.highs[to]));
-                    if !self.stations[to].in_turn && (in_sight || farthest.is_none()) {
-                        farthest = Some(to);
-                    }
-                    least = least.max(rate(corridor.lows[to] - 1e-7));
-                    most = most.min(rate(corridor.highs[to] + 1e-7));
-                    if least > most && farthest.is_some() {
-                        break;
-                    }
-                }
-                chosen.push(farthest.unwrap_or(leg_end));
+    /// As few points of `ideal` as keep the straight lines between them in `corridor`, and near the
+    /// wanted height.
+    fn simplified(&mut self, corridor: Corridor, ideal: &[f64]) -> Vec<Turnpoint> {
+        let (mut near, leeway_m) = (corridor.clone(), if self.is_level() { 0.0 } else { LEEWAY_M });
+        for (at, Station { wanted_m, .. }) in self.stations.iter().enumerate() {
+            let aside_m = (ideal[at] - wanted_m).abs();
+            // Where the height cannot be held anyway, there is no use in hugging the ideal.
+            let least_m = if aside_m > LEEWAY_M {
+                leeway_m.max(LEAST_LEEWAY_M)
+            } else {
+                LEAST_LEEWAY_M.min((LEEWAY_M + 1.5 - aside_m).max(1.5))
+            };
+            near.lows[at] = near.lows[at].max((wanted_m - leeway_m).min(ideal[at] - least_m));
+            near.highs[at] = near.highs[at].min((wanted_m + leeway_m).max(ideal[at] + least_m));
+        }
+        let mut chosen = vec![0];
+        while let Some(&from) = chosen.last().filter(|&&from| from + 1 < ideal.len()) {
+            chosen.push(self.next_waypoint(from, ideal, &corridor, &near));
+        }
+        for &[from, to] in chosen.array_windows() {
+            let (start_m, end_m) = (self.stations[from].along_m, self.stations[to].along_m);
+            for station in &mut self.stations[from..=to] {
+                let share = (station.along_m - start_m) / (end_m - start_m).max(1e-9);
+                station.flown_m = ideal[from] + (ideal[to] - ideal[from]) * share;
             }
         }
-        for ends in chosen.windows(2) {
-            let [from, to] = [ends[0], ends[1]];
-            for (step, station) in self.stations[from..=to].iter_mut().enumerate() {
-                station.flown_m =
-                    ideal[from] + (ideal[to] - ideal[from]) * step as f64 / (to - from) as f64;
-            }
-        }
-        chosen.into_iter().map(|at| (self.position(at), ideal[at])).collect()
+        let turnpoint = |at: usize| Turnpoint {
+            at: self.position(at),
+            amsl_m: Some(ideal[at]),
+            hold_s: self.stations[at].hold_s.unwrap_or(0.0),
+        };
+        chosen.into_iter().map(turnpoint).collect()
     }
+
+    /// The farthest station of `ideal` that is in sight of the one at `from` within `near`.
+    fn next_waypoint(
+        &self,
+        from: usize,
+        ideal: &[f64],
+        corridor: &Corridor,
+        near: &Corridor,
+    ) -> usize {
+        let (mut least, mut most) = (f64::MIN, f64::MAX);
+        let (mut floor_m, mut ceiling_m) = (corridor.lows[from], corridor.highs[from]);
+        let mut best = (0, from + 1);
+        for (to, station) in self.stations.iter().enumerate().skip(from + 1) {
+            let run_m = (station.along_m - self.stations[from].along_m).max(1e-9);
+            let slope = |amsl_m: f64| (amsl_m - ideal[from]) / run_m;
+            // A wing makes a small change of height at once.
+            let is_step = self.sky.turning.is_some()
+                && (ideal[to] - ideal[from]).abs() < LEVEL_STEP_M + STEP_ALLOWANCE_M;
+            let can_step = !is_step || (floor_m - 1e-7..=ceiling_m + 1e-7).contains(&ideal[to]);
+            let in_sight = (least..=most).contains(&slope(ideal[to]));
+            // Over level ground a leg ends where the ideal is flat, and not part of the way up a ramp.
+            let is_on = |limit_m: f64| (ideal[to] - limit_m).abs() < 1e-6;
+            let is_tidy = !self.is_level()
+                || station.hold_s.is_some()
+                || [station.wanted_m, corridor.lows[to], corridor.highs[to]].into_iter().any(is_on);
+            let rank = match (station.hold_s.is_some() || !station.in_turn, in_sight, can_step) {
+                (false, ..) => 0,
+                (true, false, _) => 1,
+                (true, true, false) => 2,
+                (true, true, true) => 3 + u8::from(is_tidy),
+            };
+            if rank > best.0 || rank == best.0 && rank > 1 {
+                best = (rank, to);
+            }
+            (floor_m, ceiling_m) =
+                (floor_m.max(corridor.lows[to]), ceiling_m.min(corridor.highs[to]));
+            least = least.max(slope(near.lows[to] - 1e-7));
+            most = most.min(slope(near.highs[to] + 1e-7));
+            if station.hold_s.is_some() || least > most && best.0 > 0 {
+                break;
+            }
+        }
+        best.1
+    }
+}
+
+/// The shortest line through `corridor`, whose ends are pinned, at the rising `places`.
+fn taut_string(places: &[f64], Corridor { lows, highs }: &Corridor) -> Vec<f64> {
+    let mut string = vec![lows[0]];
+    while let Some(from) = Some(string.len() - 1).filter(|from| from + 1 < places.len()) {
+        let slope = |to: usize, amsl_m: f64| (amsl_m - string[from]) / (places[to] - places[from]);
+        // The steepest line to a low and the least steep to a high, each with its station.
+        let (mut least, mut most) = ((f64::MIN, from + 1), (f64::MAX, from + 1));
+        let mut bend = None;
+        for to in from + 1..places.len() {
+            let (low, high) = (slope(to, lows[to]), slope(to, highs[to]));
+            bend = (low > most.0).then_some(most).or((high < least.0).then_some(least));
+            if bend.is_some() {
+                break;
+            }
+            least = if low >= least.0 { (low, to) } else { least };
+            most = if high <= most.0 { (high, to) } else { most };
+        }
+        let ((slope, to), start_m) = (bend.unwrap_or(least), string[from]);
+        string.extend((from + 1..=to).map(|at| start_m + slope * (places[at] - places[from])));
+    }
+    string
+}
+
+#[test]
+fn a_string_bends_only_on_its_corridor() {
+    let corridor = Corridor {
+        lows: vec![0.0, 0.0, 6.0, 0.0, 0.0, 0.0, 3.0],
+        highs: vec![0.0, 9.0, 9.0, 9.0, 1.0, 9.0, 3.0],
+    };
+    let places = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
+    assert_eq!(taut_string(&places, &corridor), [0.0, 3.0, 6.0, 3.5, 1.0, 2.0, 3.0]);
 }

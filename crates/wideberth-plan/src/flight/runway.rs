@@ -1,4 +1,4 @@
-//! The ends of a winged flight: a wing's climb-out and approach, and a VTOL's transitions.
+//! The ends of a flight: a lift-off, a wing's climb-out and approach, and a VTOL's transitions.
 
 use wideberth_core::envelope::{self, Assumption};
 use wideberth_core::terrain::TerrainError;
@@ -7,7 +7,8 @@ use wideberth_core::{
 };
 
 use super::steps::RATE_SHARE;
-use super::{Mark, NoRoute, Planning};
+use super::trip::{ANY_ALTITUDE, End, Mark, Start, Way};
+use super::{NoRoute, Planning};
 
 /// The shares of the cruise height at which a climb-out may end, best first.
 const CLIMB_OUT_SHARES: [f64; 4] = [1.0, 0.7, 0.5, 0.3];
@@ -18,47 +19,40 @@ const ABOVE_FLOOR_M: f64 = 5.0;
 const HEADING_STEP_DEG: u32 = 15;
 /// How many times its usual length a glide slope may have, to begin high enough over the ground.
 const GLIDE_STRETCHES: [f64; 6] = [1.0, 1.25, 1.6, 2.0, 2.5, 3.2];
-
-/// How a wing leaves the ground and comes back to it. Other airframes need neither.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Runways {
-    pub climb_out: Option<ClimbOut>,
-    pub approach: Option<FinalApproach>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct ClimbOut {
-    /// Where it ends, in metres above home.
-    pub height_m: f64,
-    /// The first waypoint, if the launch heading is known.
-    pub straight_to: Option<Coord>,
-    /// Otherwise, how far from home it can end, in metres.
-    pub reach_m: f64,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct FinalApproach {
-    /// Where the wing joins the runway's line, far enough out to settle on it.
-    pub line_up: Coord,
-    /// Where the glide slope begins.
-    pub top: Coord,
-    /// The greatest altitude at which it may, in metres.
-    pub top_amsl_m: f64,
-    pub site: Coord,
-}
-
-/// What the ends of a winged flight ask of its waypoints.
-#[derive(Default)]
-pub(super) struct Spacing {
-    /// No waypoint comes sooner than this, in metres.
-    pub first_leg_m: f64,
-    /// Where a VTOL begins to slow to a hover.
-    pub braking_at: Option<Coord>,
-}
+/// What a lower climb-out costs, and each degree of a landing off the wind, in seconds.
+const LOW_CLIMB_OUT_S: f64 = 2.0;
+const OFF_WIND_S: f64 = 4.0;
+/// The most that spinning up and gathering speed add to a take-off, in seconds.
+const SETTING_OFF_S: f64 = 14.0;
 
 impl Planning<'_> {
+    fn ground_m(&self, at: Coord) -> Result<f64, TerrainError> {
+        self.checker.rules().ground.as_ref().map_or(Ok(0.0), |ground| ground.height(at))
+    }
+
+    /// The start straight up from `site`. A VTOL climbs as high as its way needs before it sets off.
+    pub(super) fn lift_off(&self, site: Coord) -> Result<Start, TerrainError> {
+        let (rules, height_m) = (self.checker.rules(), self.cruise.height_m);
+        let band_m = rules.band_m.filter(|_| self.airframe.has_wings());
+        let [least_s, most_s] =
+            band_m.map_or([height_m; 2], Into::into).map(|m| rules.vehicle.climb_time_s(m));
+        Ok(Start {
+            at: site,
+            came_from: None,
+            altitudes_m: if band_m.is_some() {
+                ANY_ALTITUDE
+            } else {
+                [self.ground_m(site)? + height_m; 2]
+            },
+            lifts_off: true,
+            spread_m: if self.airframe.has_wings() { 2.0 * rules.turn_radius_m() } else { 0.0 },
+            clock_s: [least_s, most_s + SETTING_OFF_S],
+            penalty_s: 0.0,
+        })
+    }
+
     /// The highest climb-out from `site` that is clear, and the lowest, which needs the least room.
-    pub(super) fn climb_outs(&self, site: Coord) -> Result<Vec<ClimbOut>, NoRoute> {
+    pub(super) fn climb_outs(&self, site: Coord) -> Result<Vec<Start>, NoRoute> {
         let (rules, cruise_m) = (self.checker.rules(), self.cruise.height_m);
         let lowest_m =
             rules.band_m.map_or(0.0, |band| band.0 + ABOVE_FLOOR_M).max(LOWEST_CLIMB_OUT_M);
@@ -70,7 +64,8 @@ impl Planning<'_> {
             match self.climb_out(site, rules.launch_heading_deg, height_m)? {
                 Ok(climb_out) => {
                     clear.truncate(1);
-                    clear.push(climb_out);
+                    let penalty_s = if clear.is_empty() { 0.0 } else { LOW_CLIMB_OUT_S };
+                    clear.push(Start { penalty_s: climb_out.penalty_s + penalty_s, ..climb_out });
                 }
                 Err(finding) => fault = Some(finding),
             }
@@ -92,7 +87,7 @@ impl Planning<'_> {
         site: Coord,
         heading_deg: Option<f64>,
         mut height_m: f64,
-    ) -> Result<Result<ClimbOut, Finding>, TerrainError> {
+    ) -> Result<Result<Start, Finding>, TerrainError> {
         let rules = Rules { launch_heading_deg: heading_deg, ..self.checker.rules().clone() };
         let space = self.obstacles.space();
         let ahead = |height_m: f64| {
@@ -131,14 +126,25 @@ impl Planning<'_> {
             envelope.sweeps.push(envelope::Sweep { from, to, spread_m: reach_m, lows_m, ..top });
         }
         let fault = self.checker.check(&envelope)?.first().copied();
-        Ok(fault.map_or(Ok(ClimbOut { height_m, straight_to, reach_m }), Err))
+        let at = straight_to.unwrap_or(site);
+        let (climb_s, cruise_s) =
+            (rules.vehicle.climb_time_s(height_m), rules.cruise_s(space, site, at));
+        let start = Start {
+            at,
+            came_from: straight_to.map(|_| site),
+            altitudes_m: [f64::NEG_INFINITY, envelope.datum_m + height_m],
+            lifts_off: false,
+            spread_m: reach_m,
+            clock_s: [0.0, climb_s + cruise_s + SETTING_OFF_S + reach_m / rules.vehicle.speed_mps],
+            penalty_s: cruise_s,
+        };
+        Ok(fault.map_or(Ok(start), Err))
     }
 
-    /// The approaches to the end of `way` that look clear, best first: into the wind, or in still
-    /// air the shortest.
-    pub(super) fn approaches(&self, way: &[Mark]) -> Result<Vec<FinalApproach>, NoRoute> {
+    /// The approaches to `site` that look clear, best first: into the wind, or in still air the
+    /// shortest from `before`.
+    pub(super) fn approaches(&self, before: Coord, site: Coord) -> Result<Vec<End>, NoRoute> {
         let (rules, space) = (self.checker.rules(), self.obstacles.space());
-        let (before, site) = (way[way.len() - 2].at, way[way.len() - 1].at);
         let course_deg = space.bearing(site, before) + 180.0;
         let best_deg = if rules.wind.speed_mps > 0.0 { rules.wind.from_deg } else { course_deg };
         let headings = self
@@ -148,21 +154,28 @@ impl Planning<'_> {
         let mut found = Vec::new();
         for heading_deg in headings {
             match self.approach(site, heading_deg) {
-                Ok(approach) => found.extend(approach),
+                Ok(approach) => {
+                    let off =
+                        Point::from_bearing(best_deg).angle_to(Point::from_bearing(heading_deg));
+                    let off_wind_s = if rules.wind.speed_mps > 0.0 {
+                        OFF_WIND_S * off.abs().to_degrees()
+                    } else {
+                        0.0
+                    };
+                    found.extend(
+                        approach.map(|end| End { penalty_s: end.penalty_s + off_wind_s, ..end }),
+                    );
+                }
                 // Ground that is not known rules out one heading, unless it is the only one.
                 Err(error) if self.cruise.landing_heading_deg.is_some() => return Err(error.into()),
                 Err(_) => {}
             }
         }
-        Ok(found)
+        if found.is_empty() { Err(NoRoute::NoApproach) } else { Ok(found) }
     }
 
     /// The approach to `site` on `heading_deg`, if it clears the ground and what always blocks.
-    fn approach(
-        &self,
-        site: Coord,
-        heading_deg: f64,
-    ) -> Result<Option<FinalApproach>, TerrainError> {
+    fn approach(&self, site: Coord, heading_deg: f64) -> Result<Option<End>, TerrainError> {
         let (rules, space) = (self.checker.rules(), self.obstacles.space());
         let ground = rules.ground.clone().unwrap_or(Ground::Level(0.0));
         let out =
@@ -193,19 +206,25 @@ impl Planning<'_> {
             let is_high_enough = top_amsl_m >= under_m + floor_m.min(self.cruise.height_m) - 1e-6
                 && expected_m > site_m;
             if is_high_enough && ground.profile(space, top, site)?.iter().all(clears) {
-                return Ok(Some(FinalApproach { line_up, top, top_amsl_m, site }));
+                return Ok(Some(End {
+                    line_up: Some(line_up),
+                    at: top,
+                    altitudes_m: [f64::NEG_INFINITY, top_amsl_m],
+                    touches_down: false,
+                    penalty_s: length_m / speed_mps,
+                }));
             }
         }
         Ok(None)
     }
 
-    /// Gives `marks` a first waypoint that soon gathers the ways of leaving the ground, and a VTOL
-    /// a place to slow down.
-    pub(super) fn shape_ends(&self, marks: &mut Vec<Mark>, runways: &Runways) -> Spacing {
-        let mut spacing = Spacing::default();
+    /// Gives `way` a first waypoint that soon gathers the ways of leaving the ground, and a VTOL a
+    /// place to begin to slow down, which it returns.
+    pub(super) fn shape_ends(&self, Way { start, marks, .. }: &mut Way) -> Option<Coord> {
         if !self.airframe.has_wings() {
-            return spacing;
+            return None;
         }
+        let mut braking_at = None;
         let (rules, space) = (self.checker.rules(), self.obstacles.space());
         let room_m = envelope::settling_m(rules);
         // Puts a mark `distance_m` from the one at `end` toward the one at `other`, if there is room.
@@ -227,17 +246,12 @@ impl Planning<'_> {
                 last - 1,
                 envelope::braking_m(rules.vehicle.speed_mps + rules.wind.speed_mps) * 1.2,
             );
-            spacing.braking_at = Some(marks[marks.len() - 2].at);
+            braking_at = Some(marks[marks.len() - 2].at);
         }
-        match runways.climb_out {
-            Some(ClimbOut { straight_to: Some(_), .. }) => drop(marks.remove(0)),
-            climb_out => {
-                let reach_m = climb_out.map_or(2.0 * rules.turn_radius_m(), |it| it.reach_m);
-                spacing.first_leg_m = 1.5 * reach_m;
-                insert(marks, 0, 1, 3.0 * reach_m);
-            }
+        if start.spread_m > 0.0 {
+            insert(marks, 0, 1, 3.0 * start.spread_m);
         }
-        spacing
+        braking_at
     }
 }
 

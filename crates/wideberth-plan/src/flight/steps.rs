@@ -1,10 +1,13 @@
 //! The steps that make each airframe fly a line of waypoints.
 
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{Action, Airframe, Coord, Fix, FlightPlan, Home, Rules, Space, SpeedKind};
+use wideberth_core::{
+    Action, Airframe, Coord, Fix, FlightPlan, Home, Rules, Space, SpeedKind, Until, Waypoint,
+    to_centimetre,
+};
 
-use super::runway::Runways;
-use super::{Mark, Planning};
+use super::Planning;
+use super::job::Draft;
 
 /// The slowest that a rotor is told to fly, in metres a second.
 const SLOWEST_MPS: f64 = 0.1;
@@ -19,38 +22,38 @@ pub(super) struct Skeleton<'a> {
     rules: &'a Rules,
     space: Space,
     home: Home,
-    runways: &'a Runways,
-    /// Where a VTOL begins to slow to a hover.
-    braking_at: Option<Coord>,
+    /// Where it lands, and the ground's height there above home.
+    site: Fix,
 }
 
+/// A waypoint, and the seconds that the aircraft holds there.
+type Held = (Fix, f64);
+
 impl<'a> Skeleton<'a> {
-    pub fn new(
-        planning: &'a Planning<'a>,
-        home: Coord,
-        runways: &'a Runways,
-        braking_at: Option<Coord>,
-    ) -> Result<Self, TerrainError> {
+    pub fn new(planning: &'a Planning<'a>, home: Coord, site: Coord) -> Result<Self, TerrainError> {
         let (rules, space) = (planning.checker.rules(), planning.obstacles.space());
-        let amsl_m = rules.ground.as_ref().map(|ground| ground.height(home)).transpose()?;
-        Ok(Self { planning, rules, space, home: Home { at: home, amsl_m }, runways, braking_at })
+        let ground_m = |at| rules.ground.as_ref().map(|ground| ground.height(at)).transpose();
+        let home = Home { at: home, amsl_m: ground_m(home)? };
+        let above_home_m =
+            ground_m(site)?.zip(home.amsl_m).map_or(0.0, |(site_m, home_m)| site_m - home_m);
+        Ok(Self {
+            planning,
+            rules,
+            space,
+            home,
+            site: Fix::above_home(site, to_centimetre(above_home_m)),
+        })
     }
 
     fn home_m(&self) -> f64 {
         self.home.amsl_m.unwrap_or(0.0)
     }
 
-    /// The greatest altitudes of the first and the last waypoint, in metres.
-    pub fn end_ceilings_m(&self) -> [f64; 2] {
-        let first_m = self.runways.climb_out.map(|climb_out| self.home_m() + climb_out.height_m);
-        [first_m, self.runways.approach.map(|it| it.top_amsl_m)]
-            .map(|it| it.unwrap_or(f64::INFINITY))
-    }
-
-    /// `marks` with altitudes: at the cruise height, as soon as a wing can be.
-    pub fn level(&self, marks: &[Mark]) -> Vec<(Coord, f64)> {
+    /// The waypoints of `draft`. Those with no altitude are at the cruise height, as soon as a wing
+    /// can be.
+    fn waypoints(&self, draft: &Draft) -> Vec<Held> {
         let cruise_m = self.home_m() + self.planning.cruise.height_m;
-        let mut last = (marks[0].at, cruise_m.min(self.end_ceilings_m()[0]));
+        let mut last = (draft.way.start.at, cruise_m.min(draft.way.start.altitudes_m[1]));
         let mut reach = |at: Coord| {
             if last.1 < cruise_m {
                 let climb_m = self.rules.vehicle.climb_mps
@@ -58,30 +61,31 @@ impl<'a> Skeleton<'a> {
                     * self.rules.cruise_s(self.space, last.0, at);
                 last = (at, cruise_m.min(last.1 + climb_m));
             }
-            (at, last.1)
+            last.1
         };
-        marks.iter().map(|mark| reach(mark.at)).collect()
+        let turnpoints = draft.turnpoints.iter().map(|it| {
+            let amsl_m = it.amsl_m.unwrap_or_else(|| reach(it.at));
+            (Fix::at_altitude(it.at, amsl_m, self.home_m()), it.hold_s)
+        });
+        turnpoints.collect()
     }
 
-    /// The plan that flies through `waypoints`, each a position with its altitude.
-    pub fn plan(&self, waypoints: &[(Coord, f64)]) -> Result<FlightPlan, TerrainError> {
+    /// The plan that flies `draft`.
+    pub fn plan(&self, draft: &Draft) -> FlightPlan {
         let (airframe, speed_mps) = (self.planning.airframe, self.rules.vehicle.speed_mps);
-        let goal = self.runways.approach.map_or(waypoints[waypoints.len() - 1].0, |it| it.site);
-        let site_m = self.rules.ground.as_ref().map_or(Ok(0.0), |ground| ground.height(goal))?;
-        let top = self.fix((self.home.at, waypoints[0].1));
+        let waypoints = self.waypoints(draft);
+        let top = Fix { at: self.home.at, ..waypoints[0].0 };
 
         let mut steps = Vec::with_capacity(waypoints.len() + 5);
         let mut push = |action: Action| steps.push(action.into());
         push(Action::TakeOff { to: top.into(), transitions: airframe == Airframe::Vtol });
         if airframe == Airframe::Rotor {
-            self.on_rotors(waypoints, &mut push);
+            self.on_rotors(&waypoints, &mut push);
         } else {
-            self.on_wings(waypoints, &mut push);
+            self.on_wings(&waypoints, draft.braking_at, &mut push);
         }
-        push(Action::Land(
-            Fix::above_home(goal, ((site_m - self.home_m()) * 100.0).round() / 100.0).into(),
-        ));
-        Ok(FlightPlan {
+        push(Action::Land(self.site.into()));
+        FlightPlan {
             space: self.space,
             home: Some(self.home),
             airframe: Some(airframe),
@@ -89,20 +93,16 @@ impl<'a> Skeleton<'a> {
             cruise_mps: Some(speed_mps),
             steps,
             ..FlightPlan::default()
-        })
-    }
-
-    fn fix(&self, (at, amsl_m): (Coord, f64)) -> Fix {
-        Fix::at_altitude(at, amsl_m, self.home_m())
+        }
     }
 
     /// A rotor holds its speed over the ground, so each leg sets what the wind and its slope allow.
-    fn on_rotors(&self, waypoints: &[(Coord, f64)], push: &mut impl FnMut(Action)) {
+    fn on_rotors(&self, waypoints: &[Held], push: &mut impl FnMut(Action)) {
         let Rules { vehicle, wind, .. } = self.rules;
         let set_speed = |mps| Action::SetSpeed { kind: SpeedKind::Ground, mps: Some(mps) };
-        let (mut last, mut set_mps) = (self.fix(waypoints[0]), vehicle.speed_mps);
+        let (mut last, mut set_mps) = (waypoints[0].0, vehicle.speed_mps);
         push(set_speed(set_mps));
-        for fix in waypoints.iter().map(|&waypoint| self.fix(waypoint)) {
+        for &(fix, hold_s) in waypoints {
             let mut mps = wind.ground_speed_mps(vehicle.speed_mps, self.space, last.at, fix.at);
             let rise_m = fix.vertical.metres() - last.vertical.metres();
             if rise_m != 0.0 {
@@ -114,22 +114,33 @@ impl<'a> Skeleton<'a> {
             if std::mem::replace(&mut set_mps, mps) != mps {
                 push(set_speed(mps));
             }
-            push(Action::go_to(fix));
+            push(Action::GoTo(Waypoint { to: fix.into(), hold_s, ..Waypoint::default() }));
             last = fix;
         }
     }
 
     /// A wing gets no waypoint over home, which it would have to turn back for.
-    fn on_wings(&self, waypoints: &[(Coord, f64)], push: &mut impl FnMut(Action)) {
+    fn on_wings(
+        &self,
+        waypoints: &[Held],
+        braking_at: Option<Coord>,
+        push: &mut impl FnMut(Action),
+    ) {
         let is_vtol = self.planning.airframe == Airframe::Vtol;
         if is_vtol {
             push(Action::Transition { to_wing: true });
         }
         push(Action::SetSpeed { kind: SpeedKind::Air, mps: Some(self.rules.vehicle.speed_mps) });
-        let braking = waypoints.iter().rposition(|waypoint| Some(waypoint.0) == self.braking_at);
-        for (index, &waypoint) in waypoints.iter().enumerate() {
-            if index > 0 || waypoint.0 != self.home.at {
-                push(Action::go_to(self.fix(waypoint)));
+        let braking = waypoints.iter().rposition(|(fix, _)| Some(fix.at) == braking_at);
+        for (index, &(fix, hold_s)) in waypoints.iter().enumerate() {
+            if hold_s > 0.0 {
+                push(Action::Loiter {
+                    at: fix.into(),
+                    radius_m: None,
+                    until: Until::Seconds(hold_s),
+                });
+            } else if index > 0 || fix.at != self.home.at {
+                push(Action::go_to(fix));
             }
             if Some(index) == braking {
                 push(Action::Transition { to_wing: false });

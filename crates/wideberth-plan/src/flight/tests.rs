@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 use wideberth_core::schedule::{Period, parse_time};
 use wideberth_core::terrain::{HeightRange, Piece, Terrain, profile_from};
-use wideberth_core::{Height, LatLon, Outline, Point, Restriction, Wind, Zone};
+use wideberth_core::{Envelope, Height, LatLon, Outline, Point, Restriction, Wind, Zone};
 
 use super::*;
 use crate::Exact;
@@ -54,7 +54,11 @@ fn disc(centre: Coord, radius_m: f64, floor: Height, ceiling: Height) -> Zone {
 fn planar(zones: Vec<Zone>, rules: &Rules, stops: &[(f64, f64)]) -> Result<Envelope, NoRoute> {
     let airspace = Airspace::new(Space::Planar, zones).unwrap();
     let stops: Vec<Coord> = stops.iter().map(|&(x, y)| Coord::new(x, y)).collect();
-    Ok(Planning::new(&airspace, rules, Cruise::default()).plan(&stops, &Exact)?.envelope().clone())
+    Ok(Planning::new(&airspace, rules, Cruise::default())
+        .plan(&stops, &Exact)?
+        .checked
+        .envelope()
+        .clone())
 }
 
 #[test]
@@ -193,7 +197,7 @@ fn dense_sampling_accepts_every_route_among_heights_and_schedules() {
         let route = Planning::new(&airspace, &rules, Cruise::default())
             .plan(&stops, &Exact)
             .expect("a route");
-        let route = route.envelope().route_points();
+        let route = route.checked.envelope().route_points();
         waypoints += route.len();
         for leg in route.windows(2) {
             let (rise_m, time_s) =
@@ -280,8 +284,10 @@ fn long_legs_are_split_until_they_are_flown_straight() {
     for (lat, most_m) in [(0.0, 5_000.0), (85.0, 2_200.0), (89.99, 5_000.0)] {
         let start = LatLon::new(lat, 10.0);
         let planning = Planning::new(&airspace, &Rules::default(), Cruise::default());
-        let flight =
-            planning.plan(&[start.into(), start.travel(80.0, 50_000.0).into()], &Exact).unwrap();
+        let flight = planning
+            .plan(&[start.into(), start.travel(80.0, 50_000.0).into()], &Exact)
+            .unwrap()
+            .checked;
         assert!(flight.envelope().legs.iter().all(|leg| leg.length_m <= most_m));
         assert!(flight.envelope().sweeps.iter().all(|sweep| sweep.spread_m == 0.0));
         assert!((flight.envelope().length_m() - 50_000.0).abs() < 0.01);

@@ -4,11 +4,12 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use wideberth_core::{Coord, Gnomonic, Point, Space};
 
-use super::{Mark, Role};
+use super::trip::{Mark, Role};
 use crate::Obstacles;
 
 /// The sharpest turn that is flown by cutting its corner, in radians.
 const SHARPEST: f64 = 2.1;
+pub(super) const SHARPEST_COSINE: f64 = -0.5;
 
 /// `marks` with crowded bends merged, and a loop at each stop that is too sharp to cut.
 /// The error is a place at which there is no room.
