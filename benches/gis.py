@@ -1,10 +1,13 @@
-"""Times `wideberth zones` beside GDAL, on made-up files of two sizes in each format.
+"""Times the zone readers beside GDAL's, on made-up files of two sizes in each format, on one core.
 
-wideberth's time is its whole run. GDAL's is one call of `pyogrio.raw.read` in a warm process.
+Each reads a file into outlines with their properties, in a warm process: `zones::read` against
+`pyogrio.raw.read`. The whole `wideberth zones` command, with its start-up and its list, is timed too.
 """
 
 import math
+import os
 import random
+import subprocess
 import tempfile
 import timeit
 from collections.abc import Callable
@@ -17,6 +20,10 @@ from zones import BINARY, measure
 
 Ring = list[tuple[float, float]]
 SIZES = (2_000, 20_000)
+READER = BINARY.parent / "examples" / "time_reading"
+# As many as the reader makes.
+RUNS = 3
+ROUNDS = 4
 
 
 def rings(count: int, corners: int = 50) -> list[Ring]:
@@ -32,7 +39,8 @@ def rings(count: int, corners: int = 50) -> list[Ring]:
 def write_with_gdal(path: Path, outlines: list[Ring]) -> None:
     names = [f"Zone {index}" for index in range(len(outlines))]
     properties = {"name": names, "floor": "GND", "ceiling": "120 m AGL"}
-    geopandas.GeoDataFrame(properties, geometry=shapely.polygons(outlines), crs=4326).to_file(path)
+    table = geopandas.GeoDataFrame(properties, geometry=shapely.polygons(outlines), crs=4326)
+    table.to_file(path, driver="KML" if path.suffix == ".kml" else None)
 
 
 def write_aixm(path: Path, outlines: list[Ring]) -> None:
@@ -62,12 +70,24 @@ def write_openaip(path: Path, outlines: list[Ring]) -> None:
     path.write_text(f"<OPENAIP>{''.join(records)}</OPENAIP>")
 
 
-def cell(path: Path) -> str:
-    ours = f"{measure([str(BINARY), 'zones', str(path)], 5)[0]:.0f}"
+def reader_ms(path: Path) -> float:
+    return float(subprocess.check_output([READER, path]))
+
+
+def gdal_ms(path: Path) -> float:
     if path.suffix == ".aip":
-        return ours
-    theirs = min(timeit.repeat(lambda: pyogrio.raw.read(path), number=1, repeat=3))
-    return f"{ours} / {theirs * 1e3:.0f}"
+        return math.nan
+    return min(timeit.repeat(lambda: pyogrio.raw.read(path), number=1, repeat=RUNS)) * 1e3
+
+
+def command_ms(path: Path) -> float:
+    return measure([str(BINARY), "zones", str(path)], 1)[0]
+
+
+def cells(path: Path) -> list[str]:
+    """The best time of each. They take turns, so that a busy spell hits all alike."""
+    rounds = [[time(path) for time in (reader_ms, gdal_ms, command_ms)] for _ in range(ROUNDS)]
+    return [f"{min(times):.0f}".replace("nan", "") for times in zip(*rounds, strict=True)]
 
 
 def main(folder: Path) -> None:
@@ -75,17 +95,22 @@ def main(folder: Path) -> None:
         "Shapefile": ("shp", write_with_gdal),
         "GeoPackage": ("gpkg", write_with_gdal),
         "GeoJSON": ("geojson", write_with_gdal),
+        "KML": ("kml", write_with_gdal),
         "AIXM": ("gml", write_aixm),
         "openAIP XML, which GDAL does not read": ("aip", write_openaip),
     }
-    print("| ms, wideberth / GDAL | 2,000 zones | 20,000 |\n|---|---|---|")
+    print("| Format | Zones | wideberth, ms | GDAL, ms | The whole command, ms |")
+    print("|---|---|---|---|---|")
     for name, (extension, write) in writers.items():
-        paths = [folder / f"{size}.{extension}" for size in SIZES]
-        for size, path in zip(SIZES, paths, strict=True):
+        for size in SIZES:
+            path = folder / f"{size}.{extension}"
             write(path, rings(size))
-        print(f"| {name} | {' | '.join(map(cell, paths))} |", flush=True)
+            print(f"| {name} | {size:,} | {' | '.join(cells(path))} |", flush=True)
 
 
 if __name__ == "__main__":
+    build = ["cargo", "build", "-q", "--release", "-p", "wideberth-formats", "--examples"]
+    subprocess.run(build, cwd=BINARY.parents[2], check=True)
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))

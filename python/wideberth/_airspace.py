@@ -27,7 +27,10 @@ def load(
     mapping: FilePath | None = None,
     ignore_points: bool = False,
 ) -> "Airspace":
-    """Reads ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML or fence files as one airspace.
+    """Reads zone files as one airspace.
+
+    It knows ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML, shapefiles, GeoPackages and
+    fences, zipped or not.
 
     Each argument is a path, a file's bytes, GeoJSON as text or as a dictionary, anything with
     `__geo_interface__`, or a list of those. With `planar`, coordinates are metres on a plane.
@@ -131,7 +134,7 @@ class Airspace:
             report, words = problem.check(mission._checked)
         else:
             report, words = problem.check(_mission(mission))
-        verdict = Verdict(self._completed(report, encoded), words)
+        verdict = Verdict(json.loads(report), words)
         _warn(verdict.warnings[len(self.warnings) :])
         return verdict
 
@@ -199,15 +202,6 @@ class Airspace:
             latest = self._latest = encoded, _native.Problem(self._native, *encoded.arguments)
         return latest[1]
 
-    def _completed(self, report: str, encoded: Encoded) -> dict[str, Any]:
-        """The JSON `report` with what reading the zones gave. Their warnings come first."""
-        summary: dict[str, Any] = json.loads(report)
-        validity = self._native.validity_warning(encoded.depart)
-        summary["warnings"][:0] = filter(None, [*self.warnings, validity])
-        mappings = self._remarks.get("mappings", [])
-        summary["notes"] += [f"zones were read by the mapping `{name}`" for name in mappings]
-        return summary | {"skipped": self.skipped}
-
     def _batch_warnings(self, flights: Floats, encoded: Encoded) -> list[str | None]:
         mistakes = self._problem(encoded).warnings(flights[:1].reshape(-1, 2).tolist())
         return [self._native.validity_warning(encoded.depart), *mistakes]
@@ -226,4 +220,6 @@ def _mission(mission: Mission) -> _convert.Source:
 
 def _unpickle(version: int, *state: Any) -> Airspace:
     """Stored pickles name this function. The version comes first, whatever follows it."""
-    return Airspace(_native.Airspace.unpickle(version, state[0]), *state[1:])
+    content, *rest = state
+    remarks = json.dumps(rest[0] if rest else {})
+    return Airspace(_native.Airspace.unpickle(version, content, remarks), *rest)

@@ -65,9 +65,7 @@ class _Flight(_Report, ABC, Generic[_Request]):
     @classmethod
     def _of(cls, airspace: "Airspace", request: _Request, options: Encoded) -> Self:
         checked = cls._make(airspace._problem(options), request)
-        return cls(
-            airspace, request, options, checked, airspace._completed(checked.summary(), options)
-        )
+        return cls(airspace, request, options, checked, json.loads(checked.summary()))
 
     @staticmethod
     @abstractmethod

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use wideberth::{Document, Space};
 
-use super::Outcome;
 use super::inputs::Inputs;
 use super::settings::RuleArgs;
+use super::{Outcome, terminal};
 
 /// Check where and when a mission can take its aircraft, against the zones and the ground
 #[derive(clap::Args)]
@@ -28,6 +28,6 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let surroundings = args.inputs.load(Space::Geographic, args.rules.options())?;
     let mut verdict = surroundings.problem()?.check(mission.plan())?;
     surroundings.complete(&mut verdict.remarks);
-    surroundings.report(&verdict, args.json)?;
+    terminal::report(&verdict, args.json)?;
     Ok(if verdict.clear { Outcome::Done } else { Outcome::NotClear })
 }

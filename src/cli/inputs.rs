@@ -1,17 +1,14 @@
 //! The files that describe a flight's surroundings, as several commands take them.
 
-use std::fmt::Display;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-use serde::Serialize;
 use wideberth::{Problem, Remarks};
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, Space};
 use wideberth_formats::file;
-use wideberth_formats::zones::{Skipped, ZoneFile};
+use wideberth_formats::zones::ZoneFile;
 use wideberth_options::FlightOptions;
 
 use super::settings::Flags;
@@ -21,7 +18,8 @@ use super::zones::ReadArgs;
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// A zone file: ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML, KMZ or a fence; may be repeated
+    /// A zone file: ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML, KMZ, a shapefile, a
+    /// GeoPackage or a fence; may be repeated
     #[arg(long, value_name = "FILE", required_unless_present = "terrain")]
     zones: Vec<PathBuf>,
     #[command(flatten)]
@@ -50,24 +48,7 @@ impl Surroundings {
     /// Prints the warnings of `remarks`, then adds what reading the files gave, which is printed.
     pub fn complete(&self, remarks: &mut Remarks) {
         terminal::warn(&remarks.warnings);
-        remarks.warnings.splice(..0, self.reading.warnings.iter().cloned());
-        let note = |name| format!("zones were read by the mapping `{name}`");
-        remarks.notes.extend(self.reading.mappings.iter().map(note));
-    }
-
-    /// Prints `result`. As JSON it also lists the records that gave no zone.
-    pub fn report(&self, result: &(impl Serialize + Display), json: bool) -> io::Result<()> {
-        #[derive(Serialize)]
-        struct WithSkipped<'a, T> {
-            #[serde(flatten)]
-            result: &'a T,
-            skipped: &'a [Skipped],
-        }
-        match json {
-            true => terminal::print_json(&WithSkipped { result, skipped: &self.reading.skipped }),
-            false => terminal::print(result),
-        }
-        .or_else(terminal::forgive_closed_pipe)
+        remarks.add_zone_files(&self.reading, self.options.settings.depart);
     }
 }
 
@@ -90,9 +71,9 @@ impl Inputs {
             costly.zones.iter_mut().for_each(|zone| zone.classes.push(name.clone()));
             zones.absorb(costly);
         }
-        let validity = zones.validity_warning(settings.depart.unwrap_or_else(jiff::Timestamp::now));
-        terminal::warn(&validity);
-        zones.warnings.extend(validity);
+        terminal::warn(
+            zones.validity_warning(settings.depart.unwrap_or_else(jiff::Timestamp::now)),
+        );
         let terrain = self.terrain.open()?;
         let airspace = Airspace::new(space, std::mem::take(&mut zones.zones))?;
         Ok(Surroundings { airspace, reading: zones, terrain, options })

@@ -81,7 +81,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let omissions = problem.omissions(&plan, &formats);
     plan.summary.remarks.warnings.extend(omissions);
     surroundings.complete(&mut plan.summary.remarks);
-    surroundings.report(&plan.summary, args.json)?;
+    terminal::report(&plan.summary, args.json)?;
     if !args.json
         && formats.iter().any(|it| matches!(it, MissionFormat::Plan | MissionFormat::Fence))
     {

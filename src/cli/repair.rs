@@ -6,9 +6,9 @@ use wideberth::repair::RepairOptions;
 use wideberth::{CheckedFile, Document, Output, Problem};
 use wideberth_formats::file;
 
-use super::Outcome;
 use super::inputs::Surroundings;
 use super::plan::refuse;
+use super::{Outcome, terminal};
 
 #[derive(clap::Args)]
 #[group(id = "repair")]
@@ -45,6 +45,6 @@ pub fn run(
     let omissions = repaired.omissions(&files);
     repaired.report.remarks.warnings.extend(omissions);
     surroundings.complete(&mut repaired.report.remarks);
-    surroundings.report(&repaired.report, json)?;
+    terminal::report(&repaired.report, json)?;
     Ok(Outcome::Done)
 }

@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         terminal::tell(
             "error: the mission is not clear, so nothing was sent\nhint: `plan --mission` repairs it",
         );
-        surroundings.report(&verdict, args.json)?;
+        terminal::report(&verdict, args.json)?;
         return Ok(Outcome::NotClear);
     };
     terminal::tell(format_args!("{verdict}\nsending over {}", args.connect));

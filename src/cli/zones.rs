@@ -12,7 +12,7 @@ use super::{Outcome, options, terminal};
 /// How zone files are read.
 #[derive(clap::Args)]
 pub struct ReadArgs {
-    /// Which GeoJSON or KML properties hold names, limits and restrictions: a TOML file, or
+    /// Which properties of a record hold names, limits and restrictions: a TOML file, or
     /// belgium, denmark, faa, faa-class, lfv, notam, openaip or swiss
     #[arg(long, value_name = "FILE")]
     pub mapping: Option<PathBuf>,
@@ -60,7 +60,8 @@ pub fn with_hint(error: ZoneError) -> anyhow::Error {
     after_help = "Example:\n  wideberth zones airspace.txt fence.plan -o all.geojson -o all.kml"
 )]
 pub struct Args {
-    /// ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML, KMZ or fence files, zipped or not
+    /// ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML, KMZ, shapefiles, GeoPackages or
+    /// fences, zipped or not
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Write the zones to a .geojson, .json or .kml file; may be repeated

@@ -80,7 +80,7 @@ pub fn plan(workspace: &Workspace, request: PlanRequest) -> Reply {
         return Ok(http::attachment(workspace, "route", output.extension(), file.text().into()));
     }
     let (envelope, rules) = (plan.flight.envelope(), problem.rules());
-    plan.summary.remarks.warnings.extend(workspace.data_warnings(rules.depart));
+    workspace.complete(&mut plan.summary.remarks, rules.depart);
     let reply = PlanReply {
         command,
         line: Line::through(plan.summary.waypoints.iter().map(|point| point.at.coord())),
@@ -112,7 +112,7 @@ pub fn check(workspace: &Workspace, request: WithSettings) -> Reply {
     };
     let problem = workspace.problem(&settings)?;
     let mut verdict = problem.check(document.plan())?;
-    verdict.remarks.warnings.extend(workspace.data_warnings(problem.rules().depart));
+    workspace.complete(&mut verdict.remarks, problem.rules().depart);
     let command = CommandLine::new("check", workspace).terrain(workspace).changed(&settings);
     let reply = CheckReply {
         command: command.file(name),
@@ -173,7 +173,7 @@ pub fn repair(workspace: &Workspace, request: RepairRequest) -> Reply {
         .changed(&settings)
         .flag("drop-blocked", options.drop_blocked)
         .flag("add-fence", options.add_fence);
-    let repaired = match problem.repair(document, options) {
+    let mut repaired = match problem.repair(document, options) {
         Ok(repaired) => repaired,
         Err(error) => return no_route(workspace, error, command, format.is_some()),
     };
@@ -181,6 +181,7 @@ pub fn repair(workspace: &Workspace, request: RepairRequest) -> Reply {
         let file = repaired.render(format)?;
         return Ok(http::attachment(workspace, "repaired", format.extension(), file.text().into()));
     }
+    workspace.complete(&mut repaired.report.remarks, problem.rules().depart);
     let reply = RepairReply {
         command,
         lines: lines(&repaired.report.leg_ends),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use wideberth::{Failure, Problem, Wording};
+use wideberth::{Failure, Problem, Remarks, Wording};
 use wideberth_copernicus::{SeaOptions, TerrainOptions};
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, Space, Zone};
@@ -282,17 +282,18 @@ impl Workspace {
         })
     }
 
-    /// What is wrong with the zone data for a flight that leaves at `depart`, or now.
-    pub(super) fn data_warnings(&self, depart: Option<Timestamp>) -> Vec<String> {
-        let time = depart.unwrap_or_else(Timestamp::now);
-        let dated = self.files.iter().filter_map(|file| match &*file.content {
-            Content::Zones(rest) => {
-                Some(format!("{}: {}", file.name, rest.validity_warning(time)?))
+    /// Adds what the zone files gave to the `remarks` on a flight that leaves at `depart`, or now.
+    pub(super) fn complete(&self, remarks: &mut Remarks, depart: Option<Timestamp>) {
+        let mut all = ZoneFile::default();
+        for file in &self.files {
+            if let Content::Zones(rest) = &*file.content {
+                all.absorb(rest.clone());
             }
-            _ => None,
-        });
-        let none = self.airspace.zones().is_empty().then(|| "no zones are open".into());
-        dated.chain(none).collect()
+        }
+        remarks.add_zone_files(&all, depart);
+        if self.airspace.zones().is_empty() {
+            remarks.warnings.push("no zones are open".into());
+        }
     }
 
     /// The zones of `file` as GeoJSON.

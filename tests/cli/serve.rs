@@ -102,9 +102,33 @@ fn assert_command_agrees(desk: &Desk, answer: &Value) {
         let words = note.as_str().unwrap().replace("--depart", "a departure");
         *note = words.replace("--ground or --terrain", "a ground level or terrain").into();
     }
-    // The map tells of skipped records with their file.
-    for (key, value) in printed.as_object().unwrap().iter().filter(|(key, _)| *key != "skipped") {
+    for (key, value) in printed.as_object().unwrap() {
         assert_eq!(&answer[key], value, "{key} of {line}");
+    }
+}
+
+#[test]
+fn results_say_what_reading_the_zones_gave() {
+    let desk = Desk::new();
+    let server = Server::start(&desk, "");
+    let mast = json!({"properties": {"NAMEOFAREA": "Mast", "UPPER": "300"},
+        "geometry": {"type": "Point", "coordinates": [15.0, 47.1]}});
+    let lost = json!({"type": "Feature", "properties": {"name": "Lost"}, "geometry": null});
+    let zones = json!({"features": [mast, lost], "validTo": "2020-01-01T00:00Z"}).to_string();
+    desk.write("z.json", &zones);
+    server.open("z.json", zones).json();
+    let mut request = flight(json!({"ground": 0}));
+    let plan = server.post("plan", &request).json();
+    request["format"] = json!("plan");
+    let mission = server.post("plan", &request).body;
+    desk.write("m.plan", &mission);
+    server.open("m.plan", mission).json();
+    let [check, repair] = ["check", "repair"].map(|call| server.post(call, &json!({})).json());
+    for result in [plan, check, repair] {
+        assert_eq!(result["skipped"][0]["record"], "record 2 (Lost)");
+        assert!(result["warnings"][1].as_str().unwrap().contains("expired"), "{result}");
+        assert!(result["notes"].to_string().contains("the mapping `lfv`"), "{result}");
+        assert_command_agrees(&desk, &result);
     }
 }
 

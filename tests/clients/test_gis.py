@@ -1,11 +1,14 @@
 """Shapefiles, GeoPackages, coordinate systems and the XML formats, against GDAL and PROJ."""
 
+import csv
+import datetime as dt
 import json
 import random
 import shutil
 import sqlite3
 import xml.etree.ElementTree as ET
 
+import aerofiles.igc
 import geopandas
 import numpy as np
 import pyogrio
@@ -13,6 +16,18 @@ import pytest
 import shapely
 
 DRIVERS = {"shp": "ESRI Shapefile", "gpkg": "GPKG", "geojson": "GeoJSON"}
+AIXM_SECTOR = """<hasMember><Airspace gml:id="a{0}"><timeSlice><AirspaceTimeSlice>
+<designator>Z{0}</designator><geometryComponent><AirspaceGeometryComponent><theAirspaceVolume>
+<AirspaceVolume><horizontalProjection><Surface srsName="urn:ogc:def:crs:EPSG::4326">
+<gml:patches><gml:PolygonPatch><gml:exterior><gml:Ring><gml:curveMember><gml:Curve><gml:segments>
+<gml:GeodesicString>{1}{1}</gml:GeodesicString>
+<gml:ArcByCenterPoint>{1}<gml:radius uom="{2}">{3}</gml:radius>
+<gml:startAngle>{4}</gml:startAngle><gml:endAngle>{5}</gml:endAngle></gml:ArcByCenterPoint>
+<gml:GeodesicString>{1}{1}</gml:GeodesicString>
+</gml:segments></gml:Curve></gml:curveMember></gml:Ring></gml:exterior></gml:PolygonPatch>
+</gml:patches></Surface></horizontalProjection></AirspaceVolume></theAirspaceVolume>
+</AirspaceGeometryComponent></geometryComponent></AirspaceTimeSlice></timeSlice></Airspace></hasMember>
+"""
 
 
 def made_up(lon=15.0, lat=47.0):
@@ -101,11 +116,46 @@ def test_properties_read_alike_in_every_format_and_zipped(wideberth, write, tmp_
 @pytest.mark.parametrize("extension", ["shp", "gpkg"])
 @pytest.mark.parametrize(
     "shape",
-    ["POINT Z (15 47 9)", "MULTIPOINT (15 47, 15.1 47)", "LINESTRING Z (15 47 1, 15.01 47 2)"],
+    [
+        "POINT Z (15 47 9)",
+        "MULTIPOINT (15 47, 15.1 47)",
+        "MULTIPOINT Z (15 47 1, 15.1 47 2)",
+        "LINESTRING Z (15 47 1, 15.01 47 2)",
+        "MULTILINESTRING ((15 47, 15.01 47), (15 47.1, 15 47.11, 15.01 47.11))",
+    ],
 )
 def test_points_and_lines_get_their_buffer(write, shapes, extension, shape):
     table = geopandas.GeoDataFrame(geometry=[shapely.from_wkt(shape)], crs=4326)
     assert gap_m(shapes(write(table.to_crs(32633), extension)), table.geometry) < 1.5
+
+
+@pytest.mark.parametrize("extension", ["shp", "gpkg"])
+def test_holes_and_islands_stay_with_heights_and_after_a_null(write, shapes, extension):
+    ring = shapely.box(15, 47, 15.1, 47.1) - shapely.box(15.02, 47.02, 15.08, 47.08)
+    lake = ring | shapely.box(15.04, 47.04, 15.06, 47.06)
+    table = geopandas.GeoDataFrame(geometry=[None, shapely.force_3d(lake, 9)], crs=4326)
+    (read,) = shapes(write(table, extension))
+    assert shapely.union_all(shapely.get_parts(read)).equals(lake)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("ISO-8859-1", "Süd"), ("CP1250", "Łódź"), ("CP1251", "София")]
+)
+def test_names_are_in_the_encoding_that_the_cpg_gives(wideberth, write, tmp_path, encoding, name):
+    path = write(made_up()[:1].assign(name=name), "shp", encoding=encoding)
+    assert name.encode(encoding) in path.with_suffix(".dbf").read_bytes()
+    for source in path, shutil.make_archive(tmp_path.with_name(encoding), "zip", tmp_path):
+        assert json.loads(wideberth("zones", source, "--json").stdout)["zones"][0]["name"] == name
+
+
+def test_a_shapefile_that_is_cut_off_is_refused(wideberth, write):
+    path = write(made_up(), "shp")
+    whole = path.read_bytes()
+    path.with_suffix(".dbf").unlink()
+    second_record = 108 + 2 * int.from_bytes(whole[104:108])
+    for size in 50, 100, second_record, second_record + 4, len(whole) - 1:
+        path.write_bytes(whole[:size])
+        assert "damaged" in wideberth("zones", path, status=(2,)).stderr
 
 
 def test_a_shapefile_without_a_system_is_wgs84_if_it_fits(wideberth, write, tmp_path):
@@ -145,11 +195,45 @@ def test_a_damaged_file_is_read_or_refused(wideberth, write, damaged):
     assert statuses == {0, 2}
 
 
-def test_aixm_agrees_with_gdal(shapes, data, tmp_path, recwarn):
+def aixm_gaps_m(wideberth, path):
+    """How far each airspace that GDAL reads lies from the zone, by the airspace's name."""
+    wideberth("zones", path, "-o", "out.geojson")
+    ours = {}
+    for feature in json.loads(path.with_name("out.geojson").read_text())["features"]:
+        ours[feature["properties"]["identifier"]] = feature["geometry"]
+    pyogrio.set_gdal_config_options({"GML_SKIP_CORRUPTED_FEATURES": True})
+    theirs, gaps = pyogrio.read_dataframe(path, layer="Airspace"), {}
+    for name, outline in zip(theirs.designator, theirs.geometry, strict=True):
+        both = geopandas.GeoSeries([shapely.geometry.shape(ours[name]), outline], crs=4326)
+        zone, outline = both.to_crs(both.estimate_utm_crs())
+        if zone.geom_type == "Point":
+            zone = zone.buffer(ours[name]["extent"]["radius"], quad_segs=90)
+        gaps[name] = shapely.hausdorff_distance(zone, outline, densify=0.1)
+    return gaps
+
+
+def test_aixm_agrees_with_gdal(wideberth, data, tmp_path, recwarn):
     path = shutil.copy(data / "zones/gb_aixm51.xml", tmp_path / "z.gml")
-    theirs = pyogrio.read_dataframe(path, layer="Airspace", max_features=3, columns=[]).geometry
-    # GDAL follows no link to a border, so only a sector and a polygon are compared.
-    assert gap_m(shapes(path)[[0, 2]], theirs[[0, 2]].set_crs(4326, allow_override=True)) < 10
+    gaps = aixm_gaps_m(wideberth, path)
+    # GDAL follows no link to a border, which leaves it four of the six. Its arcs are on a sphere.
+    assert len(gaps) == 4
+    assert max(gaps.pop("EGD901") / 2, *gaps.values()) < 10
+
+
+def test_made_up_aixm_arcs_agree_with_gdal(wideberth, tmp_path, recwarn):
+    rng, airspaces = random.Random(1), []
+    for index in range(60):
+        centre = f"<gml:pos>{rng.uniform(-65, 65)} {rng.uniform(-170, 170)}</gml:pos>"
+        unit, radius = rng.choice([("m", 900), ("km", 0.8), ("[nmi_i]", 0.5)])
+        start = rng.uniform(-180, 180)
+        end = start + rng.choice([-1, 1]) * rng.uniform(20, 340)
+        airspaces.append(AIXM_SECTOR.format(index, centre, unit, radius, start, end))
+    spaces = 'xmlns="http://www.aixm.aero/schema/5.1" xmlns:gml="http://www.opengis.net/gml/3.2"'
+    path = tmp_path / "z.gml"
+    path.write_text(f"<AIXMBasicMessage {spaces}>{''.join(airspaces)}</AIXMBasicMessage>")
+    gaps = aixm_gaps_m(wideberth, path)
+    assert len(gaps) == 60
+    assert max(gaps.values()) < 10
 
 
 def test_openaip_agrees_with_pythons_parser(shapes, data):
@@ -167,3 +251,29 @@ def test_gpx_agrees_with_gdal(wideberth, data):
     times = [float(row[header.index("time")]) for row in rows]
     assert times == [time.timestamp() for time in theirs.time]
     assert float(rows[0][header.index("alt_m")]) == pytest.approx(theirs.ele.iloc[0])
+
+
+@pytest.mark.parametrize(("north", "east"), [(1, 1), (1, -1), (-1, 1), (-1, -1)])
+def test_igc_agrees_with_aerofiles(wideberth, tmp_path, north, east):
+    rng, start = random.Random(1), dt.datetime(2031, 12, 31, 23, 50, tzinfo=dt.UTC)
+    path = tmp_path / "flight.igc"
+    with path.open("wb") as file:
+        writer = aerofiles.igc.Writer(file)
+        writer.write_logger_id("XXX", "ABC")
+        writer.write_date(start.date())
+        writer.write_glider_id("OE-0000")
+        writer.write_fix_extensions([("FXA", 3)])
+        for step in range(300):
+            time = (start + dt.timedelta(seconds=4 * step)).time()
+            lat, lon = (at + step / 2000 + rng.random() / 1e4 for at in (46.95, 109.95))
+            writer.write_fix(time, north * lat, east * lon, True, 500, 7 * step - 60, [12])
+    with path.open() as file:
+        errors, theirs = aerofiles.igc.Reader().read(file)["fix_records"]
+    # With this gain, the filter gives each fix as it is.
+    output = wideberth("filter", "run", path, "--filter", "smoothing", "--alpha", 1, "--no-gate")
+    ours = list(csv.DictReader(output.stdout.splitlines()))
+    assert (errors, len(ours), ours[0]["id"]) == ([], 300, "OE-0000")
+    for row, fix in zip(ours, theirs, strict=True):
+        expected = fix["datetime"].timestamp(), fix["lat"], fix["lon"], fix["gps_alt"]
+        read = [float(row[key]) for key in ("time", "lat", "lon", "alt_m")]
+        assert read == pytest.approx(expected, rel=0, abs=1e-8)

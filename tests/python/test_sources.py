@@ -59,6 +59,8 @@ def test_features_keep_their_properties_and_arrays_count_as_lists():
     assert len(airspace.skipped) == 1
     route = airspace.plan((47.2, 15.0), (47.2, 15.1))
     assert (route.summary["skipped"], route.warnings) == (airspace.skipped, airspace.warnings)
+    again = pickle.loads(pickle.dumps(airspace)).plan((47.2, 15.0), (47.2, 15.1))
+    assert (again.summary["skipped"], again.warnings) == (airspace.skipped, airspace.warnings)
 
 
 def test_a_circle_goes_out_as_a_polygon_that_holds_it():

@@ -131,6 +131,16 @@ export interface Sample {
   ground_m: number;
 }
 
+/** A record that gave no zone. */
+export interface Skipped {
+  /** The file that holds it. */
+  file: string;
+  /** Why it is no zone. */
+  reason: string;
+  /** Its place in that file, and its name if it has one. */
+  record: string;
+}
+
 /** Something that a result does not vouch for. */
 export type Unchecked = "zones" | "ground" | "airframe" | "endurance" | "landing" | "lost_link";
 
@@ -204,6 +214,8 @@ export interface PlanReply {
   planner: string;
   /** The flight over its ground, if that is known. */
   profile: Sample[] | null;
+  /** The records of zone files that gave no zone, and so do not block. */
+  skipped: Skipped[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** What looks like a mistake. */
@@ -291,6 +303,8 @@ export interface CheckReply {
   lines: Line[];
   /** What was assumed. */
   notes: string[];
+  /** The records of zone files that gave no zone, and so do not block. */
+  skipped: Skipped[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** The items whose path cannot be known. */
@@ -379,6 +393,8 @@ export interface RepairReply {
   notes: string[];
   /** The same before the repair. */
   original_length_m: number;
+  /** The records of zone files that gave no zone, and so do not block. */
+  skipped: Skipped[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** Always empty. */
@@ -530,6 +546,8 @@ export interface Remarks {
   departure_window: DepartureWindow | null;
   /** What was assumed. */
   notes: string[];
+  /** The records of zone files that gave no zone, and so do not block. */
+  skipped: Skipped[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** What looks like a mistake. */

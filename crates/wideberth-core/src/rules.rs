@@ -93,7 +93,7 @@ impl Default for Rules {
             ground: None,
             band_m: None,
             vertical_margin_m: 10.0,
-            pressure_allowance_m: 300.0,
+            pressure_allowance_m: Self::DEFAULT_PRESSURE_ALLOWANCE_M,
             geoid_m: None,
             depart: None,
             slack_s: 300.0,
@@ -135,6 +135,9 @@ impl Limit {
 }
 
 impl Rules {
+    /// Covers air pressures from 977 to 1,049 hPa.
+    pub const DEFAULT_PRESSURE_ALLOWANCE_M: f64 = 300.0;
+
     /// What `zone` means under these rules.
     pub fn standing(&self, zone: &Zone) -> Standing {
         let selected = |selectors: &[String]| selectors.iter().any(|word| zone.answers_to(word));

@@ -200,6 +200,33 @@ mod tests {
     }
 
     #[test]
+    fn a_bad_igc_fix_costs_only_itself() {
+        let fix = |time: &str| format!("B{time}4730000N01615000EA0080000900");
+        for (bad, words) in [
+            ("B0000000000000N00000000EV0000000000", "no position"),
+            ("B1400014770000N01615000EA0080000900", "fix 2 is not"),
+            ("B1470014730000N01615000EA0080000900", "fix 2 is not"),
+            ("B1400014730000N0161", "fix 2 is not"),
+        ] {
+            let text = format!("AXXX\nHFDTE010100\n{}\n{bad}\n{}", fix("140000"), fix("140002"));
+            let traffic = parse(&text).unwrap();
+            assert_eq!(times(&traffic, 0), [946_735_200.0, 946_735_202.0]);
+            assert!(traffic.warnings[0].contains(words), "{traffic:?}");
+        }
+        let fixes = ["140000", "000000", "140002"].map(fix).join("\n");
+        let traffic = parse(&format!("AXXX\nHFDTE010100\n{fixes}")).unwrap();
+        assert_eq!(times(&traffic, 0)[..2], [946_735_200.0, 946_735_202.0]);
+    }
+
+    #[test]
+    fn a_gpx_altitude_that_cannot_be_read_is_named() {
+        let point =
+            r#"<trkpt lat="1" lon="2"><ele>9,5</ele><time>2030-01-01T00:00Z</time></trkpt>"#;
+        let error = parse(&format!("<gpx><trk>{point}</trk></gpx>")).unwrap_err();
+        assert_eq!(error, "point 1 of track 1 has no readable altitude");
+    }
+
+    #[test]
     fn opensky_gpx_and_igc_give_the_same_reports() {
         let point = |lat, time| {
             format!(

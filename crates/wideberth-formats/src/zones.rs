@@ -34,6 +34,7 @@ mod openaip;
 mod openair;
 mod properties;
 mod quantity;
+mod schema;
 mod shapefile;
 mod system;
 #[cfg(test)]
@@ -41,12 +42,15 @@ mod tests;
 mod wkb;
 mod write;
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor};
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wideberth_core::{Space, Zone};
 
 use crate::file::{self, MAX_DEPTH, line_at};
@@ -58,6 +62,9 @@ pub use collector::SPANS_THE_GLOBE;
 pub use error::{Remedy, ZoneError};
 pub use mapping::Mapping;
 pub use write::{Listing, to_geojson, to_kml};
+
+/// A binary file is read in pieces of this size, which stay in the cache.
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// How to read zone files.
 #[derive(Clone, Debug, Default)]
@@ -81,7 +88,7 @@ pub struct ZoneFile {
     /// names its file.
     pub warnings: Vec<String>,
     /// The names of the built-in mappings that knew some of its records by their keys.
-    pub mappings: BTreeSet<&'static str>,
+    pub mappings: BTreeSet<Cow<'static, str>>,
     /// When the publisher says that the data starts to hold.
     pub valid_from: Option<Timestamp>,
     /// When the publisher says that the data stops holding.
@@ -89,14 +96,15 @@ pub struct ZoneFile {
 }
 
 /// A record that gave no zone.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Skipped {
     /// The file that holds it.
     pub file: String,
     /// Its place in that file, and its name if it has one.
     pub record: String,
     /// Why it is no zone.
-    pub reason: &'static str,
+    pub reason: Cow<'static, str>,
 }
 
 impl ZoneFile {
@@ -126,20 +134,27 @@ impl ZoneFile {
 
 /// Reads the zone file at `path`, whose format is told by its content.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
-    let (name, bytes) = (path.display().to_string(), file::read(path)?);
-    let log = Path::new(&format!("{name}-wal")).metadata();
-    if geopackage::recognises(&bytes) && log.is_ok_and(|log| log.len() > 0) {
-        let cause = "it has changes that are not yet in the file; close the program that edits it";
-        return Err(ReadFault::from(cause).in_file(&name));
-    }
-    let mut companions = shapefile::Companions::default();
-    for (content, extension) in companions.iter_mut().zip(shapefile::COMPANIONS) {
-        let spellings = [extension.to_owned(), extension.to_uppercase()];
-        let mut paths = spellings.into_iter().map(|it| path.with_extension(it));
-        let found = paths.find(|path| shapefile::recognises(&bytes) && path.exists());
-        *content = found.map(|path| file::read(&path)).transpose()?;
-    }
-    parse_with(&name, &bytes, companions, options)
+    let (name, vertices) = (path.display().to_string(), Cell::new(0));
+    let mut out = Collector::new(&name, options, &vertices);
+    let outcome = match begin_reading(path) {
+        Some(source) if shapefile::recognises(source.buffer()) => {
+            shapefile::read(source, shapefile::companions_of(path)?, &mut out)
+        }
+        Some(source) if geopackage::recognises(source.buffer()) => {
+            geopackage::require_finished(path).and_then(|()| geopackage::read(source, &mut out))
+        }
+        _ => return parse(&name, &file::read(path)?, options),
+    };
+    outcome.map_err(|fault| fault.in_file(&name))?;
+    require_zones(&name, out.finish())
+}
+
+/// The file at `path` with its first bytes in the buffer, unless it is a pipe, too large or
+/// unreadable.
+fn begin_reading(path: &Path) -> Option<BufReader<File>> {
+    path.metadata().ok().filter(|it| it.is_file() && it.len() <= file::MAX_BYTES)?;
+    let mut source = BufReader::with_capacity(BUFFER_BYTES, File::open(path).ok()?);
+    source.fill_buf().is_ok().then_some(source)
 }
 
 /// Reads several zone files as one.
@@ -154,16 +169,12 @@ pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Zon
 /// Reads the zone file in `bytes`. Messages call it `name`. One that gives no zone is an error, so
 /// that it cannot pass for an empty sky.
 pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
-    parse_with(name, bytes, shapefile::Companions::default(), options)
+    let companions = shapefile::Companions::default();
+    let file = archive::Unpacker::new(options, &Cell::new(0)).read(name, bytes, companions, 0)?;
+    require_zones(name, file)
 }
 
-fn parse_with(
-    name: &str,
-    bytes: &[u8],
-    companions: shapefile::Companions,
-    options: &ReadOptions,
-) -> Result<ZoneFile, ZoneError> {
-    let file = archive::Unpacker::new(options, &Cell::new(0)).read(name, bytes, companions, 0)?;
+fn require_zones(name: &str, file: ZoneFile) -> Result<ZoneFile, ZoneError> {
     if !file.zones.is_empty() {
         return Ok(file);
     }
@@ -187,7 +198,7 @@ fn parse_plain(
     let outcome = if shapefile::recognises(bytes) {
         shapefile::read(bytes, companions, &mut out)
     } else if geopackage::recognises(bytes) {
-        geopackage::read(bytes, &mut out)
+        geopackage::read(Cursor::new(bytes), &mut out)
     } else {
         return parse_text(&file::text(bytes), out);
     };

@@ -9,6 +9,7 @@ use wideberth_core::envelope::{Assumption, Sweep};
 use wideberth_core::terrain::TerrainError;
 use wideberth_core::{Approach, Checker, Coord, Envelope, FlightPlan, Ground, Standing, one_line};
 use wideberth_draw::number;
+use wideberth_formats::zones::{Skipped, ZoneFile};
 
 use crate::words::{duration, label, list, metres};
 use crate::{Problem, Setting, coverage};
@@ -35,6 +36,8 @@ pub struct Remarks {
     pub notes: Vec<String>,
     /// What looks like a mistake.
     pub warnings: Vec<String>,
+    /// The records of zone files that gave no zone, and so do not block.
+    pub skipped: Vec<Skipped>,
     /// Whether a zone lies near the flight on the map, at whatever heights and times.
     #[serde(skip)]
     is_among_zones: bool,
@@ -123,6 +126,16 @@ impl Remarks {
             ..remarks
         };
         Ok((remarks, nearest))
+    }
+
+    /// Adds what reading the zone files gave, for a flight that leaves at `depart` or now. The
+    /// files' own warnings come before all others.
+    pub fn add_zone_files(&mut self, files: &ZoneFile, depart: Option<Timestamp>) {
+        let validity = files.validity_warning(depart.unwrap_or_else(Timestamp::now));
+        self.warnings.splice(..0, files.warnings.iter().cloned().chain(validity));
+        let note = |name| format!("zones were read by the mapping `{name}`");
+        self.notes.extend(files.mappings.iter().map(note));
+        self.skipped.extend_from_slice(&files.skipped);
     }
 
     /// The clearance in words.

@@ -1,5 +1,7 @@
 //! Zones: reading, listing, writing and pickling them.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::f64::consts::PI;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,7 +13,7 @@ use wideberth_core::schedule::parse_time;
 use wideberth_core::{Outline, Space, Zone};
 use wideberth_formats::file;
 use wideberth_formats::mission::Document;
-use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
+use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, Skipped, ZoneFile};
 
 use crate::error::{Error, Result, detached, guarded, to_json};
 
@@ -23,6 +25,15 @@ const CIRCLE_SIDES: usize = 128;
 
 /// The space, the dates of validity and the zones.
 type Pickle<Zones> = (Space, Option<Timestamp>, Option<Timestamp>, Zones);
+
+/// What a pickle keeps of [`Airspace::remarks`]. Those of 0.1.0 name no mappings.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct PickledRemarks {
+    skipped: Vec<Skipped>,
+    warnings: Vec<String>,
+    mappings: BTreeSet<Cow<'static, str>>,
+}
 
 /// The content of a file with a name for messages, or its path.
 #[derive(FromPyObject)]
@@ -52,7 +63,7 @@ impl Source {
 pub struct Airspace {
     pub indexed: Arc<wideberth_core::Airspace>,
     /// All that the files held but the zones.
-    remarks: ZoneFile,
+    pub remarks: Arc<ZoneFile>,
 }
 
 #[pymethods]
@@ -77,7 +88,7 @@ impl Airspace {
     }
 
     #[staticmethod]
-    fn unpickle(py: Python<'_>, version: u32, bytes: &[u8]) -> Result<Self> {
+    fn unpickle(py: Python<'_>, version: u32, bytes: &[u8], remarks: &str) -> Result<Self> {
         if version != PICKLE_VERSION {
             return Err(Error::bad_input(format_args!(
                 "this airspace was pickled in format {version}, and this wideberth reads format \
@@ -85,15 +96,17 @@ impl Airspace {
             )));
         }
         detached(py, || {
+            let damaged = |cause: String| Error::bad_input(format!("a damaged pickle: {cause}"));
             let (space, valid_from, valid_to, zones): Pickle<Vec<Zone>> =
-                postcard::from_bytes(bytes)
-                    .map_err(|cause| Error::bad_input(format_args!("a damaged pickle: {cause}")))?;
-            Self::new(space, ZoneFile { zones, valid_from, valid_to, ..ZoneFile::default() })
+                postcard::from_bytes(bytes).map_err(|cause| damaged(cause.to_string()))?;
+            let PickledRemarks { skipped, warnings, mappings } =
+                serde_json::from_str(remarks).map_err(|cause| damaged(cause.to_string()))?;
+            Self::new(space, ZoneFile { zones, skipped, warnings, mappings, valid_from, valid_to })
         })
     }
 
     fn pickle(&self, py: Python<'_>) -> Result<(u32, Vec<u8>)> {
-        let (indexed, ZoneFile { valid_from, valid_to, .. }) = (&self.indexed, &self.remarks);
+        let (indexed, ZoneFile { valid_from, valid_to, .. }) = (&self.indexed, &*self.remarks);
         let pickle: Pickle<&[Zone]> = (indexed.space(), *valid_from, *valid_to, indexed.zones());
         detached(py, || {
             Ok((PICKLE_VERSION, postcard::to_allocvec(&pickle).map_err(Error::bad_input)?))
@@ -152,11 +165,11 @@ impl Airspace {
 impl Airspace {
     fn new(space: Space, mut file: ZoneFile) -> Result<Self> {
         let indexed = wideberth_core::Airspace::new(space, std::mem::take(&mut file.zones))?;
-        Ok(Self { indexed: Arc::new(indexed), remarks: file })
+        Ok(Self { indexed: Arc::new(indexed), remarks: Arc::new(file) })
     }
 
     fn file(&self) -> ZoneFile {
-        ZoneFile { zones: self.indexed.zones().to_vec(), ..self.remarks.clone() }
+        ZoneFile { zones: self.indexed.zones().to_vec(), ..ZoneFile::clone(&self.remarks) }
     }
 }
 

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use wideberth::Remarks;
 use wideberth::repair::RepairOptions;
+use wideberth_formats::zones::ZoneFile;
 
 use crate::airspace::{Airspace, Source};
 use crate::error::{Result, detached, to_json};
@@ -26,7 +28,11 @@ self_cell::self_cell!(
 /// An airspace with validated options.
 #[derive(Clone)]
 #[pyclass(frozen, module = "wideberth._native")]
-pub struct Problem(Arc<Owned>);
+pub struct Problem {
+    owned: Arc<Owned>,
+    /// All that the zone files held but the zones.
+    zone_files: Arc<ZoneFile>,
+}
 
 #[pymethods]
 impl Problem {
@@ -43,14 +49,16 @@ impl Problem {
             let owned = Owned::try_new(airspace.indexed.clone(), |airspace| {
                 options.problem(airspace, terrain.map(Terrain::shared), &Keywords)
             });
-            Ok(Self(Arc::new(owned?)))
+            Ok(Self { owned: Arc::new(owned?), zone_files: airspace.remarks.clone() })
         })
     }
 
     /// The plan through `stops`, each as users type it.
     fn plan(&self, py: Python<'_>, stops: Vec<[f64; 2]>) -> Result<Plan> {
         detached(py, || {
-            Ok(Plan { problem: self.clone(), plan: self.get().plan(&self.positions(&stops))? })
+            let mut plan = self.get().plan(&self.positions(&stops))?;
+            self.complete(&mut plan.summary.remarks);
+            Ok(Plan { problem: self.clone(), plan })
         })
     }
 
@@ -62,7 +70,7 @@ impl Problem {
     /// and in words.
     fn check(&self, py: Python<'_>, mission: Checkable) -> Result<(String, String)> {
         detached(py, || {
-            let verdict = match mission {
+            let mut verdict = match mission {
                 Checkable::Plan(route) => self.get().check(route.get().plan.flight.plan())?,
                 Checkable::Repair(repair) => self.get().check(repair.get().flight())?,
                 Checkable::File(source) => self.get().check(source.mission()?.plan())?,
@@ -73,6 +81,7 @@ impl Problem {
                     self.get().check(&self.get().flight_along(&line)?)?
                 }
             };
+            self.complete(&mut verdict.remarks);
             Ok((to_json(&verdict)?, verdict.to_string()))
         })
     }
@@ -91,11 +100,16 @@ impl Problem {
 
 impl Problem {
     pub fn get(&self) -> &Borrowed<'_> {
-        self.0.borrow_dependent()
+        self.owned.borrow_dependent()
     }
 
     pub fn space(&self) -> wideberth_core::Space {
-        self.0.borrow_owner().space()
+        self.owned.borrow_owner().space()
+    }
+
+    /// Adds what reading the zones gave.
+    pub fn complete(&self, remarks: &mut Remarks) {
+        remarks.add_zone_files(&self.zone_files, self.get().rules().depart);
     }
 
     fn positions(&self, typed: &[[f64; 2]]) -> Vec<wideberth_core::Coord> {

@@ -82,7 +82,10 @@ impl Repair {
 impl Repair {
     pub fn new(problem: Problem, mission: Document, options: RepairOptions) -> Result<Self> {
         let repair = OwnedRepair::try_new((problem, mission), |(problem, mission)| {
-            problem.get().repair(mission, options)
+            problem.get().repair(mission, options).map(|mut repaired| {
+                problem.complete(&mut repaired.report.remarks);
+                repaired
+            })
         });
         Ok(Self(repair?))
     }

@@ -16,18 +16,25 @@ pub(super) fn read(text: &str, log: &mut Log) -> Result<(), String> {
         let line = lines(text).find_map(|line| line.strip_prefix(code))?;
         Some(line.rsplit(':').next()?.trim()).filter(|value| !value.is_empty())
     };
-    let mut midnight_s =
-        header("HFDTE").and_then(date_s).ok_or("its date (HFDTE) is not DDMMYY")?;
-    let (id, mut last_s) = (header("HFGID").unwrap_or("flight"), 0.0);
+    let midnight_s = header("HFDTE").and_then(date_s).ok_or("its date (HFDTE) is not DDMMYY")?;
+    let (id, mut last_s, mut missed) = (header("HFGID").unwrap_or("flight"), 0.0, 0);
     for (index, line) in lines(text).filter(|line| line.starts_with('B')).enumerate() {
-        let report = fix(line).map(|report| {
-            if report.time_s < last_s - DAY_S / 2.0 {
-                midnight_s += DAY_S;
-            }
-            last_s = report.time_s;
-            PositionReport { time_s: midnight_s + report.time_s, ..report }
-        });
-        log.add(id, report.ok_or_else(|| format!("fix {} is not a B record", index + 1)));
+        let Some(report) = fix(line) else {
+            log.add(id, Err(format!("fix {} is not a B record", index + 1)));
+            continue;
+        };
+        // Recorders write zeros until they have found the satellites.
+        if report.at == Coord::new(0.0, 0.0) {
+            missed += 1;
+            continue;
+        }
+        // The day that is nearest the last fix, so that one wrong time moves no other.
+        let days = ((last_s - report.time_s) / DAY_S).round().max(0.0);
+        last_s = days * DAY_S + report.time_s;
+        log.add(id, Ok(PositionReport { time_s: midnight_s + last_s, ..report }));
+    }
+    if missed > 0 {
+        log.warnings.push(format!("fixes with no position, taken as missed reports: {missed}"));
     }
     Ok(())
 }
@@ -45,15 +52,16 @@ fn date_s(date: &str) -> Option<f64> {
 /// A B record, with its time of day. Its altitude is the satellites', and only a valid fix has one.
 fn fix(line: &str) -> Option<PositionReport> {
     let number = |from, to| line.get(from..to)?.parse::<u32>().ok().map(f64::from);
+    let at_most = |from, to, limit| number(from, to).filter(|&it| it <= limit);
     let angle = |from, minutes: usize, signs: [&str; 2]| {
         let is_negative =
             signs.iter().position(|it| line.get(minutes + 5..minutes + 6) == Some(it))?;
-        let degrees = number(from, minutes)? + number(minutes, minutes + 5)? / 60_000.0;
+        let degrees = number(from, minutes)? + at_most(minutes, minutes + 5, 60_000.0)? / 60_000.0;
         Some(if is_negative == 1 { -degrees } else { degrees })
     };
     let altitude = line.get(30..35)?.parse::<i32>().ok().filter(|&metres| metres != 0);
     Some(PositionReport {
-        time_s: number(1, 3)? * 3600.0 + number(3, 5)? * 60.0 + number(5, 7)?,
+        time_s: at_most(1, 3, 24.0)? * 3600.0 + at_most(3, 5, 59.0)? * 60.0 + at_most(5, 7, 60.0)?,
         at: Coord::new(angle(15, 18, ["E", "W"])?, angle(7, 9, ["N", "S"])?),
         alt_m: altitude.filter(|_| line.get(24..25) == Some("A")).map(f64::from),
     })

@@ -6,6 +6,7 @@
 mod gml;
 mod timesheet;
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use wideberth_core::{Outline, Volume};
@@ -14,7 +15,7 @@ use super::collector::Collector;
 use super::json::Json;
 use super::limits::{Limits, Stated};
 use super::quantity::Measure;
-use super::xml::{self, Element};
+use super::xml::{self, Element, Records};
 use super::{ReadResult, applicability, classes};
 
 /// How long a chain of airspaces that are made of others may be.
@@ -26,26 +27,30 @@ pub(super) fn recognises(text: &str) -> bool {
     text[..text.floor_char_boundary(10_000)].contains("www.aixm.aero/schema/5.")
 }
 
-/// The airspaces and borders of a file, by each name that a link may give.
-struct Features<'r>(HashMap<String, &'r Element<'r>>);
+/// The airspaces and borders of a file.
+struct Features<'r> {
+    records: &'r Records<'r>,
+    /// By each name that a link may give. Many files have no link.
+    named: OnceCell<HashMap<String, Element<'r>>>,
+}
 
 impl<'r> Features<'r> {
-    fn new(records: &'r [Element<'r>]) -> Self {
+    fn by_name(&self) -> HashMap<String, Element<'r>> {
         let mut named = HashMap::new();
-        for record in records {
-            let curves = record.find_all(&["Curve"]).into_iter();
+        for record in self.records.iter() {
+            let curves = record.find_all(&["Curve"]);
             named.extend(curves.chain([record]).map(|it| (format!("#{}", it.attribute("id")), it)));
             let uuid = record.text_of("identifier").to_lowercase();
             // A later record of the same feature is a change to it, often without its shape.
             named.entry(format!("urn:uuid:{uuid}")).or_insert(record);
         }
-        Self(named)
+        named
     }
 
     /// What `link` points to.
-    fn follow(&self, link: &Element) -> ReadResult<&'r Element<'r>> {
-        let target = link.attribute("href");
-        let found = self.0.get(&target).or_else(|| self.0.get(&target.to_lowercase()));
+    fn follow(&self, link: Element) -> ReadResult<Element<'r>> {
+        let (target, named) = (link.attribute("href"), self.named.get_or_init(|| self.by_name()));
+        let found = named.get(&target).or_else(|| named.get(&target.to_lowercase()));
         found
             .copied()
             .ok_or_else(|| format!("it refers to `{target:.60}`, which is not in the file").into())
@@ -55,7 +60,7 @@ impl<'r> Features<'r> {
 pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<()> {
     out.require_geographic("AIXM")?;
     let records = xml::records(text, &["Airspace", "GeoBorder"])?;
-    let features = Features::new(&records);
+    let features = Features { records: &records, named: OnceCell::new() };
     let airspaces = || records.iter().filter(|record| record.name() == "Airspace");
     let mut slice_counts = HashMap::<&str, usize>::new();
     for airspace in airspaces() {
@@ -83,13 +88,13 @@ pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<()> {
     Ok(())
 }
 
-fn slices<'r>(airspace: &'r Element<'r>) -> Vec<&'r Element<'r>> {
-    airspace.find_all(&["AirspaceTimeSlice"])
+fn slices(airspace: Element) -> Vec<Element> {
+    airspace.find_all(&["AirspaceTimeSlice"]).collect()
 }
 
 /// The volumes of `airspace`, which is `depth` links away from the one being read.
 fn volumes(
-    airspace: &Element,
+    airspace: Element,
     features: &Features,
     depth: usize,
     out: &mut Collector,
@@ -129,7 +134,7 @@ fn volumes(
 }
 
 /// The value, unit and reference of the limit called `name`.
-fn limit<'r>(volume: &'r Element, name: &str) -> [Json<'r>; 3] {
+fn limit<'r>(volume: Element<'r>, name: &str) -> [Json<'r>; 3] {
     let unit = volume.child(name).map(|limit| limit.attribute("uom")).unwrap_or_default();
     [
         Json::Text(volume.text_of(name).into()),

@@ -28,14 +28,12 @@ pub(super) fn read(record: &Properties, out: &mut Collector) -> Schedule {
         list.items().iter().map(|item| read_period(&object(item)?)).collect()
     };
     let periods = match record.get(Field::Applicability) {
-        // GIS exports and KML keep nested values as JSON text.
-        Json::Text(text) => Json::parse(text).ok().and_then(|list| listed(&list)),
         Json::Null
             if [Field::Start, Field::End, Field::Schedule].iter().any(|it| record.has(*it)) =>
         {
             read_period(record).map(|period| vec![period])
         }
-        list => listed(list),
+        list => listed(&list.nested()),
     };
     settle(periods, out)
 }

@@ -64,7 +64,7 @@ impl<'a> Unpacker<'a> {
         for (member, bytes) in members {
             let stem = member.strip_suffix(extension(&member)).unwrap_or_default().to_lowercase();
             let is_shapes = extension(&member).eq_ignore_ascii_case("shp");
-            let own = [0, 1].map(|at| {
+            let own = std::array::from_fn(|at| {
                 is_shapes.then(|| companions.remove(&(stem.clone() + COMPANIONS[at])))?
             });
             if bytes.is_empty() {

@@ -8,6 +8,7 @@ use wideberth_core::{Outline, Space, Zone, one_line};
 
 use super::keys::FIELDS;
 use super::limit_keys::LimitKeys;
+use super::schema::Schema;
 use super::{ReadFault, ReadOptions, ReadResult, Remedy, Skipped, ZoneFile, holes};
 use crate::crs::Crs;
 
@@ -30,14 +31,16 @@ pub(super) struct Collector<'a> {
     stem: String,
     records: usize,
     vertices: &'a Cell<usize>,
-    /// Zones with a name but no identifier.
-    named_only: Vec<usize>,
+    /// The zones without an identifier, each with the number of its record.
+    unidentified: Vec<(usize, usize)>,
     /// Warnings about the record being read.
     record_warnings: Vec<&'static str>,
     tallies: Vec<Tally>,
     /// Which fields of the user's mapping some record has had a key for.
     pub mapped_fields_seen: [bool; FIELDS],
     pub limit_keys: LimitKeys,
+    /// That of the latest record with properties.
+    pub schema: Schema,
     /// The system of the positions being read, unless it is that of the zones.
     pub crs: Option<Crs>,
 }
@@ -61,11 +64,12 @@ impl<'a> Collector<'a> {
             stem: stem.to_string_lossy().trim().into(),
             records: 0,
             vertices,
-            named_only: Vec::new(),
+            unidentified: Vec::new(),
             record_warnings: Vec::new(),
             tallies: Vec::new(),
             mapped_fields_seen: [false; FIELDS],
             limit_keys: LimitKeys::default(),
+            schema: Schema::default(),
             options,
             crs: None,
         }
@@ -139,10 +143,7 @@ impl<'a> Collector<'a> {
                 self.tally(what, false, &self.label(&zone));
             }
             if zone.id.is_empty() {
-                zone.id = format!("{}#{}", self.stem, self.records + 1);
-                if !zone.name.is_empty() {
-                    self.named_only.push(self.file.zones.len());
-                }
+                self.unidentified.push((self.file.zones.len(), self.records + 1));
             }
             self.file.zones.push(zone);
         }
@@ -152,7 +153,7 @@ impl<'a> Collector<'a> {
 
     pub fn skip(&mut self, record: String, reason: &'static str) {
         self.tally(reason, true, &record);
-        self.file.skipped.push(Skipped { file: self.name.into(), record, reason });
+        self.file.skipped.push(Skipped { file: self.name.into(), record, reason: reason.into() });
     }
 
     fn tally(&mut self, what: &'static str, skipped: bool, example: &str) {
@@ -168,7 +169,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(mut self) -> ZoneFile {
-        self.promote_unique_names();
+        self.identify_the_rest();
         for Tally { what, skipped, count, examples } in std::mem::take(&mut self.tallies) {
             let mut records = examples.join(", ");
             if count > examples.len() {
@@ -189,18 +190,32 @@ impl<'a> Collector<'a> {
     }
 
     /// A name that no other zone in the file has is a better identifier than a number.
-    fn promote_unique_names(&mut self) {
-        if self.named_only.is_empty() {
+    fn identify_the_rest(&mut self) {
+        if self.unidentified.is_empty() {
             return;
         }
         let zones = &mut self.file.zones;
-        let mut uses = HashMap::<&str, usize>::new();
-        for text in zones.iter().flat_map(|zone| [&zone.id, &zone.name]) {
-            *uses.entry(text).or_default() += 1;
+        let numbered = format!("{}#", self.stem);
+        // A zone without an identifier may be called so, and a name must not pass for that.
+        let mut is_usable: Vec<_> =
+            zones.iter().map(|it| !it.name.is_empty() && !it.name.starts_with(&numbered)).collect();
+        let mut first_named = HashMap::<&str, usize>::with_capacity(zones.len());
+        for (index, zone) in zones.iter().enumerate().filter(|(_, it)| !it.name.is_empty()) {
+            let first = *first_named.entry(&zone.name).or_insert(index);
+            if first != index {
+                (is_usable[first], is_usable[index]) = (false, false);
+            }
         }
-        self.named_only.retain(|&index| uses[zones[index].name.as_str()] == 1);
-        for &index in &self.named_only {
-            zones[index].id = zones[index].name.clone();
+        for zone in zones.iter().filter(|it| !it.id.is_empty()) {
+            if let Some(&namesake) = first_named.get(zone.id.as_str()) {
+                is_usable[namesake] = false;
+            }
+        }
+        for &(index, record) in &self.unidentified {
+            zones[index].id = match is_usable[index] {
+                true => zones[index].name.clone(),
+                false => format!("{numbered}{record}"),
+            };
         }
     }
 }

@@ -1,5 +1,9 @@
 //! The feature tables of an OGC GeoPackage.
 
+use std::error::Error;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, MAIN_DB};
 use wideberth_core::Space;
@@ -19,11 +23,34 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
     bytes.starts_with(b"SQLite format 3\0") && bytes.len() >= 100
 }
 
-pub(super) fn read(bytes: &[u8], out: &mut Collector) -> ReadResult<()> {
+/// Refuses the database at `path` if its write-ahead log holds something.
+pub(super) fn require_finished(path: &Path) -> ReadResult<()> {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    if Path::new(&log).metadata().is_ok_and(|log| log.len() > 0) {
+        let cause = "it has changes that are not yet in the file; close the program that edits it";
+        return Err(cause.into());
+    }
+    Ok(())
+}
+
+/// A copy of the database in memory, which leaves no trace beside its file.
+fn load(mut source: impl Read + Seek) -> Result<Connection, Box<dyn Error>> {
+    let size = usize::try_from(source.seek(SeekFrom::End(0))?)?;
+    let mut header = [0; 20];
+    source.rewind()?;
+    source.read_exact(&mut header)?;
     // In memory there is no write-ahead log, which these two bytes may ask for.
-    let plain = std::io::Read::chain(std::io::Read::chain(&bytes[..18], &[1, 1][..]), &bytes[20..]);
-    let mut database = Connection::open_in_memory().map_err(damaged)?;
-    database.deserialize_read_exact(MAIN_DB, plain, bytes.len(), true).map_err(damaged)?;
+    header[18..].fill(1);
+    let mut database = Connection::open_in_memory()?;
+    database.deserialize_read_exact(MAIN_DB, header.chain(source), size, true)?;
+    // Pages are then read where they lie, and not copied again.
+    database.execute_batch(&format!("PRAGMA mmap_size = {size}"))?;
+    Ok(database)
+}
+
+pub(super) fn read(source: impl Read + Seek, out: &mut Collector) -> ReadResult<()> {
+    let database = load(source).map_err(damaged)?;
     // A view can be a query without an end.
     let is_table = |name: &str| {
         let query = "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?1 COLLATE NOCASE";
@@ -100,6 +127,6 @@ fn value(value: ValueRef) -> Json {
     }
 }
 
-fn damaged(cause: rusqlite::Error) -> ReadFault {
+fn damaged(cause: impl std::fmt::Display) -> ReadFault {
     format!("it is damaged: {cause}").into()
 }

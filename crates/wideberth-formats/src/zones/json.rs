@@ -48,9 +48,12 @@ impl<'a> Json<'a> {
         is_list(self) || RECORD_LISTS.iter().any(|key| is_list(self.get(key)))
     }
 
-    /// The object in this text: GIS files keep nested values that way.
-    pub fn nested(&self) -> Option<Json<'_>> {
-        self.as_str().starts_with('{').then(|| Json::parse(self.as_str()).ok())?
+    /// This value, or the JSON in its text: GIS files and KML keep nested values that way.
+    pub fn nested(&self) -> Cow<'_, Json<'_>> {
+        match self {
+            Self::Text(text) => Json::parse(text).map_or(Cow::Borrowed(self), Cow::Owned),
+            _ => Cow::Borrowed(self),
+        }
     }
 
     pub fn members(&self) -> &[(Cow<'a, str>, Self)] {

@@ -120,9 +120,11 @@ const KEYS: [(Field, &[&str]); FIELDS] = [
 const LENGTHS: [Field; 5] =
     [Field::Floor, Field::Ceiling, Field::Height, Field::MinHeight, Field::Radius];
 
-/// The field that `key` names, its rank among that field's keys, and the unit and reference that
+/// The field that a key names, its rank among that field's keys, and the unit and reference that
 /// it ends in.
-pub(super) fn field_of(key: &str) -> Option<(Field, usize, Measure)> {
+pub(super) type KeyMeaning = (Field, usize, Measure);
+
+pub(super) fn field_of(key: &str) -> Option<KeyMeaning> {
     let (mut letters, mut length) = ([0; 32], 0);
     for byte in key.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()) {
         *letters.get_mut(length)? = byte.to_ascii_lowercase();

@@ -1,6 +1,6 @@
 //! Floors and ceilings. What a file leaves open gets its widest meaning.
 
-use wideberth_core::{Height, Outline, Volume};
+use wideberth_core::{Height, Outline, Rules, Volume};
 
 use super::collector::Collector;
 use super::json::{Json, NULL};
@@ -12,8 +12,6 @@ use super::quantity::{FLIGHT_LEVEL_M, FOOT_M, METRE, Measure, Quantity, Referenc
 const NO_CEILING: f64 = 99_999.0;
 /// Flight levels have three digits.
 const FLIGHT_LEVELS: f64 = 1_000.0;
-/// How far high air pressure can lift a flight level, in metres.
-const PRESSURE_LIFT_M: f64 = 300.0;
 
 const UNREADABLE: &str = "a limit cannot be read, so all heights block";
 const NO_ROOM: &str = "the ceiling is not above the floor, so all heights block";
@@ -79,9 +77,7 @@ pub(super) fn of_record(record: &Properties, out: &mut Collector) -> Limits {
     } else if record.has_doubtful_ceiling() {
         out.warn_record(DOUBTFUL_CEILING);
         Limits::WIDEST
-    } else if let layer @ Json::Object(_) = record.get(Field::Layer) {
-        of_layer(&Properties::plain(layer), Some(METRE), out)
-    } else if let Some(layer @ Json::Object(_)) = &record.get(Field::Layer).nested() {
+    } else if let layer @ Json::Object(_) = &*record.get(Field::Layer).nested() {
         of_layer(&Properties::plain(layer), Some(METRE), out)
     } else if has_limit {
         of_fields(record, record.measure, out)
@@ -164,7 +160,8 @@ impl<'a> Stated<'a> {
         if side == Side::Ceiling && unit.is_none() && number > 0.0 && number < FLIGHT_LEVELS {
             match reference {
                 None => {
-                    return Some(Height::AboveGround(number * FLIGHT_LEVEL_M + PRESSURE_LIFT_M));
+                    let lift_m = Rules::DEFAULT_PRESSURE_ALLOWANCE_M;
+                    return Some(Height::AboveGround(number * FLIGHT_LEVEL_M + lift_m));
                 }
                 Some(Reference::StandardPressure) => return Some(Height::FlightLevel(number)),
                 Some(_) => {}

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
 use wideberth_core::Restriction;
 
 use super::json::{Json, NULL};
-use super::keys::Field;
+use super::keys::{self, Field};
 use super::quantity::{self, Measure, Reference};
 use super::{ReadResult, ZoneError, line_at};
 use crate::file;
@@ -21,25 +21,68 @@ macro_rules! publishers {
     };
 }
 
-/// The built-in mappings, by name.
-pub(super) static PUBLISHERS: LazyLock<Vec<(&str, Mapping)>> = LazyLock::new(|| {
-    let texts =
-        publishers!["belgium", "denmark", "faa", "faa-class", "lfv", "notam", "openaip", "swiss"];
-    texts.map(|(name, text)| (name, Mapping::parse(name, text).expect("a test reads each"))).into()
+pub(super) static PUBLISHERS: LazyLock<[Publisher; 8]> = LazyLock::new(|| {
+    publishers!["belgium", "denmark", "faa", "faa-class", "lfv", "notam", "openaip", "swiss"]
+        .map(|(name, text)| Publisher::new(name, text))
 });
+
+/// A built-in mapping. Most files need none, so only its signs are parsed until one does.
+pub(super) struct Publisher {
+    pub name: &'static str,
+    text: &'static str,
+    pub signs: Signs,
+    mapping: OnceLock<Mapping>,
+}
+
+impl Publisher {
+    fn new(name: &'static str, text: &'static str) -> Self {
+        #[derive(Deserialize)]
+        struct Head {
+            recognised_by: Signs,
+        }
+        let before_tables = text.split_once("\n[").map_or(text, |(head, _)| head);
+        let Head { recognised_by } = toml::from_str(before_tables).expect("a test reads each");
+        Self { name, text, signs: recognised_by, mapping: OnceLock::new() }
+    }
+
+    pub fn mapping(&self) -> &Mapping {
+        let parse = || Mapping::parse(self.name, self.text).expect("a test reads each");
+        self.mapping.get_or_init(parse)
+    }
+
+    /// Whether a record with the keys of `record` can be this publisher's, whatever they hold.
+    pub fn may_own(&self, record: &Json) -> bool {
+        let has = |key: &str| record.find(key).is_some();
+        self.signs.are_met(|key| has(key) || key.split_once('.').is_some_and(|it| has(it.0)))
+    }
+}
+
+/// A record that has every key of one of these sets is a publisher's. Without sets, every record is.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Signs(Vec<Vec<String>>);
+
+impl Signs {
+    pub fn are_in(&self, record: &Json) -> bool {
+        self.are_met(|key| record.find_nested(key).is_some())
+    }
+
+    fn are_met(&self, has: impl Fn(&str) -> bool) -> bool {
+        self.0.is_empty() || self.0.iter().any(|keys| keys.iter().all(|key| has(key)))
+    }
+}
 
 /// Which properties hold a zone's names, limits and restriction, and how to read their values.
 #[derive(Clone, Debug)]
 pub struct Mapping {
-    /// For each field, the keys to try in turn.
-    keys: BTreeMap<Field, Vec<String>>,
+    /// For each field, the keys to try in turn, each with the unit and reference in its name.
+    keys: BTreeMap<Field, Vec<(String, Measure)>>,
     /// What the publisher's own codes for a field stand for.
     values: BTreeMap<Field, Vec<(String, Json<'static>)>>,
     /// The fields of a record that does not give them.
     pub(super) fallbacks: Vec<(Field, Json<'static>)>,
     restrictions: Vec<(String, Restriction)>,
-    /// A record that has every key of one of these sets is this publisher's.
-    recognised_by: Vec<Vec<String>>,
+    pub(super) signs: Signs,
     /// What a bare limit means.
     pub(super) measure: Measure,
 }
@@ -57,7 +100,7 @@ struct Stored {
     unit: Option<String>,
     reference: Option<String>,
     #[serde(default)]
-    recognised_by: Vec<Vec<String>>,
+    recognised_by: Signs,
     #[serde(default)]
     properties: BTreeMap<Field, StoredKeys>,
     #[serde(default)]
@@ -79,8 +122,8 @@ impl Mapping {
     /// The built-in mapping that `path` names, such as `faa`, or else the TOML file there.
     pub fn read(path: &Path) -> Result<Self, ZoneError> {
         let is_named = |name: &str| path.as_os_str().eq_ignore_ascii_case(name) && !path.is_file();
-        match PUBLISHERS.iter().find(|(name, _)| is_named(name)) {
-            Some((_, mapping)) => Ok(Self { recognised_by: Vec::new(), ..mapping.clone() }),
+        match PUBLISHERS.iter().find(|it| is_named(it.name)) {
+            Some(publisher) => Ok(Self { signs: Signs::default(), ..publisher.mapping().clone() }),
             None => Self::parse(&path.display().to_string(), &file::text(&file::read(path)?)),
         }
     }
@@ -116,34 +159,34 @@ impl Mapping {
             stored.defaults.insert(Field::RadiusUnit, word.clone());
             stored.properties.remove(&Field::RadiusUnit);
         }
+        let with_measure = |key: String| {
+            let measure = keys::measure_in(&key);
+            (key, measure)
+        };
         let keys = stored.properties.into_iter().map(|(field, keys)| match keys {
-            StoredKeys::One(key) => (field, vec![key]),
-            StoredKeys::Several(keys) => (field, keys),
+            StoredKeys::One(key) => (field, vec![with_measure(key)]),
+            StoredKeys::Several(keys) => (field, keys.into_iter().map(with_measure).collect()),
         });
         Ok(Self {
             keys: keys.collect(),
             values: stored.values.into_iter().map(|(field, it)| (field, as_json(it))).collect(),
             fallbacks: as_json(stored.defaults),
             restrictions: restrictions.collect::<ReadResult<_>>()?,
-            recognised_by: stored.recognised_by,
+            signs: stored.recognised_by,
             measure: Measure { unit_m: unit.transpose()?, reference: reference.transpose()? },
         })
     }
 
-    /// Whether `record` is this publisher's. A mapping that names no sign takes every record.
-    pub(super) fn recognises(&self, record: &Json) -> bool {
-        let has_all = |keys: &Vec<String>| keys.iter().all(|key| record.find_nested(key).is_some());
-        self.recognised_by.is_empty() || self.recognised_by.iter().any(has_all)
-    }
-
-    /// The fields that `record` has a key for, each with the first that is not blank, and its value.
+    /// The fields that `record` has a key for. Of the first key that is not blank, each has what its
+    /// name says, and its value.
     pub(super) fn lookups<'a>(
         &'a self,
         record: &'a Json<'a>,
-    ) -> impl Iterator<Item = (Field, &'a str, &'a Json<'a>)> {
+    ) -> impl Iterator<Item = (Field, Measure, &'a Json<'a>)> {
         self.keys.iter().filter_map(move |(&field, keys)| {
-            let found =
-                keys.iter().filter_map(|key| Some((field, &**key, record.find_nested(key)?)));
+            let found = keys
+                .iter()
+                .filter_map(|(key, in_key)| Some((field, *in_key, record.find_nested(key)?)));
             found.min_by_key(|(.., value)| value.is_blank())
         })
     }
@@ -151,7 +194,8 @@ impl Mapping {
     /// The keys of each field for which `is_missing` holds.
     pub(super) fn keys_of(&self, is_missing: impl Fn(Field) -> bool) -> Vec<String> {
         let missing = self.keys.iter().filter(|(field, _)| is_missing(**field));
-        missing.map(|(_, keys)| keys.join("` or `")).collect()
+        let names = missing.map(|(_, keys)| Vec::from_iter(keys.iter().map(|(key, _)| &**key)));
+        names.map(|names| names.join("` or `")).collect()
     }
 
     /// The fields that have codes, each with what its value in `values` stands for.

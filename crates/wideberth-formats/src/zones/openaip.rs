@@ -11,14 +11,14 @@ use super::{ReadResult, classes, coordinates};
 
 pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<()> {
     out.require_geographic("openAIP")?;
-    for record in xml::records(text, &["ASP"])? {
+    for record in xml::records(text, &["ASP"])?.iter() {
         let category = record.attribute("CATEGORY");
         let mut zone =
             classes::identity(record.text_of("ID"), record.text_of("NAME"), &[&category]);
-        let outlines = record.find_all(&["POLYGON"]).into_iter().map(|it| polygon(it, out));
+        let outlines = record.find_all(&["POLYGON"]).map(|it| polygon(it, out));
         let outlines: ReadResult<Vec<_>> = outlines.collect();
         let outlines = outlines.map_err(|fault| fault.at(out.label(&zone)))?;
-        let [floor, ceiling] = ["ALTLIMIT_BOTTOM", "ALTLIMIT_TOP"].map(|name| limit(&record, name));
+        let [floor, ceiling] = ["ALTLIMIT_BOTTOM", "ALTLIMIT_TOP"].map(|name| limit(record, name));
         let limits =
             Limits::read(Stated::of(&floor), Stated::of(&ceiling), Measure::default(), out);
         zone.volumes = outlines.into_iter().map(|outline| limits.around(outline)).collect();
@@ -28,7 +28,7 @@ pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<()> {
 }
 
 /// The value, unit and reference of the limit called `name`.
-fn limit(record: &Element, name: &str) -> [Json<'static>; 3] {
+fn limit(record: Element, name: &str) -> [Json<'static>; 3] {
     let Some((limit, value)) = record.child(name).and_then(|it| Some((it, it.child("ALT")?)))
     else {
         return Default::default();
@@ -37,11 +37,12 @@ fn limit(record: &Element, name: &str) -> [Json<'static>; 3] {
         .map(|text| Json::Text(text.into()))
 }
 
-fn polygon(element: &Element, out: &mut Collector) -> ReadResult<Outline> {
+fn polygon(element: Element, out: &mut Collector) -> ReadResult<Outline> {
     let corner = |pair| {
         out.reserve_vertices(1)?;
-        match xml::numbers(pair)?[..] {
-            [lon, lat] => coordinates::checked(Coord::new(lon, lat), out.space),
+        let mut numbers = xml::numbers(pair);
+        match (numbers.next().transpose()?, numbers.next().transpose()?, numbers.next()) {
+            (Some(lon), Some(lat), None) => coordinates::checked(Coord::new(lon, lat), out.space),
             _ => Err(format!("`{:.40}` is not a longitude and a latitude", str::trim(pair)).into()),
         }
     };

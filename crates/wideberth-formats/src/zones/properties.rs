@@ -7,9 +7,8 @@ use wideberth_core::{Restriction, Zone};
 use super::Mapping;
 use super::collector::Collector;
 use super::json::{Json, NULL};
-use super::keys::{self, FIELDS, Field};
+use super::keys::{self, FIELDS, Field, KeyMeaning};
 use super::limits::Stated;
-use super::mapping::PUBLISHERS;
 use super::quantity::{self, FLIGHT_LEVEL_M, METRE, Measure};
 
 /// Values of `type` that say nothing about a zone.
@@ -33,6 +32,14 @@ pub(super) struct Properties<'a> {
 impl<'a> Properties<'a> {
     /// `source` read by the usual keys.
     pub fn plain(source: &'a Json<'a>) -> Self {
+        Self::with_meanings(source, source.members().iter().map(|(key, _)| keys::field_of(key)))
+    }
+
+    /// `source`, whose keys have these usual `meanings`.
+    fn with_meanings(
+        source: &'a Json<'a>,
+        meanings: impl Iterator<Item = Option<KeyMeaning>>,
+    ) -> Self {
         let mut this = Self {
             source,
             values: [&NULL; FIELDS],
@@ -43,8 +50,10 @@ impl<'a> Properties<'a> {
             has_mapped_limit: false,
         };
         let mut ranks = [usize::MAX; FIELDS];
-        for (key, value) in source.members().iter().filter(|(_, value)| !value.is_blank()) {
-            let Some((field, rank, in_key)) = keys::field_of(key) else { continue };
+        for ((_, value), meaning) in source.members().iter().zip(meanings) {
+            let Some((field, rank, in_key)) = meaning.filter(|_| !value.is_blank()) else {
+                continue;
+            };
             if matches!(field, Field::Class | Field::Restriction) {
                 this.classes.push(value);
             }
@@ -58,25 +67,25 @@ impl<'a> Properties<'a> {
 
     /// `source` read by the user's mapping first, then by its publisher's, then by the usual keys.
     pub fn mapped<'o: 'a>(source: &'a Json<'a>, out: &mut Collector<'o>) -> Self {
-        let mut this = Self::plain(source);
-        let own = out.options.mapping.as_ref().filter(|mapping| mapping.recognises(source));
+        out.schema.fit(source);
+        let mut this = Self::with_meanings(source, out.schema.meanings.iter().copied());
+        let own = out.options.mapping.as_ref().filter(|mapping| mapping.signs.are_in(source));
         let mut own_has_limit = false;
         for (field, ..) in own.iter().flat_map(|mapping| mapping.lookups(source)) {
             out.mapped_fields_seen[field as usize] = true;
             own_has_limit |= field.is_limit();
         }
-        let publisher = PUBLISHERS.iter().find(|(_, it)| !own_has_limit && it.recognises(source));
-        if let Some((name, _)) = publisher {
-            out.file.mappings.insert(name);
-        }
-        this.mappings = [publisher.map(|(_, mapping)| mapping), own];
+        let mut publishers = out.schema.publishers.iter().copied();
+        let publisher = publishers.find(|it| !own_has_limit && it.signs.are_in(source));
+        out.file.mappings.extend(publisher.map(|it| it.name.into()));
+        this.mappings = [publisher.map(|it| it.mapping()), own];
         this.mappings.into_iter().flatten().for_each(|mapping| this.apply(mapping));
         this
     }
 
     fn apply(&mut self, mapping: &'a Mapping) {
         self.measure = self.measure.or(mapping.measure);
-        for (field, key, value) in mapping.lookups(self.source) {
+        for (field, Measure { unit_m, reference }, value) in mapping.lookups(self.source) {
             if field.is_limit() {
                 // The key no longer has its usual meaning.
                 let limits = &mut self.values[Field::Floor as usize..=Field::Ceiling as usize];
@@ -85,7 +94,6 @@ impl<'a> Properties<'a> {
             }
             // What the mapping says of its limits is surer than a key's name.
             let said = if field.is_limit() { mapping.measure } else { Measure::default() };
-            let Measure { unit_m, reference } = keys::measure_in(key);
             let in_key = Measure {
                 unit_m: unit_m.filter(|_| said.unit_m.is_none()),
                 reference: reference.filter(|_| said.reference.is_none()),

@@ -1,5 +1,6 @@
 //! Heights and lengths, from numbers with units or from words such as `1000ft GND`.
 
+use arrayvec::ArrayString;
 use wideberth_core::Height;
 
 use super::json::Json;
@@ -8,6 +9,9 @@ pub(super) const METRE: f64 = 1.0;
 pub(super) const NAUTICAL_MILE_M: f64 = 1852.0;
 pub(super) const FOOT_M: f64 = Height::FOOT_M;
 pub(super) const FLIGHT_LEVEL_M: f64 = 100.0 * FOOT_M;
+
+/// More than the longest unit and reference together.
+const MAX_WORD_BYTES: usize = 24;
 
 const UNITS: [(&[&str], f64); 5] = [
     (&["FT", "FEET", "FOOT", "F", "'", "[FT_I]"], FOOT_M),
@@ -28,7 +32,11 @@ pub(super) enum Reference {
 
 impl Reference {
     pub fn named(word: &str) -> Option<Self> {
-        match squeezed(word).as_str() {
+        Self::spelled(&squeezed(word.chars())?)
+    }
+
+    fn spelled(squeezed: &str) -> Option<Self> {
+        match squeezed {
             "AGL" | "GND" | "SFC" | "ASFC" | "AGND" | "GROUND" | "ABOVEGROUND" => {
                 Some(Self::Ground)
             }
@@ -57,11 +65,14 @@ impl Measure {
 
     /// What words such as `ft AGL` say. Either part may be missing.
     pub fn named(words: &str) -> Option<Self> {
-        let words = squeezed(words);
+        Self::spelled(&squeezed(words.chars())?)
+    }
+
+    fn spelled(words: &str) -> Option<Self> {
         (0..=words.len().min(10)).find_map(|split| {
             let (unit, datum) = words.split_at_checked(split)?;
             let unit_m = if unit.is_empty() { None } else { Some(unit_m(unit)?) };
-            let reference = if datum.is_empty() { None } else { Some(Reference::named(datum)?) };
+            let reference = if datum.is_empty() { None } else { Some(Reference::spelled(datum)?) };
             Some(Self { unit_m, reference })
         })
     }
@@ -81,7 +92,8 @@ pub(super) fn length_m(value: &Json, unit: &Json, fallback_m: f64) -> Option<f64
 
 /// The metres in the unit called `word`.
 pub(super) fn unit_m(word: &str) -> Option<f64> {
-    let is_it = |name: &&str| name.eq_ignore_ascii_case(word.trim());
+    let word = word.trim();
+    let is_it = |name: &&str| name.eq_ignore_ascii_case(word);
     UNITS.iter().find(|(names, _)| names.iter().any(is_it)).map(|(_, metres)| *metres)
 }
 
@@ -97,16 +109,19 @@ impl Quantity {
         if let Json::Number(number) = value {
             return bare(*number);
         }
-        let text = value.as_str().to_ascii_uppercase();
-        match text.as_str() {
-            "GND" | "SFC" | "SURFACE" | "GROUND" | "MSL" | "AGL" => return bare(0.0),
-            "UNL" | "UNLIM" | "UNLIMITED" | "UNLTD" => return bare(f64::INFINITY),
-            _ => {}
+        let text = value.as_str();
+        let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        if is_any(&["GND", "SFC", "SURFACE", "GROUND", "MSL", "AGL"]) {
+            return bare(0.0);
+        } else if is_any(&["UNL", "UNLIM", "UNLIMITED", "UNLTD"]) {
+            return bare(f64::INFINITY);
         }
-        let (level, text) = text.strip_prefix("FL").map_or(("", &*text), |rest| ("FL", rest));
-        let is_digit = |c: char| c.is_ascii_digit() || c.is_whitespace() || ".,-+".contains(c);
+        let level = text.split_at_checked(2).filter(|(head, _)| head.eq_ignore_ascii_case("FL"));
+        let (level, text) = level.unwrap_or(("", text));
+        let is_digit =
+            |c: char| matches!(c, '0'..='9' | '.' | ',' | '-' | '+') || c.is_whitespace();
         let (digits, words) = text.split_at(text.find(|c| !is_digit(c)).unwrap_or(text.len()));
-        let words = Measure::named(&(level.to_owned() + words))?;
+        let words = Measure::spelled(&squeezed(level.chars().chain(words.chars()))?)?;
         Some(Self { number: number(digits.trim(), words.unit_m == Some(FOOT_M))?, words })
     }
 }
@@ -129,7 +144,11 @@ fn number(digits: &str, in_feet: bool) -> Option<f64> {
     }
 }
 
-fn squeezed(words: &str) -> String {
-    let matters = |c: &char| !c.is_whitespace() && !".()_".contains(*c);
-    words.chars().filter(matters).map(|c| c.to_ascii_uppercase()).collect()
+/// `words` in capitals, without spaces and punctuation. `None` if they are too long to mean anything.
+fn squeezed(words: impl Iterator<Item = char>) -> Option<ArrayString<MAX_WORD_BYTES>> {
+    let mut letters = ArrayString::new();
+    for letter in words.filter(|c| !c.is_whitespace() && !matches!(c, '.' | '(' | ')' | '_')) {
+        letters.try_push(letter.to_ascii_uppercase()).ok()?;
+    }
+    Some(letters)
 }

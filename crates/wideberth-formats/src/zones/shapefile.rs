@@ -1,34 +1,47 @@
-//! Esri shapefiles, with the properties in their `.dbf` and the system in their `.prj`.
+//! Esri shapefiles, with the properties in their `.dbf`, its encoding in their `.cpg` and the system
+//! in their `.prj`.
 
-use std::io::Cursor;
+mod shapes;
 
-use ::shapefile::dbase::{self, FieldValue};
-use ::shapefile::record::polygon::GenericPolygon;
-use ::shapefile::record::traits::HasXY;
-use ::shapefile::{PolygonRing, Shape, ShapeReader};
-use wideberth_core::{Coord, Space};
+use std::io::{Cursor, Read, Seek};
+use std::path::Path;
+
+use dbase::encoding::DynEncoding;
+use dbase::{FieldError, FieldIterator, FieldValue};
+use wideberth_core::Space;
 
 use super::collector::Collector;
-use super::feature::{self, Figures};
 use super::json::Json;
-use super::{ReadFault, ReadResult, coordinates};
+use super::{ReadFault, ReadResult, feature};
 use crate::crs::{self, Crs};
-use crate::file;
+use crate::file::{self, FileError};
+use shapes::ShapeRecords;
 
-/// The extensions of the files that come with a `.shp`. The first two are read.
-pub(super) const COMPANIONS: [&str; 8] = ["dbf", "prj", "shx", "cpg", "sbn", "sbx", "qix", "qmd"];
+/// The extensions of the files that come with a `.shp`. The first three are read.
+pub(super) const COMPANIONS: [&str; 8] = ["dbf", "prj", "cpg", "shx", "sbn", "sbx", "qix", "qmd"];
 
-/// The `.dbf` and the `.prj`, if they are there.
-pub(super) type Companions = [Option<Vec<u8>>; 2];
+/// The `.dbf`, the `.prj` and the `.cpg`, if they are there.
+pub(super) type Companions = [Option<Vec<u8>>; 3];
 
 /// Whether `bytes` begin as a `.shp` does.
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     bytes.starts_with(&9994_u32.to_be_bytes())
 }
 
+/// Those that lie beside the `.shp` at `path`.
+pub(super) fn companions_of(path: &Path) -> Result<Companions, FileError> {
+    let mut companions = Companions::default();
+    for (content, extension) in companions.iter_mut().zip(COMPANIONS) {
+        let spellings = [extension.to_owned(), extension.to_uppercase()];
+        let found = spellings.into_iter().map(|it| path.with_extension(it)).find(|it| it.exists());
+        *content = found.map(|path| file::read(&path)).transpose()?;
+    }
+    Ok(companions)
+}
+
 pub(super) fn read(
-    bytes: &[u8],
-    [table, system]: Companions,
+    source: impl Read,
+    [table, system, code_page]: Companions,
     out: &mut Collector,
 ) -> ReadResult<()> {
     match system.as_deref().map(file::text) {
@@ -43,23 +56,36 @@ pub(super) fn read(
     }
     let damaged =
         |cause: &dyn std::fmt::Display| ReadFault::from(format!("it is damaged: {cause}"));
-    let table = table.map(|bytes| dbase::Reader::new(Cursor::new(bytes))).transpose();
+    let encoding = code_page.and_then(|name| DynEncoding::from_name(&file::text(&name)));
+    let builder =
+        dbase::ReaderBuilder::new().with_encoding(encoding.unwrap_or(dbase::UnicodeLossy.into()));
+    let table = table.map(|bytes| builder.build(Cursor::new(bytes))).transpose();
     let mut table = table.map_err(|cause| damaged(&cause))?;
-    let mut rows = table.as_mut().map(dbase::Reader::iter_records);
+    let columns = table.iter().flat_map(dbase::Reader::fields);
+    let keys: Vec<String> = columns.map(|column| column.name().into()).collect();
+    let mut rows = table.as_mut().map(dbase::Reader::iter_records_as::<Row>);
     let mismatch = || ReadFault::from("its .dbf file does not have one row for each shape");
-    let mut shapes = ShapeReader::new(Cursor::new(bytes)).map_err(|cause| damaged(&cause))?;
-    for shape in shapes.iter_shapes() {
-        let shape = shape.map_err(|cause| damaged(&cause))?;
+    let mut records = ShapeRecords::new(source).map_err(|cause| damaged(&cause))?;
+    while let Some(content) = records.next_record().map_err(|cause| damaged(&cause))? {
         let row = rows.as_mut().map(|rows| rows.next().ok_or_else(mismatch)).transpose()?;
-        let row = row.transpose().map_err(|cause| damaged(&cause))?.unwrap_or_default();
-        let mut members: Vec<_> =
-            row.into_iter().map(|(key, it)| (key.into(), value(it))).collect();
-        // A row's fields come in no fixed order.
-        members.sort_unstable_by(|(a, _), (b, _)| std::borrow::Cow::<str>::cmp(a, b));
-        let figures = figures(&shape, out);
+        let Row(values) = row.transpose().map_err(|cause| damaged(&cause))?.unwrap_or_default();
+        let members = keys.iter().map(Into::into).zip(values).collect();
+        let figures = shapes::figures(content, out);
         feature::add(&Json::Object(members), figures, "its shape is null", out)?;
     }
     if rows.is_some_and(|mut rows| rows.next().is_some()) { Err(mismatch()) } else { Ok(()) }
+}
+
+/// The values of one record, in the order of the columns.
+#[derive(Default)]
+struct Row(Vec<Json<'static>>);
+
+impl dbase::ReadableRecord for Row {
+    fn read_using<T: Read + Seek, M: Read + Seek>(
+        fields: &mut FieldIterator<T, M>,
+    ) -> Result<Self, FieldError> {
+        fields.map(|field| Ok(value(field?.value))).collect::<Result<_, _>>().map(Self)
+    }
 }
 
 fn value(field: FieldValue) -> Json<'static> {
@@ -74,49 +100,4 @@ fn value(field: FieldValue) -> Json<'static> {
         }
         _ => Json::Null,
     }
-}
-
-fn figures(shape: &Shape, out: &mut Collector) -> ReadResult<Figures> {
-    match shape {
-        Shape::NullShape => Ok(Figures::default()),
-        Shape::Point(point) => lines([&[*point][..]], out),
-        Shape::PointM(point) => lines([&[*point][..]], out),
-        Shape::PointZ(point) => lines([&[*point][..]], out),
-        Shape::Multipoint(shape) => lines(shape.points().chunks(1), out),
-        Shape::MultipointM(shape) => lines(shape.points().chunks(1), out),
-        Shape::MultipointZ(shape) => lines(shape.points().chunks(1), out),
-        Shape::Polyline(shape) => lines(shape.parts().iter().map(Vec::as_slice), out),
-        Shape::PolylineM(shape) => lines(shape.parts().iter().map(Vec::as_slice), out),
-        Shape::PolylineZ(shape) => lines(shape.parts().iter().map(Vec::as_slice), out),
-        Shape::Polygon(shape) => areas(shape, out),
-        Shape::PolygonM(shape) => areas(shape, out),
-        Shape::PolygonZ(shape) => areas(shape, out),
-        Shape::Multipatch(_) => Err("a multipatch is not read".into()),
-    }
-}
-
-fn line(points: &[impl HasXY], out: &mut Collector) -> ReadResult<Vec<Coord>> {
-    out.reserve_vertices(points.len())?;
-    out.line(points.iter().map(|point| Coord::new(point.x(), point.y())).collect())
-}
-
-fn lines<'a, P: HasXY + 'a>(
-    parts: impl IntoIterator<Item = &'a [P]>,
-    out: &mut Collector,
-) -> ReadResult<Figures> {
-    let mut figures = Figures::default();
-    for part in parts {
-        figures.add_line(line(part, out)?);
-    }
-    Ok(figures)
-}
-
-/// A hole goes to the shell before it. If it lies outside that, it becomes an area later.
-fn areas<P: HasXY>(shape: &GenericPolygon<P>, out: &mut Collector) -> ReadResult<Figures> {
-    let mut figures = Figures::default();
-    for rings in shape.rings().chunk_by(|_, next| matches!(next, PolygonRing::Inner(_))) {
-        let rings = rings.iter().map(|ring| line(ring.points(), out));
-        figures.areas.push(coordinates::of_rings(rings.collect::<ReadResult<_>>()?)?);
-    }
-    Ok(figures)
 }

@@ -44,6 +44,10 @@ impl Collector<'_> {
     /// The line that the file writes as `corners`, with more corners where its edges curve.
     pub fn line(&mut self, mut corners: Vec<Coord>) -> ReadResult<Vec<Coord>> {
         self.reserve_part()?;
+        if self.crs.is_none() {
+            corners.iter().try_for_each(|&at| coordinates::checked(at, self.space).map(drop))?;
+            return Ok(corners);
+        }
         let Some(unit_m) = self.crs.as_ref().and_then(Crs::unit_m) else {
             corners.iter_mut().try_for_each(|at| self.position(*at).map(|found| *at = found))?;
             return Ok(corners);

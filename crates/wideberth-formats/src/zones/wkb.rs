@@ -6,6 +6,8 @@ use super::collector::Collector;
 use super::feature::Figures;
 use super::{ReadResult, coordinates};
 
+const CUT_OFF: &str = "its geometry is cut off";
+
 const POINT: u32 = 1;
 const LINE: u32 = 2;
 const POLYGON: u32 = 3;
@@ -20,7 +22,7 @@ pub(super) fn read(bytes: &[u8], out: &mut Collector) -> ReadResult<Figures> {
         reader.is_big_endian = reader.take::<1>()? == [0];
         let code = reader.count()?;
         // The thousands tell whether positions have a height, a measure or both.
-        reader.extra_numbers = (code / 1000).div_ceil(2);
+        reader.extra_numbers = (code as usize / 1000).div_ceil(2);
         match if code < 4000 { code % 1000 } else { code } {
             POINT => figures.add_line(reader.line(Some(1), out)?),
             LINE => figures.add_line(reader.line(None, out)?),
@@ -43,14 +45,13 @@ struct WkbReader<'a> {
     rest: &'a [u8],
     is_big_endian: bool,
     /// How many numbers follow each x and y.
-    extra_numbers: u32,
+    extra_numbers: usize,
 }
 
 impl WkbReader<'_> {
     /// The next bytes, the least significant first.
     fn take<const N: usize>(&mut self) -> ReadResult<[u8; N]> {
-        let (&(mut bytes), rest) =
-            self.rest.split_first_chunk().ok_or("its geometry is cut off")?;
+        let (&(mut bytes), rest) = self.rest.split_first_chunk().ok_or(CUT_OFF)?;
         self.rest = rest;
         if self.is_big_endian {
             bytes.reverse();
@@ -63,14 +64,15 @@ impl WkbReader<'_> {
     }
 
     fn line(&mut self, count: Option<u32>, out: &mut Collector) -> ReadResult<Vec<Coord>> {
-        let count = count.map_or_else(|| self.count(), Ok)?;
-        let mut corners = Vec::with_capacity((count as usize).min(self.rest.len() / 16));
-        for _ in 0..count {
-            let [x, y] = [self.take()?, self.take()?].map(f64::from_le_bytes);
-            (0..self.extra_numbers).try_for_each(|_| self.take::<8>().map(drop))?;
-            corners.push(Coord::new(x, y));
-        }
-        out.reserve_vertices(corners.len())?;
-        out.line(corners)
+        let count = count.map_or_else(|| self.count(), Ok)? as usize;
+        let stride = 2 + self.extra_numbers;
+        let bytes = self.rest.split_off(..count.saturating_mul(8 * stride)).ok_or(CUT_OFF)?;
+        out.reserve_vertices(count)?;
+        let number = |bytes| match self.is_big_endian {
+            true => f64::from_be_bytes(bytes),
+            false => f64::from_le_bytes(bytes),
+        };
+        let positions = bytes.as_chunks::<8>().0.chunks_exact(stride);
+        out.line(positions.map(|it| Coord::new(number(it[0]), number(it[1]))).collect())
     }
 }

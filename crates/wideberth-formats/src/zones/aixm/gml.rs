@@ -20,7 +20,7 @@ enum Axes {
 
 impl Axes {
     /// Those that `element` names, or else these.
-    fn within(self, element: &Element) -> ReadResult<Self> {
+    fn within(self, element: Element) -> ReadResult<Self> {
         match element.attribute("srsName") {
             name if name.is_empty() => Ok(self),
             name if name.ends_with("4326") => Ok(Self::LatLon),
@@ -39,22 +39,21 @@ enum Member {
 
 /// The surfaces and the corridor of `volume`.
 pub(super) fn outlines(
-    volume: &Element,
+    volume: Element,
     features: &Features,
     out: &mut Collector,
 ) -> ReadResult<Vec<Outline>> {
     let (mut outlines, mut reader) = (Vec::new(), GmlReader { features, out });
     for surface in volume.find_all(&["Surface", "ElevatedSurface"]) {
         let axes = Axes::LatLon.within(surface)?;
-        let patches = surface.find_all(&["PolygonPatch"]);
-        if patches.is_empty() {
+        if surface.find("PolygonPatch").is_none() {
             return Err("its surface has no polygon".into());
         }
-        for patch in patches {
+        for patch in surface.find_all(&["PolygonPatch"]) {
             outlines.extend(reader.patch(patch, axes)?);
         }
     }
-    if let Some(curve) = volume.child("centreline").and_then(|it| it.children().first()) {
+    if let Some(curve) = volume.child("centreline").and_then(|it| it.children().next()) {
         let line: Vec<_> = reader.line(curve, Axes::LatLon)?.into_iter().map(Coord::from).collect();
         let half_width_m = volume.child("width").and_then(length_m).map(|width_m| width_m / 2.0);
         outlines.extend(obstacles::along(&line, Some(half_width_m), reader.out)?);
@@ -68,7 +67,7 @@ struct GmlReader<'a, 'r, 'o> {
 }
 
 impl GmlReader<'_, '_, '_> {
-    fn patch(&mut self, patch: &Element, axes: Axes) -> ReadResult<Vec<Outline>> {
+    fn patch(&mut self, patch: Element, axes: Axes) -> ReadResult<Vec<Outline>> {
         let exterior = patch.child("exterior").ok_or("a polygon has no exterior")?;
         let mut holes = Vec::new();
         for interior in patch.find_all(&["interior"]) {
@@ -92,15 +91,15 @@ impl GmlReader<'_, '_, '_> {
         }
     }
 
-    fn ring(&mut self, boundary: &Element, axes: Axes) -> ReadResult<Vec<OutlinePiece>> {
+    fn ring(&mut self, boundary: Element, axes: Axes) -> ReadResult<Vec<OutlinePiece>> {
         if let Some(ring) = boundary.child("LinearRing") {
             return self.segment(ring, axes);
         }
         let mut members = Vec::new();
         for member in boundary.find_all(&["curveMember"]) {
-            members.push(match member.children() {
-                [] => Member::Border(self.line(self.features.follow(member)?, axes)?),
-                [curve, ..] => Member::Drawn(self.curve(curve, axes)?),
+            members.push(match member.children().next() {
+                None => Member::Border(self.line(self.features.follow(member)?, axes)?),
+                Some(curve) => Member::Drawn(self.curve(curve, axes)?),
             });
         }
         let mut pieces = Vec::new();
@@ -123,22 +122,21 @@ impl GmlReader<'_, '_, '_> {
     }
 
     /// The corners of a curve, or of the one in a border.
-    fn line(&mut self, owner: &Element, axes: Axes) -> ReadResult<Vec<LatLon>> {
+    fn line(&mut self, owner: Element, axes: Axes) -> ReadResult<Vec<LatLon>> {
         let line = corners(&self.curve(owner.find("Curve").unwrap_or(owner), axes)?);
         Ok(line
             .filter(|it| it.len() > 1)
             .ok_or("a border or a centreline is not a line of points")?)
     }
 
-    fn curve(&mut self, curve: &Element, axes: Axes) -> ReadResult<Vec<OutlinePiece>> {
+    fn curve(&mut self, curve: Element, axes: Axes) -> ReadResult<Vec<OutlinePiece>> {
         let axes = axes.within(curve)?;
-        let segments =
-            curve.child("segments").map_or(std::slice::from_ref(curve), Element::children);
-        let pieces = segments.iter().map(|segment| self.segment(segment, axes));
+        let Some(segments) = curve.child("segments") else { return self.segment(curve, axes) };
+        let pieces = segments.children().map(|segment| self.segment(segment, axes));
         Ok(pieces.collect::<ReadResult<Vec<_>>>()?.concat())
     }
 
-    fn segment(&mut self, segment: &Element, axes: Axes) -> ReadResult<Vec<OutlinePiece>> {
+    fn segment(&mut self, segment: Element, axes: Axes) -> ReadResult<Vec<OutlinePiece>> {
         let positions = self.positions(segment, axes)?;
         let number = |name: &str| {
             let degrees = segment.text_of(name).parse().ok().filter(|it: &f64| it.abs() <= 720.0);
@@ -161,17 +159,18 @@ impl GmlReader<'_, '_, '_> {
         Ok(vec![OutlinePiece::Arc(Arc::between_bearings(centre, radius_m, from, to, from < to))])
     }
 
-    fn positions(&mut self, segment: &Element, axes: Axes) -> ReadResult<Vec<LatLon>> {
+    fn positions(&mut self, segment: Element, axes: Axes) -> ReadResult<Vec<LatLon>> {
         let mut positions = Vec::new();
         for holder in segment.find_all(&["pos", "posList", "pointProperty", "pointRep"]) {
-            let axes = axes.within(holder.children().first().unwrap_or(holder))?;
+            let axes = axes.within(holder.children().next().unwrap_or(holder))?;
             let list = holder.find("pos").unwrap_or(holder);
-            let numbers = xml::numbers(list.text())?;
+            let numbers: Vec<f64> = xml::numbers(list.text()).collect::<Result<_, _>>()?;
             let is_flat = matches!(&*list.attribute("srsDimension"), "" | "2");
             let ((pairs @ [_, ..], []), true) = (numbers.as_chunks::<2>(), is_flat) else {
                 return Err("a position is not given as two numbers".into());
             };
             self.out.reserve_vertices(pairs.len())?;
+            positions.reserve(pairs.len());
             for &[first, second] in pairs {
                 let (lon, lat) =
                     if axes == Axes::LatLon { (second, first) } else { (first, second) };
@@ -189,7 +188,7 @@ fn corners(pieces: &[OutlinePiece]) -> Option<Vec<LatLon>> {
     pieces.iter().map(corner).collect()
 }
 
-fn length_m(element: &Element) -> Option<f64> {
+fn length_m(element: Element) -> Option<f64> {
     let unit_m = quantity::unit_m(&element.attribute("uom"))?;
     quantity::length_m(&Json::Number(element.text().parse().ok()?), &Json::Null, unit_m)
 }

@@ -12,7 +12,7 @@ const BEYOND_WINDOWS: [&str; 3] = ["dayTil", "startTimeRelativeEvent", "endTimeR
 /// The periods in which the airspace of `slice` may be active; `None` if they cannot be read.
 ///
 /// Exclusions and ranges of dates are passed over, which only adds time.
-pub(super) fn periods(slice: &Element) -> Option<Vec<Period>> {
+pub(super) fn periods(slice: Element) -> Option<Vec<Period>> {
     let mut windows = Vec::new();
     for activation in slice.find_all(&["AirspaceActivation"]) {
         if activation.text_of("status") == "INACTIVE" {
@@ -22,8 +22,8 @@ pub(super) fn periods(slice: &Element) -> Option<Vec<Period>> {
         if activation.find("Note").is_some() {
             return None;
         }
-        let mut sheets = activation.find_all(&["Timesheet"]);
-        sheets.retain(|sheet| sheet.text_of("excluded") != "YES");
+        let sheets = activation.find_all(&["Timesheet"]);
+        let sheets: Vec<_> = sheets.filter(|sheet| sheet.text_of("excluded") != "YES").collect();
         if sheets.is_empty() {
             return Some(Vec::new());
         }
@@ -41,7 +41,7 @@ pub(super) fn periods(slice: &Element) -> Option<Vec<Period>> {
     Some(vec![Period { windows, ..Period::default() }])
 }
 
-fn window(sheet: &Element, offset_h: i32) -> Option<WeeklyWindow> {
+fn window(sheet: Element, offset_h: i32) -> Option<WeeklyWindow> {
     if BEYOND_WINDOWS.iter().any(|name| !sheet.text_of(name).is_empty()) {
         return None;
     }

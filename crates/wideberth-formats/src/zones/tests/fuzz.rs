@@ -7,6 +7,7 @@ use wideberth_core::schedule::parse_time;
 
 use super::*;
 use crate::table::Table;
+use crate::tracks;
 
 const SPLICES: &str = "NaN~inf~-~1e999~1e-320~99999999999999999999~0~-0~180~90~360~60~24:00~9999~null~true~[~]~{~}~\
     []~{}~\"~,~;~:~.~ ~\t~\n~\r~*~#~é~−~\u{feff}~\u{a0}~\0~<~>~&~&#0;~]]>~</~FL~ft~STD~NONE~Z~+14:00~T~/~\
@@ -61,12 +62,17 @@ fn fuzz(
     assert!(0 < accepted && accepted < cases);
 }
 
+fn assert_one_line(text: &str) {
+    assert_eq!(wideberth_core::one_line(text), text);
+}
+
 /// Whatever is accepted must be sound, and must survive every writer.
 fn gives_sound_zones(bytes: &[u8]) -> bool {
-    let is_one_line = |text: &str| assert_eq!(wideberth_core::one_line(text), text);
     let file = parse("f", bytes, &ReadOptions::default());
-    let Ok(file) = file.inspect_err(|error| is_one_line(&error.to_string())) else { return false };
-    file.warnings.iter().for_each(|warning| is_one_line(warning));
+    let Ok(file) = file.inspect_err(|error| assert_one_line(&error.to_string())) else {
+        return false;
+    };
+    file.warnings.iter().for_each(|warning| assert_one_line(warning));
     assert!(!file.zones.is_empty());
     let holds = |at: &Coord| Space::Geographic.holds(*at);
     for zone in &file.zones {
@@ -130,6 +136,43 @@ fn fence_lists() {
 #[test]
 fn archives() {
     fuzz("zip", zipped(&[("a.fen", FENCE.as_bytes())]), gives_sound_zones);
+}
+
+/// Whatever is accepted must be in range, and in order of time.
+fn gives_sound_tracks(bytes: &[u8]) -> bool {
+    let traffic = tracks::parse(&file::text(bytes));
+    let Ok(traffic) =
+        traffic.inspect_err(|error| error.split("\nhint: ").for_each(assert_one_line))
+    else {
+        return false;
+    };
+    traffic.warnings.iter().for_each(|warning| assert_one_line(warning));
+    for tracks::Recording { id, reports } in &traffic.recordings {
+        assert!(!id.is_empty() && !reports.is_empty());
+        assert!(reports.is_sorted_by(|a, b| a.time_s < b.time_s));
+        for report in reports {
+            assert!(report.time_s.is_finite() && traffic.space.holds(report.at));
+            assert!(report.alt_m.is_none_or(f64::is_finite));
+        }
+    }
+    true
+}
+
+#[test]
+fn gpx() {
+    fuzz("GPX", include_str!("samples/track.gpx"), gives_sound_tracks);
+}
+
+#[test]
+fn igc() {
+    fuzz("IGC", include_str!("samples/track.igc"), gives_sound_tracks);
+}
+
+#[test]
+fn track_tables() {
+    let sample =
+        "id,time,lat,lon,alt_ft\na,2030-05-01T12:00:00Z,47.5,16.25,900\nb,5,-1,2,\na,7,,,\n";
+    fuzz("table of tracks", sample, gives_sound_tracks);
 }
 
 #[test]

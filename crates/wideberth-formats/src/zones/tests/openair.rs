@@ -21,7 +21,7 @@ fn records_that_broke_other_readers() {
     let width = |zone| Space::Geographic.distance(shell(zone)[0], shell(zone)[1]);
     assert!((width(cable) - 2.0).abs() < 1e-3 && (width(airway) - 3704.0).abs() < 0.1);
     assert_eq!(
-        (&*file.skipped[0].record, file.skipped[0].reason),
+        (&*file.skipped[0].record, &*file.skipped[0].reason),
         ("record 1", "it has no outline")
     );
     assert!(file.warnings.iter().any(|it| it.contains("(Range): a limit cannot be read")));

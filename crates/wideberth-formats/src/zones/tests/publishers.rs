@@ -2,6 +2,31 @@ use super::json::{TRIANGLE, collection, feature};
 use super::*;
 
 #[test]
+fn each_record_is_read_by_its_own_keys_whatever_came_before() {
+    let properties = [
+        r#""NAMEOFAREA":"R1","LOWER":"GND","UPPER":"2000""#,
+        r#""name":"R2","LOWER":"GND","UPPER":"2000""#,
+        r#""name":"R3","UPPER":"90 m AGL","LOWER":"30 m AGL""#,
+        r#""upperLimit":"FL 65""#,
+        r#""upperLimit":{"value":95,"unit":6,"referenceDatum":2}"#,
+        r#""upperLimit":"FL 75""#,
+    ];
+    let features = properties.map(|it| feature(it, TRIANGLE));
+    let together = load(format!("[{}]", features.join(",")));
+    let apart = features.map(|it| load(it).zones.remove(0).volumes);
+    assert_eq!(Vec::from_iter(together.zones.into_iter().map(|zone| zone.volumes)), apart);
+    assert_eq!(Vec::from_iter(together.mappings), ["lfv", "openaip"]);
+}
+
+#[test]
+fn every_built_in_mapping_can_be_named() {
+    for publisher in mapping::PUBLISHERS.iter() {
+        assert!(Mapping::read(Path::new(publisher.name)).is_ok());
+        assert!(!publisher.signs.are_in(&crate::zones::json::NULL), "{}", publisher.name);
+    }
+}
+
+#[test]
 fn a_publisher_is_known_by_its_keys_and_named() {
     for (name, properties, expected) in [
         ("faa", r#""CEILING":200,"UNIT":"Feet","APT1_FAAID":"XXX""#, "61 m AGL to unlimited"),

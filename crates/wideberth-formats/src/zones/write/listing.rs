@@ -1,10 +1,11 @@
 //! What zone files hold, as a table for a person or as JSON for a script.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fmt;
+use std::fmt::{self, Write};
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 use wideberth_core::{Height, Outline, Volume, Zone, one_line};
 
@@ -16,22 +17,22 @@ use crate::zones::{Skipped, ZoneFile, applicability};
 const NAME_WIDTH: usize = 32;
 /// One long cell widens only its own row beyond this.
 const COLUMN_WIDTH: usize = 40;
+const HEADER: [&str; 6] = ["ID", "NAME", "RESTRICTION", "CLASS", "HEIGHTS", "ACTIVE"];
 
 /// A list of zones without their coordinates. It displays as a table and serialises as JSON.
 #[derive(Serialize)]
 pub struct Listing<'a> {
-    zones: Vec<Entry<'a>>,
+    #[serde(serialize_with = "as_entries")]
+    zones: &'a [Zone],
     skipped: &'a [Skipped],
     warnings: &'a [String],
-    mappings: &'a BTreeSet<&'static str>,
+    mappings: &'a BTreeSet<Cow<'static, str>>,
     valid_from: Option<Timestamp>,
     valid_to: Option<Timestamp>,
 }
 
 #[derive(Serialize)]
 struct Entry<'a> {
-    #[serde(skip)]
-    zone: &'a Zone,
     id: &'a str,
     name: &'a str,
     restriction: &'static str,
@@ -81,20 +82,8 @@ enum ListedLimit {
 impl<'a> Listing<'a> {
     /// The list of all in `file`.
     pub fn of(file: &'a ZoneFile) -> Self {
-        let entry = |zone: &'a Zone| Entry {
-            zone,
-            id: &zone.id,
-            name: &zone.name,
-            restriction: zone.restriction.code(),
-            blocks: zone.restriction.blocks(),
-            classes: &zone.classes,
-            message: &zone.message,
-            volumes: zone.volumes.iter().map(ListedVolume::of).collect(),
-            active: zone.schedule.to_string(),
-            applicability: applicability::write(&zone.schedule),
-        };
         Self {
-            zones: file.zones.iter().map(entry).collect(),
+            zones: &file.zones,
             skipped: &file.skipped,
             warnings: &file.warnings,
             mappings: &file.mappings,
@@ -105,7 +94,7 @@ impl<'a> Listing<'a> {
 
     /// The counts, in one line.
     pub fn summary(&self) -> String {
-        let blocking = self.zones.iter().filter(|entry| entry.blocks).count();
+        let blocking = self.zones.iter().filter(|zone| zone.restriction.blocks()).count();
         let (count, skipped) = (self.zones.len(), self.skipped.len());
         let mut line = format!(
             "{count} zone{} ({blocking} blocking), {skipped} skipped",
@@ -117,6 +106,20 @@ impl<'a> Listing<'a> {
         line.extend(self.mappings.iter().map(|name| format!(", read by the mapping `{name}`")));
         line
     }
+}
+
+fn as_entries<S: Serializer>(zones: &[Zone], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(zones.iter().map(|zone| Entry {
+        id: &zone.id,
+        name: &zone.name,
+        restriction: zone.restriction.code(),
+        blocks: zone.restriction.blocks(),
+        classes: &zone.classes,
+        message: &zone.message,
+        volumes: zone.volumes.iter().map(ListedVolume::of).collect(),
+        active: zone.schedule.to_string(),
+        applicability: applicability::write(&zone.schedule),
+    }))
 }
 
 impl ListedVolume {
@@ -140,38 +143,47 @@ impl ListedVolume {
     }
 }
 
-impl Entry<'_> {
-    fn cells(&self) -> [String; 6] {
-        let name = match self.name.char_indices().nth(NAME_WIDTH) {
-            _ if self.name == self.id => String::new(),
-            Some(_) => format!("{:.*}…", NAME_WIDTH - 1, self.name),
-            None => self.name.into(),
-        };
-        let layers = self.zone.volumes.chunk_by(share_limits);
-        let layers: Vec<_> =
-            layers.map(|it| format!("{} to {}", it[0].floor, it[0].ceiling)).collect();
-        let restriction = self.zone.restriction.to_string();
-        let (classes, layers) = (self.classes.join(","), layers.join("; "));
-        [self.id, &name, &restriction, &classes, &layers, &self.active]
-            .map(|cell| one_line(cell).into())
+/// Writes the cells of `zone`'s row, each on a line of its own.
+fn write_cells(zone: &Zone, cells: &mut String) -> fmt::Result {
+    writeln!(cells, "{}", one_line(&zone.id))?;
+    match zone.name.chars().nth(NAME_WIDTH) {
+        _ if zone.name == zone.id => writeln!(cells),
+        Some(_) => writeln!(cells, "{:.*}…", NAME_WIDTH - 1, one_line(&zone.name)),
+        None => writeln!(cells, "{}", one_line(&zone.name)),
+    }?;
+    writeln!(cells, "{}\n{}", zone.restriction, one_line(&zone.classes.join(",")))?;
+    for (index, layer) in zone.volumes.chunk_by(share_limits).enumerate() {
+        let separator = if index == 0 { "" } else { "; " };
+        write!(cells, "{separator}{} to {}", layer[0].floor, layer[0].ceiling)?;
     }
+    writeln!(cells, "\n{}", zone.schedule)
+}
+
+/// Writes a row for each zone, and no column that is empty.
+fn write_table(zones: &[Zone], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let mut text = String::new();
+    zones.iter().try_for_each(|zone| write_cells(zone, &mut text))?;
+    let cells: Vec<&str> = text.split_terminator('\n').collect();
+    let (rows, _) = cells.as_chunks::<{ HEADER.len() }>();
+    let widths = (0..HEADER.len() - 1).filter_map(|column| {
+        let widest = rows.iter().map(|row| row[column].chars().count()).max()?;
+        (widest > 0).then(|| (column, widest.clamp(HEADER[column].len(), COLUMN_WIDTH)))
+    });
+    let (widths, spaces) = (Vec::from_iter(widths), " ".repeat(COLUMN_WIDTH + 2));
+    for row in rows.first().map(|_| &HEADER).into_iter().chain(rows) {
+        for &(column, width) in &widths {
+            // A width in the format would pad one character at a time.
+            f.write_str(row[column])?;
+            f.write_str(&spaces[..width.saturating_sub(row[column].chars().count()) + 2])?;
+        }
+        writeln!(f, "{}", row[HEADER.len() - 1])?;
+    }
+    Ok(())
 }
 
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let header = ["ID", "NAME", "RESTRICTION", "CLASS", "HEIGHTS", "ACTIVE"].map(String::from);
-        let rows: Vec<_> = self.zones.iter().map(Entry::cells).collect();
-        let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-        let columns: Vec<_> = (0..header.len() - 1)
-            .filter_map(|column| Some((column, widest(column).filter(|width| *width > 0)?)))
-            .map(|(column, width)| (column, width.clamp(header[column].len(), COLUMN_WIDTH)))
-            .collect();
-        for row in rows.first().map(|_| &header).into_iter().chain(&rows) {
-            for &(column, width) in &columns {
-                write!(f, "{:width$}  ", row[column])?;
-            }
-            writeln!(f, "{}", row[header.len() - 1])?;
-        }
+        write_table(self.zones, f)?;
         for Skipped { file, record, reason } in self.skipped {
             writeln!(f, "skipped: {}, {}: {reason}", one_line(file), one_line(record))?;
         }
