@@ -12,18 +12,19 @@ import aerofiles.igc
 import geopandas
 import numpy as np
 import pyogrio
+import pyproj
 import pytest
 import shapely
 
 DRIVERS = {"shp": "ESRI Shapefile", "gpkg": "GPKG", "geojson": "GeoJSON"}
-AIXM_SECTOR = """<hasMember><Airspace gml:id="a{0}"><timeSlice><AirspaceTimeSlice>
-<designator>Z{0}</designator><geometryComponent><AirspaceGeometryComponent><theAirspaceVolume>
+AIXM_SECTOR = """<hasMember><Airspace gml:id="a{index}"><timeSlice><AirspaceTimeSlice>
+<designator>Z{index}</designator><geometryComponent><AirspaceGeometryComponent><theAirspaceVolume>
 <AirspaceVolume><horizontalProjection><Surface srsName="urn:ogc:def:crs:EPSG::4326">
 <gml:patches><gml:PolygonPatch><gml:exterior><gml:Ring><gml:curveMember><gml:Curve><gml:segments>
-<gml:GeodesicString>{1}{1}</gml:GeodesicString>
-<gml:ArcByCenterPoint>{1}<gml:radius uom="{2}">{3}</gml:radius>
-<gml:startAngle>{4}</gml:startAngle><gml:endAngle>{5}</gml:endAngle></gml:ArcByCenterPoint>
-<gml:GeodesicString>{1}{1}</gml:GeodesicString>
+<gml:GeodesicString><gml:posList>{centre} {first}</gml:posList></gml:GeodesicString>
+<gml:ArcByCenterPoint><gml:pos>{centre}</gml:pos><gml:radius uom="{unit}">{radius}</gml:radius>
+<gml:startAngle>{start}</gml:startAngle><gml:endAngle>{end}</gml:endAngle></gml:ArcByCenterPoint>
+<gml:GeodesicString><gml:posList>{last} {centre}</gml:posList></gml:GeodesicString>
 </gml:segments></gml:Curve></gml:curveMember></gml:Ring></gml:exterior></gml:PolygonPatch>
 </gml:patches></Surface></horizontalProjection></AirspaceVolume></theAirspaceVolume>
 </AirspaceGeometryComponent></geometryComponent></AirspaceTimeSlice></timeSlice></Airspace></hasMember>
@@ -217,17 +218,22 @@ def test_aixm_agrees_with_gdal(wideberth, data, tmp_path, recwarn):
     gaps = aixm_gaps_m(wideberth, path)
     # GDAL follows no link to a border, which leaves it four of the six. Its arcs are on a sphere.
     assert len(gaps) == 4
-    assert max(gaps.pop("EGD901") / 2, *gaps.values()) < 10
+    assert gaps.pop("EGD901") < 15  # A circle of 3.7 km
+    assert max(gaps.values()) < 10
 
 
 def test_made_up_aixm_arcs_agree_with_gdal(wideberth, tmp_path, recwarn):
     rng, airspaces = random.Random(1), []
     for index in range(60):
-        centre = f"<gml:pos>{rng.uniform(-65, 65)} {rng.uniform(-170, 170)}</gml:pos>"
-        unit, radius = rng.choice([("m", 900), ("km", 0.8), ("[nmi_i]", 0.5)])
+        lat, lon = rng.uniform(-65, 65), rng.uniform(-170, 170)
+        unit, radius = rng.choice([("m", 926), ("km", 0.926), ("[nmi_i]", 0.5)])
         start = rng.uniform(-180, 180)
         end = start + rng.choice([-1, 1]) * rng.uniform(20, 340)
-        airspaces.append(AIXM_SECTOR.format(index, centre, unit, radius, start, end))
+        ends = (pyproj.Geod(ellps="WGS84").fwd(lon, lat, it, 926) for it in (start, end))
+        first, last = (f"{y} {x}" for x, y, _ in ends)
+        arc = {"unit": unit, "radius": radius, "start": start, "end": end}
+        corners = {"centre": f"{lat} {lon}", "first": first, "last": last}
+        airspaces.append(AIXM_SECTOR.format(index=index, **arc, **corners))
     spaces = 'xmlns="http://www.aixm.aero/schema/5.1" xmlns:gml="http://www.opengis.net/gml/3.2"'
     path = tmp_path / "z.gml"
     path.write_text(f"<AIXMBasicMessage {spaces}>{''.join(airspaces)}</AIXMBasicMessage>")

@@ -173,7 +173,7 @@ pub(crate) fn numbers(mut text: &str) -> impl Iterator<Item = Result<f64, String
     std::iter::from_fn(move || {
         text = &text[text.bytes().position(|byte| !is_separator(byte))?..];
         match fast_float2::parse_partial(text) {
-            Ok((number, length)) if text.bytes().nth(length).is_none_or(is_separator) => {
+            Ok((number, length)) if text[length..].bytes().next().is_none_or(is_separator) => {
                 text = &text[length..];
                 Some(Ok(number))
             }
