@@ -154,6 +154,16 @@ struct BallNode {
     count: u32,
 }
 
+/// One node of a [`BallTree`], for a search that chooses its own order.
+pub struct Branch<'a, T> {
+    /// A ball that holds all below it.
+    pub ball: &'a Ball,
+    /// The places of the two branches below it, unless it is a leaf.
+    pub forks: Option<[usize; 2]>,
+    /// The items of a leaf.
+    pub items: &'a [(Ball, T)],
+}
+
 const LEAF_ITEMS: usize = 6;
 
 impl<T> BallTree<T> {
@@ -165,6 +175,15 @@ impl<T> BallTree<T> {
             split(&mut items, 0, bounds, &mut nodes);
         }
         Self { items, nodes }
+    }
+
+    /// The branch at `place`. The root is at 0, and an empty tree has none.
+    #[inline]
+    pub fn branch(&self, place: usize) -> Option<Branch<'_, T>> {
+        let node = self.nodes.get(place)?;
+        let forks = (node.count == 0).then(|| [place + 1, self.nodes[place + 1].after as usize]);
+        let items = &self.items[node.first as usize..][..node.count as usize];
+        Some(Branch { ball: &node.ball, forks, items })
     }
 
     /// Whether `test` holds for an item whose ball `near` accepts. `near` must also accept every

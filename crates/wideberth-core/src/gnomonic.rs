@@ -95,6 +95,27 @@ impl Gnomonic {
         }
     }
 
+    /// The circle of `radius_m` about `centre` comes out as an ellipse. This is the ellipse's
+    /// centre, with the radii of a circle inside it and of one round it. There is none for a circle
+    /// that reaches past [`Self::REACH_M`].
+    pub fn flatten_circle(&self, centre: Ecef, radius_m: f64) -> Option<(Point, [f64; 2])> {
+        let centre = self.flatten(centre);
+        let Some(Tangent { depth, .. }) = self.0 else {
+            return Some((centre, [radius_m; 2]));
+        };
+        if centre.length() + radius_m > Self::REACH_M {
+            return None;
+        }
+        // On a sphere, the long axis runs from tan(away - own) to tan(away + own).
+        let (tan_away, tan_own) = (centre.length() / depth, (radius_m / depth).tan());
+        let (stretch, divisor) = (1.0 + tan_away.powi(2), 1.0 - (tan_away * tan_own).powi(2));
+        let long_m = depth * tan_own * stretch / divisor;
+        let short_m = depth * tan_own * (stretch / divisor).sqrt();
+        // The ellipsoid changes the distortion by less than its squared eccentricity.
+        let doubt_m = ECCENTRICITY_SQUARED * radius_m * (tan_away + tan_own).powi(2);
+        Some((centre * ((1.0 + tan_own.powi(2)) / divisor), [short_m - doubt_m, long_m + doubt_m]))
+    }
+
     /// The position that projects to `point`.
     #[inline]
     pub fn unproject(&self, point: Point) -> Coord {
@@ -150,6 +171,27 @@ mod tests {
                 let point = projection.project(at.into());
                 assert!(projection.unproject(point).lat_lon().distance(at) < 1e-6);
                 assert!((1.0..projection.stretch_within(1e5)).contains(&(point.length() / 1e5)));
+            }
+        }
+    }
+
+    #[test]
+    fn a_circle_comes_out_between_its_two_radii() {
+        let sizes = [(0.0, 8e4), (3e3, 500.0), (2e4, 1e4), (1e5, 30.0), (1e5, 5e4), (6e5, 2e3)];
+        for (origin, (away_m, radius_m)) in ORIGINS.into_iter().flat_map(|o| sizes.map(|s| (o, s)))
+        {
+            let projection = Gnomonic::tangent_at(origin);
+            for bearing in (0..360).step_by(30) {
+                let centre = origin.travel(f64::from(bearing), away_m);
+                let (middle, [inner_m, outer_m]) =
+                    projection.flatten_circle(earth_centred(centre), radius_m).unwrap();
+                assert!(
+                    outer_m - inner_m < 0.52 * radius_m * ((away_m + radius_m) / 6.3e6).powi(2)
+                );
+                for at in Space::Geographic.circle(centre.into(), radius_m, 48) {
+                    let found_m = projection.project(at).distance(middle);
+                    assert!((inner_m - 1e-7..outer_m + 1e-7).contains(&found_m), "{centre:?}");
+                }
             }
         }
     }

@@ -22,7 +22,7 @@ mod vehicle;
 mod zone;
 
 pub use airspace::{Airspace, OutlineError, PartId};
-pub use ball::{Ball, BallTree, Capsule, Ecef};
+pub use ball::{Ball, BallTree, Branch, Capsule, Ecef};
 pub use check::{Approach, CheckedPlan, Checker, Fault, Finding, Rejection, Span, breaches};
 pub use envelope::Envelope;
 pub use flight_plan::{

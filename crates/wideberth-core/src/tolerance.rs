@@ -18,8 +18,8 @@ pub const fn tolerance_m(space: Space) -> f64 {
 /// within what the checker forgives.
 pub const PLANNER_M: f64 = tolerance_m(Space::Planar) / 5.0;
 
-/// The least length that both still resolve: the smallest margin above 0, the size given to a zone
-/// of one point, and the padding that closes the seam between zones that touch.
+/// The least length that both still resolve: the smallest margin above 0, and the padding that
+/// closes the seam between zones that touch.
 pub const HAIR_M: f64 = 1e-6;
 
 /// The most that rounding to an autopilot's 1e-7 degrees moves a waypoint.
@@ -31,7 +31,8 @@ pub(crate) const STRAIGHT_M: f64 = 5_000.0;
 /// How far the chord of such a geodesic can lie below the ground: `STRAIGHT_M² / 8R`, rounded up.
 pub(crate) const SAG_M: f64 = 0.6;
 
-/// The most that a planner's polygon for any circle strays from it.
+/// The most that a planner's shape for any circle strays from it: the disc round its projection,
+/// or the polygon for an inclusion circle or one that comes out too oval.
 pub const CIRCLE_GAP_M: f64 = 0.1;
 
 /// The same for a circle of `radius_m`. The way round it grows by 0.02% at most, which is a fifth

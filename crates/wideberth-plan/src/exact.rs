@@ -1,10 +1,12 @@
 //! The exact planner: A* (Hart, Nilsson and Raphael 1968) on the tangent graph, which is the
-//! reduced visibility graph of the margin circles round convex corners.
+//! reduced visibility graph of the margin circles round convex corners and round zones.
 
 mod barrier;
 mod batch;
+mod blocking;
 mod corner;
 mod graph;
+mod horizon;
 mod landmarks;
 mod mesh;
 mod occluders;
@@ -67,7 +69,7 @@ impl Planner for Exact {
             let mut needed_m = 0.0;
             let route = map.route(from, to, |from, to| {
                 let path = shortest_path(&map, from, to)?;
-                needed_m = path.span_m;
+                needed_m = path.span_m();
                 Ok(path.points)
             })?;
             if needed_m <= span_m || map.complete && obstacles.space() == Space::Planar {

@@ -1,28 +1,20 @@
 //! The obstacle map: the outlines near a flight, as indexed segments in a plane.
 
+mod segment;
 mod snap;
+mod tracing;
 
 use std::cell::Cell;
-use std::f64::consts::PI;
+use std::sync::OnceLock;
 
-use wideberth_core::tolerance::{self, CIRCLE_GAP_M, HAIR_M, PLANNER_M, ROUNDING_M, circle_gap_m};
-use wideberth_core::{
-    Ball, BallTree, Capsule, Coord, Ecef, Gnomonic, Outline, PartId, Point, Space, polygon,
-    tolerance_m,
-};
+use wideberth_core::tolerance::{self, CIRCLE_GAP_M, PLANNER_M};
+use wideberth_core::{Ball, Capsule, Coord, Ecef, Gnomonic, Outline, PartId, Point, Space};
+
+pub use segment::Segment;
 
 use crate::{Failure, Obstacles};
-
-/// One straight piece of an outline.
-#[derive(Clone, Copy, Debug)]
-pub struct Segment {
-    /// Its first end. In planar space the forbidden side is on the left, going from `a` to `b`.
-    pub a: Point,
-    /// Its second end.
-    pub b: Point,
-    /// The volume that it belongs to.
-    pub part: PartId,
-}
+use segment::SegmentIndex;
+use tracing::{Tracing, Widening};
 
 /// The positions whose distances to two foci add up to at most `span_m`: all that a route of that
 /// length between them can reach.
@@ -40,7 +32,8 @@ impl Ellipse {
         airspace.each_near(self.test(airspace.space(), obstacles.margin_m), |part| {
             count += match &airspace.volume(part).outline {
                 _ if !obstacles.blocks(part) => 0,
-                Outline::Circle { .. } => 300,
+                Outline::Circle { .. } if airspace.is_inclusion(part) => 300,
+                Outline::Circle { .. } => 4,
                 Outline::Polygon { shell, holes } => {
                     holes.iter().chain([shell]).map(Vec::len).sum()
                 }
@@ -66,13 +59,17 @@ impl Ellipse {
 pub struct ObstacleMap<'a> {
     obstacles: &'a Obstacles<'a>,
     projection: Gnomonic,
-    margin_m: f64,
+    widening: Widening,
+    least_margin_m: f64,
     bounds: (Point, Point),
     segments: Vec<Segment>,
     /// The parts that the segments belong to, in order.
     parts: Vec<PartId>,
-    index: SegmentIndex,
-    pub(crate) has_circles: bool,
+    /// Among bare edges the airspace answers for legs, so this is seldom needed there.
+    index: OnceLock<SegmentIndex>,
+    has_bare_edges: bool,
+    /// The circles that are polygons here.
+    pub(crate) faceted: Vec<PartId>,
     /// Whether no obstacle was left out.
     pub(crate) complete: bool,
 }
@@ -103,18 +100,9 @@ impl<'a> ObstacleMap<'a> {
         let (airspace, space) = (obstacles.airspace(), obstacles.space());
         let centre = space.along(region.foci[0], region.foci[1], 0.5);
         let projection = Gnomonic::new(space, centre);
-        let flat_m = tolerance::flatness_m(scale_m);
-        let margin_m = match space {
-            Space::Planar if obstacles.margin_m > 0.0 => obstacles.margin_m.max(HAIR_M),
-            Space::Planar => 0.0,
-            Space::Geographic => {
-                let bend_m = tolerance::geodesic_bend_m(scale_m);
-                let stretch = projection.stretch_within(scale_m / 2.0 + obstacles.margin_m);
-                obstacles.margin_m * stretch + ROUNDING_M + tolerance_m(space) + flat_m + bend_m
-            }
-        };
+        let widening = Widening::new(obstacles, &projection, scale_m);
         let complete = Cell::new(true);
-        let in_region = region.test(space, margin_m + CIRCLE_GAP_M);
+        let in_region = region.test(space, widening.of(obstacles.margin_m) + CIRCLE_GAP_M);
         let near = |ball: &Ball| {
             let inside = in_region(ball);
             complete.set(complete.get() && inside);
@@ -122,48 +110,36 @@ impl<'a> ObstacleMap<'a> {
         };
         // Planar rings come whole, so that the exact planner can tell their sides apart.
         let edge_near = |ball: &Ball| space == Space::Planar || near(ball);
-        let (mut segments, mut has_circles) = (Vec::new(), false);
+        let mut tracing = Tracing {
+            obstacles,
+            projection: &projection,
+            widening,
+            flat_m: tolerance::flatness_m(scale_m),
+            segments: Vec::new(),
+            faceted: Vec::new(),
+        };
         airspace.each_near(near, |part| {
-            let mut add = |a: Ecef, b: Ecef| {
-                let (a, b) = (projection.flatten(a), projection.flatten(b));
-                if a != b {
-                    segments.push(Segment { a, b, part });
-                } else if margin_m > 0.0 {
-                    // A zone of one point has a margin all the same.
-                    segments.push(Segment { a, b: a + Point::new(HAIR_M, 0.0), part });
-                }
-            };
-            match airspace.volume(part).outline {
-                _ if !obstacles.blocks(part) => {}
-                Outline::Polygon { .. } => airspace.edges(part, &edge_near, flat_m, add),
-                Outline::Circle { centre, radius_m } => {
-                    has_circles = true;
-                    let ring = circle_ring(space, centre, radius_m, airspace.is_inclusion(part));
-                    for (a, b) in polygon::edges(&ring) {
-                        if edge_near(&Ball::between(a, b, a.distance(b))) {
-                            add(a, b);
-                        }
-                    }
-                }
+            if obstacles.blocks(part) {
+                tracing.add(part, &edge_near);
             }
         });
+        let Tracing { segments, faceted, .. } = tracing;
         let mut parts: Vec<PartId> =
             segments.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
         parts.sort_unstable();
-        // At margin 0 the airspace answers for legs, and only a barrier's search needs an index.
-        let index = SegmentIndex::new(if margin_m > 0.0 { &segments } else { &[] });
-        let bounds = Point::extent(region.foci.map(|focus| projection.project(focus)));
-        let complete = complete.get();
+        let least_margin_m = widening.of(obstacles.margin_m);
         Self {
             obstacles,
             projection,
-            margin_m,
-            bounds,
+            widening,
+            least_margin_m,
+            bounds: Point::extent(region.foci.map(|focus| projection.project(focus))),
+            has_bare_edges: least_margin_m == 0.0 && !segments.iter().all(Segment::is_disc),
             segments,
             parts,
-            index,
-            has_circles,
-            complete,
+            index: OnceLock::new(),
+            faceted,
+            complete: complete.get(),
         }
     }
 
@@ -177,10 +153,31 @@ impl<'a> ObstacleMap<'a> {
         &self.projection
     }
 
-    /// The distance to keep from every segment, in metres.
+    /// The distance in the map that is sure to keep `margin_m` on the ground.
+    pub fn widened(&self, margin_m: f64) -> f64 {
+        self.widening.of(margin_m)
+    }
+
+    /// How much wider the map's margins are than those asked for, in metres.
+    pub(crate) fn padding_m(&self) -> f64 {
+        self.widened(self.obstacles.margin_m) - self.obstacles.margin_m
+    }
+
+    /// No segment has a shorter reach, in metres.
     #[inline]
-    pub fn margin_m(&self) -> f64 {
-        self.margin_m
+    pub(crate) fn least_margin_m(&self) -> f64 {
+        self.least_margin_m
+    }
+
+    /// Whether there are edges with no margin, which a route may touch and follow.
+    #[inline]
+    pub(crate) fn has_bare_edges(&self) -> bool {
+        self.has_bare_edges
+    }
+
+    #[inline]
+    pub(crate) fn index(&self) -> &SegmentIndex {
+        self.index.get_or_init(|| SegmentIndex::new(&self.segments))
     }
 
     /// The lowest and highest corner of the box that the map was made for.
@@ -196,31 +193,37 @@ impl<'a> ObstacleMap<'a> {
     /// Whether `point` is outside every blocking zone and its margin.
     pub fn is_free(&self, point: Point) -> bool {
         self.is_clear(point, point)
-            && (self.margin_m == 0.0 || !self.obstacles.contain(self.projection.unproject(point)))
+            && (self.has_bare_edges || !self.obstacles.contain(self.projection.unproject(point)))
     }
 
     /// Whether the whole leg keeps the margin, given that one of its ends is free.
     #[inline]
     pub fn is_clear(&self, a: Point, b: Point) -> bool {
-        if self.margin_m == 0.0 {
+        if self.has_bare_edges {
             let loaded = |part| self.parts.binary_search(&part).is_ok();
             return self.obstacles.airspace().spans(a.into(), b.into(), 0.0, loaded).is_empty();
         }
-        !self.any_segment_within(a, b, self.margin_m - PLANNER_M, |_| true)
+        !self.any_segment_within(a, b, -PLANNER_M, |_| true)
     }
 
-    /// Whether `test` holds for a segment closer than `reach_m` to the leg. The margin is above 0.
+    /// Whether `test` holds for a segment that is closer to the leg than its reach and `extra_m`.
     #[inline]
     pub(crate) fn any_segment_within(
         &self,
         a: Point,
         b: Point,
-        reach_m: f64,
+        extra_m: f64,
         mut test: impl FnMut(&Segment) -> bool,
     ) -> bool {
-        let capsule = Capsule::new(a.into(), b.into(), reach_m);
-        let mut is_it = |segment: &Segment| segment.is_within(a, b, reach_m) && test(segment);
-        self.index.0.any(|ball| capsule.meets(ball), |&index| is_it(&self.segments[index as usize]))
+        let capsule = Capsule::new(a.into(), b.into(), extra_m);
+        self.index().0.any(
+            |ball| capsule.meets(ball),
+            |&index| {
+                let segment = &self.segments[index as usize];
+                let distance_m = segment.reach_m + extra_m;
+                distance_m > 0.0 && segment.is_within(a, b, distance_m) && test(segment)
+            },
+        )
     }
 
     /// Runs `find` in the plane, and returns its route from `from` to `to` as rounded positions.
@@ -246,49 +249,4 @@ impl<'a> ObstacleMap<'a> {
         route.dedup();
         Ok(route)
     }
-}
-
-impl Segment {
-    /// Whether the segment comes closer than `reach_m` to the leg from `a` to `b`.
-    #[inline]
-    pub(crate) fn is_within(&self, a: Point, b: Point, reach_m: f64) -> bool {
-        let along = b - a;
-        let (one, other) = (along.cross(self.a - a), along.cross(self.b - a));
-        let aside = one.abs().min(other.abs());
-        if one * other > 0.0 && aside * aside >= reach_m * reach_m * along.length_squared() {
-            return false;
-        }
-        let (here, there) = Point::nearest_pair((a, b), (self.a, self.b));
-        (there - here).length_squared() < reach_m * reach_m || Point::cut((a, b), (self.a, self.b))
-    }
-}
-
-/// A ball tree of the places of segments in their list.
-pub(crate) struct SegmentIndex(BallTree<u32>);
-
-impl SegmentIndex {
-    pub fn new(segments: &[Segment]) -> Self {
-        let ball = |&Segment { a, b, .. }| Ball::between(a.into(), b.into(), a.distance(b));
-        Self(BallTree::new(segments.iter().map(ball).zip(0..).collect()))
-    }
-
-    /// Calls `visit` on each segment whose ball is within `reach_m` of the leg from `a` to `b`.
-    pub fn each_near(&self, a: Point, b: Point, reach_m: f64, mut visit: impl FnMut(usize)) {
-        let capsule = Capsule::new(a.into(), b.into(), reach_m);
-        self.0.each(|ball| capsule.meets(ball), |&index| visit(index as usize));
-    }
-}
-
-/// A polygon on the allowed side of a circle, with the forbidden side on its left.
-fn circle_ring(space: Space, centre: Coord, radius_m: f64, keeps_in: bool) -> Vec<Ecef> {
-    let gap = if radius_m > 0.0 { circle_gap_m(radius_m) / radius_m } else { 1.0 };
-    // A multiple of four puts sides, which touch the circle, due north, east, south and west.
-    let sides = (PI / (2.0 * gap).sqrt() / 4.0).ceil() * 4.0 + 4.0;
-    let reach_m = if keeps_in { radius_m } else { radius_m / (PI / sides).cos() };
-    let corners = space.circle(centre, reach_m, sides as usize);
-    let mut ring: Vec<_> = corners.map(|corner| Ecef::of(space, corner)).collect();
-    if keeps_in {
-        ring.reverse();
-    }
-    ring
 }

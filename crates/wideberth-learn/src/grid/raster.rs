@@ -106,10 +106,13 @@ impl Raster {
     /// takes the middle of its widest gap.
     fn gaps(&self, map: &ObstacleMap, layout: &Layout) -> BTreeMap<StateId, (f64, Point)> {
         let cell = self.across.length();
-        let (spacing, offset) = (cell / PROBES_PER_CELL, map.margin_m() + cell / 500.0);
+        let spacing = cell / PROBES_PER_CELL;
         let mut gaps: BTreeMap<StateId, (f64, Point)> = BTreeMap::new();
-        let mut probe = |foot: Point, outward: Point| {
-            let near = foot + outward * offset;
+        let mut probe = |foot: Point, outward: Point, reach_m: f64| {
+            let near = foot + outward * (reach_m + cell / 500.0);
+            if layout.state(self.place(near)).is_none() {
+                return;
+            }
             let reaches = |share: f64| map.is_clear(near, near + outward * (1.5 * cell * share));
             if reaches(1.0) || !reaches(0.0) {
                 return;
@@ -136,19 +139,23 @@ impl Raster {
             }
         };
         let middle = self.centre(self.size.map(|count| count as i32 / 2));
-        let radius = cell * (self.size[0] as f64).hypot(self.size[1] as f64) / 2.0 + offset;
+        let radius = cell * (self.size[0] as f64).hypot(self.size[1] as f64) / 2.0;
         let mut carried = 0.0;
         for segment in map.segments() {
+            if segment.is_disc() {
+                for outward in segment.spokes_near(middle, radius, spacing) {
+                    probe(segment.a, outward, segment.reach_m);
+                }
+                continue;
+            }
             // Only the stretch of a long segment that passes the raster is walked.
             let (along, length) = ((segment.b - segment.a).unit(), segment.a.distance(segment.b));
             let abeam = (middle - segment.a).dot(along);
             let (mut at, end) = (carried + (abeam - radius).max(0.0), length.min(abeam + radius));
             while at < end {
                 let foot = segment.a + along * at;
-                if layout.state(self.place(foot)).is_some() {
-                    probe(foot, along.left());
-                    probe(foot, -along.left());
-                }
+                probe(foot, along.left(), segment.reach_m);
+                probe(foot, -along.left(), segment.reach_m);
                 at += spacing;
             }
             carried = (at - length).clamp(0.0, spacing);

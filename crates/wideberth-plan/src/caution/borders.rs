@@ -35,7 +35,10 @@ pub(super) fn sample(
         follows: false,
         samples: Vec::new(),
     };
-    tracer.zones(&costs.blocking, costs.map.margin_m() + costs.padding_m);
+    tracer.zones(
+        &costs.blocking,
+        costs.map.widened(costs.map.obstacles().margin_m) + costs.padding_m,
+    );
     tracer.is_margin = false;
     tracer.zones(&costs.costly, costs.padding_m);
     if let Some(reach_m) = costs.ring_reach_m {
@@ -95,10 +98,11 @@ impl Tracer<'_> {
         self.follows = false;
         match outline {
             &Outline::Circle { centre, radius_m } => {
-                // A map's segments stand a little outside their circle.
-                let has_segments = self.is_margin && self.costs.map.margin_m() > 0.0;
-                let reach_m =
-                    self.reach_m + if has_segments { circle_gap_m(radius_m) } else { 0.0 };
+                // A map's shape for a circle can stand a little off it.
+                let map = self.costs.map;
+                let is_true = map.obstacles().space() == Space::Planar && !keeps_in;
+                let stands_off = self.is_margin && !is_true && !map.has_bare_edges();
+                let reach_m = self.reach_m + if stands_off { circle_gap_m(radius_m) } else { 0.0 };
                 let radius_m = if keeps_in { radius_m - reach_m } else { radius_m + reach_m };
                 if radius_m > 0.0 {
                     self.arc(centre.point(), Point::new(radius_m, 0.0), TAU, !keeps_in);

@@ -36,13 +36,13 @@ impl<'a> CostMap<'a> {
         let flat_m = flatness_m(region.span_m).max(5e-3);
         let padding_m = match space {
             Space::Planar => HAIR_M,
-            Space::Geographic => map.margin_m() - obstacles.margin_m + flat_m,
+            Space::Geographic => map.padding_m() + flat_m,
         };
         let ring_reach_m = planner.ring_reach_m.map(|reach_m| {
             reach_m * projection.stretch_within(region.span_m / 2.0 + reach_m) + padding_m
         });
         let mut parts = Vec::new();
-        let reach_m = ring_reach_m.unwrap_or(0.0).max(map.margin_m());
+        let reach_m = ring_reach_m.unwrap_or(0.0).max(map.widened(obstacles.margin_m));
         airspace.each_near(region.test(space, reach_m), |part| parts.push(part));
         parts.sort_unstable();
         let copy = |wanted: &dyn Fn(PartId) -> bool| {

@@ -1,6 +1,6 @@
 //! The zones that close the way between two stops, by a breadth-first search for an odd cycle.
 //!
-//! Segments closer together than two margins form an unbroken chain. A chain that closes on itself
+//! Segments whose margins overlap form an unbroken chain. A chain that closes on itself
 //! and crosses the line between the stops an odd number of times has one stop on each side.
 
 use std::collections::VecDeque;
@@ -8,15 +8,13 @@ use std::collections::VecDeque;
 use wideberth_core::tolerance::HAIR_M;
 use wideberth_core::{PartId, Point};
 
-use crate::obstacle_map::SegmentIndex;
 use crate::{ObstacleMap, Segment};
 
 /// The parts that make up a barrier between `from` and `to`, or failing that, those on the line.
 pub(super) fn between(map: &ObstacleMap, from: Point, to: Point) -> Vec<PartId> {
-    let reach_m = 2.0 * map.margin_m() + HAIR_M;
-    let on_line = |segment: &Segment| segment.is_within(from, to, reach_m / 2.0);
+    let on_line = |segment: &Segment| segment.is_within(from, to, segment.reach_m + HAIR_M / 2.0);
     let segments = map.segments();
-    let mut parts: Vec<PartId> = match odd_cycle(segments, reach_m, (from, to), on_line) {
+    let mut parts: Vec<PartId> = match odd_cycle(map, (from, to), on_line) {
         Some(chain) => chain.into_iter().map(|segment| segments[segment].part).collect(),
         None => {
             segments.iter().filter(|segment| on_line(segment)).map(|segment| segment.part).collect()
@@ -30,12 +28,11 @@ pub(super) fn between(map: &ObstacleMap, from: Point, to: Point) -> Vec<PartId> 
 /// Spreads from the segments on the line, along each zone before stepping to the next, until two
 /// ways to one segment disagree on their crossings.
 fn odd_cycle(
-    segments: &[Segment],
-    reach_m: f64,
+    map: &ObstacleMap,
     line: (Point, Point),
     on_line: impl Fn(&Segment) -> bool,
 ) -> Option<Vec<usize>> {
-    let index = SegmentIndex::new(segments);
+    let segments = map.segments();
     // For each segment reached: the one that it was reached from, and the parity at its first end.
     let mut reached: Vec<Option<(usize, bool)>> = vec![None; segments.len()];
     for root in (0..segments.len()).filter(|&segment| on_line(&segments[segment])) {
@@ -51,9 +48,10 @@ fn odd_cycle(
                 Some(_) => return Some(close_cycle(&reached, here, parent)),
             }
             let segment = segments[here];
-            index.each_near(segment.a, segment.b, reach_m, |next| {
+            let reach_m = segment.reach_m + HAIR_M;
+            map.index().each_near(segment.a, segment.b, reach_m, |next| {
                 let other = segments[next];
-                if !other.is_within(segment.a, segment.b, reach_m) {
+                if !other.is_within(segment.a, segment.b, reach_m + other.reach_m) {
                     return;
                 }
                 let odd = odd != crosses_between(segment, other, line);

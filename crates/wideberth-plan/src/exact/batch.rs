@@ -41,7 +41,7 @@ impl Worker<'_> {
                 let path = router.shortest_path(from, to, &mut self.scratch);
                 let path = path.ok_or(Failure::Unreachable(Vec::new()))?;
                 within_region = map.complete
-                    || 2.0 * from.lerp(to, 0.5).distance(centre) + path.span_m <= region.span_m;
+                    || 2.0 * from.lerp(to, 0.5).distance(centre) + path.span_m() <= region.span_m;
                 Ok(path.points)
             });
             if within_region && !matches!(route, Err(Failure::GaveUp(_))) {

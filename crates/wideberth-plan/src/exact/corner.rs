@@ -1,12 +1,14 @@
 //! The nodes of the tangent graph: convex corners, and the bitangents between their circles.
 //!
 //! With a margin, a route bends on a circle of that radius about a corner. At margin 0 the circle
-//! is the corner itself, and the same formulas hold.
+//! is the corner itself, and the same formulas hold. A round zone is the four corners of a square of
+//! no size, whose radius is the zone's and its margin together.
 
 use wideberth_core::tolerance::{HAIR_M, heading_sine};
 use wideberth_core::{Point, polygon};
 
-use super::mesh::Mesh;
+use super::graph::Pivot;
+use crate::ObstacleMap;
 
 /// A corner with the side on which it is passed: `2 * corner` keeps it on the left, and
 /// `2 * corner + 1` on the right.
@@ -48,11 +50,24 @@ pub(super) struct Corner {
     /// The heading halfway through the widest left turn round it.
     pub middle: Point,
     /// The sine of half that turn, and a little to spare.
-    half_turn: f64,
+    pub half_turn: f64,
+    /// The radius on which a route bends here.
+    pub radius_m: f64,
     pub vertex: u32,
+    /// Whether it is a quarter of a disc. The quarters come in anticlockwise order.
+    pub is_quarter: bool,
+    /// Whether it is a quarter, or has more than the map's least margin. Plain sight says nothing of
+    /// the tangents to such a corner.
+    pub is_wide: bool,
 }
 
 impl Corner {
+    /// The circle on which `node` passes this corner.
+    #[inline]
+    pub fn pivot(&self, node: TangentNode) -> Pivot {
+        Pivot { centre: self.at, radius: node.turn() * self.radius_m }
+    }
+
     /// How far through its turn `node` is on `heading`, as a sine that is 0 halfway. There is none
     /// if that heading would graze the corner's segments from inside.
     #[inline]
@@ -82,7 +97,7 @@ pub(super) fn tangent(from: Point, to: Point, shift: f64) -> Option<(Point, f64)
     Some(((apart * length - apart.left() * shift) * (1.0 / squared), length))
 }
 
-/// The corners of a mesh, in order of their vertices.
+/// The corners of a map, in order of their vertices.
 pub(super) struct Corners {
     pub all: Vec<Corner>,
     /// The directions of each corner's two segments; the wedge runs anticlockwise between them.
@@ -90,59 +105,139 @@ pub(super) struct Corners {
     /// Whether the segments are rings that touch nowhere and the margin is 0. A line of sight from
     /// a corner is then a clear leg.
     pub exact_sight: bool,
+    /// The places of the wide corners.
+    pub wide: Vec<u32>,
+    /// If any corner is wide, the ends of each segment that have corners. A vertex comes only once,
+    /// with a segment of its radius.
+    pub owned: Vec<[Option<u32>; 2]>,
     first: Vec<u32>,
+    /// What the sine of a tangent's heading may be off by.
+    blur: f64,
 }
 
-impl Corners {
-    pub fn new(mesh: &Mesh, margin_m: f64) -> Self {
-        // Each segment at each of its ends: the vertex, the other end, and whether the segment ends
-        // here.
-        let mut ends: Vec<(u32, bool, u32)> =
-            mesh.segment_ends.iter().flat_map(|&[a, b]| [(a, false, b), (b, true, a)]).collect();
-        ends.sort_unstable();
-        let by_vertex = || ends.chunk_by(|a, b| a.0 == b.0);
-        let exact_sight = margin_m == 0.0 && mesh.sealed && by_vertex().all(|ends| ends.len() == 2);
+/// The directions of the sides that meet at a square's corners, anticlockwise.
+const SQUARE: [Point; 4] =
+    [Point::new(1.0, 0.0), Point::new(0.0, 1.0), Point::new(-1.0, 0.0), Point::new(0.0, -1.0)];
 
-        let mut corners =
-            Self { all: Vec::new(), segments: Vec::new(), exact_sight, first: Vec::new() };
-        let mut neighbours = Vec::new();
-        for ends in by_vertex() {
-            let vertex = ends[0].0;
-            let at = mesh.point(vertex);
-            corners.first.resize(vertex as usize + 1, corners.all.len() as u32);
-            neighbours.clear();
-            neighbours.extend(ends.iter().map(|end| mesh.point(end.2)));
-            let mut add = |one: Point, other: Point| {
-                let (one, other) = ((one - at).unit(), (other - at).unit());
-                let middle = ((one - other) - (one + other).left()).unit();
-                let half_turn = middle.cross(one) + heading_sine(margin_m);
-                corners.all.push(Corner { at, middle, half_turn, vertex });
-                corners.segments.push([one, other]);
-            };
-            if exact_sight {
-                if neighbours[1].side_of(at, neighbours[0]) >= 0.0 {
-                    add(neighbours[0], neighbours[1]);
-                }
-                continue;
-            }
-            sort_round(at, &mut neighbours);
-            if let [only] = neighbours[..] {
-                add(only, only);
-                continue;
-            }
-            for (one, next) in polygon::edges(&neighbours) {
-                let gap = next.side_of(at, one);
-                // A margin must clear every segment here. Without one, a route can slip between two
-                // zones that only touch, so each wedge counts by itself.
-                if margin_m > 0.0 && gap <= 0.0 {
-                    add(next, one);
-                } else if margin_m == 0.0 && gap >= 0.0 {
-                    add(one, next);
-                }
+impl Corners {
+    /// The corners of the segments of `map`, whose `ends` are among `points`. `sealed` says that no
+    /// two segments cross or overlap.
+    pub fn new(map: &ObstacleMap, points: &[Point], ends: &[[u32; 2]], sealed: bool) -> Self {
+        let mut radii = vec![0.0; points.len()];
+        for (segment, ends) in map.segments().iter().zip(ends) {
+            for &end in ends {
+                radii[end as usize] = segment.reach_m.max(radii[end as usize]);
             }
         }
-        corners.first.resize(mesh.points.len() + 1, corners.all.len() as u32);
+        // Each segment at each end where its reach is the greatest: the vertex, whether the segment
+        // ends here, and the other end.
+        let mut spokes = Vec::with_capacity(2 * ends.len());
+        for (segment, &[a, b]) in map.segments().iter().zip(ends) {
+            let both = [(a, false, b), (b, true, a)].into_iter();
+            spokes.extend(both.filter(|spoke| radii[spoke.0 as usize] == segment.reach_m));
+        }
+        spokes.sort_unstable();
+        let by_vertex = || spokes.chunk_by(|a, b| a.0 == b.0);
+        let widest_m = radii.iter().copied().fold(0.0, f64::max);
+        let mut corners = Self {
+            all: Vec::new(),
+            segments: Vec::new(),
+            exact_sight: widest_m == 0.0 && sealed && by_vertex().all(|spokes| spokes.len() == 2),
+            wide: Vec::new(),
+            owned: Vec::new(),
+            first: Vec::new(),
+            blur: heading_sine(widest_m),
+        };
+        let mut neighbours = Vec::new();
+        for spokes in by_vertex() {
+            let vertex = spokes[0].0;
+            corners.first.resize(vertex as usize + 1, corners.all.len() as u32);
+            neighbours.clear();
+            let others = spokes.iter().filter(|spoke| spoke.2 != vertex);
+            neighbours.extend(others.map(|spoke| points[spoke.2 as usize]));
+            let (radius_m, is_quarter) = (radii[vertex as usize], neighbours.is_empty());
+            let site = Corner {
+                at: points[vertex as usize],
+                middle: Point::default(),
+                half_turn: 0.0,
+                radius_m,
+                vertex,
+                is_quarter,
+                is_wide: is_quarter || radius_m > map.least_margin_m(),
+            };
+            corners.add_wedges(site, &mut neighbours);
+        }
+        corners.first.resize(points.len() + 1, corners.all.len() as u32);
+        if !corners.wide.is_empty() {
+            corners.assign_vertices(map, ends, radii);
+        }
         corners
+    }
+
+    /// Adds the corners at the vertex of `site`, whose segments lead to `neighbours`.
+    #[inline]
+    fn add_wedges(&mut self, site: Corner, neighbours: &mut Vec<Point>) {
+        if site.is_quarter {
+            return polygon::edges(&SQUARE).for_each(|(one, other)| self.add(site, one, other));
+        }
+        let (at, exact_sight) = (site.at, self.exact_sight);
+        let mut add =
+            |one: Point, other: Point| self.add(site, (one - at).unit(), (other - at).unit());
+        if exact_sight {
+            if neighbours[1].side_of(at, neighbours[0]) >= 0.0 {
+                add(neighbours[0], neighbours[1]);
+            }
+            return;
+        }
+        sort_round(at, neighbours);
+        if let [only] = neighbours[..] {
+            return add(only, only);
+        }
+        for (one, next) in polygon::edges(neighbours) {
+            let gap = next.side_of(at, one);
+            // A margin must clear every segment here. Without one, a route can slip between two
+            // zones that only touch, so each wedge counts by itself.
+            if site.radius_m > 0.0 && gap <= 0.0 {
+                add(next, one);
+            } else if site.radius_m == 0.0 && gap >= 0.0 {
+                add(one, next);
+            }
+        }
+    }
+
+    /// Adds the wedge that runs anticlockwise from the direction `one` to `other`.
+    #[inline]
+    fn add(&mut self, site: Corner, one: Point, other: Point) {
+        if site.is_wide {
+            self.wide.push(self.all.len() as u32);
+        }
+        let middle = ((one - other) - (one + other).left()).unit();
+        self.all.push(Corner { middle, half_turn: middle.cross(one) + self.blur, ..site });
+        self.segments.push([one, other]);
+    }
+
+    fn assign_vertices(&mut self, map: &ObstacleMap, ends: &[[u32; 2]], radii: Vec<f64>) {
+        let mut unowned: Vec<Option<f64>> = radii.into_iter().map(Some).collect();
+        for (segment, ends) in map.segments().iter().zip(ends) {
+            let owned = ends.map(|vertex| {
+                unowned[vertex as usize].take_if(|radius_m| *radius_m == segment.reach_m)?;
+                (!self.at(vertex).is_empty()).then_some(vertex)
+            });
+            self.owned.push(owned);
+        }
+    }
+
+    /// The quarter that follows the quarter `node` on the way round their disc.
+    pub fn next_quarter(&self, node: TangentNode) -> TangentNode {
+        let (first, side) = (self.at(self.of(node).vertex).start, node.index() % 2);
+        let step = [1, 3][side];
+        TangentNode::both(first + (node.corner() as u32 - first + step) % 4)[side]
+    }
+
+    /// The heading on which the turn of `node` begins.
+    #[inline]
+    pub fn first_heading(&self, node: TangentNode) -> Point {
+        -self.segments[node.corner()][1 - node.index() % 2]
     }
 
     /// The corners at `vertex`.

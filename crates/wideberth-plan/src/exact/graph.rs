@@ -1,23 +1,41 @@
 //! The tangent graph (Liu and Arimoto 1992), worked out lazily where a search goes.
 //!
-//! If a tangent between two margin circles keeps the margin, the line between their corners lies
-//! inside the strip that it keeps free. So plain sight between corners finds every tangent for any
-//! margin, and no zone is ever buffered or merged.
+//! If a tangent between two circles of the least margin is clear, the line between their corners
+//! lies inside the strip that it keeps free. So plain sight in a mesh finds every such tangent, and
+//! no zone is ever buffered or merged. The tangents of wider circles come from a sweep.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use wideberth_core::Point;
-use wideberth_core::tolerance::{HAIR_M, PLANNER_M};
+use wideberth_core::tolerance::HAIR_M;
 
-use super::corner::{Corners, TangentNode, tangent};
+use super::blocking;
+use super::corner::{Corner, Corners, TangentNode, tangent};
+use super::horizon::{Fan, Horizon};
 use super::mesh::{Location, Mesh, Observer, ViewCone};
+use super::triangulate::number_ends;
+use crate::{Failure, ObstacleMap, Segment};
 
-use crate::{Failure, ObstacleMap};
+/// A mesh hides no wide corner, so every other corner tries them all. That pays for up to this many
+/// wide segments, if there are this many times more of the rest.
+const FEW_WIDE: usize = 16;
+
+/// The three-point Gauss-Legendre rule on the range from 0 to 1: places and weights.
+const QUADRATURE: [(f64, f64); 3] =
+    [(0.112_701_665_379_258, 5.0 / 18.0), (0.5, 8.0 / 18.0), (0.887_298_334_620_742, 5.0 / 18.0)];
+
+/// Memory that one search for tangents leaves to the next.
+#[derive(Default)]
+pub(super) struct SightScratch {
+    cones: Vec<ViewCone>,
+    horizon: Horizon,
+}
 
 pub(super) struct TangentGraph<'a> {
     pub map: &'a ObstacleMap<'a>,
-    pub mesh: Mesh,
+    /// Without it, all tangents come from sweeps.
+    pub mesh: Option<Mesh>,
     pub corners: Corners,
     /// The time of a leg in a steady wind is a term that only its ends fix, plus its length in a
     /// metric that this vector stretches.
@@ -35,7 +53,8 @@ pub(super) struct Adjacency {
 }
 
 /// A tangent from one node to another. Angles round a corner are measured from the middle of its
-/// turn. At margin 0, where only their order matters, their sines stand for them.
+/// turn. At margin 0, where only their order matters, their sines stand for them. Round
+/// a wide corner they are stretched by the wind, so that an angle times the radius is a cost.
 pub(super) struct TangentEdge {
     pub cost: f64,
     pub to: TangentNode,
@@ -101,8 +120,16 @@ impl Pivot {
 
 impl<'a> TangentGraph<'a> {
     pub fn new(map: &'a ObstacleMap<'a>) -> Result<Self, Failure> {
-        let mesh = Mesh::new(map)?;
-        let corners = Corners::new(&mesh, map.margin_m());
+        let is_wide = |it: &&Segment| it.is_disc() || it.reach_m > map.least_margin_m();
+        let wide = map.segments().iter().filter(is_wide).count();
+        let (vertices, ends) = number_ends(map);
+        let (mesh, corners) = if wide <= FEW_WIDE.min(map.segments().len() / FEW_WIDE) {
+            let mesh = Mesh::new(map, vertices, &ends)?;
+            let corners = Corners::new(map, &mesh.points, &ends, mesh.sealed);
+            (Some(mesh), corners)
+        } else {
+            (None, Corners::new(map, &vertices.points, &ends, false))
+        };
         let wind = map.obstacles().wind;
         let drift = wind / (1.0 - wind.length_squared()).sqrt();
         let adjacencies = (0..2 * corners.all.len()).map(|_| OnceLock::new()).collect();
@@ -120,19 +147,51 @@ impl<'a> TangentGraph<'a> {
         if self.drift == Point::default() { length } else { self.cost(heading * length) }
     }
 
-    /// The most that a margin's width can cost.
-    pub fn margin_cost(&self) -> f64 {
-        self.map.margin_m() * (1.0 + self.drift.length_squared()).sqrt()
+    /// The most that a metre can cost.
+    pub fn dearest_metre(&self) -> f64 {
+        (1.0 + self.drift.length_squared()).sqrt()
+    }
+
+    #[inline]
+    pub fn has_wide_corners(&self) -> bool {
+        !self.corners.wide.is_empty()
+    }
+
+    /// The radius of the circle of `node`. In most maps that takes no look at its corner.
+    #[inline]
+    pub fn radius_m(&self, node: TangentNode) -> f64 {
+        if self.has_wide_corners() {
+            self.corners.of(node).radius_m
+        } else {
+            self.map.least_margin_m()
+        }
     }
 
     #[inline]
     pub fn pivot(&self, node: TangentNode) -> Pivot {
-        Pivot { centre: self.corners.of(node).at, radius: node.turn() * self.map.margin_m() }
+        self.corners.of(node).pivot(node)
     }
 
+    /// Where the edge from `from` joins the circle of `to`.
     #[inline]
-    fn angle(&self, sine: f64) -> f32 {
-        if self.map.margin_m() > 0.0 { sine.clamp(-1.0, 1.0).asin() as f32 } else { sine as f32 }
+    pub fn arrival(&self, from: Pivot, to: TangentNode) -> Point {
+        let pivot = self.pivot(to);
+        let is_same_disc = from.centre == pivot.centre;
+        pivot.touch(if is_same_disc { self.corners.first_heading(to) } else { from.heading(pivot) })
+    }
+
+    /// The angle that `node` has turned through at `sine`, as edges store it.
+    #[inline]
+    fn angle(&self, corner: &Corner, node: TangentNode, sine: f64) -> f32 {
+        if corner.radius_m == 0.0 {
+            return sine as f32;
+        }
+        let angle = sine.clamp(-1.0, 1.0).asin();
+        if !corner.is_wide || self.drift == Point::default() {
+            return angle as f32;
+        }
+        let cost = |share: f64| self.cost(corner.middle.rotated(node.turn() * angle * share));
+        (angle * QUADRATURE.iter().map(|&(share, weight)| weight * cost(share)).sum::<f64>()) as f32
     }
 
     /// Whether the tangent from `from` to `to` keeps the margin.
@@ -156,28 +215,63 @@ impl<'a> TangentGraph<'a> {
     #[inline]
     pub fn tangent_to(&self, node: TangentNode, stop: Point) -> Option<(f64, f32)> {
         let corner = self.corners.of(node);
-        let (heading, length) = tangent(corner.at, stop, -self.pivot(node).radius)?;
-        Some((self.leg_cost(heading, length), self.angle(corner.turn_sine(node, heading)?)))
+        let (heading, length) = tangent(corner.at, stop, -corner.pivot(node).radius)?;
+        let leave = self.angle(corner, node, corner.turn_sine(node, heading)?);
+        Some((self.leg_cost(heading, length), leave))
     }
 
-    /// Adds the tangents from every corner in sight of `stop`, which `place` locates.
-    pub fn terminal_edges(&self, stop: &mut Terminal, place: Location, stack: &mut Vec<ViewCone>) {
-        let known_clear = self.corners.exact_sight && place.is_interior;
+    /// Adds the tangent from `node` to `stop`, if there is one.
+    #[inline]
+    fn add_terminal_edge(&self, stop: &mut Terminal, node: TangentNode, known_clear: bool) {
+        if let Some((cost, _)) = self.tangent_to(node, stop.at) {
+            let least_cost = (cost as f32).next_down();
+            stop.edges.push(TerminalEdge { node, least_cost, known_clear });
+        }
+    }
+
+    /// Adds the tangents from every corner in sight of `stop`, which `place` locates in `mesh`.
+    pub fn terminal_edges_in_mesh(
+        &self,
+        mesh: &Mesh,
+        stop: &mut Terminal,
+        place: Location,
+        scratch: &mut SightScratch,
+    ) {
+        let (at, known_clear) = (stop.at, self.corners.exact_sight && place.is_interior);
         let mut observer = |vertex: u32| {
             for node in self.corners.at(vertex).flat_map(TangentNode::both) {
-                if let Some((cost, _)) = self.tangent_to(node, stop.at) {
-                    let least_cost = (cost as f32).next_down();
-                    stop.edges.push(TerminalEdge { node, least_cost, known_clear });
-                }
+                self.add_terminal_edge(stop, node, known_clear);
             }
         };
-        self.mesh.expand_from_point(stop.at, place.triangle, stack, &mut observer);
+        mesh.expand_from_point(at, place.triangle, &mut scratch.cones, &mut observer);
+    }
+
+    /// Adds the tangents to `stop` that a mesh knows nothing of.
+    #[inline]
+    pub fn wide_terminal_edges(&self, stop: &mut Terminal) {
+        for &corner in &self.corners.wide {
+            for node in TangentNode::both(corner) {
+                self.add_terminal_edge(stop, node, false);
+            }
+        }
+    }
+
+    /// Adds the tangents to `stop` that a sweep finds.
+    pub fn swept_terminal_edges(&self, stop: &mut Terminal, scratch: &mut SightScratch) {
+        scratch.horizon.sweep(self.map, &self.corners, Fan::of_stop(stop.at), |node| {
+            self.add_terminal_edge(stop, node.reversed(), false);
+        });
     }
 
     /// The edges out of `node`.
     #[inline]
-    pub fn adjacency(&self, node: TangentNode, stack: &mut Vec<ViewCone>) -> &Adjacency {
-        self.adjacencies[node.index()].get_or_init(|| self.expand(node, stack, |_, _, _| {}))
+    pub fn adjacency(&self, node: TangentNode, scratch: &mut SightScratch) -> &Adjacency {
+        self.adjacencies[node.index()].get_or_init(|| self.expand(node, scratch, |_, _, _| {}))
+    }
+
+    /// The mesh, if the edges of `node` come from it.
+    pub fn mesh_for(&self, node: TangentNode) -> Option<&Mesh> {
+        self.mesh.as_ref().filter(|_| !self.corners.of(node).is_wide)
     }
 
     /// Works out the adjacency of `node`, and tells `enter` each triangle and cone that it looks
@@ -185,41 +279,86 @@ impl<'a> TangentGraph<'a> {
     pub fn expand(
         &self,
         node: TangentNode,
-        stack: &mut Vec<ViewCone>,
+        scratch: &mut SightScratch,
         enter: impl FnMut(u32, u32, u32),
     ) -> Adjacency {
+        let corner = self.corners.of(node);
+        let mut edges = Vec::new();
+        if let Some(mesh) = self.mesh_for(node) {
+            edges = self.edges_in_mesh(mesh, node, &mut scratch.cones, enter);
+            let wide = self.corners.wide.iter().copied().flat_map(TangentNode::both);
+            edges.extend(wide.filter_map(|to| self.edge(node, to)));
+        } else {
+            let fan = Fan::of_node(&self.corners, node);
+            scratch
+                .horizon
+                .sweep(self.map, &self.corners, fan, |to| edges.extend(self.edge(node, to)));
+        }
+        if corner.is_quarter {
+            edges.push(self.edge_to_next_quarter(node));
+        }
+        edges.sort_unstable_by(|a, b| b.leave.total_cmp(&a.leave));
+        let mut blocked = Vec::new();
+        blocking::each_blocked(self.map, corner, |spoke| {
+            let sine = corner.turn_sine(node, spoke.left() * node.turn());
+            blocked.extend(sine.map(|sine| self.angle(corner, node, sine)));
+        });
+        Adjacency { edges: edges.into(), blocked_angles: blocked.into() }
+    }
+
+    fn edges_in_mesh(
+        &self,
+        mesh: &Mesh,
+        node: TangentNode,
+        cones: &mut Vec<ViewCone>,
+        enter: impl FnMut(u32, u32, u32),
+    ) -> Vec<TangentEdge> {
         let corner = self.corners.of(node);
         let [one, other] = self.corners.segments[node.corner()];
         let turn = node.turn();
         let outward = [one.left() * turn, other.left() * turn, corner.middle * -turn];
-        let beyond_m = 2.0 * self.map.margin_m() + HAIR_M;
+        let beyond_m = 2.0 * corner.radius_m + HAIR_M;
         let mut collector =
             EdgeCollector { graph: self, node, outward, beyond_m, edges: Vec::new(), enter };
         let is_open = |left: Point, right: Point| {
             let between = left.lerp(right, 0.5) - corner.at;
-            !self.mesh.sealed || one.cross(between) <= 0.0 || between.cross(other) <= 0.0
+            !mesh.sealed || one.cross(between) <= 0.0 || between.cross(other) <= 0.0
         };
-        self.mesh.expand_from_vertex(corner.vertex, is_open, stack, &mut collector);
-        collector.edges.sort_unstable_by(|a, b| b.leave.total_cmp(&a.leave));
-        Adjacency { edges: collector.edges.into(), blocked_angles: self.blocked_angles(node) }
+        mesh.expand_from_vertex(corner.vertex, is_open, cones, &mut collector);
+        collector.edges
     }
 
-    /// A segment blocks one arc of the circle, about the direction in which it is nearest. So
-    /// between two clear tangents the circle is clear unless one of those directions lies between
-    /// them.
-    fn blocked_angles(&self, node: TangentNode) -> Box<[f32]> {
-        let corner = self.corners.of(node);
-        let mut blocked = Vec::new();
-        let reach_m = 2.0 * (self.map.margin_m() - PLANNER_M);
-        self.map.any_segment_within(corner.at, corner.at, reach_m, |segment| {
-            let towards = corner.at.nearest_on(segment.a, segment.b) - corner.at;
-            if towards.length_squared() > PLANNER_M * PLANNER_M {
-                let heading = towards.unit().left() * node.turn();
-                blocked.extend(corner.turn_sine(node, heading).map(|sine| self.angle(sine)));
-            }
-            false
-        });
-        blocked.into()
+    /// The tangent from `from` to `to`, if both turns take in its heading.
+    #[inline(always)]
+    fn edge(&self, from: TangentNode, to: TangentNode) -> Option<TangentEdge> {
+        let (here, there) = (self.corners.of(from), self.corners.of(to));
+        let shift = there.pivot(to).radius - here.pivot(from).radius;
+        // Most candidates turn the wrong way, which shows without a square root.
+        if shift == 0.0 && to.turn() * there.middle.dot(there.at - here.at) < -1e-3 {
+            return None;
+        }
+        let (heading, length) = tangent(here.at, there.at, shift)?;
+        let (leave, arrive) = (here.turn_sine(from, heading)?, there.turn_sine(to, heading)?);
+        Some(TangentEdge {
+            cost: self.leg_cost(heading, length),
+            to,
+            leave: self.angle(here, from, leave),
+            arrive: self.angle(there, to, arrive),
+            status: AtomicU8::new(if self.corners.exact_sight { CLEAR } else { UNTESTED }),
+        })
+    }
+
+    /// An edge of no length. It leaves after every blocked angle, and arrives before them all.
+    fn edge_to_next_quarter(&self, from: TangentNode) -> TangentEdge {
+        let to = self.corners.next_quarter(from);
+        let (here, there) = (self.corners.of(from), self.corners.of(to));
+        TangentEdge {
+            cost: 0.0,
+            to,
+            leave: self.angle(here, from, here.half_turn).next_up(),
+            arrive: self.angle(there, to, -there.half_turn).next_down(),
+            status: AtomicU8::new(CLEAR),
+        }
     }
 }
 
@@ -255,29 +394,9 @@ impl<F: FnMut(u32, u32, u32)> Observer for EdgeCollector<'_, F> {
 
     #[inline]
     fn see(&mut self, vertex: u32) {
-        let (graph, node) = (self.graph, self.node);
-        let (from, corner) = (graph.pivot(node), graph.corners.of(node));
-        let status = if graph.corners.exact_sight { CLEAR } else { UNTESTED };
-        for to in graph.corners.at(vertex).flat_map(TangentNode::both) {
-            let pivot = graph.pivot(to);
-            // Most candidates turn the wrong way, which shows without a square root.
-            if from.radius == pivot.radius
-                && to.turn() * graph.corners.of(to).middle.dot(pivot.centre - from.centre) < -1e-3
-            {
-                continue;
-            }
-            if let Some((heading, length)) =
-                tangent(from.centre, pivot.centre, pivot.radius - from.radius)
-                && let Some(leave) = corner.turn_sine(node, heading)
-                && let Some(arrive) = graph.corners.of(to).turn_sine(to, heading)
-            {
-                self.edges.push(TangentEdge {
-                    cost: graph.leg_cost(heading, length),
-                    to,
-                    leave: graph.angle(leave),
-                    arrive: graph.angle(arrive),
-                    status: AtomicU8::new(status),
-                });
+        for to in self.graph.corners.at(vertex).flat_map(TangentNode::both) {
+            if let Some(edge) = self.graph.edge(self.node, to) {
+                self.edges.push(edge);
             }
         }
     }

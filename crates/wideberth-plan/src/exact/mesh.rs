@@ -9,6 +9,7 @@ use spade::handles::FixedDirectedEdgeHandle;
 use wideberth_core::Point;
 
 use super::triangulate::triangulate;
+use crate::point_set::PointSet;
 use crate::{Failure, ObstacleMap};
 
 /// Side `edge % 4` of triangle `edge / 4`, going anticlockwise.
@@ -27,8 +28,6 @@ struct Face {
 
 pub(super) struct Mesh {
     pub points: Vec<Point>,
-    /// The two vertices of each segment.
-    pub segment_ends: Vec<[u32; 2]>,
     /// Whether every segment is one edge of the mesh, and no two are the same.
     pub sealed: bool,
     triangles: Vec<Face>,
@@ -78,8 +77,9 @@ pub(super) trait Observer {
 }
 
 impl Mesh {
-    pub fn new(map: &ObstacleMap) -> Result<Self, Failure> {
-        let (cdt, segment_ends, sealed) = triangulate(map)?;
+    /// The mesh of the segments of `map`, which join these `ends`. The `vertices` keep their numbers.
+    pub fn new(map: &ObstacleMap, vertices: PointSet, ends: &[[u32; 2]]) -> Result<Self, Failure> {
+        let (cdt, sealed) = triangulate(map, vertices, ends)?;
         let points: Vec<Point> =
             cdt.vertices().map(|at| Point::new(at.data().x, at.data().y)).collect();
 
@@ -107,7 +107,7 @@ impl Mesh {
             });
             triangles.push(Face { vertices, twins });
         }
-        Ok(Self { points, segment_ends, sealed, triangles, spokes, hints: Hints::default() })
+        Ok(Self { points, sealed, triangles, spokes, hints: Hints::default() })
     }
 
     pub fn triangle_count(&self) -> usize {

@@ -8,7 +8,6 @@
 use wideberth_core::Point;
 
 use crate::ObstacleMap;
-use crate::obstacle_map::SegmentIndex;
 
 /// How far inside its segment an occluder runs: well past what the checker forgives.
 const DEPTH_M: f64 = 1e-5;
@@ -19,13 +18,12 @@ const GAP_M: f64 = 1e-3;
 /// The occluders for the `missing` segments of a planar map, whose zones lie on their left.
 pub(super) fn behind(map: &ObstacleMap, missing: &[[Point; 2]]) -> Vec<[Point; 2]> {
     let segments = map.segments();
-    let index = SegmentIndex::new(segments);
     let mut occluders = Vec::new();
     for &[a, b] in missing {
         let along = (b - a).unit();
         let (a, b) = (a + along.left() * DEPTH_M, b + along.left() * DEPTH_M);
         let mut cuts = vec![0.0, a.distance(b)];
-        index.each_near(a, b, GAP_M, |other| {
+        map.index().each_near(a, b, GAP_M, |other| {
             let other = &segments[other];
             let (first_side, second_side) = (along.cross(other.a - a), along.cross(other.b - a));
             if first_side != second_side && other.is_within(a, b, DEPTH_M / 2.0) {

@@ -3,7 +3,8 @@
 use wideberth_core::Point;
 
 use super::corner::TangentNode;
-use super::graph::{Pivot, TangentGraph, Terminal};
+use super::graph::{Pivot, SightScratch, TangentGraph, Terminal};
+use super::mesh::Location;
 use super::search::{AStar, SearchEnd};
 use super::tables::Tables;
 use super::waypoints;
@@ -44,8 +45,19 @@ pub struct Router<'a> {
 pub struct ShortestPath {
     /// Its waypoints, stops included.
     pub points: Vec<Point>,
+    /// The cost of its tangents and arcs: their length in still air, and never less.
+    pub(super) cost: f64,
+}
+
+impl ShortestPath {
     /// No cheaper path is longer than this, and nor are the waypoints, in metres.
-    pub(super) span_m: f64,
+    pub(super) fn span_m(&self) -> f64 {
+        if self.points.len() > 2 {
+            self.cost * 1.001
+        } else {
+            self.points[0].distance(self.points[1])
+        }
+    }
 }
 
 impl<'a> Router<'a> {
@@ -58,7 +70,9 @@ impl<'a> Router<'a> {
     pub(super) fn prepare(&mut self, queries: usize) {
         if queries >= FEWEST_FOR_TABLES {
             let (low, high) = self.graph.map.bounds();
-            self.graph.mesh.add_hints(low, high);
+            if let Some(mesh) = &mut self.graph.mesh {
+                mesh.add_hints(low, high);
+            }
             self.tables = Tables::new(&mut self.graph, queries);
         }
     }
@@ -75,33 +89,48 @@ impl<'a> Router<'a> {
         scratch: &mut Scratch,
     ) -> Option<ShortestPath> {
         let graph = &self.graph;
-        let place = graph.mesh.locate(from);
-        let cut = place.is_interior.then(|| graph.mesh.cuts(place.triangle, from, to)).flatten();
+        let place = graph.mesh.as_ref().map(|mesh| mesh.locate(from));
+        let cut = match (&graph.mesh, place) {
+            (Some(mesh), Some(place)) if place.is_interior => mesh.cuts(place.triangle, from, to),
+            _ => None,
+        };
         if cut == Some(false) && graph.corners.exact_sight
             || cut != Some(true) && graph.map.is_clear(from, to)
         {
-            return Some(ShortestPath { points: vec![from, to], span_m: from.distance(to) });
+            return Some(ShortestPath { points: vec![from, to], cost: graph.cost(to - from) });
         }
         let Scratch { search, start, goal } = scratch;
-        let visibility = self.tables.as_ref().and_then(|tables| tables.visibility.as_ref());
-        for (stop, at, place) in
-            [(&mut *start, from, place), (&mut *goal, to, graph.mesh.locate(to))]
-        {
-            stop.at = at;
-            stop.edges.clear();
-            match visibility {
-                Some(index) if place.is_interior => {
-                    index.terminal_edges(graph, stop, place.triangle)
-                }
-                _ => graph.terminal_edges(stop, place, &mut search.stack),
-            }
-        }
+        self.link(start, from, place, &mut search.sight);
+        self.link(goal, to, None, &mut search.sight);
         if let Some(tables) = &self.tables {
             tables.landmarks.keep_shared(&mut start.edges, &mut goal.edges);
         }
         let (nodes, cost) = self.search(search, start, goal)?;
         let points = self.waypoints(from, &nodes, to);
-        Some(ShortestPath { points, span_m: cost * 1.001 })
+        Some(ShortestPath { points, cost })
+    }
+
+    /// Makes `stop` the terminal at `at`, whose `place` in the mesh may be known already.
+    #[inline]
+    fn link(
+        &self,
+        stop: &mut Terminal,
+        at: Point,
+        place: Option<Location>,
+        sight: &mut SightScratch,
+    ) {
+        let graph = &self.graph;
+        stop.at = at;
+        stop.edges.clear();
+        let Some(mesh) = &graph.mesh else {
+            return graph.swept_terminal_edges(stop, sight);
+        };
+        let place = place.unwrap_or_else(|| mesh.locate(at));
+        match self.tables.as_ref().and_then(|tables| tables.visibility.as_ref()) {
+            Some(index) if place.is_interior => index.terminal_edges(graph, stop, place.triangle),
+            _ => graph.terminal_edges_in_mesh(mesh, stop, place, sight),
+        }
+        graph.wide_terminal_edges(stop);
     }
 
     fn search(
@@ -111,9 +140,10 @@ impl<'a> Router<'a> {
         goal: &Terminal,
     ) -> Option<(Vec<TangentNode>, f64)> {
         let graph = &self.graph;
-        let margin_cost = graph.margin_cost();
+        let dearest_metre = graph.dearest_metre();
         let straight = |corner: usize, goal: &Terminal| {
-            graph.cost(goal.at - graph.corners.all[corner].at) - margin_cost
+            let corner = &graph.corners.all[corner];
+            graph.cost(goal.at - corner.at) - corner.radius_m * dearest_metre
         };
         let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match &self.tables {
             Some(tables) => {
@@ -147,7 +177,7 @@ impl<'a> Router<'a> {
         let (graph, map) = (&self.graph, self.graph.map);
         let bends = nodes.iter().map(|&node| graph.pivot(node));
         let pivots = [Pivot::stop(from)].into_iter().chain(bends).chain([Pivot::stop(to)]);
-        if map.margin_m() > 0.0 || map.has_circles {
+        if map.least_margin_m() > 0.0 || graph.has_wide_corners() || !map.faceted.is_empty() {
             return waypoints::round(map, &pivots.collect::<Vec<_>>());
         }
         // Among polygons at margin 0, the corners themselves are the shortest route.

@@ -5,8 +5,7 @@ use wideberth_core::tolerance::SAME_ANGLE;
 use wideberth_core::{MinQueue, Point};
 
 use super::corner::TangentNode;
-use super::graph::{Adjacency, Pivot, TangentGraph, Terminal, TerminalEdge};
-use super::mesh::ViewCone;
+use super::graph::{Adjacency, Pivot, SightScratch, TangentGraph, Terminal, TerminalEdge};
 
 /// The first [`AStar::stride`].
 const FIRST_STRIDE: f64 = 0.003;
@@ -26,7 +25,7 @@ pub(super) enum SearchEnd {
 /// The memory of a search, reused from one to the next.
 #[derive(Default)]
 pub(super) struct AStar {
-    pub stack: Vec<ViewCone>,
+    pub sight: SightScratch,
     records: Vec<NodeRecord>,
     /// Records with another stamp are left over from earlier searches.
     stamp: u32,
@@ -100,14 +99,14 @@ impl AStar {
         for (edge, place) in goal.edges.iter().zip(0..) {
             self.record(edge.node).goal_edge = place;
         }
-        let margin_m = graph.map.margin_m();
         self.deferred.extend(start.edges.iter().map(|edge| {
             let (node, cost) = (edge.node.reversed(), f64::from(edge.least_cost.max(0.0)));
             let known_clear = edge.known_clear;
             let visit = Visit { cost, node, angle: 0.0, parent: NONE, edge: NONE, known_clear };
             (cost + remaining(node.corner()), visit)
         }));
-        while let Some(parent) = self.next(margin_m) {
+        self.sharpen(graph, 0, || Pivot::stop(start.at), goal.at);
+        while let Some(parent) = self.next(graph) {
             let mut visit = self.visits[parent as usize];
             // Few of the start's terminal edges ever come up, so their tangents are worked out only
             // now.
@@ -117,7 +116,7 @@ impl AStar {
                 };
                 (visit.cost, visit.angle) = (cost, -leave);
             }
-            if visit.node != GOAL && self.is_beaten(&visit, margin_m) {
+            if visit.node != GOAL && self.is_beaten(&visit, graph.radius_m(visit.node)) {
                 continue;
             }
             if !visit.known_clear && !self.is_clear(graph, &visit, start.at, goal.at) {
@@ -130,12 +129,13 @@ impl AStar {
                 return SearchEnd::Unfinished;
             }
             steps -= 1;
-            let adjacency = graph.adjacency(visit.node, &mut self.stack);
+            let adjacency = graph.adjacency(visit.node, &mut self.sight);
             let first_new = self.deferred.len();
             let last_angle = self.settle(&visit, adjacency);
             let first_angle = visit.angle - SAME_ANGLE;
+            let radius_m = graph.radius_m(visit.node);
             let after_turn =
-                |leave: f32| visit.cost + margin_m * f64::from(leave - visit.angle).max(0.0);
+                |leave: f32| visit.cost + radius_m * f64::from(leave - visit.angle).max(0.0);
             let goal_edge = goal.edges.get(self.records[visit.node.index()].goal_edge as usize);
             if let Some(&TerminalEdge { known_clear, .. }) = goal_edge
                 && let Some((cost, leave)) = graph.tangent_to(visit.node, goal.at)
@@ -157,9 +157,31 @@ impl AStar {
                     Visit { cost, node: next.to, angle: next.arrive, parent, edge, known_clear };
                 (cost + remaining(next.to.corner()), visit)
             }));
-            self.promote(first_new, margin_m);
+            self.sharpen(graph, first_new, || graph.pivot(visit.node), goal.at);
+            self.promote(first_new, graph);
         }
         SearchEnd::Exhausted
+    }
+
+    /// A bound from a wide corner's centre is weak. This measures the deferred visits from `place`
+    /// on, which all leave `from`, from where they join their circles.
+    #[inline]
+    fn sharpen(
+        &mut self,
+        graph: &TangentGraph,
+        place: usize,
+        from: impl Fn() -> Pivot,
+        goal: Point,
+    ) {
+        if !graph.has_wide_corners() {
+            return;
+        }
+        for (estimate, visit) in &mut self.deferred[place..] {
+            if visit.node != GOAL && graph.corners.of(visit.node).is_wide {
+                let onward = graph.cost(goal - graph.arrival(from(), visit.node));
+                *estimate = estimate.max(visit.cost + onward);
+            }
+        }
     }
 
     fn reset(&mut self, nodes: usize) {
@@ -185,7 +207,7 @@ impl AStar {
 
     /// The place of the visit with the least estimate.
     #[inline]
-    fn next(&mut self, margin_m: f64) -> Option<u32> {
+    fn next(&mut self, graph: &TangentGraph) -> Option<u32> {
         loop {
             if let Some((_, place)) = self.open.pop() {
                 return Some(place as u32);
@@ -194,17 +216,17 @@ impl AStar {
             let least = self.deferred.iter().map(|(estimate, _)| estimate.to_bits()).min()?;
             self.horizon = f64::from_bits(least) * (1.0 + self.stride);
             self.stride = (self.stride * 1.6).min(0.25);
-            self.promote(0, margin_m);
+            self.promote(0, graph);
         }
     }
 
     /// Queues the deferred visits from `place` on that are within the horizon.
     #[inline]
-    fn promote(&mut self, mut place: usize, margin_m: f64) {
+    fn promote(&mut self, mut place: usize, graph: &TangentGraph) {
         while let Some(&(estimate, visit)) = self.deferred.get(place) {
             if estimate <= self.horizon {
                 self.deferred.swap_remove(place);
-                self.queue(estimate, visit, margin_m);
+                self.queue(estimate, visit, graph);
             } else {
                 place += 1;
             }
@@ -212,20 +234,21 @@ impl AStar {
     }
 
     /// Queues `visit`, unless another arrival is known to be as good.
-    fn queue(&mut self, estimate: f64, visit: Visit, margin_m: f64) {
+    fn queue(&mut self, estimate: f64, visit: Visit, graph: &TangentGraph) {
         if visit.node != GOAL {
+            let radius_m = graph.radius_m(visit.node);
             let record = self.record(visit.node);
             // Only an arrival at the same angle is sure to have no blocked angle between it and
             // this one.
             let estimated = visit.parent == NONE;
-            let comparable = margin_m == 0.0 || !estimated && record.best_angle == visit.angle;
+            let comparable = radius_m == 0.0 || !estimated && record.best_angle == visit.angle;
             if comparable && visit.cost >= record.best_cost {
                 return;
             }
             if visit.known_clear && !estimated && visit.cost < record.best_cost {
                 (record.best_cost, record.best_angle) = (visit.cost, visit.angle);
             }
-            if margin_m > 0.0 && !estimated && self.is_beaten(&visit, margin_m) {
+            if radius_m > 0.0 && !estimated && self.is_beaten(&visit, radius_m) {
                 return;
             }
         }
@@ -235,14 +258,14 @@ impl AStar {
 
     /// Whether another arrival gets to the same point of the circle at no more cost.
     #[inline]
-    fn is_beaten(&self, visit: &Visit, margin_m: f64) -> bool {
+    fn is_beaten(&self, visit: &Visit, radius_m: f64) -> bool {
         let record = &self.records[visit.node.index()];
-        if margin_m == 0.0 && visit.cost > record.best_cost {
+        if radius_m == 0.0 && visit.cost > record.best_cost {
             return true;
         }
         let mut next = record.settled;
         while let Some(other) = self.settled.get(next as usize) {
-            if other.cost + margin_m * f64::from(other.angle - visit.angle).abs() <= visit.cost
+            if other.cost + radius_m * f64::from(other.angle - visit.angle).abs() <= visit.cost
                 && (other.reach.0..=other.reach.1).contains(&visit.angle)
             {
                 return true;
@@ -276,7 +299,7 @@ impl AStar {
         let Some(&Visit { node: from, .. }) = self.visits.get(visit.parent as usize) else {
             return graph.is_clear(Pivot::stop(start), graph.pivot(visit.node));
         };
-        match graph.adjacency(from, &mut self.stack).edges.get(visit.edge as usize) {
+        match graph.adjacency(from, &mut self.sight).edges.get(visit.edge as usize) {
             Some(edge) => graph.test(from, edge),
             None => graph.is_clear(graph.pivot(from), Pivot::stop(goal)),
         }

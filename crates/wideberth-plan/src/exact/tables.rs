@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::corner::TangentNode;
-use super::graph::{Adjacency, TangentGraph};
+use super::corner::{Corner, TangentNode};
+use super::graph::{Adjacency, SightScratch, TangentGraph};
 use super::landmarks::Landmarks;
 use super::visibility::{VisibilityIndex, VisibleRegion};
 
@@ -18,6 +18,9 @@ const REGIONS_PER_QUERY: usize = 4_000;
 
 /// The triangles that one query repays expanding, to complete the graph.
 const STEPS_PER_QUERY: usize = 150_000;
+
+/// The triangles that could be expanded in the time of one sweep.
+const STEPS_PER_SWEEP: usize = 1_000;
 
 /// The most edges in a complete graph: 32 bytes each.
 const MAX_EDGES: usize = 12_000_000;
@@ -35,12 +38,13 @@ impl Tables {
         let nodes = (0..graph.adjacencies.len() as u32).map(TangentNode);
         let nodes: Vec<TangentNode> = nodes.filter(|node| live[node.corner()]).collect();
         let stride = (nodes.len() / 256).max(30) | 1;
-        let (mut steps, mut edges) = (0, 0);
+        let (mut steps, mut sweeps, mut edges, mut sight) = (0, 0, 0, SightScratch::default());
         for &node in nodes.iter().step_by(stride) {
-            let adjacency = graph.expand(node, &mut Vec::new(), |_, _, _| steps += stride);
+            let adjacency = graph.expand(node, &mut sight, |_, _, _| steps += stride);
+            sweeps += stride * usize::from(graph.mesh_for(node).is_none());
             edges += stride * adjacency.edges.len();
         }
-        if edges > MAX_EDGES || steps > queries * STEPS_PER_QUERY {
+        if edges > MAX_EDGES || steps + sweeps * STEPS_PER_SWEEP > queries * STEPS_PER_QUERY {
             return None;
         }
         let with_index = steps <= MAX_REGIONS.min(queries * REGIONS_PER_QUERY);
@@ -52,7 +56,13 @@ impl Tables {
         }
         let (landmarks, visibility) = rayon::join(
             || Landmarks::new(graph, queries),
-            || with_index.then(|| VisibilityIndex::new(graph, regions)),
+            || {
+                graph
+                    .mesh
+                    .as_ref()
+                    .filter(|_| with_index)
+                    .map(|mesh| VisibilityIndex::new(&graph.corners, mesh, regions))
+            },
         );
         Some(Self { landmarks, visibility })
     }
@@ -60,18 +70,17 @@ impl Tables {
 
 /// False only if all of a corner's arc lies within the margin of other segments.
 fn has_room(graph: &TangentGraph, corner: usize) -> bool {
-    let margin_m = graph.map.margin_m();
-    if margin_m == 0.0 {
+    let Corner { at, middle, radius_m, .. } = graph.corners.all[corner];
+    if radius_m == 0.0 {
         return true;
     }
-    let (at, middle) = (graph.corners.all[corner].at, graph.corners.all[corner].middle);
     let half_turn = middle.cross(graph.corners.segments[corner][0]).clamp(0.0, 1.0).asin();
     let probes = (half_turn / 0.15).ceil().max(1.0);
     let stride = half_turn / probes;
     (0..probes as u32).any(|probe| {
         let heading = middle.rotated(stride * f64::from(2 * probe + 1) - half_turn);
-        let point = at - heading.left() * margin_m;
-        !graph.map.any_segment_within(point, point, margin_m * (1.0 - 1e-6 - stride), |_| true)
+        let point = at - heading.left() * radius_m;
+        !graph.map.any_segment_within(point, point, -radius_m * (1e-6 + stride), |_| true)
     })
 }
 
@@ -82,9 +91,10 @@ fn expand_all(
     live: &[bool],
     with_index: bool,
 ) -> (Vec<Adjacency>, Vec<(u32, VisibleRegion)>) {
-    let (mut stack, mut adjacencies, mut regions) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut sight, mut adjacencies, mut regions) =
+        (SightScratch::default(), Vec::new(), Vec::new());
     for &node in nodes {
-        let adjacency = graph.expand(node, &mut stack, |triangle, left, right| {
+        let adjacency = graph.expand(node, &mut sight, |triangle, left, right| {
             if with_index {
                 regions.push((triangle, VisibleRegion { node, left, right }));
             }

@@ -1,5 +1,7 @@
 mod brute;
+mod circles;
 mod random;
+mod tangents;
 
 use wideberth_core::{Airspace, LatLon, Outline, Restriction, Zone};
 

@@ -11,9 +11,16 @@ use crate::{Failure, ObstacleMap};
 type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 type Ends = [u32; 2];
 
-fn numbered(vertices: &mut PointSet, lines: impl IntoIterator<Item = [Point; 2]>) -> Vec<Ends> {
-    let ends = lines.into_iter().map(|line| line.map(|end| vertices.number(end)));
-    ends.filter(|[a, b]| a != b).collect()
+/// The distinct ends of the segments of `map`, and the two of each segment. A disc has one twice.
+pub(super) fn number_ends(map: &ObstacleMap) -> (PointSet, Vec<Ends>) {
+    let mut vertices = PointSet::with_capacity(map.segments().len() + 4);
+    let ends = map.segments().iter().map(|it| [it.a, it.b].map(|end| vertices.number(end)));
+    let ends = ends.collect();
+    (vertices, ends)
+}
+
+fn has_length([a, b]: &Ends) -> bool {
+    a != b
 }
 
 /// The triangulation with `edges`, and those left out for crossing others, in both directions.
@@ -28,14 +35,17 @@ fn load(vertices: &PointSet, edges: &[Ends]) -> Result<(Cdt, foldhash::HashSet<E
     }
 }
 
-/// The triangulation of a box round the segments and bounds of `map`, the two vertices of each
-/// segment, and whether every segment is an edge of its own.
-pub(super) fn triangulate(map: &ObstacleMap) -> Result<(Cdt, Vec<Ends>, bool), Failure> {
-    let mut vertices = PointSet::with_capacity(map.segments().len() + 4);
-    let segments = numbered(&mut vertices, map.segments().iter().map(|it| [it.a, it.b]));
+/// The triangulation of a box round the `vertices` and bounds of `map`, and whether every segment
+/// is an edge of its own.
+pub(super) fn triangulate(
+    map: &ObstacleMap,
+    mut vertices: PointSet,
+    ends: &[Ends],
+) -> Result<(Cdt, bool), Failure> {
+    let segments: Vec<Ends> = ends.iter().copied().filter(has_length).collect();
     let (low, high) =
         Point::extent(vertices.points.iter().copied().chain(<[Point; 2]>::from(map.bounds())));
-    let room = Point::new(1.0, 1.0) * (low.distance(high) * 0.01 + map.margin_m() + 1.0);
+    let room = Point::new(1.0, 1.0) * (low.distance(high) * 0.01 + map.least_margin_m() + 1.0);
     let (low, high) = (low - room, high + room);
     for corner in [low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)] {
         vertices.number(corner);
@@ -51,13 +61,14 @@ pub(super) fn triangulate(map: &ObstacleMap) -> Result<(Cdt, Vec<Ends>, bool), F
         let sealed = missing.is_empty()
             && cdt.num_constraints() == segments.len()
             && segments.iter().all(is_edge);
-        return Ok((cdt, segments, sealed));
+        return Ok((cdt, sealed));
     }
     // Loading afresh is safe; inserting among constraints can send spade's search in circles.
     let (lost, mut edges): (Vec<Ends>, Vec<Ends>) =
         segments.iter().partition(|ends| missing.contains(*ends));
     let lost: Vec<_> =
         lost.iter().map(|ends| ends.map(|end| vertices.points[end as usize])).collect();
-    edges.extend(numbered(&mut vertices, occluders::behind(map, &lost)));
-    Ok((load(&vertices, &edges)?.0, segments, false))
+    let occluders = occluders::behind(map, &lost).into_iter();
+    edges.extend(occluders.map(|line| line.map(|end| vertices.number(end))).filter(has_length));
+    Ok((load(&vertices, &edges)?.0, false))
 }

@@ -2,8 +2,9 @@
 
 use wideberth_core::Point;
 
-use super::corner::TangentNode;
+use super::corner::{Corners, TangentNode};
 use super::graph::{TangentGraph, Terminal, TerminalEdge};
+use super::mesh::Mesh;
 
 /// Regions are tested this many at a time, by vector instructions.
 const LANES: usize = 8;
@@ -38,8 +39,8 @@ pub(super) struct VisibilityIndex {
 
 impl VisibilityIndex {
     /// Sorts `batches` of regions by the triangle that each comes with.
-    pub fn new(graph: &TangentGraph, batches: Vec<Vec<(u32, VisibleRegion)>>) -> Self {
-        let mut ends = vec![0; graph.mesh.triangle_count()];
+    pub fn new(corners: &Corners, mesh: &Mesh, batches: Vec<Vec<(u32, VisibleRegion)>>) -> Self {
+        let mut ends = vec![0; mesh.triangle_count()];
         for &(triangle, _) in batches.iter().flatten() {
             ends[triangle as usize] += 1;
         }
@@ -49,13 +50,13 @@ impl VisibilityIndex {
             total += usize::div_ceil(count, LANES);
             first.push(total as u32);
         }
-        let (low, high) = Point::extent(graph.mesh.points.iter().copied());
+        let (low, high) = Point::extent(mesh.points.iter().copied());
         let (origin, mut blocks) = (low.lerp(high, 0.5), vec![UNUSED; total]);
         for (triangle, region) in batches.into_iter().flatten() {
             let place = &mut ends[triangle as usize];
             let (block, lane) = (&mut blocks[*place / LANES], *place % LANES);
-            let eye = graph.corners.of(region.node).at - origin;
-            let [left, right] = rays(graph, region);
+            let eye = corners.of(region.node).at - origin;
+            let [left, right] = rays(corners, mesh, region);
             let values = [eye.x, eye.y, left.x, left.y, right.x, right.y];
             for (row, value) in block.rows.iter_mut().zip(values) {
                 row[lane] = value as f32;
@@ -73,7 +74,7 @@ impl VisibilityIndex {
             [triangle, triangle + 1].map(|place| self.first[place as usize] as usize);
         let (x, y) = ((stop.at.x - self.origin.x) as f32, (stop.at.y - self.origin.y) as f32);
         let certain_m = if graph.corners.exact_sight { self.uncertainty_m } else { f32::MAX };
-        let shortening_m = self.uncertainty_m + graph.map.margin_m() as f32;
+        let shortening_m = self.uncertainty_m + graph.map.least_margin_m() as f32;
         let mut kept =
             [TerminalEdge { node: TangentNode(0), least_cost: 0.0, known_clear: false }; 4 * LANES];
         for blocks in self.blocks[first..end].chunks(kept.len() / LANES) {
@@ -115,13 +116,12 @@ impl Block {
 
 /// The unit vectors along a region's rays. At margin 0 they are narrowed to its node's turn.
 #[inline]
-fn rays(graph: &TangentGraph, region: VisibleRegion) -> [Point; 2] {
-    let eye = graph.corners.of(region.node).at;
-    let [left, right] = [region.left, region.right].map(|vertex| graph.mesh.point(vertex) - eye);
-    let limits = graph.corners.segments[region.node.corner()];
+fn rays(corners: &Corners, mesh: &Mesh, region: VisibleRegion) -> [Point; 2] {
+    let corner = corners.of(region.node);
+    let [left, right] = [region.left, region.right].map(|vertex| mesh.point(vertex) - corner.at);
+    let limits = corners.segments[region.node.corner()];
     let ray = |own: Point, limit: Point| {
-        let within =
-            graph.map.margin_m() == 0.0 && limit.cross(left) > 0.0 && right.cross(limit) > 0.0;
+        let within = corner.radius_m == 0.0 && limit.cross(left) > 0.0 && right.cross(limit) > 0.0;
         if within { limit } else { own * own.length().recip() }
     };
     [ray(left, limits[0] * region.node.turn()), ray(right, limits[1] * -region.node.turn())]

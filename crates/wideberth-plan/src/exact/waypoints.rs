@@ -2,6 +2,8 @@
 //!
 //! Every leg stays on a tangent, so a bend is flown outside its circle, never across it.
 
+use std::f64::consts::TAU;
+
 use wideberth_core::tolerance::NO_TURN;
 use wideberth_core::{MinQueue, Point};
 
@@ -9,7 +11,7 @@ use super::graph::Pivot;
 use crate::ObstacleMap;
 
 /// The share of its length that a route may grow by for fewer waypoints. The rest of the promised
-/// 0.1% is left to the polygons that stand for circles and to the projection's distortion.
+/// 0.1% is left to the projection's distortion, and to the polygons that stand for some circles.
 const ALLOWANCE: f64 = 7e-4;
 
 /// A waypoint, and the heading on which the route leaves it.
@@ -19,28 +21,35 @@ struct Bend {
     onward: Point,
 }
 
-/// The waypoints of the path through `pivots`, which has stops at its ends.
+/// The waypoints of the path through `pivots`, which has stops at its ends. A disc comes once for
+/// each quarter that the path follows.
 pub(super) fn round(map: &ObstacleMap, pivots: &[Pivot]) -> Vec<Point> {
+    let circles = pivots.chunk_by(|a, b| a.centre == b.centre);
+    let (pivots, quarters): (Vec<Pivot>, Vec<usize>) =
+        circles.map(|run| (run[0], run.len())).unzip();
     let headings: Vec<Point> = pivots.array_windows().map(|[a, b]| a.heading(*b)).collect();
-    let turning: f64 = headings.array_windows().map(|[a, b]| a.angle_to(*b).abs()).sum();
+    let turns: Vec<f64> = (1..headings.len())
+        .map(|at| turn(pivots[at], quarters[at], headings[at - 1], headings[at]))
+        .collect();
+    let turning: f64 = turns.iter().map(|turn| turn.abs()).sum();
     let tangents = pivots.array_windows().zip(&headings);
     let tangents_m: f64 = tangents.map(|([a, b], heading)| heading.dot(b.centre - a.centre)).sum();
-    let arcs_m = map.margin_m() * turning;
+    let arcs_m: f64 =
+        pivots[1..].iter().zip(&turns).map(|(it, turn)| (it.radius * turn).abs()).sum();
     let length_m = arcs_m + tangents_m;
 
     // The map's wider margin has spent some of the allowance already.
-    let spent_m = (map.margin_m() - map.obstacles().margin_m) * turning;
+    let spent_m = map.padding_m() * turning;
     let allowance_m = (ALLOWANCE * length_m - spent_m).max(ALLOWANCE * length_m / 3.0);
-    // Steps of this angle lengthen the arcs by an eighth of the allowance; merging spends the rest.
-    let step = (1.5 * allowance_m / arcs_m).sqrt().clamp(1e-2, 1.0);
+    // Steps of this angle lengthen the arcs by so many twelfths of the allowance.
+    let step = |twelfths: f64| (twelfths * allowance_m / arcs_m).sqrt().clamp(1e-2, 1.0);
 
     let mut bends = vec![Bend { at: pivots[0].centre, onward: headings[0] }];
-    for (&pivot, &[into, onward]) in pivots[1..].iter().zip(headings.array_windows()) {
-        let mut turn = into.angle_to(onward);
-        if turn.abs() > 3.0 {
-            // Near half a circle, only the pivot tells left from right.
-            turn = turn.copysign(pivot.radius);
-        }
+    for ((&pivot, turn), &[into, onward]) in
+        pivots[1..].iter().zip(turns).zip(headings.array_windows())
+    {
+        // Equal steps are fewest on a wide arc. Among corners, merging spends the allowance better.
+        let step = step(if pivot.radius.abs() > map.least_margin_m() { 10.0 } else { 1.5 });
         let steps = if pivot.radius == 0.0 { 1.0 } else { (turn.abs() / step).ceil() };
         for done in 1..steps as u32 {
             arc(map, pivot, into.rotated(turn * f64::from(done) / steps), &mut bends);
@@ -53,6 +62,14 @@ pub(super) fn round(map: &ObstacleMap, pivots: &[Pivot]) -> Vec<Point> {
     let mut points = merge(map, bends, length_m + allowance_m - flown_m);
     drop_straight(map, &mut points);
     points
+}
+
+/// The angle from `into` to `onward` on the way round `pivot`, positive to the left.
+fn turn(pivot: Pivot, quarters: usize, into: Point, onward: Point) -> f64 {
+    let turn = into.angle_to(onward);
+    // From near half a circle on, only the pivot tells left from right.
+    let goes_round = turn * pivot.radius < 0.0 && (turn.abs() > 3.0 || quarters > 2);
+    if goes_round { turn + TAU.copysign(pivot.radius) } else { turn }
 }
 
 /// Drops the waypoints at which the route does not turn.

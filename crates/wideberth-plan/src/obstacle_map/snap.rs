@@ -1,6 +1,6 @@
 //! Snapping: where a search can begin for a stop that lies right on its margin.
 //!
-//! A map's margin is slightly wider than the true one, and its circles are polygons, so such a
+//! A map's margin is slightly wider than the true one, and some circles are polygons, so such a
 //! stop can be clear and yet have no room in the map.
 
 use wideberth_core::tolerance::{CIRCLE_GAP_M, circle_gap_m};
@@ -20,12 +20,12 @@ impl ObstacleMap<'_> {
             return Ok((self.projection.project(stop), false));
         }
         let (obstacles, space) = (self.obstacles, self.obstacles.space());
-        let padding_m = self.margin_m - obstacles.margin_m + 10.0 * tolerance_m(space);
+        let padding_m = self.padding_m() + 10.0 * tolerance_m(space);
         let snapped = if obstacles.is_clear(stop, stop) {
             self.step_out(stop, other, padding_m)
         } else {
             // The margin was widened past the stop, for the sake of a turn.
-            let margin_m = self.margin_m + padding_m + CIRCLE_GAP_M;
+            let margin_m = obstacles.margin_m + 2.0 * padding_m + CIRCLE_GAP_M;
             obstacles.airspace().nearest_clear(stop, margin_m, |part| obstacles.blocks(part))
         };
         let cramped = || Failure::GaveUp(format!("{} has no room to move", space.describe(stop)));
@@ -56,15 +56,15 @@ impl ObstacleMap<'_> {
     fn has_room(&self, at: Coord) -> bool {
         let point = self.projection.project(at);
         // A narrow margin does not reveal a position between a circle and its polygon.
-        let circles_hide = self.has_circles && self.margin_m < CIRCLE_GAP_M;
-        (self.margin_m == 0.0 || self.is_clear(point, point))
+        let circles_hide = !self.faceted.is_empty() && self.least_margin_m < CIRCLE_GAP_M;
+        (self.has_bare_edges || self.is_clear(point, point))
             && !(circles_hide && self.is_in_gap(at))
     }
 
     fn is_in_gap(&self, at: Coord) -> bool {
         let airspace = self.obstacles.airspace();
         let gap_m = |part| match airspace.volume(part).outline {
-            Outline::Circle { radius_m, .. } if self.obstacles.blocks(part) => {
+            Outline::Circle { radius_m, .. } if self.faceted.contains(&part) => {
                 circle_gap_m(radius_m)
             }
             _ => 0.0,

@@ -1,18 +1,19 @@
 //! Seeded worlds against brute force. `SOAK` multiplies their number.
 
 use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 use rayon::prelude::*;
 
 use super::*;
 
-fn for_seeds(count: u64, test: impl Fn(&mut Rng, u64) + Sync) {
+pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
+
+pub fn for_seeds(count: u64, test: impl Fn(&mut Rng, u64) + Sync) {
     let times = std::env::var("SOAK").map_or(1, |times| times.parse().unwrap());
     (0..count * times).into_par_iter().for_each(|seed| test(&mut Rng::seed_from_u64(seed), seed));
 }
 
 /// Rectangles on a small lattice, so that they touch, overlap, nest and line up all the time.
-fn lattice(rng: &mut Rng, size: u32) -> Vec<[f64; 4]> {
+pub fn lattice(rng: &mut Rng, size: u32) -> Vec<[f64; 4]> {
     let count = rng.random_range(1..2 * size);
     let mut rectangle = || {
         let [x, y] = [(); 2].map(|()| rng.random_range(0..size));
@@ -23,7 +24,7 @@ fn lattice(rng: &mut Rng, size: u32) -> Vec<[f64; 4]> {
 }
 
 /// Star-shaped polygons and, if `circles`, some circles, which may overlap.
-fn scattered(rng: &mut Rng, count: usize, size: f64, circles: bool) -> Vec<Outline> {
+pub fn scattered(rng: &mut Rng, count: usize, size: f64, circles: bool) -> Vec<Outline> {
     let outline = |_| {
         let centre = Point::new(rng.random_range(0.0..size), rng.random_range(0.0..size));
         if circles && rng.random_bool(0.3) {
@@ -39,7 +40,7 @@ fn scattered(rng: &mut Rng, count: usize, size: f64, circles: bool) -> Vec<Outli
     (0..count).map(outline).collect()
 }
 
-fn clear_stop(rng: &mut Rng, obstacles: &Obstacles, size: f64, whole: bool) -> Coord {
+pub fn clear_stop(rng: &mut Rng, obstacles: &Obstacles, size: f64, whole: bool) -> Coord {
     loop {
         let [x, y] = [(); 2].map(|()| rng.random_range(-0.3 * size..1.3 * size));
         let stop = if whole { Coord::new(x.round(), y.round()) } else { Coord::new(x, y) };
@@ -78,18 +79,15 @@ fn lattice_worlds_at_margin_0_agree_with_a_visibility_graph() {
 }
 
 /// No longer than brute force, which goes a little wide, and clear by its own measure.
-fn assert_matches_brute_force(zones: &[Outline], margin_m: f64, stops: [Coord; 2], seed: u64) {
+pub fn assert_matches_brute_force(zones: &[Outline], margin_m: f64, stops: [Coord; 2], seed: u64) {
     let clear_by =
         |a, b, least: f64| zones.iter().all(|zone| brute::clearance(a, b, zone) >= least);
     let mut nodes = stops.map(Coord::point).to_vec();
     let round = zones.iter().flat_map(|zone| brute::nodes_round(zone, margin_m));
     nodes.extend(round.filter(|&node| clear_by(node, node, margin_m)));
-    // A circle's polygon may close a gap of a few millimetres.
+    // Brute force cannot tell a seam from an edge, so it touches neither.
+    let expected = brute::shortest(&nodes, |a, b| clear_by(a, b, margin_m.max(1e-8)));
     let is_round = |zone: &Outline| matches!(zone, Outline::Circle { .. });
-    let expected = brute::shortest(&nodes, |a, b| {
-        clear_by(a, b, margin_m)
-            && zones.iter().all(|z| !is_round(z) || brute::clearance(a, b, z) >= margin_m + 0.003)
-    });
     let exact = margin_m == 0.0 && !zones.iter().any(is_round);
     match plan(&airspace(Space::Planar, zones.to_vec(), None), margin_m, stops[0], stops[1]) {
         Ok(route) if exact => {
@@ -136,7 +134,7 @@ fn lattice_worlds_with_gaps_of_exactly_two_margins_agree_with_a_visibility_graph
 fn a_prepared_batch_gives_what_single_plans_give() {
     for_seeds(16, |rng, seed| {
         let (whole, size) = (seed % 2 == 0, if seed % 2 == 0 { 14.0 } else { 250.0 });
-        let zones = match seed % 8 {
+        let mut zones = match seed % 8 {
             // Separate squares in rows, where sight alone decides and many corners line up.
             0 => (0..49)
                 .map(|cell| [cell % 7, cell / 7].map(|at| f64::from(2 * at)))
@@ -147,6 +145,10 @@ fn a_prepared_batch_gives_what_single_plans_give() {
             }
             _ => scattered(rng, 60, size, seed % 8 == 3),
         };
+        // So few circles leave the polygons to the mesh.
+        if seed % 8 == 5 {
+            zones.extend([circle(90.0, 100.0, 40.0), circle(170.0, 160.0, 25.0)]);
+        }
         let airspace = airspace(Space::Planar, zones, None);
         let margin_m = if seed % 16 < 8 { 0.0 } else { 0.5 };
         let obstacles = Obstacles::all(&airspace, margin_m);
@@ -163,7 +165,8 @@ fn a_prepared_batch_gives_what_single_plans_give() {
                 (Ok(single), Ok(route)) => {
                     let [single_m, batch_m] =
                         [&single, &route].map(|route| length(Space::Planar, route));
-                    let slack = if margin_m == 0.0 && seed % 8 != 3 { 1e-12 } else { 1e-3 };
+                    let has_arcs = margin_m > 0.0 || [3, 5].contains(&(seed % 8));
+                    let slack = if !has_arcs { 1e-12 } else { 1e-3 };
                     assert!(
                         (single_m - batch_m).abs() <= single_m * slack,
                         "seed {seed}: {single:?} {route:?}"
