@@ -102,17 +102,15 @@ pub(super) struct Corners {
     pub all: Vec<Corner>,
     /// The directions of each corner's two segments; the wedge runs anticlockwise between them.
     pub segments: Vec<[Point; 2]>,
-    /// Whether the segments are rings that touch nowhere and the margin is 0. A line of sight from
-    /// a corner is then a clear leg.
+    /// Whether the polygons touch nowhere and the margin is 0. A line of sight from a corner is then
+    /// clear of them.
     pub exact_sight: bool,
-    /// The places of the wide corners.
+    /// The vertices that have wide corners.
     pub wide: Vec<u32>,
     /// If any corner is wide, the ends of each segment that have corners. A vertex comes only once,
     /// with a segment of its radius.
     pub owned: Vec<[Option<u32>; 2]>,
     first: Vec<u32>,
-    /// What the sine of a tangent's heading may be off by.
-    blur: f64,
 }
 
 /// The directions of the sides that meet at a square's corners, anticlockwise.
@@ -138,15 +136,15 @@ impl Corners {
         }
         spokes.sort_unstable();
         let by_vertex = || spokes.chunk_by(|a, b| a.0 == b.0);
-        let widest_m = radii.iter().copied().fold(0.0, f64::max);
         let mut corners = Self {
             all: Vec::new(),
             segments: Vec::new(),
-            exact_sight: widest_m == 0.0 && sealed && by_vertex().all(|spokes| spokes.len() == 2),
+            exact_sight: map.least_margin_m() == 0.0
+                && sealed
+                && by_vertex().all(|spokes| spokes.len() == 2),
             wide: Vec::new(),
             owned: Vec::new(),
             first: Vec::new(),
-            blur: heading_sine(widest_m),
         };
         let mut neighbours = Vec::new();
         for spokes in by_vertex() {
@@ -208,11 +206,12 @@ impl Corners {
     /// Adds the wedge that runs anticlockwise from the direction `one` to `other`.
     #[inline]
     fn add(&mut self, site: Corner, one: Point, other: Point) {
-        if site.is_wide {
-            self.wide.push(self.all.len() as u32);
+        if site.is_wide && self.wide.last() != Some(&site.vertex) {
+            self.wide.push(site.vertex);
         }
         let middle = ((one - other) - (one + other).left()).unit();
-        self.all.push(Corner { middle, half_turn: middle.cross(one) + self.blur, ..site });
+        let half_turn = middle.cross(one) + heading_sine(site.radius_m);
+        self.all.push(Corner { middle, half_turn, ..site });
         self.segments.push([one, other]);
     }
 
@@ -224,6 +223,35 @@ impl Corners {
                 (!self.at(vertex).is_empty()).then_some(vertex)
             });
             self.owned.push(owned);
+        }
+    }
+
+    /// Whether a line of sight is a clear leg, with no disc to test it against.
+    #[inline]
+    pub fn sight_is_proof(&self) -> bool {
+        self.exact_sight && self.wide.is_empty()
+    }
+
+    /// Calls `see` on each node at `vertex` that a tangent from `from` joins within its turn, if the
+    /// tangent's heading is `wanted`.
+    #[inline]
+    pub fn each_joined(
+        &self,
+        from: Pivot,
+        vertex: u32,
+        wanted: impl Fn(Point) -> bool,
+        mut see: impl FnMut(TangentNode),
+    ) {
+        let here = self.at(vertex);
+        for (side, node) in TangentNode::both(here.start).into_iter().enumerate() {
+            let pivot = self.of(node).pivot(node);
+            let found = tangent(from.centre, pivot.centre, pivot.radius - from.radius);
+            let Some((heading, _)) = found.filter(|found| wanted(found.0)) else { continue };
+            for node in here.clone().map(|corner| TangentNode::both(corner)[side]) {
+                if self.of(node).turn_sine(node, heading).is_some() {
+                    see(node);
+                }
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use wideberth_core::Point;
-use wideberth_core::tolerance::HAIR_M;
+use wideberth_core::tolerance::{HAIR_M, PLANNER_M};
 
 use super::blocking;
 use super::corner::{Corner, Corners, TangentNode, tangent};
@@ -18,8 +18,11 @@ use super::triangulate::number_ends;
 use crate::{Failure, ObstacleMap, Segment};
 
 /// A mesh hides no wide corner, so every other corner tries them all. That pays for up to this many
-/// wide segments, if there are this many times more of the rest.
-const FEW_WIDE: usize = 16;
+/// wide segments.
+const MOST_WIDE_IN_MESH: usize = 256;
+
+/// The fewest segments for each wide one in a mesh. Where discs do the hiding, sweeps are quicker.
+const SEGMENTS_PER_WIDE: usize = 16;
 
 /// The three-point Gauss-Legendre rule on the range from 0 to 1: places and weights.
 const QUADRATURE: [(f64, f64); 3] =
@@ -123,13 +126,14 @@ impl<'a> TangentGraph<'a> {
         let is_wide = |it: &&Segment| it.is_disc() || it.reach_m > map.least_margin_m();
         let wide = map.segments().iter().filter(is_wide).count();
         let (vertices, ends) = number_ends(map);
-        let (mesh, corners) = if wide <= FEW_WIDE.min(map.segments().len() / FEW_WIDE) {
-            let mesh = Mesh::new(map, vertices, &ends)?;
-            let corners = Corners::new(map, &mesh.points, &ends, mesh.sealed);
-            (Some(mesh), corners)
-        } else {
-            (None, Corners::new(map, &vertices.points, &ends, false))
-        };
+        let (mesh, corners) =
+            if wide <= MOST_WIDE_IN_MESH.min(map.segments().len() / SEGMENTS_PER_WIDE) {
+                let mesh = Mesh::new(map, vertices, &ends)?;
+                let corners = Corners::new(map, &mesh.points, &ends, mesh.sealed);
+                (Some(mesh), corners)
+            } else {
+                (None, Corners::new(map, &vertices.points, &ends, false))
+            };
         let wind = map.obstacles().wind;
         let drift = wind / (1.0 - wind.length_squared()).sqrt();
         let adjacencies = (0..2 * corners.all.len()).map(|_| OnceLock::new()).collect();
@@ -237,7 +241,7 @@ impl<'a> TangentGraph<'a> {
         place: Location,
         scratch: &mut SightScratch,
     ) {
-        let (at, known_clear) = (stop.at, self.corners.exact_sight && place.is_interior);
+        let (at, known_clear) = (stop.at, self.corners.sight_is_proof() && place.is_interior);
         let mut observer = |vertex: u32| {
             for node in self.corners.at(vertex).flat_map(TangentNode::both) {
                 self.add_terminal_edge(stop, node, known_clear);
@@ -249,10 +253,10 @@ impl<'a> TangentGraph<'a> {
     /// Adds the tangents to `stop` that a mesh knows nothing of.
     #[inline]
     pub fn wide_terminal_edges(&self, stop: &mut Terminal) {
-        for &corner in &self.corners.wide {
-            for node in TangentNode::both(corner) {
-                self.add_terminal_edge(stop, node, false);
-            }
+        for &vertex in &self.corners.wide {
+            let from = Pivot::stop(stop.at);
+            let add = |node: TangentNode| self.add_terminal_edge(stop, node.reversed(), false);
+            self.corners.each_joined(from, vertex, |_| true, add);
         }
     }
 
@@ -286,8 +290,9 @@ impl<'a> TangentGraph<'a> {
         let mut edges = Vec::new();
         if let Some(mesh) = self.mesh_for(node) {
             edges = self.edges_in_mesh(mesh, node, &mut scratch.cones, enter);
-            let wide = self.corners.wide.iter().copied().flat_map(TangentNode::both);
-            edges.extend(wide.filter_map(|to| self.edge(node, to)));
+            if self.has_wide_corners() {
+                self.add_wide_edges(node, &mut edges);
+            }
         } else {
             let fan = Fan::of_node(&self.corners, node);
             scratch
@@ -304,6 +309,25 @@ impl<'a> TangentGraph<'a> {
             blocked.extend(sine.map(|sine| self.angle(corner, node, sine)));
         });
         Adjacency { edges: edges.into(), blocked_angles: blocked.into() }
+    }
+
+    /// Completes the `edges` that the mesh gave for `node`.
+    fn add_wide_edges(&self, node: TangentNode, edges: &mut Vec<TangentEdge>) {
+        let (corners, corner) = (&self.corners, self.corners.of(node));
+        edges.retain(|edge| !corners.of(edge.to).is_wide);
+        if corners.exact_sight {
+            let discs = corners.wide.iter().map(|&it| &corners.all[corners.at(it).start as usize]);
+            edges.retain(|edge| {
+                let gap_m =
+                    |at: Point| at.distance(at.nearest_on(corner.at, corners.of(edge.to).at));
+                discs.clone().all(|disc| gap_m(disc.at) >= disc.radius_m - PLANNER_M)
+            });
+        }
+        for &vertex in &corners.wide {
+            let leaves = |heading| corner.turn_sine(node, heading).is_some();
+            let add = |to| edges.extend(self.edge(node, to));
+            corners.each_joined(corner.pivot(node), vertex, leaves, add);
+        }
     }
 
     fn edges_in_mesh(
@@ -339,12 +363,13 @@ impl<'a> TangentGraph<'a> {
         }
         let (heading, length) = tangent(here.at, there.at, shift)?;
         let (leave, arrive) = (here.turn_sine(from, heading)?, there.turn_sine(to, heading)?);
+        let is_seen_clear = self.corners.exact_sight && !here.is_wide && !there.is_wide;
         Some(TangentEdge {
             cost: self.leg_cost(heading, length),
             to,
             leave: self.angle(here, from, leave),
             arrive: self.angle(there, to, arrive),
-            status: AtomicU8::new(if self.corners.exact_sight { CLEAR } else { UNTESTED }),
+            status: AtomicU8::new(if is_seen_clear { CLEAR } else { UNTESTED }),
         })
     }
 

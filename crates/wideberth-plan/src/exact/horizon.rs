@@ -7,7 +7,7 @@
 use wideberth_core::tolerance::HAIR_M;
 use wideberth_core::{Ball, MinQueue, Point};
 
-use super::corner::{Corners, TangentNode, tangent};
+use super::corner::{Corners, TangentNode};
 use super::graph::Pivot;
 use crate::{ObstacleMap, Segment};
 
@@ -202,21 +202,11 @@ impl Horizon {
 
     #[inline]
     fn reach(&self, corners: &Corners, fan: &Fan, vertex: u32, see: &mut impl FnMut(TangentNode)) {
-        let here = corners.at(vertex);
-        for (side, node) in TangentNode::both(here.start).into_iter().enumerate() {
-            let pivot = corners.of(node).pivot(node);
-            let shift = pivot.radius - fan.pivot.radius;
-            let Some((heading, _)) = tangent(fan.pivot.centre, pivot.centre, shift) else {
-                continue;
-            };
+        let is_open = |heading| {
             let angle = pseudo_angle(fan.local(heading));
-            if self.open.any_within((angle, angle)) {
-                let nodes = here.clone().map(|corner| TangentNode::both(corner)[side]);
-                let turns =
-                    |&node: &TangentNode| corners.of(node).turn_sine(node, heading).is_some();
-                nodes.filter(turns).for_each(&mut *see);
-            }
-        }
+            self.open.any_within((angle, angle))
+        };
+        corners.each_joined(fan.pivot, vertex, is_open, see);
     }
 
     /// Shuts the headings that cross `segment` or the margin of its first end. The other end is

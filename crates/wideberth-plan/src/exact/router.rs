@@ -94,7 +94,7 @@ impl<'a> Router<'a> {
             (Some(mesh), Some(place)) if place.is_interior => mesh.cuts(place.triangle, from, to),
             _ => None,
         };
-        if cut == Some(false) && graph.corners.exact_sight
+        if cut == Some(false) && graph.corners.sight_is_proof()
             || cut != Some(true) && graph.map.is_clear(from, to)
         {
             return Some(ShortestPath { points: vec![from, to], cost: graph.cost(to - from) });

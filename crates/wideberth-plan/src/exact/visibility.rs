@@ -73,7 +73,7 @@ impl VisibilityIndex {
         let [first, end] =
             [triangle, triangle + 1].map(|place| self.first[place as usize] as usize);
         let (x, y) = ((stop.at.x - self.origin.x) as f32, (stop.at.y - self.origin.y) as f32);
-        let certain_m = if graph.corners.exact_sight { self.uncertainty_m } else { f32::MAX };
+        let certain_m = if graph.corners.sight_is_proof() { self.uncertainty_m } else { f32::MAX };
         let shortening_m = self.uncertainty_m + graph.map.least_margin_m() as f32;
         let mut kept =
             [TerminalEdge { node: TangentNode(0), least_cost: 0.0, known_clear: false }; 4 * LANES];

@@ -150,6 +150,21 @@ fn discs_that_touch_and_pass_through_a_lattice_agree_with_a_visibility_graph() {
 }
 
 #[test]
+fn a_few_discs_among_separate_squares_at_margin_0_agree_with_a_visibility_graph() {
+    for_seeds(60, |rng, seed| {
+        let places = (0..16).map(|cell| [cell % 4, cell / 4].map(|at| f64::from(3 * at)));
+        let mut zones: Vec<_> = places.map(|[x, y]| rectangle(x, y, x + 2.0, y + 2.0)).collect();
+        for _ in 0..3 {
+            let [x, y] = [(); 2].map(|()| f64::from(rng.random_range(2..20)) / 2.0);
+            zones.push(circle(x, y, rng.random_range(0.2..2.0)));
+        }
+        let airspace = airspace(Space::Planar, zones.clone(), None);
+        let stops = [(); 2].map(|()| clear_stop(rng, &Obstacles::all(&airspace, 0.0), 11.0, false));
+        assert_matches_brute_force(&zones, 0.0, stops, seed);
+    });
+}
+
+#[test]
 fn a_ring_of_discs_is_named_as_the_barrier() {
     let on_ring = |step: u32| Point::from_angle(TAU * f64::from(step) / 12.0) * 100.0;
     let mut zones: Vec<_> = (0..12).map(|it| circle(on_ring(it).x, on_ring(it).y, 25.0)).collect();
