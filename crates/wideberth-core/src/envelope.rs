@@ -27,7 +27,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-pub use habits::{LEVEL_STEP_M, LONGEST_LEG_M, TRUE_AIRSPEED_PER_M};
+pub use habits::{LEVEL_STEP_M, LONGEST_LEG_M, LOW_CLIMB_M, TRUE_AIRSPEED_PER_M};
 pub use pace::{Elapsed, corner_s};
 pub use path::is_flown_straight;
 pub use wing::{Turning, braking_m, climb_out_m, settling_m};

@@ -113,6 +113,8 @@ pub struct Diversion {
     pub ends: [Coord; 2],
     /// The altitudes there, in metres.
     pub altitudes_m: [f64; 2],
+    /// The altitude of the take-off point.
+    pub home_m: f64,
     /// Whether it may end at another altitude.
     pub ends_anywhere: bool,
     /// Where the aircraft comes from, unless it stops before the leg.
@@ -202,7 +204,7 @@ impl<'a> Planning<'a> {
             (vec![self.lift_off(home)?], vec![End { touches_down: true, ..End::over(goal) }])
         };
         let wanted = Wanted::AboveGround(self.cruise.height_m);
-        let trip = Trip { stops, starts, ends, wanted, room_m: 0.0 };
+        let trip = Trip { stops, starts, ends, wanted, home_m: self.ground_m(home)?, room_m: 0.0 };
         let skeleton = Skeleton::new(self, home, goal)?;
         let judge = |checker: &Checker, draft: &Draft| checker.pass(skeleton.plan(draft));
         let (checked, shortest) = Job::new(self, &trip, planner, &judge).run(&mut find)?;
@@ -247,6 +249,7 @@ impl<'a> Planning<'a> {
             starts: vec![start],
             ends: vec![End { altitudes_m, ..End::over(to) }],
             wanted: Wanted::Between(leg.altitudes_m),
+            home_m: leg.home_m,
             room_m: 0.0,
         };
         let judge = |_: &Checker, draft: &Draft| judge(draft.turnpoints);

@@ -86,6 +86,7 @@ impl<'a> Detours<'a> {
         let diversion = Diversion {
             ends: [leg.from.at, leg.to.at],
             altitudes_m: [leg.from, leg.to].map(|fix| envelope.amsl_m(fix)),
+            home_m: envelope.datum_m,
             ends_anywhere: leg.kind != LegKind::Cruise,
             came_from: leg.came_from,
             spread_m: leg.spread_m,

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use wideberth_core::terrain::{PIECE_M, Terrain, TerrainError};
+use wideberth_core::terrain::{HeightRange, PIECE_M, Terrain, TerrainError};
 use wideberth_core::{Coord, Gnomonic, Ground, Point, Space, Span};
 
+use super::runway::braking_m;
 use super::sky::{Layer, Sky};
 use super::trip::End;
 use crate::Obstacles;
@@ -60,6 +61,23 @@ impl Passage {
         let shares = if self.length_m > 0.0 { shares } else { [0.0, 1.0] };
         let stations = [(shares[0] * steps).floor() as usize, (shares[1] * steps).ceil() as usize];
         self.crossings.push(Crossing { layer, shares, stations });
+    }
+
+    /// Makes it the last of its way, which ends at `end`. It has its ground.
+    pub fn end_at(&mut self, sky: &Sky, end: End) {
+        self.end = Some(end);
+        if !end.touches_down || sky.turning.is_none() || self.length_m == 0.0 {
+            return;
+        }
+        // A VTOL keeps its altitude while it slows down.
+        let steps = (self.ground.len() - 1) as f64;
+        let first = (steps * (1.0 - braking_m(sky.rules) / self.length_m) + 0.1).max(0.0) as usize;
+        let heights = self.ground[first..].iter().map(|spot| HeightRange::at(spot.amsl_m));
+        let HeightRange { lowest_m, highest_m } =
+            heights.fold(HeightRange::EMPTY, HeightRange::union);
+        let spot = &mut self.ground[first];
+        spot.amsl_m = lowest_m.midpoint(highest_m);
+        spot.doubt_m += (highest_m - lowest_m) / 2.0;
     }
 
     /// Whether it enters a layer that closes and opens by the hour.

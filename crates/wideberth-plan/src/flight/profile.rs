@@ -8,7 +8,7 @@ use wideberth_core::envelope::LEVEL_STEP_M;
 use wideberth_core::terrain::PIECE_M;
 use wideberth_core::{Coord, Fault, Finding, Gnomonic, Ground, Space};
 
-use super::sky::Sky;
+use super::sky::{SHORTEST_LEG_S, Sky};
 use super::trace::{Surveyed, Trace};
 use super::trip::{Mark, Role, Turnpoint};
 use super::turns;
@@ -90,7 +90,10 @@ impl<'a> Profile<'a> {
             let first = &mut stations[firsts[leg]];
             let [low_m, high_m] = joint.map_or(way.start.altitudes_m, |joint| joint.lane_m);
             first.lane_m = match leg == 0 && way.start.lifts_off {
-                true => first.lane_m,
+                true if sky.turning.is_none() => first.lane_m,
+                true => {
+                    [low_m, high_m].map(|amsl_m| amsl_m.min(first.lane_m[1]).max(first.lane_m[0]))
+                }
                 false if leg == 0 && low_m == high_m => [low_m; 2],
                 false => [first.lane_m[0].max(low_m), first.lane_m[1].min(high_m)],
             };
@@ -288,22 +291,36 @@ impl<'a> Profile<'a> {
             let run_m = (station.along_m - self.stations[from].along_m).max(1e-9);
             let slope = |amsl_m: f64| (amsl_m - ideal[from]) / run_m;
             // A wing makes a small change of height at once.
+            let rise_m = ideal[to] - ideal[from];
             let is_step = self.sky.turning.is_some()
-                && (ideal[to] - ideal[from]).abs() < LEVEL_STEP_M + STEP_ALLOWANCE_M;
-            let can_step = !is_step || (floor_m - 1e-7..=ceiling_m + 1e-7).contains(&ideal[to]);
+                && rise_m.abs() < LEVEL_STEP_M + STEP_ALLOWANCE_M
+                || rise_m > 0.0 && ideal[from] < self.sky.low_climb_m;
+            let spare_m = if ceiling_m < self.sky.low_climb_m {
+                self.sky.climb_mps * SHORTEST_LEG_S
+            } else {
+                0.0
+            };
+            let can_step =
+                !is_step || (floor_m - 1e-7..=ceiling_m + spare_m + 1e-7).contains(&ideal[to]);
+            let is_too_soon = self.sky.turning.is_some()
+                && station.time_s - self.stations[from].time_s < SHORTEST_LEG_S - 0.6;
             let in_sight = (least..=most).contains(&slope(ideal[to]));
             // Over level ground a leg ends where the ideal is flat, and not part of the way up a ramp.
             let is_on = |limit_m: f64| (ideal[to] - limit_m).abs() < 1e-6;
             let is_tidy = !self.is_level()
                 || station.hold_s.is_some()
                 || [station.wanted_m, corridor.lows[to], corridor.highs[to]].into_iter().any(is_on);
-            let rank = match (station.hold_s.is_some() || !station.in_turn, in_sight, can_step) {
+            let rank = match (
+                station.hold_s.is_some() || !station.in_turn && !is_too_soon,
+                in_sight,
+                can_step,
+            ) {
                 (false, ..) => 0,
                 (true, false, _) => 1,
                 (true, true, false) => 2,
                 (true, true, true) => 3 + u8::from(is_tidy),
             };
-            if rank > best.0 || rank == best.0 && rank > 1 {
+            if rank > best.0 || rank == best.0 && rank > 2 {
                 best = (rank, to);
             }
             (floor_m, ceiling_m) =

@@ -10,7 +10,7 @@ use wideberth_core::terrain::PIECE_M;
 use wideberth_core::{Point, Space};
 
 use super::passage::{Crossing, Passage, Spot};
-use super::sky::Sky;
+use super::sky::{SHORTEST_LEG_S, Sky};
 use super::timing::Timing;
 use super::trip::Start;
 use super::turns::SHARPEST_COSINE;
@@ -124,8 +124,8 @@ impl Stepper<'_> {
             altitudes_m: start.altitudes_m,
             course: start.came_from.map(course).unwrap_or_default(),
             straight_m: if is_wide { -start.first_leg_m() } else { f64::MAX },
-            // A climb-out on any heading is left to the checker: slopes say nothing of ground so far off.
-            stray_m: if start.lifts_off { start.spread_m } else { 0.0 },
+            // Slopes say little of ground so far off. Its altitudes and the checker see to the rest.
+            stray_m: if start.lifts_off { start.spread_m / 3.0 } else { 0.0 },
             lifts_off: start.lifts_off,
         }
     }
@@ -317,6 +317,11 @@ impl Stepper<'_> {
             let relief_m = slope * (width_m + choice.swerve.at(step_m * station as f64)) + doubt_m;
             let mut low_m = amsl_m + relief_m + sky.band_m[0] + cushion_m;
             let mut high_m = amsl_m - relief_m + sky.band_m[1] - cushion_m;
+            // There it climbs in steps, and needs room for one.
+            let stepped_m = high_m - sky.climb_mps * SHORTEST_LEG_S;
+            if stepped_m < sky.low_climb_m && sky.has_band() {
+                high_m = stepped_m.max(low_m.midpoint(high_m)).min(high_m);
+            }
             // The checker compares a zone with whole pieces of the ground.
             let [least_m, most_m] =
                 [-1.0, 1.0].map(|way| amsl_m + way * (relief_m + slope * PIECE_M));

@@ -26,7 +26,7 @@ const OFF_WIND_S: f64 = 4.0;
 const SETTING_OFF_S: f64 = 14.0;
 
 impl Planning<'_> {
-    fn ground_m(&self, at: Coord) -> Result<f64, TerrainError> {
+    pub(super) fn ground_m(&self, at: Coord) -> Result<f64, TerrainError> {
         self.checker.rules().ground.as_ref().map_or(Ok(0.0), |ground| ground.height(at))
     }
 
@@ -36,16 +36,25 @@ impl Planning<'_> {
         let band_m = rules.band_m.filter(|_| self.airframe.has_wings());
         let [least_s, most_s] =
             band_m.map_or([height_m; 2], Into::into).map(|m| rules.vehicle.climb_time_s(m));
+        let spread_m = if self.airframe.has_wings() { 2.0 * rules.turn_radius_m() } else { 0.0 };
+        let altitudes_m = match (band_m, &rules.ground) {
+            // It sets off on any heading, so the band must hold all round.
+            (Some((least_m, most_m)), Some(Ground::Terrain(terrain))) => {
+                let about = terrain.profile(site.lat_lon(), site.lat_lon(), 0.9 * spread_m)?[0]
+                    .interpolated;
+                let (low_m, high_m) =
+                    (about.highest_m + least_m + 2.0, about.lowest_m + most_m - 2.0);
+                [low_m.min(low_m.midpoint(high_m)), high_m.max(low_m.midpoint(high_m))]
+            }
+            (Some(_), _) => ANY_ALTITUDE,
+            (None, _) => [self.ground_m(site)? + height_m; 2],
+        };
         Ok(Start {
             at: site,
             came_from: None,
-            altitudes_m: if band_m.is_some() {
-                ANY_ALTITUDE
-            } else {
-                [self.ground_m(site)? + height_m; 2]
-            },
+            altitudes_m,
             lifts_off: true,
-            spread_m: if self.airframe.has_wings() { 2.0 * rules.turn_radius_m() } else { 0.0 },
+            spread_m,
             clock_s: [least_s, most_s + SETTING_OFF_S],
             penalty_s: 0.0,
         })
@@ -240,12 +249,7 @@ impl Planning<'_> {
         };
         if self.airframe == Airframe::Vtol {
             let last = marks.len() - 1;
-            insert(
-                marks,
-                last,
-                last - 1,
-                envelope::braking_m(rules.vehicle.speed_mps + rules.wind.speed_mps) * 1.2,
-            );
+            insert(marks, last, last - 1, braking_m(rules));
             braking_at = Some(marks[marks.len() - 2].at);
         }
         if start.spread_m > 0.0 {
@@ -253,6 +257,11 @@ impl Planning<'_> {
         }
         braking_at
     }
+}
+
+/// How far from its goal a VTOL begins to slow to a hover, in metres.
+pub(super) fn braking_m(rules: &Rules) -> f64 {
+    envelope::braking_m(rules.vehicle.speed_mps + rules.wind.speed_mps) * 1.2
 }
 
 /// Headings all round, nearest to `best_deg` first; of two that are as near, the nearer to `second_deg`.

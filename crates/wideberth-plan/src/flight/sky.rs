@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt};
-use wideberth_core::envelope::{TRUE_AIRSPEED_PER_M, Turning};
+use wideberth_core::envelope::{LOW_CLIMB_M, TRUE_AIRSPEED_PER_M, Turning};
 use wideberth_core::{Checker, Coord, Ground, Limit, PartId, Rules};
 
 use super::steps::RATE_SHARE;
@@ -22,6 +22,8 @@ const LONGEST_DETOUR: f64 = 8.0;
 const TERRAIN_CUSHION_M: f64 = 0.3;
 /// A wing is off its line in turns, and makes a small change of height early, in metres.
 const WING_CUSHION_M: f64 = 2.0;
+/// The least time between two waypoints that a wing gets for its heights, in seconds.
+pub(super) const SHORTEST_LEG_S: f64 = 3.0;
 /// Each doubt of a zone keeps this much further over or under it, in metres.
 const ZONE_DOUBT_M: f64 = 2.0;
 /// How often one zone is doubted. Each time keeps four times as long from its hours.
@@ -58,6 +60,8 @@ pub(super) struct Sky<'a> {
     /// The rates that may be asked for, in metres a second.
     pub climb_mps: f64,
     pub descent_mps: f64,
+    /// A wing makes a climb that begins below this altitude at once, and not along its leg.
+    pub low_climb_m: f64,
     /// The least share of its cruise time that a leg can take.
     pub haste: f64,
     /// Kept from the band's limits, in metres.
@@ -119,6 +123,7 @@ impl<'a> Sky<'a> {
             turning,
             climb_mps: vehicle.climb_mps * RATE_SHARE * haste,
             descent_mps: vehicle.descent_mps * RATE_SHARE * haste,
+            low_climb_m: turning.map_or(f64::NEG_INFINITY, |_| trip.home_m + LOW_CLIMB_M + 0.1),
             haste,
             cushion_m: match (is_terrain, turning) {
                 (false, _) => 0.0,

@@ -78,7 +78,7 @@ impl<'a> Surveyed<'a> {
         };
         let mut passages =
             way.marks.windows(2).map(survey).collect::<Result<Vec<_>, TerrainError>>()?;
-        passages.last_mut().into_iter().for_each(|last| last.end = Some(way.end));
+        passages.last_mut().into_iter().for_each(|last| last.end_at(sky, way.end));
         Ok(Self { stepper: Stepper { sky, grain: GRAIN }, way, passages })
     }
 

@@ -11,6 +11,8 @@ pub(super) struct Trip<'a> {
     /// The ways to end, best first.
     pub ends: Vec<End>,
     pub wanted: Wanted,
+    /// The altitude of the take-off point, in metres.
+    pub home_m: f64,
     /// How much wider than the margin it keeps from every zone, in metres.
     pub room_m: f64,
 }

@@ -117,12 +117,12 @@ pub fn cheapest(
             passage.crossings.clear();
             (passage.course, passage.length_m, passage.cruise_s) = (course, length_m, cruise_s);
             (passage.cost_factor, passage.circle) = (1.0, None);
-            passage.end = Some(target)
-                .filter(|&it| it <= last_goal)
-                .and_then(goal_at)
-                .map(|goal| ends.goals[goal]);
+            passage.end = None;
             if !chart.lay_ground(relief, from, to, &mut passage) {
                 continue;
+            }
+            if let Some(goal) = Some(target).filter(|&it| it <= last_goal).and_then(goal_at) {
+                passage.end_at(sky, ends.goals[goal]);
             }
             let unhindered = stepper.unhindered(&turned, &passage, swerve);
             let Some(unhindered) = unhindered.filter(|it| !search.is_covered(it, target)) else {
