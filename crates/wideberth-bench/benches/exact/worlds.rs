@@ -48,6 +48,7 @@ pub fn made_up(scratch: &Path) -> Result<Vec<World>> {
         ("300 circles", scattered(rng, 300, true), 0.0),
         ("1,000 blocks, margin 3", scattered(rng, 1_000, false), 3.0),
         ("half unreachable", split(scattered(rng, 1_000, false)), 0.0),
+        ("1,000 overlapping circles", overlapping(rng, 1_000), 0.0),
     ];
     let mut worlds = Vec::new();
     for (index, (name, outlines, margin_m)) in kinds.into_iter().enumerate() {
@@ -152,6 +153,16 @@ fn scattered(rng: &mut Rng, count: usize, round: bool) -> Vec<Outline> {
         }
     };
     discs.into_iter().map(outline).collect()
+}
+
+/// Circles that cover about half of the ground.
+fn overlapping(rng: &mut Rng, count: usize) -> Vec<Outline> {
+    let spacing_m = SIZE_M / (count as f64).sqrt();
+    let circle = |_| Outline::Circle {
+        centre: anywhere(rng).into(),
+        radius_m: rng.random_range(0.2..0.7) * spacing_m,
+    };
+    (0..count).map(circle).collect()
 }
 
 /// Adds four walls round the left half.
