@@ -26,6 +26,7 @@ def load(
     planar: bool = False,
     mapping: FilePath | None = None,
     ignore_points: bool = False,
+    level_height: float | None = None,
 ) -> "Airspace":
     """Reads ED-269, ED-318, GeoJSON, AIXM, openAIP, OpenAir, KML or fence files as one airspace.
 
@@ -33,12 +34,13 @@ def load(
     `__geo_interface__`, or a list of those. With `planar`, coordinates are metres on a plane.
     `mapping` says which properties hold names, limits and restrictions: a TOML file, or a
     publisher's name. With `ignore_points`, points without a radius are not obstacles.
+    `level_height` gives buildings that have `building:levels` and no height so many metres a level.
     """
     sources = _convert.zone_sources(zones, planar)
     if not sources:
         # An empty glob must not pass for an empty sky.
         raise BadInput("no zones were given\nhint: wideberth.example() has some to try")
-    native = _native.Airspace(sources, bool(planar), mapping, bool(ignore_points))
+    native = _native.Airspace(sources, bool(planar), mapping, bool(ignore_points), level_height)
     airspace = Airspace(native, json.loads(native.remarks()), _convert.real_paths(sources))
     _warn(airspace.warnings)
     return airspace

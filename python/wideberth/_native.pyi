@@ -39,7 +39,12 @@ class Terrain:
 @final
 class Airspace:
     def __new__(
-        cls, sources: Sequence[_Source], planar: bool, mapping: _Path | None, ignore_points: bool
+        cls,
+        sources: Sequence[_Source],
+        planar: bool,
+        mapping: _Path | None,
+        ignore_points: bool,
+        level_height: float | None,
     ) -> Self: ...
     @staticmethod
     def unpickle(version: int, bytes: bytes) -> Airspace: ...

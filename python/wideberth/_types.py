@@ -42,7 +42,9 @@ class RuleSettings(TypedDict, total=False):
     launch_heading: float | None
     """The heading on which a wing is launched. Without it, any."""
     margin: float
-    """The least distance from every zone."""
+    """The least distance from every zone that has no margin of its own."""
+    margin_for: dict[str, float]
+    """The margins of zones by identifier, name, class, restriction or file. The widest wins."""
     max_height: float | None
     """The greatest height above the ground; 120 with terrain."""
     min_height: float | None

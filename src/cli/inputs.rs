@@ -9,7 +9,7 @@ use anyhow::Context;
 use serde::Serialize;
 use wideberth::{Problem, Remarks};
 use wideberth_core::terrain::Terrain;
-use wideberth_core::{Airspace, Space};
+use wideberth_core::{Airspace, Space, Zone};
 use wideberth_formats::file;
 use wideberth_formats::zones::{Skipped, ZoneFile};
 use wideberth_options::FlightOptions;
@@ -86,7 +86,11 @@ impl Inputs {
             let mut costly = self.reading.read(&[name.into()], space)?;
             let same: std::collections::HashMap<_, _> =
                 costly.zones.iter().map(|zone| (&zone.id, zone)).collect();
-            zones.zones.retain(|zone| same.get(&zone.id).is_none_or(|&other| other != zone));
+            zones.zones.retain(|zone| {
+                same.get(&zone.id).is_none_or(|&other| {
+                    *other != Zone { file: other.file.clone(), ..zone.clone() }
+                })
+            });
             costly.zones.iter_mut().for_each(|zone| zone.classes.push(name.clone()));
             zones.absorb(costly);
         }

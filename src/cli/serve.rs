@@ -50,8 +50,9 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         (FileKind::Mission, args.mission.as_slice()),
         (FileKind::Traffic, args.traffic.as_slice()),
     ];
-    let ReadArgs { mapping, ignore_points } = &args.reading;
+    let ReadArgs { mapping, ignore_points, level_height } = &args.reading;
     let mut workspace = Workspace::new(mapping.as_deref(), *ignore_points, args.terrain.options())?;
+    workspace.level_height = *level_height;
     for (kind, paths) in files {
         for path in paths {
             workspace = workspace.with_path(path, kind)?;

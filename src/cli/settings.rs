@@ -1,5 +1,6 @@
 //! The options of a flight, and the command's terms for them.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -7,7 +8,7 @@ use wideberth::{Airframe, Setting, Settings, Wind, Wording};
 use wideberth_core::schedule::parse_time;
 use wideberth_options::{FlightOptions, PlannerName};
 
-use super::options::shell_word;
+use super::options::{finite, shell_word};
 
 /// Names settings as options.
 pub struct Flags;
@@ -22,6 +23,23 @@ impl Wording for Flags {
     }
 }
 
+/// The margins that some zones have in place of the default.
+#[derive(clap::Args)]
+pub struct MarginArgs {
+    /// Another margin for zones by identifier, name, class, restriction or file: CTR=150; may be
+    /// repeated, and the widest that matches wins
+    #[arg(long, value_name = "ZONE=M", value_parser = parse_margin_for)]
+    margin_for: Vec<(String, f64)>,
+}
+
+impl MarginArgs {
+    pub fn by_selector(&self) -> BTreeMap<String, f64> {
+        let mut narrowest_first = self.margin_for.clone();
+        narrowest_first.sort_by(|a, b| a.1.total_cmp(&b.1));
+        narrowest_first.into_iter().collect()
+    }
+}
+
 /// What every flight is checked against.
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -29,6 +47,8 @@ pub struct RuleArgs {
     /// The least distance from every zone, in metres
     #[arg(long, value_name = "M", default_value_t = Settings::default().margin)]
     margin: f64,
+    #[command(flatten)]
+    margins: MarginArgs,
     /// Lift zones by identifier, name, class or restriction; may be repeated
     #[arg(long, value_name = "ZONE")]
     allow: Vec<String>,
@@ -132,6 +152,7 @@ impl RuleArgs {
     pub fn options(&self) -> FlightOptions {
         let settings = Settings {
             margin: self.margin,
+            margin_for: self.margins.by_selector(),
             allow: self.allow.clone(),
             caution: self.caution.clone(),
             ground: self.ground,
@@ -176,6 +197,13 @@ impl FlightArgs {
             settings,
         }
     }
+}
+
+fn parse_margin_for(text: &str) -> Result<(String, f64), &'static str> {
+    let parts = text.rsplit_once('=').filter(|(selector, _)| !selector.trim().is_empty());
+    parts
+        .and_then(|(selector, metres)| Some((selector.into(), finite(metres.trim()).ok()?)))
+        .ok_or("expected a zone, class or file and its margin in metres, such as CTR=150")
 }
 
 fn parse_wind(text: &str) -> Result<Wind, &'static str> {

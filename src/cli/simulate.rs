@@ -12,6 +12,7 @@ use wideberth_sim::flight::{
 
 use super::laboratory::{Outputs, check_margin, hinted, moving_method};
 use super::options::{self, Position, finite};
+use super::settings::MarginArgs;
 use super::zones::ReadArgs;
 use super::{Outcome, terminal};
 
@@ -65,6 +66,8 @@ pub struct Args {
     /// The distance to keep from the zones, in metres
     #[arg(long, default_value_t = 30.0, value_parser = finite, value_name = "M")]
     margin: f64,
+    #[command(flatten)]
+    margins: MarginArgs,
     /// A zone or class of zones that may be entered; may be repeated
     #[arg(long, value_name = "ZONE")]
     allow: Vec<String>,
@@ -188,7 +191,8 @@ fn explain_reason(reason: &Unfinished) -> anyhow::Error {
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let outputs = Outputs::new(&args.output, &["svg", "html", "json", "csv"])?;
     options::protect_inputs(&args.output, args.traffic.iter().chain(&args.zones))?;
-    check_margin(args.margin)?;
+    let margins_for = args.margins.by_selector();
+    margins_for.values().chain([&args.margin]).try_for_each(|&margin_m| check_margin(margin_m))?;
     ensure!(
         args.planner.is_learned() || (args.model.is_none() && !args.bare),
         "--model and --bare are for the policies\nhint: pass one as --planner, such as cnn"
@@ -203,7 +207,8 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let zones = zones.transpose()?;
     terminal::warn(zones.as_ref().and_then(|file| file.validity_warning(jiff::Timestamp::now())));
     let airspace = zones.map(|file| Airspace::new(scenario.space, file.zones)).transpose()?;
-    let rules = Rules { margin_m: args.margin, allow: args.allow.clone(), ..Rules::default() };
+    let rules =
+        Rules { margin_m: args.margin, margins_for, allow: args.allow.clone(), ..Rules::default() };
     let checker = airspace.as_ref().map(|airspace| Checker::new(airspace, &rules));
 
     let zones = checker.as_ref();

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::{anyhow, ensure};
 use wideberth_core::Space;
 use wideberth_formats::file;
-use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, Remedy, ZoneError, ZoneFile};
+use wideberth_formats::zones::{
+    self, LevelHeight, Listing, Mapping, ReadOptions, Remedy, ZoneError, ZoneFile,
+};
 
 use super::{Outcome, options, terminal};
 
@@ -19,13 +21,21 @@ pub struct ReadArgs {
     /// Take points without a radius as labels, and not as obstacles
     #[arg(long)]
     pub ignore_points: bool,
+    /// Give buildings that have `building:levels` and no height this many metres a level
+    #[arg(long, value_name = "M")]
+    pub level_height: Option<LevelHeight>,
 }
 
 impl ReadArgs {
     /// The options for reading files whose coordinates are in `space`.
     pub fn options(&self, space: Space) -> anyhow::Result<ReadOptions> {
         let mapping = self.mapping.as_deref().map(Mapping::read).transpose()?;
-        Ok(ReadOptions { space, mapping, ignore_points: self.ignore_points })
+        Ok(ReadOptions {
+            space,
+            mapping,
+            ignore_points: self.ignore_points,
+            level_height: self.level_height,
+        })
     }
 
     /// Reads `paths` as one file, and prints its warnings.

@@ -22,6 +22,7 @@ impl CommandLine {
             .each("zones", zones.map(|file| &file.name))
             .each("mapping", workspace.mapping_name())
             .flag("ignore-points", workspace.ignore_points)
+            .each("level-height", workspace.level_height)
     }
 
     pub fn terrain(self, workspace: &Workspace) -> Self {
@@ -55,6 +56,9 @@ impl CommandLine {
                 Value::Bool(_) => line.flag(&option, true),
                 Value::Array(words) if words.iter().all(Value::is_string) => {
                     line.each(&option, words.iter().map(typed))
+                }
+                Value::Object(pairs) => {
+                    line.each(&option, pairs.iter().map(|(key, it)| format!("{key}={}", typed(it))))
                 }
                 _ => line.each(&option, [typed(value)]),
             }

@@ -110,6 +110,8 @@ pub struct WithSettings {
 pub struct LooksReply {
     /// A letter for each volume.
     looks: String,
+    /// The margin of each volume, or one for all.
+    margins_m: Vec<f64>,
 }
 
 pub fn looks(workspace: &Workspace, request: WithSettings) -> Reply {
@@ -123,5 +125,10 @@ pub fn looks(workspace: &Workspace, request: WithSettings) -> Reply {
         ZoneStyle::Blocking => 'b',
         ZoneStyle::Passable => 'p',
     };
-    http::json(workspace, &LooksReply { looks: airspace.parts().map(letter).collect() })
+    let margins = problem.checker().margins();
+    let margins_m = match margins.widest_m() {
+        same_m if same_m == margins.narrowest_m() => vec![same_m],
+        _ => airspace.parts().map(|part| margins.of(part)).collect(),
+    };
+    http::json(workspace, &LooksReply { looks: airspace.parts().map(letter).collect(), margins_m })
 }

@@ -39,9 +39,9 @@ pub struct SimulateReply {
 pub fn simulate(workspace: &Workspace, request: SimulateRequest) -> Reply {
     let SimulateRequest { from, to, separation, generate, depart, altitude, .. } = request;
     // As in the command, zones block at every height and time.
-    let FlightOptions { seed, settings: Settings { margin, allow, speed, .. }, .. } =
+    let FlightOptions { seed, settings: Settings { margin, margin_for, allow, speed, .. }, .. } =
         request.settings;
-    let settings = Settings { margin, allow, speed, ..Settings::default() };
+    let settings = Settings { margin, margin_for, allow, speed, ..Settings::default() };
     let rules = settings.rules(None)?;
     let method = request.planner.unwrap_or_default();
     let controller = wideberth_learn::controller(method, None, true).map_err(HttpError::bad)?;

@@ -22,6 +22,7 @@ impl Wording for Fields {
         match setting {
             Setting::Allow => format!("the allowed name {value}"),
             Setting::Caution => format!("the caution name {value}"),
+            Setting::MarginFor => format!("the margin for {value}"),
             Setting::Planner => format!("the {value} planner"),
             _ => format!("{value} as {}", self.name(setting)),
         }

@@ -84,6 +84,8 @@ pub struct Workspace {
     terrain_options: TerrainOptions,
     mapping: Option<(String, Mapping)>,
     pub(super) ignore_points: bool,
+    /// For the zone files that are opened from now on.
+    pub level_height: Option<zones::LevelHeight>,
 }
 
 fn bad(cause: impl ToString) -> BadRequest {
@@ -114,6 +116,7 @@ impl Workspace {
             terrain_options,
             mapping: None,
             ignore_points,
+            level_height: None,
         };
         let example =
             empty.with_file("example.geojson", Some(FileKind::Example), EXAMPLE_ZONES.into())?;
@@ -158,8 +161,11 @@ impl Workspace {
                     space: Space::Geographic,
                     mapping,
                     ignore_points: self.ignore_points,
+                    level_height: self.level_height,
                 };
-                Content::Zones(zones::parse(name, &bytes, &options).map_err(with_remedy)?)
+                Content::Zones(
+                    zones::parse(name, &bytes, &options).map_err(with_remedy)?.named(name),
+                )
             }
         };
         self.with(name, kind, size, content)

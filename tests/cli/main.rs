@@ -6,6 +6,7 @@ mod check;
 mod compare_grid;
 mod compare_moving;
 mod filter;
+mod margins;
 mod plan;
 mod repair;
 mod serve;

@@ -64,8 +64,10 @@ export interface FlightOptions {
   landing_heading: number | null;
   /** The heading on which a wing is launched. Without it, any. */
   launch_heading: number | null;
-  /** The least distance from every zone. */
+  /** The least distance from every zone that has no margin of its own. */
   margin: number;
+  /** The margins of zones by identifier, name, class, restriction or file. The widest wins. */
+  margin_for: Record<string, number>;
   /** The greatest height above the ground; 120 with terrain. */
   max_height: number | null;
   /** The least height above the ground; 30 with terrain. */
@@ -105,6 +107,8 @@ export interface FilesReply {
 export interface LooksReply {
   /** A letter for each volume. */
   looks: string;
+  /** The margin of each volume, or one for all. */
+  margins_m: number[];
 }
 
 /** A line for a POSIX shell. */
@@ -182,6 +186,8 @@ export interface PlanReply {
   caution_m?: number;
   /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
   clearance_m: number | null;
+  /** The margin of the zone that is so near. */
+  clearance_margin_m: number | null;
   command: CommandLine;
   /** The departures for which a clear flight holds, up to a week each way, if one was given. */
   departure_window: DepartureWindow | null;
@@ -196,7 +202,7 @@ export interface PlanReply {
   /** The length over the ground, in metres. */
   length_m: number;
   line: Line;
-  /** The margin that was asked for. */
+  /** The default margin that was asked for. */
   margin_m: number;
   /** What was assumed. */
   notes: string[];
@@ -276,6 +282,8 @@ export interface CheckReply {
   clear: boolean;
   /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
   clearance_m: number | null;
+  /** The margin of the zone that is so near. */
+  clearance_margin_m: number | null;
   command: CommandLine;
   /** What is wrong, by leg. */
   conflicts: Conflict[];
@@ -356,6 +364,8 @@ export interface RepairReply {
   clear: boolean;
   /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
   clearance_m: number | null;
+  /** The margin of the zone that is so near. */
+  clearance_margin_m: number | null;
   command: CommandLine;
   /** Always empty. */
   conflicts: Conflict[];
@@ -526,6 +536,8 @@ export interface Failure {
 export interface Remarks {
   /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
   clearance_m: number | null;
+  /** The margin of the zone that is so near. */
+  clearance_margin_m: number | null;
   /** The departures for which a clear flight holds, up to a week each way, if one was given. */
   departure_window: DepartureWindow | null;
   /** What was assumed. */

@@ -16,13 +16,13 @@ export interface Tile {
 
 type Pen = OffscreenCanvasRenderingContext2D;
 
-export function paint(parts: Part[], tile: Tile, marginM: number, density: number): ImageBitmap {
+export function paint(parts: Part[], tile: Tile, density: number): ImageBitmap {
   const side = 2 ** -tile.z;
   const [left, top, scale] = [tile.x * side, tile.y * side, TILE_PX / side];
   const box = { left, top, right: left + side, bottom: top + side };
   const squeeze = Math.cos((unproject(0, top + side / 2).lat * Math.PI) / 180);
-  const marginPx = (marginM / (EQUATOR_M * squeeze)) * scale;
-  const sparePx = marginPx + 4;
+  const marginPx = (part: Part) => (part.marginM / (EQUATOR_M * squeeze)) * scale;
+  const sparePx = (part: Part) => marginPx(part) + 4;
 
   const canvas = new OffscreenCanvas(TILE_PX * density, TILE_PX * density);
   // Thousands of small paths are quicker on the processor than on a graphics card.
@@ -30,31 +30,36 @@ export function paint(parts: Part[], tile: Tile, marginM: number, density: numbe
   pen.scale(density, density);
   pen.lineJoin = "round";
 
-  const shown = parts.filter((part) => touches(part, box, sparePx / scale));
+  const shown = parts.filter((part) => touches(part, box, sparePx(part) / scale));
   const isSpeck = (part: Part) => size(part) * scale < SPECK_PX;
   const shapes = shown.filter((part) => !isSpeck(part));
-  const paths = shapes.map((part) => outline(part, box, scale, sparePx));
-  const each = (looks: string, draw: (path: Path2D) => void) =>
-    shapes.forEach((part, index) => looks.includes(part.look) && draw(paths[index]));
-  const specks = (looks: string, draw: (x: number, y: number, width: number) => void) => {
+  const paths = shapes.map((part) => outline(part, box, scale, sparePx(part)));
+  const each = (looks: string, draw: (path: Path2D, part: Part) => void) =>
+    shapes.forEach((part, index) => looks.includes(part.look) && draw(paths[index], part));
+  const specks = (
+    looks: string,
+    draw: (x: number, y: number, width: number, part: Part) => void,
+  ) => {
     for (const part of shown.filter((it) => isSpeck(it) && looks.includes(it.look))) {
       const x = (part.left + part.right) / 2 + worldOf(part, left + side / 2);
       const y = (part.top + part.bottom) / 2;
-      draw((x - left) * scale, (y - top) * scale, Math.max(size(part) * scale, 1.2));
+      draw((x - left) * scale, (y - top) * scale, Math.max(size(part) * scale, 1.2), part);
     }
   };
 
-  if (marginPx >= 1) {
-    // A stroke twice the margin wide, with round joins, covers exactly the margin.
-    pen.fillStyle = pen.strokeStyle = MARGIN;
-    pen.lineWidth = 2 * marginPx;
-    each("bi", (path) => pen.stroke(path));
-    specks("b", (x, y, width) => {
-      pen.beginPath();
-      pen.arc(x, y, marginPx + width / 2, 0, 2 * Math.PI);
-      pen.fill();
-    });
-  }
+  // A stroke twice the margin wide, with round joins, covers exactly the margin.
+  pen.fillStyle = pen.strokeStyle = MARGIN;
+  each("bi", (path, part) => {
+    if (marginPx(part) < 1) return;
+    pen.lineWidth = 2 * marginPx(part);
+    pen.stroke(path);
+  });
+  specks("b", (x, y, width, part) => {
+    if (marginPx(part) < 1) return;
+    pen.beginPath();
+    pen.arc(x, y, marginPx(part) + width / 2, 0, 2 * Math.PI);
+    pen.fill();
+  });
   pen.fillStyle = BLOCKED;
   each("b", (path) => pen.fill(path, "evenodd"));
   for (const [letter, look] of Object.entries(LOOKS)) {

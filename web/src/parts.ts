@@ -15,6 +15,7 @@ export interface Part extends Box {
   /** x, y, x, y and so on; the shell comes first. */
   rings: Float64Array[];
   look: string;
+  marginM: number;
 }
 
 export const EQUATOR_M = 40_075_017;
@@ -58,7 +59,7 @@ export function partsOf(zone: MapZone): Part[] {
       top = Math.min(top, shell[at + 1]);
       bottom = Math.max(bottom, shell[at + 1]);
     }
-    return { zone, heights, rings, look: "b", left, top, right, bottom };
+    return { zone, heights, rings, look: "b", marginM: 0, left, top, right, bottom };
   });
 }
 

@@ -15,7 +15,6 @@ const LABEL_PX = { width: 130, height: 30, leastZone: 60 };
 
 let parts: Part[] = [];
 let largestFirst: Part[] = [];
-let marginM = 0;
 
 function middle(box: Box): [number, number] {
   return [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
@@ -49,13 +48,15 @@ const atlas = {
     return true;
   },
 
-  restyle(looks: string, margin: number): void {
-    parts.forEach((part, index) => (part.look = looks[index] ?? "b"));
-    marginM = margin;
+  restyle(looks: string, marginsM: number[]): void {
+    parts.forEach((part, index) => {
+      part.look = looks[index] ?? "b";
+      part.marginM = marginsM[index] ?? marginsM[0];
+    });
   },
 
   tile(tile: Tile, density: number): ImageBitmap {
-    const bitmap = paint(parts, tile, marginM, density);
+    const bitmap = paint(parts, tile, density);
     return transfer(bitmap, [bitmap]);
   },
 

@@ -89,22 +89,23 @@ export const refreshZones = coalesced(async () => {
       "The zones could not be fetched, so the map does not show them. Reload the page.",
     );
   }
-  const { allow, margin = 30 } = state.settings;
+  const { allow, margin = 30, margin_for } = state.settings;
   // A simulation keeps out of zones at every height and time.
   const isFlat = state.tab === "traffic";
-  const body = { settings: isFlat ? { allow, margin } : settings() };
+  const body = { settings: isFlat ? { allow, margin, margin_for } : settings() };
   const answer = await post<LooksReply>("looks", body);
   const looks = failed(answer) ? "b" : answer.looks.replaceAll("p", isFlat ? "b" : "p");
-  if (files === loaded && styled === `${looks} ${margin}`) return;
-  [loaded, styled] = [files, `${looks} ${margin}`];
-  await atlas.restyle(looks, Number(margin));
+  const margins = failed(answer) ? [Number(margin)] : answer.margins_m;
+  if (files === loaded && styled === `${looks} ${margins}`) return;
+  [loaded, styled] = [files, `${looks} ${margins}`];
+  await atlas.restyle(looks, margins);
   map.getContainer().classList.remove("stale");
   for (const canvas of onMap.keys()) waiting.set(canvas, waiting.get(canvas));
   layer.addTo(map);
   void paintWaiting();
   void relabel();
   const key = Object.keys(LOOKS).filter((letter) => looks.includes(letter));
-  if (key[0] === "b" && margin) key.splice(1, 0, "margin");
+  if (key[0] === "b" && margins.some(Boolean)) key.splice(1, 0, "margin");
   const entry = (letter: string) =>
     make("li", "", swatch(letter), LOOKS[letter]?.meaning ?? "Margin");
   fill(byId("zone-key"), ...key.map(entry));

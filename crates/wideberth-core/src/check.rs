@@ -15,7 +15,9 @@ pub use spans::Span;
 use crate::airspace::OutlineError;
 use crate::envelope::{Clearance, Sweep};
 use crate::terrain::TerrainError;
-use crate::{Airspace, Coord, Envelope, FlightPlan, Height, Limit, PartId, Rules, Standing};
+use crate::{
+    Airspace, Coord, Envelope, FlightPlan, Height, Limit, Margins, PartId, Rules, Standing,
+};
 use heights::{Heights, Slice};
 
 /// Something that a flight does wrong.
@@ -107,6 +109,7 @@ pub struct Checker<'a> {
     airspace: &'a Airspace,
     rules: Rules,
     standings: Vec<Standing>,
+    margins: Margins,
     /// The volumes of inclusion zones that limit the height or the time.
     limiting: Vec<PartId>,
 }
@@ -130,7 +133,9 @@ impl<'a> Checker<'a> {
     /// A checker for `airspace` under `rules`.
     pub fn new(airspace: &'a Airspace, rules: &Rules) -> Self {
         let standings = airspace.zones().iter().map(|zone| rules.standing(zone)).collect();
-        let mut checker = Self { airspace, rules: rules.clone(), standings, limiting: Vec::new() };
+        let margins = Margins::of_rules(airspace, rules);
+        let mut checker =
+            Self { airspace, rules: rules.clone(), standings, margins, limiting: Vec::new() };
         let limits = |&part: &PartId| {
             checker.forbids(part)
                 && (has_height_limits(airspace, part) || !airspace.zone(part).schedule.is_always())
@@ -147,6 +152,11 @@ impl<'a> Checker<'a> {
     /// The rules.
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    /// The margin of each part under the rules.
+    pub fn margins(&self) -> &Margins {
+        &self.margins
     }
 
     /// What the zone of `part` means under the rules.
@@ -304,9 +314,9 @@ impl<'a> Checker<'a> {
         sweep: &'s Sweep,
         heights: &mut Option<Heights<'s>>,
     ) -> Result<Vec<Encounter>, TerrainError> {
-        let margin_m = self.rules.margin_m + sweep.spread_m;
+        let margins = self.margins.widened(sweep.spread_m);
         let mut found = Vec::new();
-        for span in self.airspace.spans(sweep.from, sweep.to, margin_m, |part| self.forbids(part)) {
+        for span in self.airspace.spans(sweep.from, sweep.to, margins, |part| self.forbids(part)) {
             if self.meets_heights(envelope, sweep, &span, heights)? {
                 found.push(self.encounter(span));
             }

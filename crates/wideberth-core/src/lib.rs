@@ -7,6 +7,7 @@ pub mod envelope;
 mod flight_plan;
 mod geoid;
 mod gnomonic;
+mod margins;
 mod pocket;
 mod point;
 pub mod polygon;
@@ -29,6 +30,7 @@ pub use flight_plan::{
     Action, Fix, FlightPlan, Home, Scan, SpeedKind, Step, Target, Until, Vertical, Waypoint,
 };
 pub use gnomonic::Gnomonic;
+pub use margins::Margins;
 pub use point::Point;
 pub use position::{Coord, LatLon, Place, PositionReport, Space};
 pub use queue::MinQueue;

@@ -1,5 +1,6 @@
 //! What a flight has to keep to. Planners and the checker read the same rules.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -56,8 +57,10 @@ pub struct Caution {
 /// The margins, permissions, ground, time, vehicle and wind of a flight.
 #[derive(Clone, Debug)]
 pub struct Rules {
-    /// The least distance from a zone over the ground, in metres.
+    /// The least distance from a zone over the ground, in metres, unless it has its own.
     pub margin_m: f64,
+    /// The margins of the zones with these identifiers, names, classes or files.
+    pub margins_for: BTreeMap<String, f64>,
     /// The identifiers, names or classes of the zones that the user may enter.
     pub allow: Vec<String>,
     /// Where flight is costly.
@@ -88,6 +91,7 @@ impl Default for Rules {
     fn default() -> Self {
         Self {
             margin_m: 30.0,
+            margins_for: BTreeMap::new(),
             allow: Vec::new(),
             caution: Caution { zones: Vec::new(), ring_m: 0.0, cost: 3.0 },
             ground: None,
@@ -147,6 +151,13 @@ impl Rules {
         } else {
             Standing::Open
         }
+    }
+
+    /// The least distance from `zone` over the ground, in metres: the widest of the margins that
+    /// select it, or else the default.
+    pub fn margin_of(&self, zone: &Zone) -> f64 {
+        let own = self.margins_for.iter().filter(|(word, _)| zone.answers_to_or_is_from(word));
+        own.map(|(_, &margin_m)| margin_m).reduce(f64::max).unwrap_or(self.margin_m)
     }
 
     /// The heights below and above which a flight is clear of a keep-out `part`.

@@ -1,6 +1,8 @@
 //! Zones: what is restricted, where, between which heights and when.
 
 use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +25,9 @@ pub struct Zone {
     pub volumes: Vec<Volume>,
     /// When the restriction holds.
     pub schedule: Schedule,
+    /// The file that it was read from, as the user named it. It is no part of a stored zone.
+    #[serde(skip)]
+    pub file: Option<Arc<str>>,
 }
 
 impl Zone {
@@ -44,6 +49,17 @@ impl Zone {
             || is(&self.name)
             || self.classes.iter().any(is)
             || Restriction::from_code(selector) == Some(self.restriction)
+    }
+
+    /// Whether `selector` is one that it [answers to](Self::answers_to), or names its file. Leading
+    /// folders may be left out of either name.
+    pub fn answers_to_or_is_from(&self, selector: &str) -> bool {
+        let is_named = |file: &str| {
+            let [file, named] =
+                [file, selector.trim()].map(|it| Path::new(it.trim_start_matches("./")));
+            named.file_name().is_some() && (file.ends_with(named) || named.ends_with(file))
+        };
+        self.answers_to(selector) || self.file.as_deref().is_some_and(is_named)
     }
 }
 

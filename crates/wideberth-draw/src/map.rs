@@ -1,6 +1,6 @@
 //! Zones and routes on a page.
 
-use wideberth_core::{Airspace, Coord, Ecef, Gnomonic, PartId, Point, Space};
+use wideberth_core::{Airspace, Coord, Ecef, Gnomonic, Margins, PartId, Point, Space};
 
 use crate::{Element, Svg, Viewport, colour, outline};
 
@@ -70,19 +70,19 @@ impl MapView {
         &self,
         svg: &mut Svg,
         airspace: &Airspace,
-        margin_m: f64,
+        margins: &Margins,
         style: impl Fn(PartId) -> ZoneStyle,
         tooltip: impl Fn(PartId) -> String,
     ) -> Vec<(&'static str, &'static str)> {
         let middle = self.view.world(Point::new(self.size[0], self.size[1]) / 2.0);
-        let reach_m = self.view.world(Point::default()).distance(middle) + margin_m;
+        let reach_m = self.view.world(Point::default()).distance(middle) + margins.widest_m();
         let centre = self.projection.unproject(middle);
         let ecef = Ecef::of(airspace.space(), centre);
         let mut parts = Vec::new();
         let add = |part| {
             let rings = outline::rings(airspace, part, centre);
             let rings: Vec<_> = rings.iter().map(|ring| self.thinned(ring)).collect();
-            if self.touches_page(&rings[0], self.view.length(margin_m)) {
+            if self.touches_page(&rings[0], self.view.length(margins.of(part))) {
                 parts.push(DrawnPart { style: style(part), part, rings });
             }
         };
@@ -91,10 +91,17 @@ impl MapView {
 
         let area = |drawn: &DrawnPart| Element::rings(drawn.rings.clone());
         // A stroke twice the margin wide, with round joins, covers exactly the margin.
-        let walled = parts.iter().filter(|it| it.style >= ZoneStyle::Inclusion && margin_m > 0.0);
-        let width = self.view.length(2.0 * margin_m);
-        let margins = Element::group(walled.map(area)).stroke(MARGIN_COLOUR, width);
-        svg.add(margins.set("stroke-linejoin", "round"));
+        let margin_m = |drawn: &&DrawnPart| margins.of(drawn.part);
+        let mut walled: Vec<_> =
+            parts.iter().filter(|it| it.style >= ZoneStyle::Inclusion).collect();
+        walled.retain(|drawn| margin_m(drawn) > 0.0);
+        walled.sort_by(|a, b| margin_m(a).total_cmp(&margin_m(b)));
+        for alike in walled.chunk_by(|a, b| margin_m(a) == margin_m(b)) {
+            let width = self.view.length(2.0 * margin_m(&alike[0]));
+            let group =
+                Element::group(alike.iter().copied().map(area)).stroke(MARGIN_COLOUR, width);
+            svg.add(group.set("stroke-linejoin", "round"));
+        }
         for drawn in &parts {
             let ink = drawn.style.key().0;
             let painted = match drawn.style {

@@ -26,6 +26,7 @@ mod holes;
 mod json;
 mod keys;
 mod kml;
+mod levels;
 mod limit_keys;
 mod limits;
 mod mapping;
@@ -56,6 +57,7 @@ use error::{ReadFault, ReadResult};
 
 pub use collector::SPANS_THE_GLOBE;
 pub use error::{Remedy, ZoneError};
+pub use levels::{BadLevelHeight, LevelHeight};
 pub use mapping::Mapping;
 pub use write::{Listing, to_geojson, to_kml};
 
@@ -68,6 +70,8 @@ pub struct ReadOptions {
     pub mapping: Option<Mapping>,
     /// Whether points without a radius are only labels, and not obstacles.
     pub ignore_points: bool,
+    /// With it, a building that has levels and no height gets one.
+    pub level_height: Option<LevelHeight>,
 }
 
 /// What one or more zone files hold.
@@ -114,6 +118,13 @@ impl ZoneFile {
         self.valid_to = self.valid_to.into_iter().chain(other.valid_to).min();
     }
 
+    /// These zones, each marked as coming from the file `name`, so that a margin can select them.
+    pub fn named(mut self, name: &str) -> Self {
+        let name = Some(name.into());
+        self.zones.iter_mut().for_each(|zone| zone.file.clone_from(&name));
+        self
+    }
+
     /// A warning, if the publisher's dates of validity do not cover `time`.
     pub fn validity_warning(&self, time: Timestamp) -> Option<String> {
         match (self.valid_from, self.valid_to) {
@@ -142,11 +153,11 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
     parse_with(&name, &bytes, companions, options)
 }
 
-/// Reads several zone files as one.
+/// Reads several zone files as one, in which each zone knows its file.
 pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
     let mut all = ZoneFile::default();
     for path in paths {
-        all.absorb(read(path.as_ref(), options)?);
+        all.absorb(read(path.as_ref(), options)?.named(&path.as_ref().to_string_lossy()));
     }
     Ok(all)
 }

@@ -28,15 +28,15 @@ pub fn zone_style(problem: &Problem, part: PartId) -> ZoneStyle {
 pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
     let (route, summary) = (plan.flight.envelope(), &plan.summary);
     let stops: Vec<Coord> = route.route_points().iter().map(|point| point.at).collect();
-    let (airspace, margin_m) = (problem.airspace(), problem.rules().margin_m);
-    let map = view_about(airspace, &stops, margin_m);
+    let (airspace, margins) = (problem.airspace(), problem.checker().margins());
+    let map = view_about(airspace, &stops, problem.rules().margin_m);
     let heights = profile::chart(problem, route).map(|chart| chart.size(PAGE[0], PROFILE_HEIGHT));
     let page_height = PAGE[1] + if heights.is_some() { PROFILE_HEIGHT } else { 0.0 };
 
     let mut sheet = Svg::new(PAGE[0], PAGE[1], "Map");
     let mut key = vec![(colour::BLUE, "Route")];
     let (style, tooltip) = (|part| zone_style(problem, part), |part| describe_part(airspace, part));
-    key.extend(map.draw_zones(&mut sheet, airspace, margin_m, style, tooltip));
+    key.extend(map.draw_zones(&mut sheet, airspace, margins, style, tooltip));
     let line = map.geodesics(route.space, &stops);
     let (start, goal) = (line[0], line[line.len() - 1]);
     sheet.add(Element::line(start, goal).stroke(colour::GREY, 1.0).dashed());
@@ -54,12 +54,15 @@ pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
         sheet.add(Element::circle(at, 6.0).fill(colour::INK).stroke(colour::PAPER, 2.0));
         sheet.add(Element::label(at - Point::new(0.0, 12.0), name).bold());
     }
+    let kept = match (margins.narrowest_m(), margins.widest_m()) {
+        (least_m, most_m) if least_m < most_m => format!("margins {least_m} to {most_m} m"),
+        (margin_m, _) => format!("margin {margin_m} m"),
+    };
     let figures = format!(
-        "{} · {} · {} waypoints · margin {} m",
+        "{} · {} · {} waypoints · {kept}",
         metres(summary.length_m),
         duration(summary.duration_s),
         stops.len(),
-        summary.margin_m
     );
     sheet.add(
         Element::label(Point::new(PAGE[0] - 14.0, PAGE[1] - 16.0), &figures)

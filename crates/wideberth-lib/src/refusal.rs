@@ -211,7 +211,7 @@ fn closed(
 
 /// The refusal for the stop at `place`, which is within the margin of `part`.
 fn blocked(problem: &Problem, stops: &[Coord], place: usize, part: PartId) -> Refusal {
-    let (airspace, margin_m) = (problem.airspace(), problem.rules().margin_m);
+    let (airspace, margin_m) = (problem.airspace(), problem.checker().margins().of(part));
     let (space, zone, stop) =
         (airspace.space(), describe_part(airspace, part), stops[place % stops.len()]);
     let outline = airspace.approaches(stop, stop, 1e6, |other| other == part);
@@ -251,8 +251,8 @@ fn nearest_clear(problem: &Problem, stop: Coord, culprit: PartId) -> Option<Coor
                 && checker.is_active_between(part, stop, leaving_s)
     };
     // The spare quarter metre survives rounding, and leaves a route room to leave.
-    let spare_m = (rules.margin_m * 0.1).clamp(0.02, 0.25);
-    let nearest = airspace.nearest_clear(stop, rules.margin_m + spare_m, in_the_way)?;
+    let spare_m = (checker.margins().of(culprit) * 0.1).clamp(0.02, 0.25);
+    let nearest = airspace.nearest_clear(stop, checker.margins().widened(spare_m), in_the_way)?;
     Some(airspace.space().rounded(nearest))
 }
 

@@ -25,6 +25,8 @@ pub struct Remarks {
     /// The least distance from a zone that blocks, in metres. There is none in a conflict, or if no
     /// such zone is within 500 km.
     pub clearance_m: Option<f64>,
+    /// The margin of the zone that is so near.
+    pub clearance_margin_m: Option<f64>,
     /// The zones that a clear flight crosses on the map, each with the reason that it may.
     pub zones_crossed: Vec<Crossed>,
     /// The departures for which a clear flight holds, up to a week each way, if one was given.
@@ -116,6 +118,7 @@ impl Remarks {
         let (nearest, window) = (nearest(checker, envelope)?, checker.departure_window(envelope)?);
         let remarks = Self {
             clearance_m: nearest.first().map(|near| near.distance_m),
+            clearance_margin_m: nearest.first().map(|near| checker.margins().of(near.part)),
             zones_crossed: crossed(checker, envelope),
             departure_window: window
                 .map(|it| DepartureWindow { earliest: it.start, latest: it.end }),
@@ -261,26 +264,29 @@ fn flight_warnings(
 /// What looks like a mistake in the settings.
 pub(crate) fn setting_warnings(problem: &Problem) -> Vec<String> {
     let (airspace, rules, mut warnings) = (problem.airspace(), problem.rules(), Vec::new());
-    for (setting, words) in
-        [(Setting::Allow, &rules.allow), (Setting::Caution, &rules.caution.zones)]
-    {
-        let unmatched =
-            words.iter().filter(|word| !airspace.zones().iter().any(|zone| zone.answers_to(word)));
-        warnings.extend(unmatched.map(|word| {
+    let matches_none = |word: &&String| !airspace.zones().iter().any(|it| it.answers_to(word));
+    let names_no_file =
+        |word: &&String| !airspace.zones().iter().any(|it| it.answers_to_or_is_from(word));
+    for (setting, words) in [
+        (Setting::Allow, Vec::from_iter(rules.allow.iter().filter(matches_none))),
+        (Setting::Caution, rules.caution.zones.iter().filter(matches_none).collect()),
+        (Setting::MarginFor, rules.margins_for.keys().filter(names_no_file).collect()),
+    ] {
+        warnings.extend(words.into_iter().map(|word| {
             format!("{} matches no zone", problem.wording.given(setting, &one_line(word)))
         }));
     }
     warnings
 }
 
-/// How near a zone must be to count as passed, in metres.
-pub(crate) fn close_m(checker: &Checker) -> f64 {
-    checker.rules().margin_m * 2.0 + 1.0
+/// How near a zone with `margin_m` must be to count as passed, in metres.
+pub(crate) fn close_m(margin_m: f64) -> f64 {
+    margin_m * 2.0 + 1.0
 }
 
 /// The approaches to the zones that a flight passes, or to the nearest if it passes none.
 fn nearest(checker: &Checker, envelope: &Envelope) -> Result<Vec<Approach>, TerrainError> {
-    let mut reach_m = close_m(checker);
+    let mut reach_m = close_m(checker.margins().widest_m());
     loop {
         let approaches = checker.approaches(envelope, reach_m)?;
         if !approaches.is_empty() || reach_m >= FARTHEST_M {
@@ -294,7 +300,9 @@ fn is_among_zones(checker: &Checker, envelope: &Envelope) -> bool {
     envelope.sweeps.iter().any(|sweep| {
         !checker
             .airspace()
-            .spans(sweep.from, sweep.to, sweep.spread_m + close_m(checker), |_| true)
+            .spans(sweep.from, sweep.to, sweep.spread_m + close_m(checker.rules().margin_m), |_| {
+                true
+            })
             .is_empty()
     })
 }

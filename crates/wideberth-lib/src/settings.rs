@@ -1,5 +1,6 @@
 //! The settings of a flight, and the rules that they give.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ use crate::{Error, Setting};
 const DEFAULT_BAND_M: (f64, f64) = (30.0, 120.0);
 /// The lowest that a flight may cruise, in metres.
 const LOWEST_CRUISE_M: f64 = 2.0;
+/// The margins that may be asked for, in metres.
+const MARGINS_M: RangeInclusive<f64> = 0.0..=50_000.0;
 /// The greatest height of any kind, in metres.
 const HIGHEST_M: f64 = 20_000.0;
 
@@ -25,8 +28,10 @@ const HIGHEST_M: f64 = 20_000.0;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Settings {
-    /// The least distance from every zone.
+    /// The least distance from every zone that has no margin of its own.
     pub margin: f64,
+    /// The margins of zones by identifier, name, class, restriction or file. The widest wins.
+    pub margin_for: BTreeMap<String, f64>,
     /// The identifiers, names, classes or restrictions of the zones that may be entered.
     pub allow: Vec<String>,
     /// Those of the zones that are costly instead of forbidden.
@@ -90,6 +95,7 @@ impl Default for Settings {
         let rules = Rules::default();
         Self {
             margin: rules.margin_m,
+            margin_for: BTreeMap::new(),
             allow: Vec::new(),
             caution: Vec::new(),
             ground: None,
@@ -161,8 +167,12 @@ impl Settings {
         let most_m =
             within(Setting::MaxHeight, self.max_height.unwrap_or(most_m), least_m..=HIGHEST_M)?;
         let wind = self.wind.unwrap_or_default();
+        for &margin_m in self.margin_for.values() {
+            within(Setting::MarginFor, margin_m, MARGINS_M)?;
+        }
         Ok(Rules {
-            margin_m: within(Setting::Margin, self.margin, 0.0..=50_000.0)?,
+            margin_m: within(Setting::Margin, self.margin, MARGINS_M)?,
+            margins_for: self.margin_for.clone(),
             allow: self.allow.clone(),
             caution: Caution {
                 zones: self.caution.clone(),

@@ -33,7 +33,7 @@ pub struct Summary {
     /// The metres flown in costly areas, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caution_m: Option<f64>,
-    /// The margin that was asked for.
+    /// The default margin that was asked for.
     pub margin_m: f64,
     /// The heading on which a wing lands, in degrees clockwise from north.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,8 +91,9 @@ impl Summary {
         let (plan, envelope) = (flight.plan(), flight.envelope());
         let (airspace, rules, space) = (problem.airspace(), problem.rules(), plan.space);
         let (remarks, nearest) = Remarks::of(problem, plan, envelope, stops, true)?;
-        let passed =
-            nearest.iter().take_while(|near| near.distance_m <= close_m(problem.checker()));
+        let passed = nearest
+            .iter()
+            .filter(|near| near.distance_m <= close_m(problem.checker().margins().of(near.part)));
         let passed = passed.take(MOST_PASSED).map(|near| {
             let zone = airspace.zone(near.part);
             Passed { zone: zone.id.clone(), name: zone.name.clone(), distance_m: near.distance_m }
@@ -142,11 +143,12 @@ impl fmt::Display for Summary {
         let percent = if self.direct_m > 0.0 { 100.0 * detour_m / self.direct_m } else { 0.0 };
         let passed: Vec<_> = self.zones_passed.iter().map(|it| label(&it.zone, &it.name)).collect();
         let (between, whole) = (duration(self.duration_s), duration(self.flight_time_s));
+        let margin_m = self.remarks.clearance_margin_m.unwrap_or(self.margin_m);
         let lines = [
             ("length", format!("{} in {} waypoints", metres(self.length_m), self.waypoints.len())),
             ("time", format!("{between}, and {whole} from take-off to landing")),
             ("detour", format!("{} ({percent:.1}%)", metres(detour_m))),
-            ("clearance", format!("{} (margin {} m)", self.remarks.clearance(), self.margin_m)),
+            ("clearance", format!("{} (margin {margin_m} m)", self.remarks.clearance())),
             (
                 "landing",
                 self.landing_heading_deg

@@ -164,7 +164,7 @@ pub(crate) fn describe_fault(checker: &Checker, fault: Fault) -> String {
     let (airspace, rules) = (checker.airspace(), checker.rules());
     match fault {
         Fault::Zone(part) => {
-            let verb = match (airspace.is_inclusion(part), rules.margin_m) {
+            let verb = match (airspace.is_inclusion(part), rules.margin_of(airspace.zone(part))) {
                 (true, 0.0) => "leaves".into(),
                 (true, margin_m) => format!("is not {margin_m} m inside"),
                 (false, 0.0) => "enters".into(),

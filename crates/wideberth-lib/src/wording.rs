@@ -49,6 +49,7 @@ settings! {
     LandingHeading "landing_heading" "the landing heading",
     LaunchHeading "launch_heading" "the launch heading",
     Margin "margin" "the margin",
+    MarginFor "margin_for" "a margin for some zones",
     MaxHeight "max_height" "the greatest height",
     MinHeight "min_height" "the least height",
     MissingIsSea "missing_is_sea" "the option that missing tiles are sea",

@@ -13,7 +13,8 @@ mod simplify;
 mod tests;
 
 use wideberth_core::{
-    Ball, BallTree, Checker, Coord, Gnomonic, PartId, Point, Space, Span, Standing, tolerance_m,
+    Ball, BallTree, Checker, Coord, Gnomonic, Margins, PartId, Point, Space, Span, Standing,
+    tolerance_m,
 };
 
 use crate::obstacle_map::Ellipse;
@@ -48,8 +49,8 @@ const REFINEMENTS: [f64; 2] = [5.0, 25.0];
 #[derive(Clone, Debug)]
 pub struct WeightedRegionPlanner {
     costly: Vec<bool>,
-    /// How far from a blocking zone its costly ring ends, in metres.
-    ring_reach_m: Option<f64>,
+    /// How far from a blocking zone its costly ring ends.
+    ring_reach: Option<Margins>,
     cost: f64,
 }
 
@@ -65,9 +66,9 @@ impl WeightedRegionPlanner {
         let (rules, parts) = (checker.rules(), checker.airspace().parts());
         let costly: Vec<_> = parts.map(|part| checker.standing(part) == Standing::Costly).collect();
         let ring_m = rules.caution.ring_m;
-        let ring_reach_m = (ring_m > 0.0).then_some(rules.margin_m + ring_m);
-        let matters = ring_reach_m.is_some() || costly.contains(&true);
-        matters.then_some(Self { costly, ring_reach_m, cost: rules.caution.cost })
+        let ring_reach = (ring_m > 0.0).then(|| checker.margins().widened(ring_m));
+        let matters = ring_reach.is_some() || costly.contains(&true);
+        matters.then_some(Self { costly, ring_reach, cost: rules.caution.cost })
     }
 
     /// The metres of `route` that lie inside costly areas.
@@ -83,8 +84,8 @@ impl WeightedRegionPlanner {
     fn costly_share(&self, obstacles: &Obstacles, leg: &[Coord]) -> f64 {
         let airspace = obstacles.airspace();
         let mut spans = airspace.spans(leg[0], leg[1], 0.0, |part| self.is_costly(part));
-        if let Some(reach_m) = self.ring_reach_m {
-            spans.extend(airspace.spans(leg[0], leg[1], reach_m, |part| obstacles.blocks(part)));
+        if let Some(reach) = self.ring_reach.clone() {
+            spans.extend(airspace.spans(leg[0], leg[1], reach, |part| obstacles.blocks(part)));
         }
         covered(merged(spans))
     }
@@ -103,19 +104,19 @@ impl WeightedRegionPlanner {
         Priced { cost: route.windows(2).map(price).sum(), route }
     }
 
-    /// The exact planner's routes round all costly areas, if they fit in `region`. It has one
-    /// margin for all zones, so this tries what the blocking zones need and what the others need.
+    /// The exact planner's routes round all costly areas, if they fit in `region`. A stop may lie in
+    /// a ring, so this also tries going round the costly zones alone.
     fn detours(&self, obstacles: &Obstacles, region: Ellipse) -> Vec<Vec<Coord>> {
         let (space, [from, to]) = (obstacles.space(), region.foci);
         let blocks = |part| obstacles.blocks(part) || self.is_costly(part);
-        let mut all = Obstacles::new(obstacles.airspace(), 0.0, blocks);
-        all.wind = obstacles.wind;
-        let mut margins_m = vec![self.ring_reach_m.unwrap_or(0.0).max(obstacles.margin_m)];
-        if margins_m[0] > 0.0 && self.costly.contains(&true) {
-            margins_m.push(0.0);
-        }
-        let detour = |margin_m| {
-            all.margin_m = margin_m;
+        let (airspace, margins) = (obstacles.airspace(), obstacles.margins());
+        let detour = |reach: &Margins| {
+            let kept_m = |part| {
+                if obstacles.blocks(part) { reach.of(part).max(margins.of(part)) } else { 0.0 }
+            };
+            let mut all = Obstacles::new(airspace, obstacles.margin_m, blocks)
+                .keeping(airspace.parts().map(kept_m).collect());
+            all.wind = obstacles.wind;
             if !all.is_clear(from, from) || !all.is_clear(to, to) {
                 return None;
             }
@@ -124,7 +125,8 @@ impl WeightedRegionPlanner {
             let trial = map.route(from, to, |from, to| Exact.find(&map, from, to)).ok()?;
             (length_m(space, &trial) <= region.span_m).then(|| Exact.route(&all, from, to).ok())?
         };
-        let routes = margins_m.into_iter().filter_map(detour);
+        let without_rings = self.costly.contains(&true).then_some(&margins);
+        let routes = self.ring_reach.iter().chain(without_rings).filter_map(detour);
         routes.filter(|route| is_clear_route(obstacles, route)).collect()
     }
 

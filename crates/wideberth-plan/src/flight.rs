@@ -132,7 +132,8 @@ impl<'a> Planning<'a> {
             checker.forbids(part)
                 && (airspace.is_inclusion(part)
                     || blocks_every_route(&checker, part, cruise.height_m))
-        });
+        })
+        .with_margins(rules);
         if rules.wind.speed_mps < rules.vehicle.speed_mps {
             obstacles.wind = rules.wind.velocity() / rules.vehicle.speed_mps;
         }
@@ -294,9 +295,9 @@ impl<'a> Planning<'a> {
         obstacles: &Obstacles,
         cramped: &[PartId],
     ) -> Result<(), NoRoute> {
-        let (airspace, margin_m) = (obstacles.airspace(), self.checker.rules().margin_m);
+        let (airspace, margins) = (obstacles.airspace(), self.checker.margins());
         for (place, &stop) in stops.iter().enumerate() {
-            let spans = airspace.spans(stop, stop, margin_m, |part| obstacles.blocks(part));
+            let spans = airspace.spans(stop, stop, margins.clone(), |part| obstacles.blocks(part));
             let is_pad = place == 0 || place + 1 == stops.len();
             let blocks_pad = |part| is_pad && airspace.volume(part).floor == Height::GROUND;
             // The zone that the stop is in says more than one that it is near.

@@ -29,7 +29,7 @@ impl Ellipse {
     pub fn vertices(&self, obstacles: &Obstacles) -> usize {
         let airspace = obstacles.airspace();
         let mut count = 0;
-        airspace.each_near(self.test(airspace.space(), obstacles.margin_m), |part| {
+        airspace.each_near(self.test(airspace.space(), obstacles.margins().widest_m()), |part| {
             count += match &airspace.volume(part).outline {
                 _ if !obstacles.blocks(part) => 0,
                 Outline::Circle { .. } if airspace.is_inclusion(part) => 300,
@@ -52,9 +52,9 @@ impl Ellipse {
     }
 }
 
-/// The segments of the blocking zones in one region, with the margin to keep from them.
+/// The segments of the blocking zones in one region, with the margins to keep from them.
 ///
-/// A geographic map's margin is a centimetre or so wider than asked. That covers the projection's
+/// A geographic map's margins are a centimetre or so wider than asked. That covers the projection's
 /// distortion and the rounding of waypoints, so what is clear here is clear on the ellipsoid.
 pub struct ObstacleMap<'a> {
     obstacles: &'a Obstacles<'a>,
@@ -102,14 +102,14 @@ impl<'a> ObstacleMap<'a> {
         let projection = Gnomonic::new(space, centre);
         let widening = Widening::new(obstacles, &projection, scale_m);
         let complete = Cell::new(true);
-        let in_region = region.test(space, widening.of(obstacles.margin_m) + CIRCLE_GAP_M);
+        let margins = obstacles.margins();
+        let in_region = region.test(space, widening.of(margins.widest_m()) + CIRCLE_GAP_M);
         let near = |ball: &Ball| {
             let inside = in_region(ball);
             complete.set(complete.get() && inside);
             inside
         };
-        // Planar rings come whole, so that the exact planner can tell their sides apart.
-        let edge_near = |ball: &Ball| space == Space::Planar || near(ball);
+        let mut least_m = margins.widest_m();
         let mut tracing = Tracing {
             obstacles,
             projection: &projection,
@@ -119,15 +119,22 @@ impl<'a> ObstacleMap<'a> {
             faceted: Vec::new(),
         };
         airspace.each_near(near, |part| {
-            if obstacles.blocks(part) {
-                tracing.add(part, &edge_near);
+            let margin_m = margins.of(part);
+            let spare_m = margins.widest_m() - margin_m;
+            let near = |ball: &Ball| near(&Ball { radius: ball.radius - spare_m, ..*ball });
+            let is_near =
+                || spare_m == 0.0 || airspace.is_inclusion(part) || near(&airspace.ball(part));
+            if obstacles.blocks(part) && is_near() {
+                least_m = least_m.min(margin_m);
+                // Planar rings come whole, so that the exact planner can tell their sides apart.
+                tracing.add(part, margin_m, &|ball| space == Space::Planar || near(ball));
             }
         });
         let Tracing { segments, faceted, .. } = tracing;
         let mut parts: Vec<PartId> =
             segments.chunk_by(|a, b| a.part == b.part).map(|run| run[0].part).collect();
         parts.sort_unstable();
-        let least_margin_m = widening.of(obstacles.margin_m);
+        let least_margin_m = widening.of(least_m);
         Self {
             obstacles,
             projection,
@@ -160,7 +167,8 @@ impl<'a> ObstacleMap<'a> {
 
     /// How much wider the map's margins are than those asked for, in metres.
     pub(crate) fn padding_m(&self) -> f64 {
-        self.widened(self.obstacles.margin_m) - self.obstacles.margin_m
+        let widest_m = self.obstacles.margins().widest_m();
+        self.widened(widest_m) - widest_m
     }
 
     /// No segment has a shorter reach, in metres.

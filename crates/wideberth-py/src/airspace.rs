@@ -11,18 +11,21 @@ use wideberth_core::schedule::parse_time;
 use wideberth_core::{Outline, Space, Zone};
 use wideberth_formats::file;
 use wideberth_formats::mission::Document;
-use wideberth_formats::zones::{self, Listing, Mapping, ReadOptions, ZoneFile};
+use wideberth_formats::zones::{self, LevelHeight, Listing, Mapping, ReadOptions, ZoneFile};
 
 use crate::error::{Error, Result, detached, guarded, to_json};
 
 /// Raise this whenever [`Pickle`] or a type within [`Zone`] changes.
-const PICKLE_VERSION: u32 = 1;
+const PICKLE_VERSION: u32 = 2;
 
 /// The sides of the polygon that stands for a circle. Its corners stick out by 0.03%.
 const CIRCLE_SIDES: usize = 128;
 
 /// The space, the dates of validity and the zones.
 type Pickle<Zones> = (Space, Option<Timestamp>, Option<Timestamp>, Zones);
+
+/// What follows a [`Pickle`] from format 2 on: each file's name, and the number of its zones.
+type PickledFiles = Vec<(Option<String>, usize)>;
 
 /// The content of a file with a name for messages, or its path.
 #[derive(FromPyObject)]
@@ -42,7 +45,7 @@ impl Source {
     fn zones(&self, options: &ReadOptions) -> Result<ZoneFile> {
         Ok(match self {
             Self::Memory(name, bytes) => zones::parse(name, bytes, options)?,
-            Self::File(path) => zones::read(path, options)?,
+            Self::File(path) => zones::read(path, options)?.named(&path.to_string_lossy()),
         })
     }
 }
@@ -64,11 +67,16 @@ impl Airspace {
         planar: bool,
         mapping: Option<PathBuf>,
         ignore_points: bool,
+        level_height: Option<f64>,
     ) -> Result<Self> {
         detached(py, || {
             let mapping = mapping.as_deref().map(Mapping::read).transpose()?;
-            let (options, mut all) =
-                (ReadOptions { space: space(planar), mapping, ignore_points }, ZoneFile::default());
+            let level_height =
+                level_height.map(LevelHeight::new).transpose().map_err(Error::bad_input)?;
+            let (options, mut all) = (
+                ReadOptions { space: space(planar), mapping, ignore_points, level_height },
+                ZoneFile::default(),
+            );
             for source in &sources {
                 all.absorb(source.zones(&options)?);
             }
@@ -78,16 +86,15 @@ impl Airspace {
 
     #[staticmethod]
     fn unpickle(py: Python<'_>, version: u32, bytes: &[u8]) -> Result<Self> {
-        if version != PICKLE_VERSION {
+        if !(1..=PICKLE_VERSION).contains(&version) {
             return Err(Error::bad_input(format_args!(
-                "this airspace was pickled in format {version}, and this wideberth reads format \
+                "this airspace was pickled in format {version}, and this wideberth reads up to \
                  {PICKLE_VERSION}\nhint: use the version that wrote it, or load the zone files again"
             )));
         }
         detached(py, || {
-            let (space, valid_from, valid_to, zones): Pickle<Vec<Zone>> =
-                postcard::from_bytes(bytes)
-                    .map_err(|cause| Error::bad_input(format_args!("a damaged pickle: {cause}")))?;
+            let (space, valid_from, valid_to, zones): Pickle<Vec<Zone>> = unpickled(version, bytes)
+                .map_err(|cause| Error::bad_input(format_args!("a damaged pickle: {cause}")))?;
             Self::new(space, ZoneFile { zones, valid_from, valid_to, ..ZoneFile::default() })
         })
     }
@@ -96,7 +103,10 @@ impl Airspace {
         let (indexed, ZoneFile { valid_from, valid_to, .. }) = (&self.indexed, &self.remarks);
         let pickle: Pickle<&[Zone]> = (indexed.space(), *valid_from, *valid_to, indexed.zones());
         detached(py, || {
-            Ok((PICKLE_VERSION, postcard::to_allocvec(&pickle).map_err(Error::bad_input)?))
+            let runs = indexed.zones().chunk_by(|a, b| a.file == b.file);
+            let files: PickledFiles =
+                runs.map(|run| (run[0].file.as_deref().map(Into::into), run.len())).collect();
+            Ok((PICKLE_VERSION, postcard::to_allocvec(&(pickle, files)).map_err(Error::bad_input)?))
         })
     }
 
@@ -158,6 +168,15 @@ impl Airspace {
     fn file(&self) -> ZoneFile {
         ZoneFile { zones: self.indexed.zones().to_vec(), ..self.remarks.clone() }
     }
+}
+
+fn unpickled(version: u32, bytes: &[u8]) -> postcard::Result<Pickle<Vec<Zone>>> {
+    let (mut pickle, rest): (Pickle<Vec<Zone>>, _) = postcard::take_from_bytes(bytes)?;
+    let files: PickledFiles = if version > 1 { postcard::from_bytes(rest)? } else { Vec::new() };
+    let names =
+        files.into_iter().flat_map(|(name, count)| std::iter::repeat_n(name.map(Arc::from), count));
+    pickle.3.iter_mut().zip(names).for_each(|(zone, name)| zone.file = name);
+    Ok(pickle)
 }
 
 pub fn space(planar: bool) -> Space {

@@ -136,6 +136,13 @@ impl<'a> Declarations<'a> {
     fn plain(&mut self, kind: &str, schema: &'a Value, is_keyword: bool) -> String {
         match (self.language, kind) {
             (_, "array") => return self.array(schema, is_keyword),
+            (language, "object") => {
+                let value = self.union(&[&schema["additionalProperties"]], false, true);
+                return match language {
+                    Language::TypeScript => format!("Record<string, {value}>"),
+                    Language::Python => format!("dict[str, {value}]"),
+                };
+            }
             (Language::TypeScript, "integer") => "number",
             (Language::TypeScript, "number" | "string" | "boolean" | "null") => kind,
             (Language::Python, "string") if is_keyword && schema["format"] == "date-time" => {

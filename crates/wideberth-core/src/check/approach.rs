@@ -1,7 +1,7 @@
 //! How close a leg comes to zones, and how far a position is from clear air.
 
 use super::stretch::Stretch;
-use crate::{Airspace, Coord, Outline, PartId, Point, Space, tolerance_m};
+use crate::{Airspace, Coord, Margins, Outline, PartId, Point, Space, tolerance_m};
 
 /// The closest that a leg comes to one outline.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,18 +75,19 @@ impl Airspace {
         })
     }
 
-    /// The position nearest to `at` that keeps `margin_m` from every `wanted` part, found along
+    /// The position nearest to `at` that keeps its margin from every `wanted` part, found along
     /// rays, so that a pocket between two rays may be missed.
     pub fn nearest_clear(
         &self,
         at: Coord,
-        margin_m: f64,
+        margins: impl Into<Margins>,
         wanted: impl Fn(PartId) -> bool,
     ) -> Option<Coord> {
         const RAYS: u32 = 90;
-        let space = self.space();
+        let (space, margins): (_, Margins) = (self.space(), margins.into());
         let exit = |bearing: f64, reach_m: f64| {
-            let mut spans = self.spans(at, space.travel(at, bearing, reach_m), margin_m, &wanted);
+            let mut spans =
+                self.spans(at, space.travel(at, bearing, reach_m), margins.clone(), &wanted);
             spans.sort_by(|a, b| a.from.total_cmp(&b.from));
             let mut blocked_to = 0.0;
             for span in spans {
@@ -97,7 +98,7 @@ impl Airspace {
             (blocked_to < 1.0).then_some(blocked_to * reach_m)
         };
         let mut step = 360.0 / f64::from(RAYS);
-        let mut reach_m = margin_m.max(tolerance_m(space)) * 2.0;
+        let mut reach_m = margins.narrowest_m().max(tolerance_m(space)) * 2.0;
         let (mut bearing, mut distance_m) = loop {
             let mut best = None;
             for bearing in (0..RAYS).map(|ray| f64::from(ray) * step) {

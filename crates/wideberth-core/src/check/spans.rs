@@ -5,7 +5,7 @@
 //! and one position tells which. Nothing is sampled.
 
 use super::stretch::Stretch;
-use crate::{Airspace, Coord, Outline, PartId, Point, tolerance_m};
+use crate::{Airspace, Coord, Margins, Outline, PartId, Point, tolerance_m};
 
 /// A part of a leg that is too close to a zone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +22,7 @@ pub struct Span {
 type AxisInterval = (f64, f64);
 
 impl Airspace {
-    /// Where the leg from `from` to `to` comes closer than `margin_m` to a `wanted` part, in order
+    /// Where the leg from `from` to `to` comes closer than its margin to a `wanted` part, in order
     /// of part and then of place. At margin 0 a leg may touch a zone, but not run along the seam
     /// between two.
     ///
@@ -39,16 +39,18 @@ impl Airspace {
         &self,
         from: Coord,
         to: Coord,
-        margin_m: f64,
+        margins: impl Into<Margins>,
         wanted: impl Fn(PartId) -> bool,
     ) -> Vec<Span> {
-        let mut spans = Vec::new();
+        let (margins, mut spans): (Margins, _) = (margins.into(), Vec::new());
+        let widest_m = margins.widest_m();
         for stretch in Stretch::of_leg(self.space(), from, to) {
-            let mut scan = LegScan::new(self, &stretch, margin_m);
-            let capsule = stretch.capsule(margin_m + scan.tolerance);
+            let mut scan = LegScan::new(self, &stretch);
+            let capsule = stretch.capsule(widest_m + scan.tolerance);
             let near = |ball: &_| capsule.meets(ball);
             self.each_near(near, |part| {
-                if wanted(part) {
+                scan.margin_m = margins.of(part);
+                if wanted(part) && (scan.margin_m == widest_m || scan.is_near(part)) {
                     scan.part(part);
                 }
             });
@@ -75,6 +77,7 @@ impl Airspace {
 struct LegScan<'a> {
     airspace: &'a Airspace,
     stretch: &'a Stretch,
+    /// That of the current part.
     margin_m: f64,
     tolerance: f64,
     found: Vec<(PartId, AxisInterval)>,
@@ -87,10 +90,15 @@ struct LegScan<'a> {
 }
 
 impl<'a> LegScan<'a> {
-    fn new(airspace: &'a Airspace, stretch: &'a Stretch, margin_m: f64) -> Self {
+    fn new(airspace: &'a Airspace, stretch: &'a Stretch) -> Self {
         let tolerance = tolerance_m(airspace.space());
         let (found, near, along, underfoot) = Default::default();
-        Self { airspace, stretch, margin_m, tolerance, found, near, along, underfoot }
+        Self { airspace, stretch, margin_m: 0.0, tolerance, found, near, along, underfoot }
+    }
+
+    fn is_near(&self, part: PartId) -> bool {
+        let capsule = self.stretch.capsule(self.margin_m + self.tolerance);
+        self.airspace.is_inclusion(part) || capsule.meets(&self.airspace.ball(part))
     }
 
     fn part(&mut self, part: PartId) {

@@ -38,6 +38,8 @@ pub(super) struct Collector<'a> {
     /// Which fields of the user's mapping some record has had a key for.
     pub mapped_fields_seen: [bool; FIELDS],
     pub limit_keys: LimitKeys,
+    /// How many buildings have a height from their levels.
+    pub heights_from_levels: usize,
     /// The system of the positions being read, unless it is that of the zones.
     pub crs: Option<Crs>,
 }
@@ -68,6 +70,7 @@ impl<'a> Collector<'a> {
             limit_keys: LimitKeys::default(),
             options,
             crs: None,
+            heights_from_levels: 0,
         }
     }
 
@@ -181,6 +184,14 @@ impl<'a> Collector<'a> {
             for key in mapping.keys_of(|field| !self.mapped_fields_seen[field as usize]) {
                 self.warn(format_args!("no record has the mapped property `{key}`"));
             }
+        }
+        if let (Some(level), count @ 1..) = (self.options.level_height, self.heights_from_levels) {
+            let have = if count == 1 {
+                "building has a height from its"
+            } else {
+                "buildings have a height from their"
+            };
+            self.warn(format_args!("{count} {have} levels, at {level} m a level"));
         }
         if let Some(advice) = self.limit_keys.advice() {
             self.warn(advice);

@@ -89,7 +89,15 @@ pub(super) fn of_record(record: &Properties, out: &mut Collector) -> Limits {
         let [floor, ceiling] =
             [Field::MinHeight, Field::Height].map(|field| record.stated(field, Field::Unit));
         let unit_m = record.measure.unit_m.unwrap_or(METRE);
-        Limits::read(floor, ceiling, Measure::of(unit_m, Reference::Ground), out)
+        let limits = Limits::read(floor, ceiling, Measure::of(unit_m, Reference::Ground), out);
+        let level = out.options.level_height.filter(|_| !record.has(Field::Height));
+        match level.and_then(|level| level.of_building(record)).map(Height::AboveGround) {
+            Some(ceiling) if !leaves_no_room(limits.floor, ceiling) => {
+                out.heights_from_levels += 1;
+                Limits { ceiling, ..limits }
+            }
+            _ => limits,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use wideberth_core::envelope::Sweep;
 use wideberth_core::{
-    Airspace, Checker, Coord, Envelope, Outline, PartId, Point, Restriction, Rules, Space, Zone,
+    Airspace, Checker, Coord, Envelope, Margins, Outline, PartId, Point, Restriction, Space, Zone,
     breaches, polygon,
 };
 
@@ -57,7 +57,7 @@ impl Candidate {
 /// A flight, laid out for drawing fences beside it.
 pub struct FencedFlight<'a> {
     airspace: &'a Airspace,
-    rules: &'a Rules,
+    margins: &'a Margins,
     flight: &'a Envelope,
     projection: Equirectangular,
     /// The axes of the flight's sweeps, in runs that have one spread, in metres.
@@ -77,7 +77,7 @@ impl<'a> FencedFlight<'a> {
         let runs = flight.sweeps.chunk_by(|a, b| a.spread_m == b.spread_m);
         let path =
             runs.map(|run| (run[0].spread_m, run.iter().flat_map(edges).collect())).collect();
-        Self { airspace: checker.airspace(), rules: checker.rules(), flight, projection, path }
+        Self { airspace: checker.airspace(), margins: checker.margins(), flight, projection, path }
     }
 
     /// The fences that keep a vehicle out of what `part` forbids, `distance_m` from the flight.
@@ -88,7 +88,7 @@ impl<'a> FencedFlight<'a> {
         }
         let keeps_in = self.airspace.is_inclusion(part);
         // A fence may use up half of the margin.
-        let keep_m = (distance_m.min(self.rules.margin_m) / 2.0).max(LEAST_GAP_M);
+        let keep_m = (distance_m.min(self.margins.of(part)) / 2.0).max(LEAST_GAP_M);
         let is_far = distance_m > NEAR_M;
         let outline = &self.airspace.volume(part).outline;
         let found = match outline {

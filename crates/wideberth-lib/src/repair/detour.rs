@@ -139,6 +139,9 @@ impl<'a> Detours<'a> {
                 avoid != Avoid::Fences && always_blocks(part)
             }
         });
+        if avoid != Avoid::Fences {
+            obstacles = obstacles.with_margins(rules);
+        }
         obstacles.wind = self.problem.obstacles().wind;
         loop {
             let Some((from, to)) =
@@ -221,8 +224,8 @@ fn way_out(obstacles: &Obstacles, at: Coord) -> Option<Coord> {
     if obstacles.is_clear(at, at) {
         return Some(at);
     }
-    let margin_m = obstacles.margin_m + 0.25;
-    let clear = obstacles.airspace().nearest_clear(at, margin_m, |part| obstacles.blocks(part))?;
+    let margins = obstacles.margins().widened(0.25);
+    let clear = obstacles.airspace().nearest_clear(at, margins, |part| obstacles.blocks(part))?;
     Some(Space::Geographic.rounded(clear))
 }
 

@@ -4,7 +4,7 @@
 use std::f64::consts::TAU;
 
 use wideberth_core::tolerance::circle_gap_m;
-use wideberth_core::{Airspace, Ball, Coord, Outline, Point, Space, polygon};
+use wideberth_core::{Airspace, Ball, Coord, Margins, Outline, Point, Space, polygon};
 
 use super::cost_map::CostMap;
 
@@ -35,14 +35,11 @@ pub(super) fn sample(
         follows: false,
         samples: Vec::new(),
     };
-    tracer.zones(
-        &costs.blocking,
-        costs.map.widened(costs.map.obstacles().margin_m) + costs.padding_m,
-    );
+    tracer.zones(&costs.blocking, &costs.margins);
     tracer.is_margin = false;
-    tracer.zones(&costs.costly, costs.padding_m);
-    if let Some(reach_m) = costs.ring_reach_m {
-        tracer.zones(&costs.blocking, reach_m);
+    tracer.zones(&costs.costly, &costs.padding_m.into());
+    if let Some(reach) = &costs.ring_reach {
+        tracer.zones(&costs.blocking, reach);
     }
     tracer.samples
 }
@@ -67,7 +64,7 @@ pub(super) fn lattice(
     points
 }
 
-/// Walks round outlines at one distance from them.
+/// Walks round outlines, each at `reach_m` from it.
 struct Tracer<'a> {
     costs: &'a CostMap<'a>,
     near: &'a dyn Fn(&Ball) -> bool,
@@ -80,16 +77,16 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-    fn zones(&mut self, zones: &Airspace, reach_m: f64) {
+    fn zones(&mut self, zones: &Airspace, reach: &Margins) {
         // Points stand this far past the border, so that the legs between them do not count as on
         // it.
         let offset_m =
             if self.costs.map.obstacles().space() == Space::Planar { 1e-5 } else { 1e-3 };
-        let (near, reach_m) = (self.near, reach_m + offset_m);
-        self.reach_m = reach_m;
+        let (near, reach) = (self.near, reach.widened(offset_m));
         let within_reach =
-            |ball: &Ball| near(&Ball { radius: ball.radius + 2.0 * reach_m, ..*ball });
+            |ball: &Ball| near(&Ball { radius: ball.radius + 2.0 * reach.widest_m(), ..*ball });
         zones.each_near(within_reach, |part| {
+            self.reach_m = reach.of(part);
             self.outline(&zones.volume(part).outline, zones.is_inclusion(part));
         });
     }

@@ -2,8 +2,8 @@
 
 use wideberth_core::tolerance::{HAIR_M, flatness_m};
 use wideberth_core::{
-    Airspace, Coord, Gnomonic, Outline, PartId, Point, Restriction, Space, Span, Volume, Zone,
-    polygon,
+    Airspace, Coord, Gnomonic, Margins, Outline, PartId, Point, Restriction, Space, Span, Volume,
+    Zone, polygon,
 };
 
 use super::{WeightedRegionPlanner, air_m, covered, merged};
@@ -20,8 +20,10 @@ pub(super) struct CostMap<'a> {
     pub blocking: Airspace,
     /// How far outside a costly zone a leg must stay to be outside it on the ground, once rounded.
     pub padding_m: f64,
-    /// The same for the ring of a blocking zone.
-    pub ring_reach_m: Option<f64>,
+    /// The same for the margin of each part of `blocking`.
+    pub margins: Margins,
+    /// The same for its ring.
+    pub ring_reach: Option<Margins>,
 }
 
 impl<'a> CostMap<'a> {
@@ -38,28 +40,36 @@ impl<'a> CostMap<'a> {
             Space::Planar => HAIR_M,
             Space::Geographic => map.padding_m() + flat_m,
         };
-        let ring_reach_m = planner.ring_reach_m.map(|reach_m| {
+        let kept = obstacles.margins();
+        let ring_m = |reach_m: f64| {
             reach_m * projection.stretch_within(region.span_m / 2.0 + reach_m) + padding_m
-        });
+        };
         let mut parts = Vec::new();
-        let reach_m = ring_reach_m.unwrap_or(0.0).max(map.widened(obstacles.margin_m));
+        let widest_ring_m = planner.ring_reach.as_ref().map_or(0.0, |it| ring_m(it.widest_m()));
+        let reach_m = widest_ring_m.max(map.widened(kept.widest_m()));
         airspace.each_near(region.test(space, reach_m), |part| parts.push(part));
         parts.sort_unstable();
         let copy = |wanted: &dyn Fn(PartId) -> bool| {
             let parts: Vec<_> = parts.iter().copied().filter(|&part| wanted(part)).collect();
-            let mut zones = Vec::new();
+            let (mut zones, mut originals) = (Vec::new(), Vec::new());
             for parts in parts.chunk_by(|&a, &b| airspace.zone_index(a) == airspace.zone_index(b)) {
                 // A zone comes once for each reading of its edges, where they differ.
                 let geodesic = flat_zone(airspace, parts, projection, f64::MAX);
                 let straight = flat_zone(airspace, parts, projection, flat_m);
-                zones.extend((straight != geodesic).then_some(straight));
-                zones.push(geodesic);
+                for zone in (straight != geodesic).then_some(straight).into_iter().chain([geodesic])
+                {
+                    zones.push(zone);
+                    originals.extend_from_slice(parts);
+                }
             }
-            Airspace::new(Space::Planar, zones).ok()
+            Some((Airspace::new(Space::Planar, zones).ok()?, originals))
         };
-        let costly = copy(&|part| planner.is_costly(part))?;
-        let blocking = copy(&|part| obstacles.blocks(part))?;
-        Some(Self { planner, map, costly, blocking, padding_m, ring_reach_m })
+        let (costly, _) = copy(&|part| planner.is_costly(part))?;
+        let (blocking, originals) = copy(&|part| obstacles.blocks(part))?;
+        let margins = originals.iter().map(|&it| map.widened(kept.of(it)) + padding_m).collect();
+        let ring_reach = (planner.ring_reach.as_ref())
+            .map(|reach| originals.iter().map(|&it| ring_m(reach.of(it))).collect());
+        Some(Self { planner, map, costly, blocking, padding_m, margins, ring_reach })
     }
 
     /// The least that any path from `a` to `b` can cost.
@@ -95,8 +105,8 @@ impl<'a> CostMap<'a> {
         if !self.costly.zones().is_empty() {
             spans = self.costly.spans(a, b, self.padding_m, |_| true);
         }
-        if let Some(reach_m) = self.ring_reach_m {
-            spans.extend(self.blocking.spans(a, b, reach_m, |_| true));
+        if let Some(reach) = self.ring_reach.clone() {
+            spans.extend(self.blocking.spans(a, b, reach, |_| true));
         }
         merged(spans)
     }

@@ -291,7 +291,7 @@ fn dense_graph_cost(scene: &CautionScene, apart_m: f64) -> f64 {
             let mut border_m = Some(0.0);
             if zone.id == "closed" {
                 points.extend(about(scene.margin_m));
-                border_m = planner.ring_reach_m;
+                border_m = planner.ring_reach.as_ref().map(Margins::widest_m);
             }
             let border = border_m.into_iter().flat_map(about);
             points.extend(border.filter(|&at| share(at, at) == 0.0));

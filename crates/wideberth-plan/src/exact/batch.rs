@@ -28,8 +28,8 @@ impl Worker<'_> {
     /// that an unreachable goal may come without its barrier.
     pub fn route(&mut self, from: Coord, to: Coord) -> Result<Vec<Coord>, Failure> {
         // A geographic map keeps centimetres to spare, which a line that grazes zones has not.
-        let may_graze =
-            self.obstacles.space() == Space::Geographic && self.obstacles.margin_m < 0.01;
+        let may_graze = self.obstacles.space() == Space::Geographic
+            && self.obstacles.margins().narrowest_m() < 0.01;
         if may_graze && self.obstacles.is_clear(from, to) {
             return Ok(vec![from, to]);
         }

@@ -1,5 +1,6 @@
 mod brute;
 mod circles;
+mod margins;
 mod random;
 mod tangents;
 

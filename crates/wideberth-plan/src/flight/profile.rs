@@ -253,7 +253,7 @@ impl<'a> Profile<'a> {
             let station =
                 |share: f64| firsts[0] + (share * (firsts[1] - firsts[0]) as f64) as usize;
             for span in
-                checker.airspace().spans(pair[0].at, pair[1].at, obstacles.margin_m, passable)
+                checker.airspace().spans(pair[0].at, pair[1].at, obstacles.margins(), passable)
             {
                 let (first, end) = (station(span.from), last.min(station(span.to) + 1));
                 let [early_s, late_s] = [first, end].map(|station| self.stations[station].time_s);

@@ -25,8 +25,8 @@ impl ObstacleMap<'_> {
             self.step_out(stop, other, padding_m)
         } else {
             // The margin was widened past the stop, for the sake of a turn.
-            let margin_m = obstacles.margin_m + 2.0 * padding_m + CIRCLE_GAP_M;
-            obstacles.airspace().nearest_clear(stop, margin_m, |part| obstacles.blocks(part))
+            let margins = obstacles.margins().widened(2.0 * padding_m + CIRCLE_GAP_M);
+            obstacles.airspace().nearest_clear(stop, margins, |part| obstacles.blocks(part))
         };
         let cramped = || Failure::GaveUp(format!("{} has no room to move", space.describe(stop)));
         snapped.map(|at| (self.projection.project(at), true)).ok_or_else(cramped)

@@ -19,7 +19,7 @@ pub(super) struct Widening {
 impl Widening {
     /// The widening for legs of up to `scale_m`.
     pub fn new(obstacles: &Obstacles, projection: &Gnomonic, scale_m: f64) -> Self {
-        let (space, widest_m) = (obstacles.space(), obstacles.margin_m);
+        let (space, widest_m) = (obstacles.space(), obstacles.margins().widest_m());
         let padding_m = match space {
             Space::Planar => 0.0,
             Space::Geographic => {
@@ -54,15 +54,15 @@ pub(super) struct Tracing<'a> {
 }
 
 impl Tracing<'_> {
-    /// Adds the segments of `part`, at least those that `near` accepts.
+    /// Adds the segments of `part`, which has `margin_m`, at least those that `near` accepts.
     #[inline]
-    pub fn add(&mut self, part: PartId, near: &impl Fn(&Ball) -> bool) {
+    pub fn add(&mut self, part: PartId, margin_m: f64, near: &impl Fn(&Ball) -> bool) {
         let airspace = self.obstacles.airspace();
-        let reach_m = self.widening.of(self.obstacles.margin_m);
+        let reach_m = self.widening.of(margin_m);
         let Outline::Circle { centre, radius_m } = airspace.volume(part).outline else {
             return airspace.edges(part, near, self.flat_m, |a, b| self.edge(part, a, b, reach_m));
         };
-        if let Some(disc) = self.disc(part, radius_m) {
+        if let Some(disc) = self.disc(part, radius_m + margin_m) {
             return self.push(disc);
         }
         self.faceted.push(part);
@@ -88,13 +88,12 @@ impl Tracing<'_> {
         }
     }
 
-    /// A keep-out circle and its margin as one disc, unless the projection makes it too oval.
-    fn disc(&self, part: PartId, radius_m: f64) -> Option<Segment> {
+    /// All within `kept_m` of the centre of a keep-out circle as one disc, unless the projection makes it too oval.
+    fn disc(&self, part: PartId, kept_m: f64) -> Option<Segment> {
         let airspace = self.obstacles.airspace();
         if airspace.is_inclusion(part) {
             return None;
         }
-        let kept_m = radius_m + self.obstacles.margin_m;
         let (centre, [inner_m, outer_m]) =
             self.projection.flatten_circle(airspace.ball(part).centre, kept_m)?;
         let reach_m = self.widening.padded(outer_m);

@@ -17,11 +17,14 @@ pub(super) fn obstacle_map<'a>(
     let name = |part: PartId| airspace.zone(part).id.clone();
     for (stop, at) in [("start", from), ("goal", to)] {
         // The map's margin is a little wider than the one asked for.
-        let near = ObstacleMap::around(obstacles, at, at, obstacles.margin_m + 1.0);
+        let near = ObstacleMap::around(obstacles, at, at, obstacles.margins().widest_m() + 1.0);
         if !near.is_free(near.projection().project(at)) {
-            let spans = airspace.spans(at, at, near.widened(obstacles.margin_m) + 0.2, |part| {
-                obstacles.blocks(part)
-            });
+            let spans = airspace.spans(
+                at,
+                at,
+                obstacles.margins().widened(near.widened(0.0) + 0.2),
+                |part| obstacles.blocks(part),
+            );
             let zone = spans.first().map(|span| name(span.part));
             return Err(Unfinished::Blocked(stop, zone.unwrap_or_default()));
         }

@@ -30,14 +30,14 @@ impl Panel {
         let mut svg = Svg::new(map.size[0], map.size[1], title);
         let mut key = vec![(colour::BLUE, "Drone"), (colour::PURPLE, "Traffic and its separation")];
         if let Some(checker) = zones {
-            let (airspace, margin_m) = (checker.airspace(), checker.rules().margin_m);
+            let (airspace, margins) = (checker.airspace(), checker.margins());
             let style = |part| match (checker.forbids(part), airspace.is_inclusion(part)) {
                 (false, _) => ZoneStyle::Open,
                 (true, true) => ZoneStyle::Inclusion,
                 (true, false) => ZoneStyle::Blocking,
             };
             let tooltip = |part| airspace.zone(part).id.clone();
-            key.extend(map.draw_zones(&mut svg, airspace, margin_m, style, tooltip));
+            key.extend(map.draw_zones(&mut svg, airspace, margins, style, tooltip));
         }
         Self { svg, map, key, separation_m }
     }

@@ -31,6 +31,7 @@ pub fn simulate(
     }
     let obstacles = zones.map(|checker| {
         Obstacles::new(checker.airspace(), checker.rules().margin_m, |part| checker.forbids(part))
+            .with_margins(checker.rules())
     });
     let spare_m = 2.0 * REACH * scenario.separation_m;
     let map = obstacles.as_ref().map(|it| guide::obstacle_map(it, scenario, spare_m)).transpose();
@@ -95,11 +96,12 @@ fn fly(
 /// Has the checker pass the path as it will be handed out. Every forbidden zone blocks, at all
 /// heights and times.
 fn check(checker: &Checker, scenario: &TrafficScenario, path: &[PathSample]) -> Result<()> {
-    let margin_m = checker.rules().margin_m;
     for (from, to) in path.iter().zip(path.iter().skip(1).chain(path.last())) {
         let (from, to) = (from.place.coord(), to.place.coord());
-        if let Some(span) =
-            checker.airspace().spans(from, to, margin_m, |part| checker.forbids(part)).first()
+        if let Some(span) = checker
+            .airspace()
+            .spans(from, to, checker.margins().clone(), |part| checker.forbids(part))
+            .first()
         {
             let at = scenario.space.along(from, to, span.from.midpoint(span.to));
             return Err(SimulationError::Refused(scenario.space.describe(at)));

@@ -18,7 +18,13 @@ fn path_time(obstacles: &Obstacles, from: Coord, to: Coord) -> Option<f64> {
 }
 
 /// Checks the path between two random stops, and the waypoints for it.
-fn assert_true_length(rng: &mut Rng, obstacles: &Obstacles, zones: &[Kept], size: f64, seed: u64) {
+pub fn assert_true_length(
+    rng: &mut Rng,
+    obstacles: &Obstacles,
+    zones: &[Kept],
+    size: f64,
+    seed: u64,
+) {
     let [from, to] = [(); 2].map(|()| clear_stop(rng, obstacles, size, false));
     let expected = tangents::least_time(zones, from.point(), to.point(), obstacles.wind);
     let (found, route) = (path_time(obstacles, from, to), Exact.route(obstacles, from, to));
@@ -38,7 +44,7 @@ fn assert_true_length(rng: &mut Rng, obstacles: &Obstacles, zones: &[Kept], size
     }
 }
 
-fn discs(rng: &mut Rng, count: usize, size: f64) -> Vec<Outline> {
+pub fn discs(rng: &mut Rng, count: usize, size: f64) -> Vec<Outline> {
     let disc = |_| {
         let [x, y] = [(); 2].map(|()| rng.random_range(0.0..size));
         circle(x, y, 0.5 + 20.0 * rng.random_range(0.0..1.0f64).powi(2))
