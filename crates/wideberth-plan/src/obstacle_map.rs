@@ -7,7 +7,7 @@ mod tracing;
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use wideberth_core::tolerance::{self, CIRCLE_GAP_M, PLANNER_M};
+use wideberth_core::tolerance::{self, CIRCLE_GAP_M, HAIR_M, PLANNER_M};
 use wideberth_core::{Ball, Capsule, Coord, Ecef, Gnomonic, Outline, PartId, Point, Space};
 
 pub use segment::Segment;
@@ -212,6 +212,18 @@ impl<'a> ObstacleMap<'a> {
             return self.obstacles.airspace().spans(a.into(), b.into(), 0.0, loaded).is_empty();
         }
         !self.any_segment_within(a, b, -PLANNER_M, |_| true)
+    }
+
+    /// Whether the leg goes straight through a segment, by more than rounding could explain.
+    pub(crate) fn plainly_crosses(&self, a: Point, b: Point) -> bool {
+        let parts = |(a, b): (Point, Point), ends: [Point; 2]| {
+            let along = (b - a).unit();
+            let [one_m, other_m] = ends.map(|end| along.cross(end - a));
+            one_m.min(other_m) < -HAIR_M && one_m.max(other_m) > HAIR_M
+        };
+        self.any_segment_within(a, b, HAIR_M, |it| {
+            parts((a, b), [it.a, it.b]) && parts((it.a, it.b), [a, b])
+        })
     }
 
     /// Whether `test` holds for a segment that is closer to the leg than its reach and `extra_m`.

@@ -134,7 +134,10 @@ impl Corners {
             let both = [(a, false, b), (b, true, a)].into_iter();
             spokes.extend(both.filter(|spoke| radii[spoke.0 as usize] == segment.reach_m));
         }
-        spokes.sort_unstable();
+        // One number compares faster than three.
+        spokes.sort_unstable_by_key(|&(vertex, ends_here, other)| {
+            u64::from(vertex) << 33 | u64::from(ends_here) << 32 | u64::from(other)
+        });
         let by_vertex = || spokes.chunk_by(|a, b| a.0 == b.0);
         let mut corners = Self {
             all: Vec::new(),

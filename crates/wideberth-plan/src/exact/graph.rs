@@ -185,23 +185,36 @@ impl<'a> TangentGraph<'a> {
     }
 
     /// The angle that `node` has turned through at `sine`, as edges store it.
-    #[inline]
+    #[inline(always)]
     fn angle(&self, corner: &Corner, node: TangentNode, sine: f64) -> f32 {
         if corner.radius_m == 0.0 {
             return sine as f32;
         }
         let angle = sine.clamp(-1.0, 1.0).asin();
-        if !corner.is_wide || self.drift == Point::default() {
-            return angle as f32;
-        }
-        let cost = |share: f64| self.cost(corner.middle.rotated(node.turn() * angle * share));
-        (angle * QUADRATURE.iter().map(|&(share, weight)| weight * cost(share)).sum::<f64>()) as f32
+        let is_stretched = corner.is_wide && self.drift != Point::default();
+        (if is_stretched {
+            angle * self.mean_cost(corner.middle, node.turn() * angle)
+        } else {
+            angle
+        }) as f32
+    }
+
+    /// The mean cost of a metre while the heading turns from `first` through `angle`.
+    fn mean_cost(&self, first: Point, angle: f64) -> f64 {
+        QUADRATURE
+            .iter()
+            .map(|&(share, weight)| weight * self.cost(first.rotated(angle * share)))
+            .sum()
     }
 
     /// Whether the tangent from `from` to `to` keeps the margin.
     pub fn is_clear(&self, from: Pivot, to: Pivot) -> bool {
         let heading = from.heading(to);
-        self.map.is_clear(from.touch(heading), to.touch(heading))
+        let (a, b) = (from.touch(heading), to.touch(heading));
+        // Among bare edges a full test is slow, and most tangents to discs plainly fail it.
+        let may_be_hidden =
+            self.map.has_bare_edges() && from.radius.abs().max(to.radius.abs()) > 0.0;
+        !(may_be_hidden && self.map.plainly_crosses(a, b)) && self.map.is_clear(a, b)
     }
 
     /// Whether `edge`, which leaves `from`, keeps the margin. It is tested once.
@@ -342,8 +355,15 @@ impl<'a> TangentGraph<'a> {
         let turn = node.turn();
         let outward = [one.left() * turn, other.left() * turn, corner.middle * -turn];
         let beyond_m = 2.0 * corner.radius_m + HAIR_M;
-        let mut collector =
-            EdgeCollector { graph: self, node, outward, beyond_m, edges: Vec::new(), enter };
+        let mut collector = EdgeCollector {
+            graph: self,
+            node,
+            corner,
+            outward,
+            beyond_m,
+            edges: Vec::new(),
+            enter,
+        };
         let is_open = |left: Point, right: Point| {
             let between = left.lerp(right, 0.5) - corner.at;
             !mesh.sealed || one.cross(between) <= 0.0 || between.cross(other) <= 0.0
@@ -355,7 +375,16 @@ impl<'a> TangentGraph<'a> {
     /// The tangent from `from` to `to`, if both turns take in its heading.
     #[inline(always)]
     fn edge(&self, from: TangentNode, to: TangentNode) -> Option<TangentEdge> {
-        let (here, there) = (self.corners.of(from), self.corners.of(to));
+        self.edge_between((from, self.corners.of(from)), (to, self.corners.of(to)))
+    }
+
+    /// The same, where the nodes' corners are at hand.
+    #[inline(always)]
+    fn edge_between(
+        &self,
+        (from, here): (TangentNode, &Corner),
+        (to, there): (TangentNode, &Corner),
+    ) -> Option<TangentEdge> {
         let shift = there.pivot(to).radius - here.pivot(from).radius;
         // Most candidates turn the wrong way, which shows without a square root.
         if shift == 0.0 && to.turn() * there.middle.dot(there.at - here.at) < -1e-3 {
@@ -397,6 +426,7 @@ impl<F: FnMut(u32)> Observer for F {
 struct EdgeCollector<'a, F> {
     graph: &'a TangentGraph<'a>,
     node: TangentNode,
+    corner: &'a Corner,
     /// No edge leads to a corner more than `beyond_m` along one of these directions.
     outward: [Point; 3],
     beyond_m: f64,
@@ -407,7 +437,7 @@ struct EdgeCollector<'a, F> {
 impl<F: FnMut(u32, u32, u32)> Observer for EdgeCollector<'_, F> {
     #[inline]
     fn cares(&self, left: Point, right: Point) -> bool {
-        let at = self.graph.corners.of(self.node).at;
+        let at = self.corner.at;
         let beyond = |out: &Point| out.dot(left - at).min(out.dot(right - at)) > self.beyond_m;
         !self.outward.iter().any(beyond)
     }
@@ -419,9 +449,13 @@ impl<F: FnMut(u32, u32, u32)> Observer for EdgeCollector<'_, F> {
 
     #[inline]
     fn see(&mut self, vertex: u32) {
-        for to in self.graph.corners.at(vertex).flat_map(TangentNode::both) {
-            if let Some(edge) = self.graph.edge(self.node, to) {
-                self.edges.push(edge);
+        let (graph, from) = (self.graph, (self.node, self.corner));
+        for corner in graph.corners.at(vertex) {
+            let there = &graph.corners.all[corner as usize];
+            for to in TangentNode::both(corner) {
+                if let Some(edge) = graph.edge_between(from, (to, there)) {
+                    self.edges.push(edge);
+                }
             }
         }
     }
