@@ -16,7 +16,7 @@ from ._airspace import Airspace, example, load
 from ._native import VERSION
 from ._options import Options, RuleOptions, Terrain
 from ._results import Batch, Repair, Route, Verdict
-from ._types import Change, Conflict, Crossed, RouteWaypoint, Unchecked, Unfollowed
+from ._types import Change, Conflict, Crossed, Hold, RouteWaypoint, Unchecked, Unfollowed
 from .errors import (
     BadInput,
     BeyondVehicle,
@@ -48,6 +48,7 @@ __all__ = [
     "FileError",
     "GaveUp",
     "GoalBlocked",
+    "Hold",
     "InternalError",
     "NoRoute",
     "Options",

@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from . import _convert, _native
 from ._convert import FilePath, Floats
 from ._options import Encoded
-from ._types import Change, Conflict, Crossed, RouteWaypoint, Unchecked, Unfollowed
+from ._types import Change, Conflict, Crossed, Hold, RouteWaypoint, Unchecked, Unfollowed
 from .errors import BadInput, _warn
 
 if TYPE_CHECKING:
@@ -122,6 +123,18 @@ class Route(_Flight[list[tuple[float, float]]]):
     def landing_heading_deg(self) -> float | None:
         """The heading on which a wing lands; None for other airframes."""
         return self.summary.get("landing_heading_deg")
+
+    @property
+    def depart(self) -> datetime | None:
+        """When it leaves, which `wait` may have put off. No file holds this."""
+        time: str | None = self.summary.get("depart")
+        return datetime.fromisoformat(time) if time else None
+
+    @property
+    def holds(self) -> list[Hold]:
+        """Where it hovers or circles until a zone ends: each `at`, `distance_m` and `seconds`."""
+        holds: list[Hold] = self.summary.get("holds", [])
+        return holds
 
     @property
     def positions(self) -> Floats:

@@ -17,6 +17,8 @@ class Error(Exception):
     """Where it happens."""
     zones: Sequence[str] = ()
     """The identifiers of the zones at fault."""
+    needs: Sequence[str] = ()
+    """The identifiers of all the zones that must be allowed for a route to exist."""
     nearest_clear: tuple[float, float] | None = None
     """For a blocked stop, the nearest position that is clear."""
 
@@ -102,6 +104,7 @@ def _from_json(text: str) -> Error:
     failure = json.loads(text)
     error = _CLASSES.get(failure["status"], NoRoute)(failure["error"])
     error.zones = tuple(failure.get("zones", ()))
+    error.needs = tuple(failure.get("needs", ()))
     for name in ("at", "nearest_clear"):
         if place := failure.get(name):
             keys = ("lat", "lon") if "lat" in place else ("x", "y")

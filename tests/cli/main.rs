@@ -6,6 +6,8 @@ mod check;
 mod compare_grid;
 mod compare_moving;
 mod filter;
+mod heights_and_hours;
+mod margins;
 mod plan;
 mod repair;
 mod serve;

@@ -194,6 +194,70 @@ fn a_ridge_between_two_high_waypoints_is_climbed() {
     assert!(items(&desk, "out.waypoints").iter().any(|item| item.params[6] >= 70.0));
 }
 
+/// A desk with ground that rises 20 m a kilometre toward the east, as `N47E015.hgt`.
+fn slope() -> Desk {
+    let desk = Desk::new();
+    let height = |index: i32| (400 + (index % 1201 - 1080).max(0) * 5 / 4) as i16;
+    desk.write(
+        "N47E015.hgt",
+        (0..1201 * 1201).flat_map(|it| height(it).to_be_bytes()).collect::<Vec<_>>(),
+    );
+    desk
+}
+
+#[test]
+fn a_return_down_a_slope_is_led_down_and_the_change_of_height_is_told() {
+    let desk = slope();
+    let mission = waypoints(&[(22, 0.0, 0.0, 0.0), (16, 0.0, 47.902, 15.975), (20, 0.0, 0.0, 0.0)]);
+    desk.write("in.txt", mission.replace("15.975 50", "15.975 170"));
+    let options = "--terrain N47E015.hgt --airframe rotor";
+    desk.run(&format!("check in.txt {options}")).exits(1);
+    let words =
+        desk.run(&format!("plan --mission in.txt {options} -o out.waypoints")).exits(0).stdout;
+    assert!(
+        words.starts_with("rerouted item 2 to item 3") && words.contains(" m lower\n"),
+        "{words}"
+    );
+    desk.run(&format!("check out.waypoints {options}")).exits(0);
+    assert_eq!(items(&desk, "out.waypoints").last().unwrap().command, command::RETURN);
+}
+
+#[test]
+fn a_return_is_led_to_where_both_home_and_the_rally_point_are_in_the_clear() {
+    let desk = survey(|plan| {
+        let item = |command, lat, lon| json!({"type": "SimpleItem", "command": command, "frame": 3, "params": [0, 0, 0, 0, lat, lon, 50]});
+        plan["mission"]["plannedHomePosition"] = json!([47.5, 15.5, 420]);
+        plan["mission"]["items"] =
+            json!([item(22, 47.5, 15.5), item(16, 47.5, 15.55), item(20, 0.0, 0.0)]);
+        plan["geoFence"] = json!({"version": 2, "polygons": [], "circles": []});
+        plan["rallyPoints"] = json!({"version": 2, "points": [[47.51, 15.55, 50]]});
+    });
+    let mast = json!({"type": "Feature", "properties": {"radius": 100}, "geometry": {"type": "Point", "coordinates": [15.55, 47.505]}});
+    let options = "--zones mast.json --ground 420 --json";
+    let verdict = desk
+        .write("mast.json", mast.to_string())
+        .run(&format!("check in.plan {options}"))
+        .exits(1)
+        .json();
+    assert!(verdict["conflicts"][0]["message"].as_str().unwrap().contains("rally point"));
+    desk.run(&format!("plan --mission in.plan {options} -o out.plan")).exits(0);
+    desk.run(&format!("check out.plan {options}")).exits(0);
+}
+
+#[test]
+fn a_refusal_speaks_of_the_files_own_item_numbers() {
+    let desk = Desk::new();
+    desk.write(
+        "in.txt",
+        waypoints(&[(22, 0.0, 0.0, 0.0), (16, 0.0, 47.902, 15.93), (21, 0.0, 47.902, 15.9)]),
+    );
+    let mast = json!({"type": "Feature", "properties": {"radius": 100}, "geometry": {"type": "Point", "coordinates": [15.915, 47.902]}});
+    desk.write("mast.json", mast.to_string());
+    let line =
+        "plan --mission in.txt --zones mast.json --ground 400 --airframe rotor --endurance 500";
+    desk.run(line).exits(1).says("item 3: ");
+}
+
 #[test]
 fn what_cannot_be_repaired_or_written_is_refused() {
     let desk = survey(|plan| plan["mission"]["items"][2]["command"] = json!(31_000));

@@ -240,6 +240,27 @@ def test_bad_options_are_named(example, options, words):
         example.plan(START, GOAL, **options)
 
 
+def test_a_route_waits_or_holds_and_a_refusal_names_all_that_it_needs():
+    def zone(name, lon, **more):
+        point = {"type": "Point", "coordinates": [lon, 47.0]}
+        properties = {"id": name, "radius": 400, **more}
+        return {"type": "Feature", "properties": properties, "geometry": point}
+
+    def airspace(*zones):
+        return wideberth.load({"type": "FeatureCollection", "features": list(zones)})
+
+    with pytest.raises(wideberth.StartBlocked, match=re.escape('allow=["A","B"]')) as refusal:
+        airspace(zone("A", 15.0), zone("B", 15.02)).plan(START, (47.0, 15.02))
+    assert refusal.value.needs == ("A", "B")
+
+    show = airspace(zone("SHOW", 15.02, endDateTime="2031-05-01T09:00Z"))
+    depart = datetime(2031, 5, 1, 9, tzinfo=UTC)
+    holding = show.plan(START, (47.0, 15.02), depart=depart)
+    waiting = show.plan(START, (47.0, 15.02), depart=depart, wait=600)
+    assert (holding.depart, len(holding.holds), waiting.holds) == (depart, 1, [])
+    assert 0 < (waiting.depart - depart).total_seconds() < holding.holds[0]["seconds"]
+
+
 def test_unknown_options_are_refused(example):
     with pytest.raises(TypeError, match="did you mean `margin`"):
         example.plan(START, GOAL, margn=50)

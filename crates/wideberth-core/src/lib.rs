@@ -7,6 +7,7 @@ pub mod envelope;
 mod flight_plan;
 mod geoid;
 mod gnomonic;
+mod margins;
 mod pocket;
 mod point;
 pub mod polygon;
@@ -30,6 +31,7 @@ pub use flight_plan::{
     to_centimetre,
 };
 pub use gnomonic::Gnomonic;
+pub use margins::Margins;
 pub use point::Point;
 pub use position::{Coord, LatLon, Place, PositionReport, Space};
 pub use queue::MinQueue;

@@ -38,11 +38,8 @@ pub struct Piece {
     pub start_m: f64,
     /// Metres from the leg's start to the piece's end.
     pub end_m: f64,
-    /// Holds whether the samples are interpolated or the nearest one is taken.
+    /// Bounds on the surface that is interpolated between the samples.
     pub ground: HeightRange,
-    /// Holds for the interpolated surface alone, and lies within `ground`. It is much the narrower
-    /// on steep, coarse terrain, where nearest samples form steps too high for any flight.
-    pub interpolated: HeightRange,
 }
 
 /// A range of heights above mean sea level.
@@ -128,12 +125,12 @@ pub enum Gap {
 }
 
 /// Cuts a leg into pieces for [`Terrain::profile`]. `bounds` gets the ends of each in turn, and
-/// gives its [`ground`](Piece::ground) and [`interpolated`](Piece::interpolated) spans.
+/// gives the bounds on its ground.
 pub fn profile_from(
     from: LatLon,
     to: LatLon,
     aside_m: f64,
-    mut bounds: impl FnMut(LatLon, LatLon) -> Result<(HeightRange, HeightRange), TerrainError>,
+    mut bounds: impl FnMut(LatLon, LatLon) -> Result<HeightRange, TerrainError>,
 ) -> Result<Vec<Piece>, TerrainError> {
     let (bearing, length_m) = from.bearing_and_distance(to);
     let count = ((length_m / PIECE_M.max(aside_m)).ceil() as usize).max(1);
@@ -142,8 +139,8 @@ pub fn profile_from(
     for index in 1..=count {
         let end_m = length_m * (index as f64 / count as f64);
         let end = if index == count { to } else { from.travel(bearing, end_m) };
-        let (ground, interpolated) = bounds(start, end)?;
-        pieces.push(Piece { start_m, end_m, ground, interpolated });
+        let ground = bounds(start, end)?;
+        pieces.push(Piece { start_m, end_m, ground });
         (start, start_m) = (end, end_m);
     }
     Ok(pieces)

@@ -49,7 +49,7 @@ pub struct Summary {
     /// The metres flown in costly areas, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caution_m: Option<f64>,
-    /// The margin that was asked for.
+    /// The default margin that was asked for.
     pub margin_m: f64,
     /// The heading on which a wing lands, in degrees clockwise from north.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -121,8 +121,9 @@ impl Summary {
         let (plan, envelope) = (flight.plan(), flight.envelope());
         let (airspace, rules, space) = (problem.airspace(), problem.rules(), plan.space);
         let (remarks, nearest) = Remarks::of(problem, plan, envelope, stops, true)?;
-        let passed =
-            nearest.iter().take_while(|near| near.distance_m <= close_m(problem.checker()));
+        let passed = nearest
+            .iter()
+            .filter(|near| near.distance_m <= close_m(problem.checker().margins().of(near.part)));
         let passed = passed.take(MOST_PASSED).map(|near| {
             let zone = airspace.zone(near.part);
             Passed { zone: zone.id.clone(), name: zone.name.clone(), distance_m: near.distance_m }
@@ -251,6 +252,7 @@ impl fmt::Display for Summary {
         });
         let hold = |it: &Hold| format!("{} after {}", duration(it.seconds), metres(it.distance_m));
         let count = self.waypoints.len() - self.holds.len();
+        let margin_m = self.remarks.clearance_margin_m.unwrap_or(self.margin_m);
         let lines = [
             ("leave", leaves.unwrap_or_default()),
             ("length", format!("{} in {count} waypoints", metres(self.length_m))),
@@ -259,7 +261,7 @@ impl fmt::Display for Summary {
             ("bound", self.bound()),
             ("heights", self.heights()),
             ("holds", list(&self.holds.iter().map(hold).collect::<Vec<_>>())),
-            ("clearance", format!("{} (margin {} m)", self.remarks.clearance(), self.margin_m)),
+            ("clearance", format!("{} (margin {margin_m} m)", self.remarks.clearance())),
             (
                 "landing",
                 self.landing_heading_deg

@@ -150,7 +150,8 @@ impl<'a> Planning<'a> {
         let mut obstacles = Obstacles::new(airspace, margin_m, |part| {
             checker.forbids(part)
                 && (airspace.is_inclusion(part) || blocks_every_route(&checker, part, heights_m))
-        });
+        })
+        .with_margins(rules);
         if rules.wind.speed_mps < rules.vehicle.speed_mps {
             obstacles.wind = rules.wind.velocity() / rules.vehicle.speed_mps;
         }

@@ -24,13 +24,22 @@ impl Wording for Keywords {
     }
 
     fn given(&self, setting: Setting, value: &str) -> String {
-        format!("`{}={}`", setting.key(), json!(value))
+        match setting {
+            Setting::LaunchHeading | Setting::Wait => format!("`{}={value}`", setting.key()),
+            _ => format!("`{}={}`", setting.key(), json!(value)),
+        }
     }
 
     fn own_hint(&self, hint: &Hint) -> Option<String> {
         let words = "plan or repair again with `terrain=\"auto\"` to fetch it, \
                      `terrain` with your own files, or `ground` if it is level";
-        (*hint == Hint::GiveGround).then(|| words.into())
+        match hint {
+            Hint::GiveGround => Some(words.into()),
+            Hint::AllowAll(zones) => {
+                Some(format!("with authorisation, pass `allow={}`", json!(zones)))
+            }
+            _ => None,
+        }
     }
 }
 

@@ -59,7 +59,7 @@ impl<'a> Heights<'a> {
             Ground::Terrain(terrain) if sweep.spread_m <= STRIP_M => {
                 let pieces =
                     terrain.profile(sweep.from.lat_lon(), sweep.to.lat_lon(), sweep.spread_m)?;
-                pieces.iter().map(|piece| piece.interpolated).collect()
+                pieces.iter().map(|piece| piece.ground).collect()
             }
             Ground::Terrain(terrain) => under_wide(sweep, space, &**terrain)?,
         };
@@ -172,7 +172,7 @@ fn under_wide(
                 (((along_m - beyond_m) / length_m * count) as usize).min(ground.len() - 1)
             };
             let near = index(piece.start_m - beyond_m)..=index(piece.end_m + beyond_m);
-            ground[near].iter_mut().for_each(|span| *span = span.union(piece.interpolated));
+            ground[near].iter_mut().for_each(|span| *span = span.union(piece.ground));
         }
     }
     Ok(ground)

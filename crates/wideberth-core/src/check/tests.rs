@@ -356,7 +356,7 @@ impl crate::terrain::Terrain for Peak {
                     / 2.0)
                 .max(0.0);
             let span = crate::terrain::HeightRange { lowest_m: 0.0, highest_m };
-            Ok((span, span))
+            Ok(span)
         })
     }
 }
@@ -376,12 +376,8 @@ fn the_ground_under_a_wide_sweep_is_bounded_and_not_by_much() {
             spread_m: rng.random_range(0.0..300.0),
             ..like
         };
-        let heights = Heights::of(
-            &sweep,
-            Space::Geographic,
-            &Ground::Terrain(std::sync::Arc::new(Peak(peak))),
-        )
-        .unwrap();
+        let ground = Ground::Terrain(std::sync::Arc::new(Peak(peak)));
+        let heights = Heights::of(&sweep, Space::Geographic, &ground).unwrap();
         for share in [0.0, 0.3, 1.0] {
             let centre = Space::Geographic.along(sweep.from, sweep.to, share).lat_lon();
             let true_m = (100.0 - (centre.distance(peak) - sweep.spread_m).max(0.0) / 2.0).max(0.0);

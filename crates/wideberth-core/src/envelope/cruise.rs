@@ -126,7 +126,7 @@ impl Flyer<'_> {
         let own_rise_m = (line.lows_m[1] - line.lows_m[0]) / pieces.len() as f64;
         let (mut time, mut last_m) = (Elapsed::default(), self.ground.height(line.from)?);
         for piece in pieces {
-            let ground_m = piece.interpolated.lowest_m.midpoint(piece.interpolated.highest_m);
+            let ground_m = piece.ground.lowest_m.midpoint(piece.ground.highest_m);
             let climb = self.pace().climb(aircraft.speeds, ground_m - last_m + own_rise_m);
             time = time + rate.time(piece.end_m - piece.start_m, 0.0).alongside(climb);
             last_m = ground_m;

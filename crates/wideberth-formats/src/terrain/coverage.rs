@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use wideberth_core::terrain::Gap;
+use wideberth_core::terrain::{Gap, HeightRange};
 
 use super::map_box::MapBox;
 use super::projection::Projection;
-use super::sampler::{Relief, Sampler};
+use super::sampler::Sampler;
 use super::tile::Tile;
 
 /// A window in degrees, with tiles laid over it one by one, the preferred ones first.
@@ -15,7 +15,7 @@ pub(super) struct Coverage {
     /// Boxes can be cut from boxes only within one projection, so each has its own account.
     accounts: Vec<Account>,
     /// Bounds on what the tiles hold in the window.
-    pub relief: Relief,
+    pub relief: HeightRange,
     /// The first tile that has a void in the window.
     pub void: Option<Arc<Tile>>,
 }
@@ -29,7 +29,7 @@ struct Account {
 
 impl Coverage {
     pub fn new(window: MapBox) -> Self {
-        Self { window, accounts: Vec::new(), relief: Relief::EMPTY, void: None }
+        Self { window, accounts: Vec::new(), relief: HeightRange::EMPTY, void: None }
     }
 
     /// Lays `tiles` over what is still open, and tells whether the whole window now has values.

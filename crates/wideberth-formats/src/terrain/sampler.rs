@@ -15,25 +15,6 @@ const NO_WEIGHT: f64 = 1e-7;
 /// As many blocks as meet at a corner.
 const BLOCKS_AT_HAND: usize = 4;
 
-/// Bounds on the values in a box, as a [`Piece`](wideberth_core::terrain::Piece) has them.
-#[derive(Clone, Copy)]
-pub(super) struct Relief {
-    pub ground: HeightRange,
-    pub interpolated: HeightRange,
-}
-
-impl Relief {
-    pub const EMPTY: Self = Self { ground: HeightRange::EMPTY, interpolated: HeightRange::EMPTY };
-    pub const SEA: Self = Self { ground: HeightRange::at(0.0), interpolated: HeightRange::at(0.0) };
-
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            ground: self.ground.union(other.ground),
-            interpolated: self.interpolated.union(other.interpolated),
-        }
-    }
-}
-
 /// Reads samples for one thread. It takes the cache's lock only to change blocks.
 pub(super) struct Sampler<'a> {
     cache: &'a BlockCache,
@@ -60,20 +41,15 @@ impl<'a> Sampler<'a> {
         tile: &Tile,
         neighbours: &[Arc<Tile>],
         MapBox { low, high }: MapBox,
-    ) -> Result<(Relief, bool), Gap> {
+    ) -> Result<(HeightRange, bool), Gap> {
         let (columns, rows) = (SampleRange::new(low.x, high.x), SampleRange::new(low.y, high.y));
         let [mut above, mut below] = std::mem::take(&mut self.rows);
-        let (mut relief, mut has_void) = (Relief::EMPTY, false);
+        let (mut relief, mut has_void) = (HeightRange::EMPTY, false);
         for row in rows.first..=rows.last {
             std::mem::swap(&mut above, &mut below);
             below.clear();
             for column in columns.first..=columns.last {
-                let sample = self.sample(tile, neighbours, [column, row])?;
-                if rows.is_nearest(row) && columns.is_nearest(column) {
-                    // A union passes over NaN.
-                    relief.ground = relief.ground.union(HeightRange::at(sample));
-                }
-                below.push(sample);
+                below.push(self.sample(tile, neighbours, [column, row])?);
             }
             columns.trim(&mut below);
             if row == rows.first {
@@ -84,12 +60,12 @@ impl<'a> Sampler<'a> {
                 for (&upper, &lower) in above.iter().zip(&below) {
                     let height = blend(upper, lower, share);
                     has_void |= height.is_nan();
-                    relief.interpolated = relief.interpolated.union(HeightRange::at(height));
+                    // A union passes over NaN.
+                    relief = relief.union(HeightRange::at(height));
                 }
             }
         }
         self.rows = [above, below];
-        relief.ground = relief.ground.union(relief.interpolated);
         Ok((relief, has_void))
     }
 
@@ -150,11 +126,6 @@ impl SampleRange {
     fn new(low: f64, high: f64) -> Self {
         let first = low.floor() as i64;
         Self { first, last: (high.ceil() as i64).max(first + 1), low, high }
-    }
-
-    /// Whether the sample at `index` is the nearest to some point of the range.
-    fn is_nearest(&self, index: i64) -> bool {
-        (self.low - 0.5..=self.high + 0.5).contains(&(index as f64))
     }
 
     /// Replaces the outer ones of `samples` by the surface at `low` and at `high`.

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use wideberth_core::terrain::{Gap, Piece, Terrain, TerrainError};
+use wideberth_core::terrain::{Gap, HeightRange, Piece, Terrain, TerrainError};
 use wideberth_core::{LatLon, Point, Space};
 
 use super::corridor::LegStrip;
 use super::coverage::Coverage;
 use super::map_box::MapBox;
 use super::projection::{Projection, degrees_in, wrap};
-use super::sampler::{Relief, Sampler};
+use super::sampler::Sampler;
 use super::supply::{DegreeSquare, SuppliedTiles};
 use super::tile::Tile;
 use super::{Tiles, hgt};
@@ -46,10 +46,9 @@ impl Terrain for Tiles {
         for stride in corridor.strides() {
             vicinity.move_to(stride.window());
             for window in stride.windows() {
-                let Relief { ground, interpolated } =
-                    vicinity.bridging(|vicinity| vicinity.relief(window, QUARTERINGS))?;
+                let ground = vicinity.bridging(|vicinity| vicinity.relief(window, QUARTERINGS))?;
                 let [start_m, end_m] = [0, 1].map(|end| corridor.along_m(pieces.len() + end));
-                pieces.push(Piece { start_m, end_m, ground, interpolated });
+                pieces.push(Piece { start_m, end_m, ground });
             }
         }
         Ok(pieces)
@@ -128,7 +127,7 @@ impl<'a> Vicinity<'a> {
     }
 
     /// Bounds on every height that [`Self::height`] gives in `window`, if it gives one everywhere.
-    fn relief(&mut self, window: MapBox, quarterings: u32) -> Result<Relief, TerrainError> {
+    fn relief(&mut self, window: MapBox, quarterings: u32) -> Result<HeightRange, TerrainError> {
         let centre = || position(window.centre());
         let (coverage, is_whole) =
             self.cover(window).map_err(|gap| TerrainError { at: centre(), gap })?;
@@ -136,13 +135,14 @@ impl<'a> Vicinity<'a> {
         // Tiles in two projections may cover together what neither covers alone.
         let may_be_whole = coverage.projections() > 1 && quarterings > 0;
         let rest_is_sea = sea.missing_is_sea && coverage.void.is_none() && !may_be_whole;
-        let relief = if is_whole { coverage.relief } else { coverage.relief.union(Relief::SEA) };
-        let sea_floor = sea.refuse_sea_floor(relief.interpolated.lowest_m).err();
+        let relief =
+            if is_whole { coverage.relief } else { coverage.relief.union(HeightRange::at(0.0)) };
+        let sea_floor = sea.refuse_sea_floor(relief.lowest_m).err();
         if (is_whole || rest_is_sea) && sea_floor.is_none() {
             return Ok(relief);
         }
         if quarterings > 0 {
-            return window.quarters().into_iter().try_fold(Relief::EMPTY, |all, quarter| {
+            return window.quarters().into_iter().try_fold(HeightRange::EMPTY, |all, quarter| {
                 Ok(all.union(self.relief(quarter, quarterings - 1)?))
             });
         }
@@ -210,7 +210,7 @@ fn first_value(
     for (tile, cells) in under(tiles, window) {
         let (relief, has_void) = sampler.scan(tile, tiles, cells)?;
         if !has_void {
-            return Ok(Some(relief.interpolated.lowest_m));
+            return Ok(Some(relief.lowest_m));
         }
         void.get_or_insert_with(|| void_in(tile));
     }

@@ -80,8 +80,7 @@ fn assert_bounds(tiles: &Tiles, centre: LatLon, cell_of: impl Fn(LatLon) -> Poin
                 let across = |y| value(x, y) * (1.0 - x.fract()) + value(x + 1.0, y) * x.fract();
                 let bilinear = across(y) * (1.0 - y.fract()) + across(y + 1.0) * y.fract();
                 assert!((tiles.height(at).unwrap() - bilinear).abs() < 1e-3);
-                assert!(holds(piece.interpolated, bilinear) && holds(piece.ground, bilinear));
-                assert!(holds(piece.ground, value(x.round(), y.round())));
+                assert!(holds(piece.ground, bilinear));
             }
         }
     }
@@ -133,7 +132,7 @@ fn a_ridge_one_sample_wide_is_seen_between_low_ends() {
     let tiles = Tiles::from_bytes([hgt("N47E015.hgt", |x, _| if x == 100 { 900 } else { 5 })]);
     let pieces =
         tiles.unwrap().profile(LatLon::new(47.5, 15.48), LatLon::new(47.51, 15.53), 0.0).unwrap();
-    let all = pieces.iter().fold(HeightRange::EMPTY, |all, piece| all.union(piece.interpolated));
+    let all = pieces.iter().fold(HeightRange::EMPTY, |all, piece| all.union(piece.ground));
     assert_eq!((all.lowest_m.round(), all.highest_m.round()), (5.0, 900.0));
 }
 
@@ -207,11 +206,7 @@ fn damaged_files_give_an_error_or_a_height_on_earth() {
         };
         let pieces = tiles.profile(LatLon::new(47.9, 15.1), LatLon::new(47.9001, 15.1001), 0.0);
         for piece in pieces.unwrap_or_default() {
-            assert!(
-                piece.interpolated.lowest_m >= -10.0
-                    && piece.ground.lowest_m > -501.0
-                    && piece.ground.highest_m < 9001.0
-            );
+            assert!(piece.ground.lowest_m >= -10.0 && piece.ground.highest_m < 9001.0);
         }
     }
 }

@@ -95,7 +95,7 @@ impl<'a> Detours<'a> {
         let judge = |turnpoints: &[Turnpoint]| self.judge(plan, envelope, leg, turnpoints);
         let mut refusal = NoRoute::NoApproach;
         for gap_m in self.fence_gaps_m(&rules, leg) {
-            //@@MARGIN rules.margins_for.insert(FENCE_CLASS.into(), gap_m);
+            rules.margins_for.insert(FENCE_CLASS.into(), gap_m);
             match Planning::divert(
                 self.airspace(),
                 &rules,

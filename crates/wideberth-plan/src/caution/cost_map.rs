@@ -1,13 +1,11 @@
 //! The zones near a flight, copied into its plane, where legs are quick to price.
 
 use wideberth_core::tolerance::{HAIR_M, flatness_m};
-use wideberth_core::{
-    Airspace, Coord, Gnomonic, Outline, PartId, Point, Restriction, Space, Span, Volume, Zone,
-    polygon,
-};
+use wideberth_core::{Airspace, Margins, PartId, Point, Space, Span};
 
 use super::{WeightedRegionPlanner, air_m, covered, merged};
 use crate::ObstacleMap;
+use crate::flat_zone::flat_zones;
 use crate::obstacle_map::Ellipse;
 
 /// Prices legs in the plane of a map.
@@ -20,8 +18,10 @@ pub(super) struct CostMap<'a> {
     pub blocking: Airspace,
     /// How far outside a costly zone a leg must stay to be outside it on the ground, once rounded.
     pub padding_m: f64,
-    /// The same for the ring of a blocking zone.
-    pub ring_reach_m: Option<f64>,
+    /// The same for the margin of each part of `blocking`.
+    pub margins: Margins,
+    /// The same for its ring.
+    pub ring_reach: Option<Margins>,
 }
 
 impl<'a> CostMap<'a> {
@@ -38,28 +38,28 @@ impl<'a> CostMap<'a> {
             Space::Planar => HAIR_M,
             Space::Geographic => map.padding_m() + flat_m,
         };
-        let ring_reach_m = planner.ring_reach_m.map(|reach_m| {
+        let kept = obstacles.margins();
+        let ring_m = |reach_m: f64| {
             reach_m * projection.stretch_within(region.span_m / 2.0 + reach_m) + padding_m
-        });
-        let mut parts = Vec::new();
-        let reach_m = ring_reach_m.unwrap_or(0.0).max(map.widened(obstacles.margin_m));
-        airspace.each_near(region.test(space, reach_m), |part| parts.push(part));
-        parts.sort_unstable();
-        let copy = |wanted: &dyn Fn(PartId) -> bool| {
-            let parts: Vec<_> = parts.iter().copied().filter(|&part| wanted(part)).collect();
-            let mut zones = Vec::new();
-            for parts in parts.chunk_by(|&a, &b| airspace.zone_index(a) == airspace.zone_index(b)) {
-                // A zone comes once for each reading of its edges, where they differ.
-                let geodesic = flat_zone(airspace, parts, projection, f64::MAX);
-                let straight = flat_zone(airspace, parts, projection, flat_m);
-                zones.extend((straight != geodesic).then_some(straight));
-                zones.push(geodesic);
-            }
-            Airspace::new(Space::Planar, zones).ok()
         };
-        let costly = copy(&|part| planner.is_costly(part))?;
-        let blocking = copy(&|part| obstacles.blocks(part))?;
-        Some(Self { planner, map, costly, blocking, padding_m, ring_reach_m })
+        let mut parts = Vec::new();
+        let widest_ring_m = planner.ring_reach.as_ref().map_or(0.0, |it| ring_m(it.widest_m()));
+        let reach_m = widest_ring_m.max(map.widened(kept.widest_m()));
+        airspace.each_near(region.test(space, reach_m), |part| parts.push(part));
+        let copy = |wanted: &dyn Fn(PartId) -> bool| {
+            flat_zones(
+                airspace,
+                parts.iter().copied().filter(|&part| wanted(part)).collect(),
+                projection,
+                flat_m,
+            )
+        };
+        let (costly, _) = copy(&|part| planner.is_costly(part))?;
+        let (blocking, originals) = copy(&|part| obstacles.blocks(part))?;
+        let margins = originals.iter().map(|&it| map.widened(kept.of(it)) + padding_m).collect();
+        let ring_reach = (planner.ring_reach.as_ref())
+            .map(|reach| originals.iter().map(|&it| ring_m(reach.of(it))).collect());
+        Some(Self { planner, map, costly, blocking, padding_m, margins, ring_reach })
     }
 
     /// The least that any path from `a` to `b` can cost.
@@ -95,55 +95,9 @@ impl<'a> CostMap<'a> {
         if !self.costly.zones().is_empty() {
             spans = self.costly.spans(a, b, self.padding_m, |_| true);
         }
-        if let Some(reach_m) = self.ring_reach_m {
-            spans.extend(self.blocking.spans(a, b, reach_m, |_| true));
+        if let Some(reach) = self.ring_reach.clone() {
+            spans.extend(self.blocking.spans(a, b, reach, |_| true));
         }
         merged(spans)
     }
-}
-
-/// The `parts` of one zone in `projection`.
-pub(crate) fn flat_zone(
-    airspace: &Airspace,
-    parts: &[PartId],
-    projection: &Gnomonic,
-    flat_m: f64,
-) -> Zone {
-    let keeps_in = airspace.is_inclusion(parts[0]);
-    let outline = |&part: &PartId| match &airspace.volume(part).outline {
-        &Outline::Circle { centre, radius_m } => {
-            let centre = projection.project(centre);
-            let stretch = projection.stretch_within(centre.length() + radius_m);
-            let radius_m = if keeps_in { radius_m } else { radius_m * stretch };
-            Outline::Circle { centre: centre.into(), radius_m }
-        }
-        Outline::Polygon { shell, holes } => Outline::Polygon {
-            shell: flat_ring(shell, projection, flat_m),
-            holes: holes.iter().map(|hole| flat_ring(hole, projection, flat_m)).collect(),
-        },
-    };
-    let restriction = if keeps_in { Restriction::Inclusion } else { Restriction::Prohibited };
-    let volumes = parts.iter().map(outline).map(Volume::unlimited).collect();
-    Zone { restriction, volumes, ..Zone::default() }
-}
-
-/// A ring in `projection`, whose edges follow straight lines in longitude and latitude within
-/// `flat_m`.
-fn flat_ring(ring: &[Coord], projection: &Gnomonic, flat_m: f64) -> Vec<Coord> {
-    let corners: Vec<Point> = ring.iter().map(|&at| projection.project(at)).collect();
-    let mut points = Vec::with_capacity(ring.len());
-    for ((from, to), (a, b)) in polygon::edges(ring).zip(polygon::edges(&corners)) {
-        points.push(a.into());
-        if projection.space() == Space::Geographic && flat_m < f64::MAX {
-            let step = Point::new((to.x - from.x + 540.0) % 360.0 - 180.0, to.y - from.y);
-            let at = |share: f64| projection.project((from.point() + step * share).into());
-            let middle = at(0.5);
-            let bulge_m = middle.distance(middle.nearest_on(a, b));
-            let pieces = (bulge_m / flat_m).sqrt().ceil().min(1e3);
-            for piece in 1..pieces as u32 {
-                points.push(at(f64::from(piece) / pieces).into());
-            }
-        }
-    }
-    points
 }

@@ -167,9 +167,9 @@ impl Planning<'_> {
         obstacles: &Obstacles,
         cramped: &[PartId],
     ) -> Result<(), NoRoute> {
-        let (airspace, margin_m) = (obstacles.airspace(), self.checker.rules().margin_m);
+        let (airspace, margins) = (obstacles.airspace(), self.checker.margins());
         for (place, &stop) in stops.iter().enumerate() {
-            let spans = airspace.spans(stop, stop, margin_m, |part| obstacles.blocks(part));
+            let spans = airspace.spans(stop, stop, margins.clone(), |part| obstacles.blocks(part));
             let is_pad = place == 0 || place + 1 == stops.len();
             let blocks_pad = |part| is_pad && airspace.volume(part).floor == Height::GROUND;
             // The zone that the stop is in says more than one that it is near.

@@ -124,7 +124,7 @@ impl Passage {
         };
         let is_open = |part| !obstacles.blocks(part) && sky.checker.forbids(part);
         let cross = |passage: &mut Self, to: Coord, radius_m: f64| {
-            for span in airspace.spans(from, to, obstacles.margin_m + radius_m, is_open) {
+            for span in airspace.spans(from, to, obstacles.margins().widened(radius_m), is_open) {
                 sky.layer(span.part).into_iter().for_each(|layer| passage.cross(layer, &span));
             }
         };
@@ -155,8 +155,8 @@ fn spots(terrain: &dyn Terrain, ends: [Coord; 2], aside: bool) -> Result<Vec<Spo
         let (one_m, other_m) = (heights_m[step], heights_m[step + 1]);
         let slope = (other_m - one_m).abs() / (piece.end_m - piece.start_m).max(1.0);
         // What the ground does between two stations, beyond joining them.
-        let bulge_m = (piece.interpolated.highest_m - one_m.max(other_m))
-            .max(one_m.min(other_m) - piece.interpolated.lowest_m);
+        let bulge_m = (piece.ground.highest_m - one_m.max(other_m))
+            .max(one_m.min(other_m) - piece.ground.lowest_m);
         for spot in &mut spots[step..=step + 1] {
             spot.slope = spot.slope.max(slope);
             // A piece's bounds are those of a box, which is as wide as it is long on a diagonal.
@@ -167,7 +167,7 @@ fn spots(terrain: &dyn Terrain, ends: [Coord; 2], aside: bool) -> Result<Vec<Spo
     let wide = aside.then(|| terrain.profile(from, to, SLOPE_REACH_M).ok()).flatten();
     if let Some(wide) = wide {
         for (step, spot) in spots.iter_mut().enumerate() {
-            let range = wide[(step * wide.len() / steps).min(wide.len() - 1)].interpolated;
+            let range = wide[(step * wide.len() / steps).min(wide.len() - 1)].ground;
             spot.slope = (range.highest_m - range.lowest_m) / (2.7 * SLOPE_REACH_M);
         }
     }

@@ -40,8 +40,8 @@ impl Planning<'_> {
         let altitudes_m = match (band_m, &rules.ground) {
             // It sets off on any heading, so the band must hold all round.
             (Some((least_m, most_m)), Some(Ground::Terrain(terrain))) => {
-                let about = terrain.profile(site.lat_lon(), site.lat_lon(), 0.9 * spread_m)?[0]
-                    .interpolated;
+                let about =
+                    terrain.profile(site.lat_lon(), site.lat_lon(), 0.9 * spread_m)?[0].ground;
                 let (low_m, high_m) =
                     (about.highest_m + least_m + 2.0, about.lowest_m + most_m - 2.0);
                 [low_m.min(low_m.midpoint(high_m)), high_m.max(low_m.midpoint(high_m))]
@@ -210,7 +210,7 @@ impl Planning<'_> {
             let expected_m = top_amsl_m.min(under_m + self.cruise.height_m);
             let clears = |piece: &wideberth_core::terrain::Piece| {
                 let slope_m = site_m + (expected_m - site_m) * (1.0 - piece.end_m / length_m);
-                slope_m < site_m + ABOVE_FLOOR_M || slope_m > piece.interpolated.highest_m
+                slope_m < site_m + ABOVE_FLOOR_M || slope_m > piece.ground.highest_m
             };
             let is_high_enough = top_amsl_m >= under_m + floor_m.min(self.cruise.height_m) - 1e-6
                 && expected_m > site_m;

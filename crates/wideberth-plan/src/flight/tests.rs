@@ -1,3 +1,5 @@
+mod spatial;
+
 use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
@@ -40,7 +42,7 @@ impl Terrain for Ridges {
                 lowest_m: ends.lowest_m - doubt_m,
                 highest_m: ends.highest_m + doubt_m,
             };
-            Ok((span, span))
+            Ok(span)
         })
     }
 }

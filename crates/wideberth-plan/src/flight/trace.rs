@@ -218,7 +218,7 @@ fn with_pauses(sky: &Sky, obstacles: &Obstacles, marks: &[Mark]) -> Vec<Mark> {
     let mut paused = vec![marks[0]];
     for leg in marks.windows(2) {
         let (from, to) = (leg[0].at, leg[1].at);
-        let spans = airspace.spans(from, to, obstacles.margin_m + circling_m, has_choice);
+        let spans = airspace.spans(from, to, obstacles.margins().widened(circling_m), has_choice);
         let length_m = if spans.is_empty() { 0.0 } else { space.distance(from, to) };
         let mut pauses_m: Vec<f64> =
             spans.iter().map(|span| span.from * length_m - STAND_OFF_M).collect();

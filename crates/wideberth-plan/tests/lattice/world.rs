@@ -68,7 +68,7 @@ impl Terrain for Hills {
             let heights =
                 points.as_flattened().iter().map(|&point| HeightRange::at(self.at(point)));
             let range = heights.fold(HeightRange::EMPTY, HeightRange::union);
-            Ok((range, range))
+            Ok(range)
         })
     }
 }

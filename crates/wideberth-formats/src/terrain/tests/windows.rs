@@ -42,10 +42,9 @@ fn assert_holds_aside(tiles: &Tiles, centre: LatLon, reach_m: f64, asides_m: &[f
         let line = (from, from.bearing_and_distance(to).0);
         for piece in tiles.profile(from, to, aside_m).unwrap() {
             let found = brute_force(tiles, line, &piece, aside_m);
-            let (ground, bounds) = (piece.ground, piece.interpolated);
+            let bounds = piece.ground;
             assert!(bounds.lowest_m - 1e-3 <= found.lowest_m, "{piece:?}, {found:?}");
             assert!(found.highest_m <= bounds.highest_m + 1e-3, "{piece:?}, {found:?}");
-            assert_eq!(ground.union(bounds), ground);
         }
     }
 }
@@ -100,8 +99,8 @@ fn bounds_reach_as_far_aside_as_asked_and_no_farther() {
     let tiles = Tiles::from_bytes([utm(32, corner, |column, _| 100 + 40 * column as i16)]).unwrap();
     let (north, south) = (LatLon::new(46.951, 9.0), LatLon::new(46.949, 9.0));
     for aside_m in [0.0, 15.0, 100.0] {
-        for Piece { interpolated, .. } in tiles.profile(north, south, aside_m).unwrap() {
-            for beyond_m in [480.0 - interpolated.lowest_m, interpolated.highest_m - 480.0] {
+        for Piece { ground, .. } in tiles.profile(north, south, aside_m).unwrap() {
+            for beyond_m in [480.0 - ground.lowest_m, ground.highest_m - 480.0] {
                 assert!((aside_m..aside_m * 1.02 + 0.1).contains(&beyond_m), "{beyond_m}");
             }
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use wideberth_core::{Airspace, Gnomonic, Ground, PartId, Point};
+use wideberth_core::{Airspace, Gnomonic, Ground, Margins, PartId, Point};
 
 use super::raster::Raster;
 use crate::caution::air_m;
@@ -26,6 +26,7 @@ pub struct Chart<'a> {
     zones: Airspace,
     /// For each part of `zones`.
     layers: Vec<Rc<Layer>>,
+    margins: Margins,
     doubts: Vec<Point>,
 }
 
@@ -64,13 +65,14 @@ impl<'a> Chart<'a> {
         region: Ellipse,
     ) -> Option<Self> {
         let (airspace, mut parts) = (obstacles.airspace(), Vec::new());
-        airspace.each_near(region.test(airspace.space(), obstacles.margin_m), |part| {
+        airspace.each_near(region.test(airspace.space(), obstacles.margins().widest_m()), |part| {
             parts.extend(sky.layer(part).map(|_| part));
         });
         let (zones, originals) = flat_zones(airspace, parts, &projection, FLAT_M)?;
+        let margins = originals.iter().map(|&part| obstacles.margin_of(part)).collect();
         let layers = originals.into_iter().filter_map(|part| sky.layer(part)).collect();
         let doubts = sky.doubted_places.iter().map(|&at| projection.project(at)).collect();
-        Some(Self { sky, obstacles, planner, projection, zones, layers, doubts })
+        Some(Self { sky, obstacles, planner, projection, zones, layers, margins, doubts })
     }
 
     /// The ground, with stations at least `pitch_m` apart and `share` of the terrain's own spacing.
@@ -136,8 +138,8 @@ impl<'a> Chart<'a> {
                 && (is_on_pad || layer.ceiling.amsl_m(lowest_m) > lowest_m + least_m)
         };
         let cross = |passage: &mut Passage, to: Point, radius_m: f64| {
-            let margin_m = self.obstacles.margin_m + radius_m;
-            for span in self.zones.spans(from.into(), to.into(), margin_m, is_at_its_heights) {
+            let margins = self.margins.widened(radius_m);
+            for span in self.zones.spans(from.into(), to.into(), margins, is_at_its_heights) {
                 passage.cross(self.layers[span.part.index()].clone(), &span);
             }
         };
