@@ -81,8 +81,8 @@ class Tuning:
         method: str,
         alpha: float | None,
         beta: float | None,
-        noise: float,
-        manoeuvre: float,
+        noise: float | None,
+        manoeuvre: float | None,
         gate: float | None,
     ) -> Self: ...
     def replay(self, fixes: _Floats, planar: bool, ahead_s: float) -> _Floats: ...

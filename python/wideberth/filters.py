@@ -21,10 +21,10 @@ class Model:
 
     method: Literal["adaptive", "kalman", "alpha-beta", "smoothing"] = "adaptive"
     """`adaptive` follows turns and tunes itself. The last two need `alpha`."""
-    noise: float = 10.0
-    """A measurement's standard deviation on each axis."""
-    manoeuvre: float = 4.0
-    """The standard deviation of the change in velocity over one second."""
+    noise: float | None = None
+    """A measurement's standard deviation on each axis; by default 10."""
+    manoeuvre: float | None = None
+    """The standard deviation of the change in velocity over one second; by default 4."""
     alpha: float | None = None
     """The position gain."""
     beta: float | None = None
@@ -89,9 +89,11 @@ class Track:
     ahead: Floats
     """The predicted position."""
     ahead_sigma_m: Floats
-    """Its standard deviation on each level axis."""
+    """Its standard deviation on each level axis, as the command's `pred_sigma_m`."""
     outlier: NDArray[np.bool_]
     """Which measurements were not believed when they came."""
+    ahead_radius_m: Floats
+    """The radius of the prediction's 95% circle, calibrated on the errors so far."""
 
 
 def run(
@@ -119,14 +121,15 @@ def run(
     fixes = np.full((len(times), 4), np.nan)
     fixes[:, 0], fixes[:, 1 : 1 + axes] = times, positions
     states = model._tuning().replay(fixes, planar, ahead)
-    now, velocity, sigma, later, later_sigma, outlier = np.hsplit(states, [3, 6, 7, 10, 11])
+    now, velocity, sigma, later, circle, outlier = np.hsplit(states, [3, 6, 7, 10, 12])
     return Track(
         position=now[:, :axes],
         velocity=velocity[:, :axes],
         sigma_m=sigma[:, 0],
         ahead=later[:, :axes],
-        ahead_sigma_m=later_sigma[:, 0],
+        ahead_sigma_m=circle[:, 0],
         outlier=outlier[:, 0] > 0,
+        ahead_radius_m=circle[:, 1],
     )
 
 

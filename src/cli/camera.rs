@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use wideberth_camera::clip::ClipWriter;
-use wideberth_camera::simulated::{CameraScenario, FRAME_RATE, FRAME_SIZE, TrackingLoop};
+use wideberth_camera::simulated::{
+    CameraScenario, FRAME_RATE, FRAME_SIZE, TrackingLoop, modes_chart,
+};
 
+use super::clip_outputs::ClipOutputs;
 use super::options::finite;
 use super::{Outcome, terminal};
 
@@ -54,7 +56,8 @@ pub struct Args {
     /// The seed of the rocking, the noise and the scenery
     #[arg(long, default_value_t = USUAL.seed)]
     seed: u64,
-    /// Write the animation (.gif, or with ffmpeg .mp4, .mkv, .mov, .avi, .webm)
+    /// Write the animation (.gif, or with ffmpeg .mp4, .mkv, .mov, .avi, .webm), or a
+    /// chart that compares the modes (.svg)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Leave the marks off the animation, as a clip to try `track` on
@@ -66,7 +69,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let mut camera = TrackingLoop::new(CameraScenario {
+    let scenario = CameraScenario {
         duration_s: args.duration,
         manoeuvre: args.manoeuvre,
         hide_at_s: args.hide_at,
@@ -79,14 +82,13 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         window_px: args.window,
         max_misses: args.max_misses,
         seed: args.seed,
-    })?;
-    let writers = args.output.iter().map(|path| ClipWriter::create(path, FRAME_SIZE, FRAME_RATE));
-    let mut writers = writers.collect::<Result<Vec<_>, _>>()?;
+    };
+    let mut camera = TrackingLoop::new(scenario)?;
+    let mut outputs = ClipOutputs::create(&args.output, &["svg"], FRAME_SIZE, || FRAME_RATE)?;
     for shot in camera.by_ref() {
-        let picture = if args.plain { shot.picture } else { shot.annotated() };
-        writers.iter_mut().try_for_each(|writer| writer.add(&picture))?;
+        outputs.add(&if args.plain { shot.picture } else { shot.annotated() })?;
     }
-    writers.into_iter().try_for_each(ClipWriter::finish)?;
+    outputs.commit(|_| Ok(modes_chart(scenario)?))?;
     if args.json {
         terminal::print_json(camera.summary())?;
     } else {

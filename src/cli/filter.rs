@@ -59,7 +59,7 @@ struct DesignArgs {
     /// How many standard deviations of the prediction must fit in the window
     #[arg(long, value_parser = finite, default_value_t = 3.0)]
     sigmas: f64,
-    /// Write both design charts (.svg)
+    /// Write the design charts, by the paper's formula and the corrected one (.svg)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Print JSON
@@ -85,12 +85,12 @@ struct RunArgs {
     /// The velocity gain of alpha-beta [default: α² / (2 - α)]
     #[arg(long, value_parser = finite)]
     beta: Option<f64>,
-    /// A fix's standard deviation, in metres
-    #[arg(long, value_parser = finite, default_value_t = 10.0)]
-    noise: f64,
-    /// The standard deviation of the change in velocity over one second, in m/s
-    #[arg(long, value_parser = finite, default_value_t = 4.0)]
-    manoeuvre: f64,
+    /// A fix's standard deviation, in metres [default: 10]
+    #[arg(long, value_parser = finite)]
+    noise: Option<f64>,
+    /// The standard deviation of the change in velocity over one second, in m/s [default: 4]
+    #[arg(long, value_parser = finite)]
+    manoeuvre: Option<f64>,
     /// Hold back a fix this many standard deviations from the prediction
     #[arg(long, value_parser = finite, default_value_t = FilterSettings::GATE)]
     gate: f64,
@@ -152,8 +152,8 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
     protect_inputs(&args.output, [&args.tracks])?;
     let formats = args.output.iter().map(|path| output_kind(path, &["csv", "svg", "html"]));
     let formats = formats.collect::<anyhow::Result<Vec<_>>>()?;
-    let settings =
-        FilterSettings::new(method(args)?, args.noise, args.manoeuvre)?.with_gate(args.gate)?;
+    let settings = FilterSettings::for_aircraft(method(args)?, args.noise, args.manoeuvre)?
+        .with_gate(args.gate)?;
     let settings = if args.no_gate { settings.without_gate() } else { settings };
     let traffic = tracks::read(&args.tracks)?;
     let name = args.tracks.to_string_lossy();
@@ -171,12 +171,13 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
     }
     let mut drafts = file::Drafts::default();
     for (path, format) in args.output.iter().zip(formats) {
-        match format.as_str() {
-            "svg" => drafts.add(path, |draft| std::fs::write(draft, report.svg()))?,
-            "html" => drafts.add(path, |draft| std::fs::write(draft, report.html()))?,
-            _ => drafts.add(path, |draft| {
+        if format == "csv" {
+            drafts.add(path, |draft| {
                 Ok(write_states(std::fs::File::create(draft)?, &traffic, &filtered)?)
-            })?,
+            })?;
+        } else {
+            let text = if format == "svg" { report.svg()? } else { report.html()? };
+            drafts.add(path, |draft| std::fs::write(draft, text))?;
         }
     }
     drafts.commit()?;
@@ -191,7 +192,7 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
 fn method(args: &RunArgs) -> anyhow::Result<FilterMethod> {
     let usual = if args.alpha.or(args.beta).is_some() { "alpha-beta" } else { "adaptive" };
     let name = args.filter.as_deref().unwrap_or(usual);
-    let usual_alpha = matches!(name, "alpha-beta" | "smoothing").then_some(0.5);
+    let usual_alpha = matches!(name, "alpha-beta" | "smoothing").then_some(FilterMethod::ALPHA);
     match FilterMethod::named(name, args.alpha.or(usual_alpha), args.beta) {
         Err(FilterError::NoSuchMethod(_)) => {
             bail!("this filter has no such gain\nhint: --alpha and --beta belong to alpha-beta")
@@ -205,7 +206,7 @@ fn write_states(to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv
     let [a, b] = if traffic.space == Space::Planar { ["x", "y"] } else { ["lat", "lon"] };
     let header = format!(
         "id,time,{a},{b},alt_m,east_mps,north_mps,up_mps,sigma_m,\
-         pred_time,pred_{a},pred_{b},pred_alt_m,pred_sigma_m,state"
+         pred_time,pred_{a},pred_{b},pred_alt_m,pred_sigma_m,state,pred_radius_m"
     );
     csv.write_record(header.split(','))?;
     let columns = |fix: PositionReport| match traffic.space {
@@ -218,7 +219,8 @@ fn write_states(to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv
         for step in &object.steps {
             let now =
                 (columns(step.now), step.velocity.x, step.velocity.y, step.climb, step.sigma_m);
-            csv.serialize((&id, now, columns(step.ahead), step.ahead_sigma_m, step.gating))?;
+            let ahead = (columns(step.ahead), step.ahead_sigma_m);
+            csv.serialize((&id, now, ahead, step.gating, step.ahead_radius_m))?;
         }
     }
     Ok(csv.flush()?)

@@ -3,6 +3,7 @@
 mod batch;
 mod camera;
 mod check;
+mod clip_outputs;
 mod compare_grid;
 mod compare_moving;
 mod filter;

@@ -14,6 +14,15 @@ fn runs_the_loop_and_writes_an_animation_without_ffmpeg() {
 }
 
 #[test]
+fn goes_automatic_unstabilised_and_charts_every_mode() {
+    let desk = Desk::new();
+    let summary =
+        desk.run("camera --unstabilised --duration 2 -o modes.svg --json").exits(0).json();
+    assert!(summary["frames_tracking"].as_u64().unwrap() > 25, "{summary}");
+    assert!(desk.read("modes.svg").contains("operator, unstabilised"));
+}
+
+#[test]
 fn bad_settings_are_refused() {
     for (options, words) in [
         ("--duration 1e9", "duration"),

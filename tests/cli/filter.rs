@@ -16,6 +16,9 @@ fn design_gives_the_closed_forms() {
     ] {
         assert!((design[key].as_f64().unwrap() - value).abs() < 1e-12, "{key}");
     }
+    for (fit, variance) in [(&design, 11.0 / 17.0), (&design["paper"], 7.0 / 17.0)] {
+        assert!((fit["window_needed"].as_f64().unwrap() - 6.0 * f64::sqrt(variance)).abs() < 1e-12);
+    }
 }
 
 #[test]
@@ -73,7 +76,9 @@ fn run_marks_the_example_glitch_and_draws_a_plot() {
     let states = desk.run("filter run $EXAMPLES/tracks/glider.csv -o p.svg").exits(0).stdout;
     assert_eq!((cells(&states, 31)[1], cells(&states, 31)[14]), ("60.0", "outlier"));
     assert_eq!(cells(&states, 32)[14], "accepted");
-    assert!(desk.read("p.svg").contains("last two fixes"));
+    for name in ["adaptive", "kalman", "alpha-beta", "smoothing", "last two fixes"] {
+        assert!(desk.read("p.svg").contains(name), "{name}");
+    }
 }
 
 const FLIGHTS: [&str; 7] =
@@ -90,6 +95,20 @@ fn beats_the_last_two_fixes_on_every_real_flight() {
                 score["filter"][key].as_f64() < score["two_fixes"][key].as_f64(),
                 "{flight} {score}"
             );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs WIDEBERTH_DATA"]
+fn every_filters_circle_covers_about_95_percent_of_every_real_flight() {
+    for flight in FLIGHTS {
+        for filter in ["adaptive", "kalman", "alpha-beta", "smoothing"] {
+            let line =
+                format!("filter run $DATA/air/{flight}.csv --filter {filter} --horizons 10 --json");
+            let score = &Desk::new().run(&line).exits(0).json()["horizons"][0];
+            let coverage = score["coverage"].as_f64().unwrap();
+            assert!((0.9..0.98).contains(&coverage), "{flight} {filter}: {coverage}");
         }
     }
 }

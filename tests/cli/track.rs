@@ -30,12 +30,13 @@ fn ffmpeg(desk: &Desk, line: &str) {
 
 #[track_caller]
 fn assert_follows_the_square(csv: &str) {
-    assert!(csv.starts_with("frame,x,y,w,h,state\n0,10.00,30.00,16.00,16.00,tracking\n"), "{csv}");
+    let start = "frame,x,y,w,h,state,confidence\n0,10.00,30.00,16.00,16.00,tracking,1.000\n";
+    assert!(csv.starts_with(start), "{csv}");
     assert_eq!(csv.lines().count(), 13);
     for row in csv.lines().skip(1) {
         let numbers: Vec<f64> = row.split(',').filter_map(|cell| cell.parse().ok()).collect();
         assert!(
-            (numbers[1] - 10.0 - 4.0 * numbers[0]).abs() < 2.0 && row.ends_with("tracking"),
+            (numbers[1] - 10.0 - 4.0 * numbers[0]).abs() < 2.0 && row.contains(",tracking,"),
             "{csv}"
         );
     }
@@ -66,6 +67,31 @@ fn reads_and_writes_video_of_odd_size_and_uneven_rate() {
 }
 
 #[test]
+fn a_blank_frame_has_no_confidence() {
+    let desk = desk_with_frames();
+    desk.write("frames/7.pgm", [&b"P5 101 75 255\n"[..], &[0; 101 * 75]].concat());
+    let rows = desk.run(&format!("{TRACK} -o rows.csv -o chart.svg")).exits(0).stdout;
+    for (frame, row) in rows.lines().skip(1).enumerate() {
+        let cells: Vec<_> = row.split(',').collect();
+        let (state, range) =
+            if frame == 6 { ("coasting", 0.0..=0.1) } else { ("tracking", 0.6..=1.0) };
+        assert!(cells[5] == state && range.contains(&cells[6].parse::<f64>().unwrap()), "{rows}");
+    }
+    assert_eq!(desk.read("rows.csv"), rows);
+    assert_eq!(desk.read("chart.svg").matches("<circle").count(), 12);
+}
+
+#[test]
+fn the_clip_and_the_table_change_together_or_not_at_all() {
+    let desk = desk_with_frames();
+    desk.write("old.gif", "old").write("old.csv", "old");
+    std::fs::create_dir(desk.path("folder.gif")).unwrap();
+    desk.run(&format!("{TRACK} -o old.gif -o old.csv -o folder.gif")).exits(2).says("folder.gif");
+    assert_eq!([desk.read("old.gif"), desk.read("old.csv")], ["old", "old"]);
+    assert_eq!(desk.path("").read_dir().unwrap().count(), 4);
+}
+
+#[test]
 fn bad_boxes_and_clips_are_refused() {
     let desk = desk_with_frames();
     desk.write("text.mp4", "not a video");
@@ -75,6 +101,7 @@ fn bad_boxes_and_clips_are_refused() {
         ("frames --box 5,5,0,16", "at least 2 pixels"),
         ("frames --box 5,5,16", "four numbers"),
         ("frames --box 5,5,nan,16", "finite"),
+        ("frames --box 5,5,9,9 --min-confidence 0", "between 0 and 1"),
         ("frames --box 5,5,9,9 -o marked.txt", ".gif"),
         (". --box 5,5,9,9", "no images"),
         ("text.mp4 --box 5,5,9,9", "not a readable video"),

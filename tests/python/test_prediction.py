@@ -60,6 +60,8 @@ def test_a_recording_is_filtered_as_by_the_command(command):
     for prefix, ours in (("", track.position), ("pred_", track.ahead)):
         theirs = [[float(row[prefix + key]) for key in ("lat", "lon", "alt_m")] for row in rows]
         assert ours == pytest.approx(np.array(theirs), rel=1e-5)
+    radii = [float(row["pred_radius_m"]) for row in rows]
+    assert track.ahead_radius_m == pytest.approx(radii, rel=1e-5)
     assert np.flatnonzero(track.outlier).tolist() == [40]
     assert track.velocity[-1, 2] == pytest.approx(1, abs=0.01)
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use wideberth_core::one_line;
-pub use writer::ClipWriter;
+pub use writer::{CLIP_EXTENSIONS, ClipWriter};
 
 use crate::Picture;
 

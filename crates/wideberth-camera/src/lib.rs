@@ -10,5 +10,5 @@ mod tracker;
 
 pub use picture::{Picture, Rgb};
 pub use rect::Rect;
-pub use sighting::{Sighting, TrackState};
-pub use tracker::{BoxError, Tracker};
+pub use sighting::{Sighting, TrackState, confidence_chart};
+pub use tracker::{BoxError, Tracker, TrackerSettings};

@@ -96,13 +96,6 @@ impl Picture {
         }
     }
 
-    /// Takes on the brightness of `other`, and its size. The colours are then of no use.
-    pub(crate) fn copy_luma(&mut self, other: &Self) {
-        (self.width, self.height) = (other.width, other.height);
-        self.bytes.clear();
-        self.bytes.extend(other.channels()[0].bytes);
-    }
-
     pub(crate) fn channels(&self) -> [Channel<'_>; 3] {
         let (luma, chroma) = self.bytes.split_at(self.width * self.height);
         let (blue, red) = chroma.split_at(chroma.len() / 2);

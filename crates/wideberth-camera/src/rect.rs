@@ -67,6 +67,10 @@ impl Rect {
         Point::new(vector.x / self.size.x, vector.y / self.size.y)
     }
 
+    pub(crate) fn contains(self, point: Point) -> bool {
+        self.nearest(point) == point
+    }
+
     /// The point of the box that is nearest to `point`.
     pub(crate) fn nearest(self, point: Point) -> Point {
         point.max(self.corner()).min(self.corner() + self.size)

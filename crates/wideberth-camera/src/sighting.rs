@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use wideberth_draw::{Chart, Series, colour};
+
 use crate::{Picture, Rect};
 
 /// How far a sighting can be trusted.
@@ -22,7 +24,7 @@ pub struct Sighting {
     pub rect: Rect,
     /// Whether it was seen there.
     pub state: TrackState,
-    /// The best match in this frame, where 1 is as good as usual.
+    /// How sure the tracker is of its best match in this frame, from 0 to 1. It is no probability.
     pub confidence: f64,
 }
 
@@ -47,4 +49,22 @@ impl Sighting {
         let thickness = (picture.size()[1] / 400).max(2);
         picture.outline(self.rect, thickness as f64, colour);
     }
+}
+
+/// The confidence of each of a clip's `sightings`, coloured by its state, as SVG.
+pub fn confidence_chart(sightings: &[Sighting], min_confidence: f64) -> String {
+    let level = [(0.0, min_confidence), (sightings.len() as f64, min_confidence)];
+    let mut chart = Chart::new("The tracker's confidence", "frame", "confidence")
+        .size(760.0, 360.0)
+        .with(Series::line("needed", level).dashed().colour(colour::GREY));
+    for (state, colour) in [
+        (TrackState::Tracking, colour::GREEN),
+        (TrackState::Coasting, colour::ORANGE),
+        (TrackState::Lost, colour::RED),
+    ] {
+        let frames = sightings.iter().enumerate().filter(|(_, it)| it.state == state);
+        let dots = frames.map(|(frame, it)| (frame as f64, it.confidence));
+        chart = chart.with(Series::dots(state.to_string(), dots).colour(colour));
+    }
+    chart.svg()
 }

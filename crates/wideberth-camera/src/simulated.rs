@@ -2,6 +2,7 @@
 //!
 //! [`TrackingLoop`] runs the whole loop on rendered frames.
 
+mod chart;
 mod mount;
 mod renderer;
 mod scenario;
@@ -9,5 +10,6 @@ mod scenario;
 mod tests;
 mod tracking_loop;
 
+pub use chart::modes_chart;
 pub use scenario::{CameraScenario, FRAME_RATE, FRAME_SIZE, ScenarioError};
 pub use tracking_loop::{Shot, TrackingLoop, TrackingSummary};

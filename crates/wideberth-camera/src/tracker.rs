@@ -1,44 +1,83 @@
-//! The video tracker: a discriminative correlation filter (DCF), helped by optical flow.
+//! The video tracker: a discriminative correlation filter (DCF) with a forward-backward check.
 //!
 //! In each frame a motion filter predicts the object's place against the background, key points
 //! carry the box from the frame before, and a correlation filter, helped by colour and movement,
-//! confirms and refines it. A poor match is a miss: nothing is learnt, and the box coasts.
+//! confirms and refines it. The match is then rated in steps, each a discount on the one before:
+//!
+//! - its *likeness* is 1 if it is as good as usual;
+//! - its *credit* is less if it has an *echo*: a match as good, beside the object, in a keyframe;
+//! - its *merit* is less if it lies far from the prediction;
+//! - the *confidence* is less the longer the object has been missing, and after a cut.
+//!
+//! Too little confidence is a miss: nothing is learnt, and the box coasts.
 
+mod absence;
 mod appearance;
 mod colours;
 mod correlation;
 mod fourier;
 mod hog;
 mod hypothesis;
+mod keyframes;
 mod keypoints;
 mod movement;
 mod patch;
+mod scene;
+mod search;
 mod size;
 #[cfg(test)]
 mod tests;
+mod thumbnail;
+
+use std::sync::Arc;
 
 use wideberth_core::Point;
 
 use crate::{Picture, Rect, Sighting, TrackState};
-use appearance::Detection;
-use hypothesis::{Hypothesis, SearchContext};
-use keypoints::Pyramid;
+use absence::Absence;
+use hypothesis::Hypothesis;
+use keyframes::{Keyframe, Keyframes};
+use keypoints::{Motion, Pyramid};
 use movement::FrameDifference;
+use scene::Scene;
+use search::{Candidate, SURE, Search};
 
 /// The shortest side that a box may have, in pixels.
 const MIN_SIDE: f64 = 2.0;
-/// The merit that a match needs: to go on tracking, after some misses, and once lost.
-const NEEDED: [f64; 3] = [0.35, 0.5, 0.6];
-/// A match is familiar if the older hypothesis gives it this confidence.
-const FAMILIAR: f64 = 0.5;
-/// The frames between copies of the hypothesis, while the object is familiar and while it is not.
-const COPY_EVERY: [u64; 2] = [10, 50];
-/// The confidence below which a match is weak.
+/// The share of the merit that each miss takes from the confidence.
+const MISS_DISCOUNT: f64 = 0.1;
+/// The share that is left after many misses, once the object is lost, and in another scene.
+const PRIOR_COASTING: f64 = 0.68;
+const PRIOR_LOST: f64 = 0.58;
+const PRIOR_ELSEWHERE: f64 = 0.4;
+/// After this many misses a track counts as broken.
+const BREAK: u32 = 3;
+/// The credit below which less is learnt.
+const TRUSTED: f64 = 0.7;
+/// The credit below which a match is weak.
 const WEAK: f64 = 0.6;
-/// For how long after a weak match the older hypothesis searches too.
+/// For how long after a weak match an older hypothesis searches too.
 const SECOND_OPINION_FRAMES: u64 = 30;
+/// For how long before a weak match the object may have been partly hidden.
+const HIDING_FRAMES: u64 = 8;
+/// A match is familiar if the older hypothesis gives its shape this likeness.
+const FAMILIAR: f64 = 0.5;
 /// Clutter matches any shape about this well.
 const CLUTTER: f32 = 0.16;
+
+/// When a [`Tracker`] gives the object up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TrackerSettings {
+    /// The number of frames to coast before the object is lost.
+    pub max_misses: u32,
+    /// A frame with less confidence is a miss.
+    pub min_confidence: f64,
+}
+
+impl TrackerSettings {
+    /// About a second of coasting.
+    pub const DEFAULT: Self = Self { max_misses: 30, min_confidence: 0.4 };
+}
 
 /// A first box that cannot be tracked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,7 +96,7 @@ pub enum BoxError {
 /// Follows one object through the frames of a clip.
 ///
 /// ```
-/// use wideberth_camera::{Picture, Rect, TrackState, Tracker};
+/// use wideberth_camera::{Picture, Rect, TrackState, Tracker, TrackerSettings};
 ///
 /// let frame = |object: Rect| {
 ///     let mut picture = Picture::from_rgb(160, &vec![[120, 170, 220]; 160 * 120]);
@@ -65,36 +104,39 @@ pub enum BoxError {
 ///     picture
 /// };
 /// let [before, after] = [60.0, 64.0].map(|x| Rect::new(x, 50.0, 20.0, 16.0));
-/// let sighting = Tracker::new(&frame(before), before, 30)?.step(&frame(after));
+/// let mut tracker = Tracker::new(&frame(before), before, TrackerSettings::DEFAULT)?;
+/// let sighting = tracker.step(&frame(after));
 /// assert_eq!(sighting.state, TrackState::Tracking);
 /// assert!(sighting.rect.centre.distance(after.centre) < 1.0);
+///
+/// let gone = tracker.step(&frame(Rect::new(-99.0, 0.0, 20.0, 16.0)));
+/// assert!(gone.state == TrackState::Coasting && gone.confidence < 0.2);
 /// # Ok::<(), wideberth_camera::BoxError>(())
 /// ```
 pub struct Tracker {
+    settings: TrackerSettings,
     now: Hypothesis,
-    /// Two earlier copies of `now`, the older first. A tracker that learns can slide onto
-    /// whatever hides the object; the older copy notices, and takes over if it finds the object.
-    earlier: [Hypothesis; 2],
-    /// How far the background has moved since the first frame.
-    drift: Point,
-    scene: Pyramid,
-    /// The frame before; out on loan during a step.
-    before: Option<Picture>,
-    /// The object in the frame before, if it was seen there.
-    close_up: Option<Pyramid>,
+    keyframes: Keyframes,
+    scene: Scene,
+    absence: Absence,
+    /// The latest frame, its number and the box in it.
+    picture: Arc<Picture>,
     frame: u64,
-    /// The last frame whose match was weak.
-    faltered: u64,
-    misses: u32,
-    max_misses: u32,
+    rect: Rect,
+    /// The object in the latest frame, if it was seen there.
+    close_up: Option<Pyramid>,
+    /// The last frame whose match was not sure, and the last whose match was weak.
+    unsure_at: u64,
+    weak_at: u64,
 }
 
 impl Tracker {
-    /// The default number of frames to coast before the object is lost.
-    pub const MAX_MISSES: u32 = 30;
-
     /// Starts on the part of `object` that lies in `picture`.
-    pub fn new(picture: &Picture, object: Rect, max_misses: u32) -> Result<Self, BoxError> {
+    pub fn new(
+        picture: &Picture,
+        object: Rect,
+        settings: TrackerSettings,
+    ) -> Result<Self, BoxError> {
         let is_large = |rect: &Rect| rect.size.x >= MIN_SIDE && rect.size.y >= MIN_SIDE;
         if !(is_large(&object) && object.centre.length().is_finite()) {
             return Err(BoxError::TooSmall);
@@ -102,140 +144,186 @@ impl Tracker {
         let [width, height] = picture.size();
         let inside = object.intersection(picture.bounds()).filter(is_large);
         let rect = inside.ok_or(BoxError::Outside(width, height))?;
-        let now = Hypothesis::new(picture, rect);
+        let (now, picture) = (Hypothesis::new(picture, rect), Arc::new(picture.clone()));
         Ok(Self {
-            earlier: [now.clone(), now.clone()],
+            settings,
+            keyframes: Keyframes::new(&Keyframe::new(&picture, &now, Point::default())),
             now,
-            drift: Point::default(),
-            scene: scene(picture),
-            before: Some(picture.clone()),
-            close_up: Some(close_up(picture, rect)),
+            scene: Scene::new(&picture),
+            absence: Absence::default(),
+            close_up: Some(close_up(&picture, rect)),
+            picture,
             frame: 0,
-            faltered: 0,
-            misses: 0,
-            max_misses,
+            rect,
+            unsure_at: 0,
+            weak_at: 0,
         })
     }
 
     /// The box in the latest frame.
     pub fn rect(&self) -> Rect {
-        self.now.rect
+        self.rect
     }
 
     /// Finds the object in the next frame, searching round its own filter's prediction.
     pub fn step(&mut self, picture: &Picture) -> Sighting {
         let shift = self.advance(picture);
-        let (expected, sigma) = self.now.predict(self.frame, self.drift);
-        let centre = if self.is_lost() { self.now.rect.centre + shift } else { expected };
-        self.follow(picture, shift, Rect { centre, size: Point::new(1e12, 1e12) }, sigma)
+        let (expected, sigma) = self.now.predict(self.frame, self.scene.drift);
+        let centre = if self.is_lost() { self.rect.centre + shift } else { expected };
+        self.sight(picture, shift, Rect { centre, size: Point::new(1e12, 1e12) }, sigma)
     }
 
     /// The same from another filter's prediction: the object's middle must lie in `window`, and is
     /// expected at the middle of that to within `sigma` pixels.
     pub(crate) fn step_within(&mut self, picture: &Picture, window: Rect, sigma: f64) -> Sighting {
         let shift = self.advance(picture);
-        self.follow(picture, shift, window, sigma)
+        self.sight(picture, shift, window, sigma)
     }
 
     fn is_lost(&self) -> bool {
-        self.misses > self.max_misses
+        self.absence.misses > self.settings.max_misses
     }
 
     /// Moves on to `picture`, and returns how far the background moved.
     fn advance(&mut self, picture: &Picture) -> Point {
-        let scene = scene(picture);
-        let shift = self.scene.scenery_motion(&scene).unwrap_or_default();
-        (self.scene, self.drift, self.frame) = (scene, self.drift + shift, self.frame + 1);
-        shift
+        self.frame += 1;
+        self.scene.advance(&self.picture, picture, &self.keyframes.newest().picture)
     }
 
-    fn follow(&mut self, picture: &Picture, shift: Point, window: Rect, sigma: f64) -> Sighting {
-        let expected = self.now.rect.at(picture.bounds().nearest(window.centre));
-        let mut before = self.before.take().unwrap_or_else(|| picture.clone());
-        let difference = &FrameDifference::new(&before, picture, expected.grown(5.0), shift);
-        let search = SearchContext { picture, difference, expected, sigma, frame: self.frame };
-        let sighting = self.decide(&search, window);
-        before.copy_luma(picture);
-        self.before = Some(before);
-        sighting
+    /// The share of a match's merit that is its confidence. The longer the object has been missing,
+    /// the more places have been tried, and the likelier a chance match is.
+    fn prior(&self) -> f64 {
+        if self.scene.is_elsewhere {
+            PRIOR_ELSEWHERE
+        } else if self.is_lost() {
+            PRIOR_LOST
+        } else {
+            (1.0 - MISS_DISCOUNT * f64::from(self.absence.misses)).max(PRIOR_COASTING)
+        }
     }
 
-    fn decide(&mut self, search: &SearchContext, window: Rect) -> Sighting {
-        let &SearchContext { picture, expected, .. } = search;
+    fn sight(&mut self, picture: &Picture, shift: Point, bounds: Rect, sigma: f64) -> Sighting {
+        let before = std::mem::replace(&mut self.picture, Arc::new(picture.clone()));
+        let expected = self.now.rect.at(picture.bounds().nearest(bounds.centre));
         let motion =
             self.close_up.take().and_then(|it| it.object_motion(&close_up(picture, expected)));
-        let carried = motion.as_ref().map(|motion| self.now.rect.centre + motion.shift);
-        let (mut detection, merit) = self.now.search(search, carried, self.misses > 0);
-        let needed = match self.is_lost() {
-            true => NEEDED[2],
-            false => (NEEDED[0] + 0.04 * f64::from(self.misses)).min(NEEDED[1]),
+        let onward = motion.as_ref().map_or(expected.centre, |it| self.rect.centre + it.shift);
+        let prior = self.prior();
+        let search = Search {
+            picture,
+            difference: &FrameDifference::new(&before, picture, expected.grown(5.0), shift),
+            frame: self.frame,
+            drift: self.scene.drift,
+            expected,
+            sigma,
+            bounds,
+            onward: (self.absence.misses < BREAK).then_some(onward),
+            keyframes: &self.keyframes.all(),
+            unsure_at: self.unsure_at,
+            needed: self.settings.min_confidence / prior,
         };
-        let is_in_window = |detection: &Detection| {
-            window.nearest(detection.found.centre) == detection.found.centre
+        let candidate = if self.absence.misses == 0 {
+            let followed = search.follow(&mut self.now);
+            self.second_opinion(&search, &followed).unwrap_or(followed)
+        } else {
+            self.recover(&search)
         };
-        let mut is_found = merit >= needed && is_in_window(&detection);
-        let familiarity = self.earlier[0].recognise(&detection);
-        if let Some(other) =
-            self.second_opinion(search, &detection, familiarity).filter(is_in_window)
-        {
-            self.now = self.earlier[0].clone();
-            self.earlier[1] = self.now.clone();
-            (detection, is_found) = (other, true);
+        if candidate.credit < SURE {
+            self.unsure_at = self.frame;
         }
-        let confidence = self.now.confidence(&detection);
-        if confidence < WEAK {
-            self.faltered = self.frame;
+        if candidate.credit < WEAK {
+            self.weak_at = self.frame;
         }
-        if !is_found {
-            (self.now.rect, self.misses) = (expected, self.misses.saturating_add(1));
-            let state = if self.is_lost() { TrackState::Lost } else { TrackState::Coasting };
-            return Sighting { rect: expected, state, confidence };
-        }
-        let is_borne_out =
-            carried.is_some_and(|at| at.distance(detection.found.centre) < 0.2 * expected.side());
-        let growth =
-            motion.filter(|it| is_borne_out && it.agreement > 0.6).map_or(0.0, |it| it.growth);
-        self.now.learn(picture, &detection, growth);
-        self.now.record(self.frame, self.drift, self.is_lost());
-        (self.close_up, self.misses) = (Some(close_up(picture, self.now.rect)), 0);
-        if self.frame - self.earlier[1].frame() >= COPY_EVERY[usize::from(familiarity < FAMILIAR)] {
-            self.earlier.swap(0, 1);
-            self.earlier[1] = self.now.clone();
-        }
-        Sighting { rect: self.now.rect, state: TrackState::Tracking, confidence }
+        let state = if candidate.merit >= search.needed {
+            self.accept(&candidate, motion)
+        } else {
+            self.miss(expected)
+        };
+        Sighting { rect: self.rect, state, confidence: (candidate.merit * prior).clamp(0.0, 1.0) }
     }
 
-    /// A match elsewhere that the older hypothesis clearly prefers to an unfamiliar `detection`. It
-    /// searches every third frame, by turns along its own prediction and round the present one.
-    fn second_opinion(
-        &mut self,
-        search: &SearchContext,
-        detection: &Detection,
-        familiarity: f64,
-    ) -> Option<Detection> {
-        let older = &mut self.earlier[0];
-        // An object that merely changes its looks does so without a dip in the match.
-        let may_have_slid =
-            self.faltered > older.frame() && self.frame - self.faltered <= SECOND_OPINION_FRAMES;
-        if !may_have_slid
-            || familiarity >= FAMILIAR
-            || older.frame() >= self.now.frame()
-            || !self.frame.is_multiple_of(3)
-        {
+    /// A match nearby that an older hypothesis clearly prefers to an unfamiliar `followed`. That
+    /// hypothesis then takes over. This catches a slide onto something that has no echo, because it
+    /// is new or changes its looks. It is asked every third frame.
+    fn second_opinion(&mut self, search: &Search, followed: &Candidate) -> Option<Candidate> {
+        // An object that merely changes its looks does so without a weak match.
+        if self.frame - self.weak_at > SECOND_OPINION_FRAMES || !self.frame.is_multiple_of(3) {
             return None;
         }
-        let (own, sigma) = older.predict(self.frame, self.drift);
-        let centre = if self.frame.is_multiple_of(2) { own } else { search.expected.centre };
-        let expected = older.rect.at(search.picture.bounds().nearest(centre));
-        let (other, merit) =
-            older.search(&SearchContext { expected, sigma, ..*search }, None, true);
-        let is_clear = merit > (familiarity + 0.2).max(0.55) && other.shape > CLUTTER;
-        (is_clear && other.found.overlap(detection.found) < 0.4).then_some(other)
+        let is_early = |it: &Arc<Keyframe>| it.hypothesis.frame() + HIDING_FRAMES < self.weak_at;
+        let keyframes = &search.keyframes[search.keyframes.iter().position(is_early)?..];
+        let familiarity = keyframes[0].hypothesis.recognise(&followed.detection);
+        if familiarity >= FAMILIAR {
+            return None;
+        }
+        let mut older = keyframes[0].hypothesis.clone();
+        let mut search = if self.frame.is_multiple_of(2) { search.by(&older) } else { *search };
+        search.sigma = search.expected.side();
+        search.needed = search.needed.max(familiarity + 0.2).max(WEAK);
+        (search.keyframes, search.onward) = (keyframes, None);
+        let other = search.widely(&mut older, &keyframes[0].object, None);
+        let is_elsewhere = other.detection.found.overlap(followed.detection.found) < 0.4;
+        if !(is_elsewhere && other.merit >= search.needed && other.detection.shape > CLUTTER) {
+            return None;
+        }
+        self.now = older;
+        self.keyframes.rewind(&keyframes[0]);
+        Some(other)
     }
-}
 
-fn scene(picture: &Picture) -> Pyramid {
-    Pyramid::new(picture, picture.bounds(), 144, 96)
+    /// Searches widely, by turns with the present hypothesis and with that of a keyframe, which
+    /// takes over if it finds the object.
+    fn recover(&mut self, search: &Search) -> Candidate {
+        let (lead, mut finder) = (self.absence.lead(search), None);
+        let mut best;
+        if self.frame.is_multiple_of(2) {
+            best = search.widely(&mut self.now, &search.keyframes[0].object, lead);
+        } else {
+            best = search.glance(&mut self.now, lead);
+            if best.merit < search.needed {
+                let keyframe = &search.keyframes[self.frame as usize / 2 % search.keyframes.len()];
+                let mut older = keyframe.hypothesis.clone();
+                let other = search.by(&older).widely(&mut older, &keyframe.object, lead);
+                if other.merit > best.merit {
+                    (best, finder) = (other, Some(older));
+                }
+            }
+        }
+        best.merit *= self.absence.weigh(search, &best);
+        if let Some(older) = finder.filter(|_| best.merit >= search.needed) {
+            self.now = older;
+        }
+        best
+    }
+
+    fn accept(&mut self, candidate: &Candidate, motion: Option<Motion>) -> TrackState {
+        let found = candidate.detection.found;
+        let is_borne_out = |it: &Motion| {
+            let carried = self.rect.centre + it.shift;
+            it.agreement > 0.6 && carried.distance(found.centre) < 0.2 * found.side()
+        };
+        let growth = motion.filter(is_borne_out).map_or(0.0, |it| it.growth);
+        let trust = (candidate.credit / TRUSTED).min(1.0).powi(2) as f32;
+        self.now.learn(&self.picture, &candidate.detection, growth, trust);
+        self.now.record(self.frame, self.scene.drift, self.is_lost());
+        (self.rect, self.absence) = (self.now.rect, Absence::default());
+        self.close_up = Some(close_up(&self.picture, self.rect));
+        if candidate.credit >= SURE || self.scene.is_elsewhere {
+            self.keyframes.add(Keyframe::new(&self.picture, &self.now, self.scene.drift));
+        }
+        TrackState::Tracking
+    }
+
+    fn miss(&mut self, expected: Rect) -> TrackState {
+        self.rect = expected;
+        self.absence.misses = self.absence.misses.saturating_add(1);
+        // The unsure matches just before were partly of whatever hid the object.
+        let sure = &self.keyframes.newest().hypothesis;
+        if self.absence.misses == 2 && self.frame - sure.frame() < 2 * HIDING_FRAMES {
+            self.now = sure.clone();
+        }
+        if self.is_lost() { TrackState::Lost } else { TrackState::Coasting }
+    }
 }
 
 fn close_up(picture: &Picture, object: Rect) -> Pyramid {

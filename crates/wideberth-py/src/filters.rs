@@ -41,18 +41,18 @@ impl Tuning {
         method: &str,
         alpha: Option<f64>,
         beta: Option<f64>,
-        noise: f64,
-        manoeuvre: f64,
+        noise: Option<f64>,
+        manoeuvre: Option<f64>,
         gate: Option<f64>,
     ) -> Result<Self> {
         let method = FilterMethod::named(method, alpha, beta)?;
-        let settings = FilterSettings::new(method, noise, manoeuvre)?;
+        let settings = FilterSettings::for_aircraft(method, noise, manoeuvre)?;
         Ok(Self(gate.map_or(Ok(settings.without_gate()), |gate| settings.with_gate(gate))?))
     }
 
     /// Filters rows of a time, a position as users type it and an altitude or NaN. A row of the
     /// result has the position and altitude, the velocity and climb, and σ; the position and
-    /// altitude ahead, and their σ; and 1 for an outlier.
+    /// altitude ahead, their σ and their 95% radius; and 1 for an outlier.
     fn replay<'py>(
         &self,
         py: Python<'py>,
@@ -75,7 +75,7 @@ impl Tuning {
     }
 }
 
-fn state(space: Space, step: &FilterStep) -> [f64; 12] {
+fn state(space: Space, step: &FilterStep) -> [f64; 13] {
     let typed = |fix: PositionReport| {
         // Typing swaps the two numbers or leaves them, so it is its own inverse.
         let Coord { x, y } = space.typed(fix.at.x, fix.at.y);
@@ -84,7 +84,8 @@ fn state(space: Space, step: &FilterStep) -> [f64; 12] {
     let ([a, b, c], [d, e, f]) = (typed(step.now), typed(step.ahead));
     let (east, north, climb) = (step.velocity.x, step.velocity.y, step.climb.unwrap_or(f64::NAN));
     let outlier = f64::from(step.gating == GateResult::Outlier);
-    [a, b, c, east, north, climb, step.sigma_m, d, e, f, step.ahead_sigma_m, outlier]
+    let (sigma, radius) = (step.ahead_sigma_m, step.ahead_radius_m);
+    [a, b, c, east, north, climb, step.sigma_m, d, e, f, sigma, radius, outlier]
 }
 
 /// The time, the position, the velocity and σ.
@@ -111,7 +112,7 @@ impl<const N: usize> AnyFilter for wideberth_track::Filter<N> {
     }
 }
 
-/// AnyFilter one object, a measurement at a time.
+/// Follows one object, a measurement at a time.
 #[pyclass(module = "wideberth._native")]
 pub struct Filter(Box<dyn AnyFilter>);
 

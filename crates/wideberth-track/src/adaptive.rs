@@ -26,7 +26,7 @@ pub(crate) struct Adaptive {
     time: f64,
     period: f64,
     steps: u32,
-    members: [Member; MEMBERS],
+    members: Vec<Member>,
     /// The mean squared innovation, over what the settings lead one to expect.
     spread: f64,
     spreads_seen: f64,
@@ -42,6 +42,8 @@ struct Member {
     chord: Point,
     turn_rate: f64,
     turn_share: f64,
+    /// Which memories it has, along the track and across it.
+    memories: [usize; 2],
     /// Its faded sum of errors, each in units of the usual error.
     loss: f64,
     weight: f64,
@@ -49,14 +51,23 @@ struct Member {
 
 impl Adaptive {
     pub fn new(time: f64, position: &[f64]) -> Self {
-        // Nothing turns on a line.
-        let turn_shares = if position.len() > 1 { TURN_SHARES } else { [0.0; _] };
-        let members = std::array::from_fn(|index| Member {
-            position: in_plane(position),
-            turn_share: turn_shares[index % turn_shares.len()],
-            weight: 1.0 / MEMBERS as f64,
-            ..Member::default()
-        });
+        // A line has no across, and nothing turns on it.
+        let (acrosses, turn_shares) = match position.len() {
+            0 | 1 => (1, &TURN_SHARES[..1]),
+            _ => (ACROSS_S.len(), &TURN_SHARES[..]),
+        };
+        let count = ALONG_S.len() * acrosses * turn_shares.len();
+        let member = |index: usize| {
+            let memories = index / turn_shares.len();
+            Member {
+                position: in_plane(position),
+                turn_share: turn_shares[index % turn_shares.len()],
+                memories: [memories / acrosses, memories % acrosses],
+                weight: 1.0 / count as f64,
+                ..Member::default()
+            }
+        };
+        let members = (0..count).map(member).collect();
         let (spread, spreads_seen, usual_error) = (1.0, 1.0, 0.0);
         Self { time, period: 0.0, steps: 0, members, spread, spreads_seen, usual_error }
     }
@@ -96,17 +107,18 @@ impl Adaptive {
         };
         let (along, across) = (ALONG_S.map(gains), ACROSS_S.map(gains));
         let span = (self.steps > 0).then_some((period + self.period) / 2.0);
-        let errors: [f64; MEMBERS] = std::array::from_fn(|index| {
-            let memories = index / TURN_SHARES.len();
-            let gains = [along[memories / across.len()], across[memories % across.len()]];
-            self.members[index].update(measured, period, span, gains)
-        });
+        let mut errors = [0.0; MEMBERS];
+        for (member, error) in self.members.iter_mut().zip(&mut errors) {
+            let gains = [along[member.memories[0]], across[member.memories[1]]];
+            *error = member.update(measured, period, span, gains);
+        }
         // A member's gains turn with its own heading, so it can run away on a tight circle or when
         // the object stands still. The first member, the last two fixes, cannot.
         let plain = self.members[0];
         for (member, error) in self.members.iter_mut().zip(errors) {
             if error > 4.0 * (errors[0] + plain.chord.length()) {
-                *member = Member { turn_share: member.turn_share, loss: member.loss, ..plain };
+                let Member { turn_share, memories, loss, .. } = *member;
+                *member = Member { turn_share, memories, loss, ..plain };
             }
         }
         let weighted = self.members.iter().zip(errors).map(|(member, error)| member.weight * error);
@@ -146,7 +158,7 @@ impl Member {
         if half == 0.0 {
             return (self.velocity * period, self.velocity);
         }
-        let turn = Point::from_angle(half);
+        let turn = rotation(half);
         let midway = turned(self.velocity, turn);
         let end = turned(midway, turn);
         (midway * (turning * turn.y / half) + end * (period - turning), end)
@@ -175,7 +187,7 @@ impl Member {
         let bend = self.chord.angle_to(chord);
         let change = (bend / span - self.turn_rate) * (span / TURN_MEMORY_S).min(1.0);
         // A chord gives the heading at its middle: half a period of turning brings that up to date.
-        let since_middle = |rate: f64| Point::from_angle(rate * self.turn_share * period / 2.0);
+        let since_middle = |rate: f64| rotation(rate * self.turn_share * period / 2.0);
         let correction = (along * gains[0].1 + across * gains[1].1) / period;
         let velocity = velocity + turned(correction, since_middle(self.turn_rate));
         self.velocity = turned(velocity, since_middle(change));
@@ -185,6 +197,21 @@ impl Member {
     }
 }
 
+/// The unit vector at `angle`. The filter needs hundreds for each fix, and most are small, where the
+/// Taylor series is exact to rounding and much quicker than the library's sine.
+#[inline]
+fn rotation(angle: f64) -> Point {
+    if angle.abs() > 0.5 {
+        return Point::from_angle(angle);
+    }
+    let (mut cos, mut sinc) = (1.0, 1.0);
+    for power in [14.0, 12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
+        cos = 1.0 - cos * (angle * angle * (1.0 / (power * (power - 1.0))));
+        sinc = 1.0 - sinc * (angle * angle * (1.0 / (power * (power + 1.0))));
+    }
+    Point::new(cos, sinc * angle)
+}
+
 fn turned(vector: Point, by: Point) -> Point {
     vector * by.x + vector.left() * by.y
 }
@@ -192,4 +219,16 @@ fn turned(vector: Point, by: Point) -> Point {
 fn in_plane(position: &[f64]) -> Point {
     let axis = |index: usize| position.get(index).copied().unwrap_or_default();
     Point::new(axis(0), axis(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_series_is_the_sine_and_cosine() {
+        for angle in (-70..70).map(|step| f64::from(step) / 100.0) {
+            assert!(rotation(angle).distance(Point::from_angle(angle)) < 1e-15, "{angle}");
+        }
+    }
 }

@@ -6,22 +6,35 @@
 //!
 //! let conditions = Conditions { noise: 2.0, period: 0.1, acceleration: 300.0, sigmas: 3.0 };
 //! let design = conditions.assess(conditions.best_gains()?, Some(40.0))?;
-//! assert_eq!(design.stays_in_window, Some(true));
+//! assert_eq!(design.window.stays_in_window, Some(true));
+//! assert!(design.paper.window_needed < design.window.window_needed);
 //! assert!(Gains::new(1.5, 1.5).is_err());
 //! # Ok::<(), wideberth_track::FilterError>(())
 //! ```
 
+mod charts;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 
 use serde::Serialize;
-use wideberth_core::Point;
-use wideberth_draw::{Chart, Series, Svg};
+use wideberth_draw::percent;
+
+pub use charts::charts;
 
 use crate::settings::{at_least, positive};
 use crate::{FilterError, FilterMethod};
+
+/// Which variance sizes the window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Formula {
+    /// The prediction's, since the window is set round the prediction.
+    Corrected,
+    /// The filtered position's, which with the recommended β is the paper's
+    /// `(6α - 5α²) / (8 - 8α + α²)`. It understates the error.
+    Paper,
+}
 
 /// A stable pair of α-β gains. Variances are in units of the measurement variance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -77,10 +90,25 @@ impl Gains {
         acceleration * period * period / self.beta
     }
 
+    /// The standard deviation that `formula` gives the prediction, over the measurement's.
+    fn scatter(self, formula: Formula) -> f64 {
+        match formula {
+            Formula::Corrected => self.prediction_variance().sqrt(),
+            Formula::Paper => self.position_variance().sqrt(),
+        }
+    }
+
     /// The largest `g·T² / σ` with which `g·T²/β + c·σ_pred <= L/2`, for `q = L / 2σ`.
     /// It is negative where the noise alone leaves the window.
-    pub fn largest_manoeuvre(self, q: f64, sigmas: f64) -> f64 {
-        self.beta * (q - sigmas * self.prediction_variance().sqrt())
+    pub fn largest_manoeuvre(self, formula: Formula, q: f64, sigmas: f64) -> f64 {
+        self.beta * (q - sigmas * self.scatter(formula))
+    }
+
+    /// The share of predictions that the object outruns, in a window that `formula` calls just large
+    /// enough. The window's other edge adds to this where the lag is small.
+    pub fn chance_outside(self, formula: Formula, sigmas: f64) -> f64 {
+        let true_sigmas = sigmas * self.scatter(formula) / self.scatter(Formula::Corrected);
+        libm::erfc(true_sigmas / std::f64::consts::SQRT_2) / 2.0
     }
 }
 
@@ -115,8 +143,20 @@ pub struct Design {
     pub gate_sigma: f64,
     /// The prediction's lag.
     pub lag: f64,
+    /// The window by the corrected formula.
+    #[serde(flatten)]
+    pub window: WindowFit,
+    /// The window by the paper's.
+    pub paper: WindowFit,
+}
+
+/// What one [`Formula`] says of the window.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct WindowFit {
     /// The side of the smallest window that holds the object.
     pub window_needed: f64,
+    /// The share of predictions that the object really outruns in that window.
+    pub chance_outside: f64,
     /// Whether the given window holds it.
     pub stays_in_window: Option<bool>,
     /// The largest acceleration that the given window holds.
@@ -132,8 +172,8 @@ impl Conditions {
     }
 
     /// `2(g·T²/β + c·σ_pred)`.
-    fn window_needed(&self, gains: Gains) -> f64 {
-        let scatter = self.sigmas * self.noise * gains.prediction_variance().sqrt();
+    fn window_needed(&self, gains: Gains, formula: Formula) -> f64 {
+        let scatter = self.sigmas * self.noise * gains.scatter(formula);
         2.0 * (gains.lag(self.acceleration, self.period) + scatter)
     }
 
@@ -141,8 +181,9 @@ impl Conditions {
     pub fn best_gains(&self) -> Result<Gains, FilterError> {
         self.check()?;
         let candidates = (10..1000).map(|step| Gains::recommended(f64::from(step) / 1000.0));
+        let needed = |gains| self.window_needed(gains, Formula::Corrected);
         Ok(candidates.fold(Gains::recommended(1.0), |best, gains| {
-            if self.window_needed(gains) < self.window_needed(best) { gains } else { best }
+            if needed(gains) < needed(best) { gains } else { best }
         }))
     }
 
@@ -151,10 +192,6 @@ impl Conditions {
         self.check()?;
         let window = window.map(|side| positive("window", side)).transpose()?;
         let prediction_sigma = self.noise * gains.prediction_variance().sqrt();
-        let largest = |side: f64| {
-            let manoeuvre = gains.largest_manoeuvre(side / (2.0 * self.noise), self.sigmas);
-            manoeuvre.max(0.0) * self.noise / (self.period * self.period)
-        };
         Ok(Design {
             gains,
             position_variance: gains.position_variance(),
@@ -163,10 +200,24 @@ impl Conditions {
             prediction_sigma,
             gate_sigma: prediction_sigma.hypot(self.noise),
             lag: gains.lag(self.acceleration, self.period),
-            window_needed: self.window_needed(gains),
-            stays_in_window: window.map(|side| self.window_needed(gains) <= side),
-            largest_acceleration: window.map(largest),
+            window: self.fit(gains, Formula::Corrected, window),
+            paper: self.fit(gains, Formula::Paper, window),
         })
+    }
+
+    fn fit(&self, gains: Gains, formula: Formula, window: Option<f64>) -> WindowFit {
+        let largest = |side: f64| {
+            let manoeuvre =
+                gains.largest_manoeuvre(formula, side / (2.0 * self.noise), self.sigmas);
+            manoeuvre.max(0.0) * self.noise / (self.period * self.period)
+        };
+        let window_needed = self.window_needed(gains, formula);
+        WindowFit {
+            window_needed,
+            chance_outside: gains.chance_outside(formula, self.sigmas),
+            stays_in_window: window.map(|side| window_needed <= side),
+            largest_acceleration: window.map(largest),
+        }
     }
 }
 
@@ -181,35 +232,24 @@ impl fmt::Display for Design {
             ("prediction sigma", self.prediction_sigma, ""),
             ("gate sigma", self.gate_sigma, ""),
             ("lag", self.lag, ""),
-            ("window needed", self.window_needed, ""),
+            ("window needed", self.window.window_needed, ""),
         ];
-        let lines = rows.map(|(name, value, unit)| format!("{name:<20} {value:.4}{unit}"));
-        out.write_str(&lines.join("\n"))?;
-        let Some((stays, largest)) = self.stays_in_window.zip(self.largest_acceleration) else {
-            return Ok(());
-        };
-        let verdict = if stays { "stays in" } else { "leaves" };
-        write!(
-            out,
-            "\nThe object {verdict} the window, which holds accelerations up to {largest:.4}."
-        )
+        for (name, value, unit) in rows {
+            writeln!(out, "{name:<20} {value:.4}{unit}")?;
+        }
+        let Self { window, paper, .. } = self;
+        if let Some((stays, largest)) = window.stays_in_window.zip(window.largest_acceleration) {
+            let verdict = if stays { "stays in" } else { "leaves" };
+            writeln!(
+                out,
+                "The object {verdict} the window, which holds accelerations up to {largest:.4}."
+            )?;
+        }
+        write!(out, "The paper's formula needs a window of {:.4}", paper.window_needed)?;
+        if let Some(largest) = paper.largest_acceleration {
+            write!(out, " and allows accelerations up to {largest:.4}")?;
+        }
+        let [theirs, ours] = [paper, window].map(|fit| percent(fit.chance_outside));
+        write!(out, ".\nAt its limit {theirs} of predictions miss the window, against {ours}.")
     }
-}
-
-/// Both design charts side by side, as SVG: the largest manoeuvre against α, for c = 2 and 3.
-pub fn charts() -> String {
-    let mut both = Svg::new(1120.0, 360.0, "Design charts of the α-β filter");
-    for (left, sigmas) in [(0.0, 2.0), (560.0, 3.0)] {
-        let curve = |q: f64| {
-            let alphas = (20..=200).map(|step| f64::from(step) / 200.0);
-            let limits =
-                alphas.map(|alpha| (alpha, Gains::recommended(alpha).largest_manoeuvre(q, sigmas)));
-            Series::line(format!("q = {q}"), limits.filter(|&(_, limit)| limit >= 0.01))
-        };
-        let title = format!("Largest manoeuvre in a window of q = L/2σ, c = {sigmas}");
-        let chart = Chart::new(&title, "α", "g·T²/σ").log_y();
-        let chart = [4.0, 6.0, 8.0, 10.0, 20.0].map(curve).into_iter().fold(chart, Chart::with);
-        both.inset(Point::new(left, 0.0), &chart.picture());
-    }
-    both.finish()
 }

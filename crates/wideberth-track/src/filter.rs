@@ -92,6 +92,12 @@ impl<const N: usize> Filter<N> {
         estimate
     }
 
+    /// The position's standard deviation at `time` by the settings alone, whatever has been learnt.
+    pub(crate) fn model_sigma(&self, time: f64) -> f64 {
+        let belief = self.belief.at(&self.settings, time.max(self.belief.time));
+        belief.axes[0].covariance.m11.max(0.0).sqrt()
+    }
+
     /// Takes a measurement, which must be later than the one before. An error changes nothing.
     pub fn update(&mut self, time: f64, position: [f64; N]) -> Result<GateResult, FilterError> {
         check_finite(time, &position)?;

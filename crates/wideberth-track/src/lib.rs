@@ -17,6 +17,7 @@
 mod adaptive;
 mod association;
 mod axis;
+pub mod calibration;
 pub mod design;
 mod filter;
 pub mod replay;

@@ -1,5 +1,6 @@
 //! Runs a filter over one object's recorded fixes, and scores its predictions against later ones.
 
+mod horizon;
 mod report;
 
 use serde::Serialize;
@@ -7,15 +8,15 @@ use wideberth_core::{Gnomonic, Point, PositionReport, Space};
 
 pub use report::ReplayReport;
 
+use crate::calibration::CIRCLE_SIGMAS;
 use crate::settings::positive;
-use crate::{Estimate, Filter, FilterError, FilterSettings, GateResult};
+use crate::{Estimate, Filter, FilterError, FilterMethod, FilterSettings, GateResult};
+use horizon::{Forecast, Horizon, Scored};
 
 /// The local plane moves once the object is this far from its origin.
 const REANCHOR_M: f64 = 100_000.0;
 /// How many fixes are then filtered again in the new plane.
 const WARM_UP: usize = 60;
-/// A prediction is not scored in a gap longer than this, or than twice the usual period.
-const LONGEST_GAP_S: f64 = 15.0;
 
 /// The filter's state after one fix. It depends on no later fix.
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +35,11 @@ pub struct FilterStep {
     pub sigma_m: f64,
     /// The predicted position.
     pub ahead: PositionReport,
-    /// Its standard deviation on each level axis.
+    /// Its standard deviation on each level axis. With a stated noise model this is the model's.
+    /// Otherwise, and for the adaptive filter, it is that of normal errors with the circle below.
     pub ahead_sigma_m: f64,
+    /// The radius of its 95% circle, calibrated on this object's earlier errors.
+    pub ahead_radius_m: f64,
 }
 
 /// How a recording is filtered and scored.
@@ -68,8 +72,8 @@ pub struct Replay {
 pub struct Filtered {
     /// A step for each fix.
     pub steps: Vec<FilterStep>,
-    /// For each horizon, the level errors of the filter and of extrapolating the last two fixes.
-    errors: Vec<Vec<[f64; 2]>>,
+    /// For each horizon, the predictions that the recording can judge.
+    scored: Vec<Vec<Scored>>,
 }
 
 /// The sizes of many errors, in metres.
@@ -94,6 +98,10 @@ pub struct HorizonScore {
     pub filter: Errors,
     /// The errors of extrapolating the last two fixes.
     pub two_fixes: Errors,
+    /// The share of the true positions that lay within the 95% circle.
+    pub coverage: f64,
+    /// That circle's median radius.
+    pub radius_m: f64,
 }
 
 /// A filter in a plane near the object.
@@ -125,11 +133,16 @@ impl Replay {
         for &horizon in self.horizons_s.iter().chain([&self.ahead_s]) {
             positive("time ahead", horizon)?;
         }
-        let mut filtered =
-            Filtered { steps: Vec::new(), errors: vec![Vec::new(); self.horizons_s.len()] };
+        let mut filtered = Filtered {
+            steps: Vec::with_capacity(fixes.len()),
+            scored: self.horizons_s.iter().map(|_| Vec::with_capacity(fixes.len())).collect(),
+        };
         let Some(first) = fixes.get(..1) else { return Ok(filtered) };
         let (mut level, mut vertical) = (LevelFilter::after(self, first)?, None::<Filter<1>>);
-        let longest_gap = longest_gap(fixes);
+        let mut ahead = Horizon::new(self.ahead_s);
+        let mut horizons: Vec<_> = self.horizons_s.iter().copied().map(Horizon::new).collect();
+        let periods = fixes.array_windows().map(|[a, b]| b.time_s - a.time_s).collect();
+        let period_s = median(periods).unwrap_or_default();
         for (index, fix) in fixes.iter().enumerate() {
             let gating = if index == 0 { GateResult::Accepted } else { level.take(fix)? };
             let is_far = self.space == Space::Geographic
@@ -144,9 +157,10 @@ impl Replay {
                 }
                 (_, None) => {}
             }
-            filtered.steps.push(self.step(*fix, gating, &level, vertical.as_ref()));
-            for (errors, &horizon) in filtered.errors.iter_mut().zip(&self.horizons_s) {
-                errors.extend(errors_at(&level, fixes, index, horizon, longest_gap));
+            let forecast = ahead.forecast(&level, fixes, index);
+            filtered.steps.push(self.step(*fix, gating, &forecast, &level, vertical.as_ref()));
+            for (scored, horizon) in filtered.scored.iter_mut().zip(&mut horizons) {
+                scored.extend(horizon.forecast(&level, fixes, index).scored(period_s));
             }
         }
         Ok(filtered)
@@ -156,10 +170,12 @@ impl Replay {
         &self,
         fix: PositionReport,
         gating: GateResult,
+        forecast: &Forecast,
         level: &LevelFilter,
         vertical: Option<&Filter<1>>,
     ) -> FilterStep {
-        let [now, ahead] = [0.0, self.ahead_s].map(|lead| level.filter.predict(fix.time_s + lead));
+        let (now, ahead) = (level.filter.predict(fix.time_s), forecast.estimate);
+        let keeps_model = self.settings.is_stated && self.settings.method != FilterMethod::Adaptive;
         let as_fix = |estimate: Estimate<2>| PositionReport {
             time_s: estimate.time,
             at: level.projection.unproject(point(estimate.position)),
@@ -173,7 +189,12 @@ impl Replay {
             climb: vertical.map(|filter| filter.predict(now.time).velocity[0]),
             sigma_m: now.sigma[0],
             ahead: as_fix(ahead),
-            ahead_sigma_m: ahead.sigma[0],
+            ahead_sigma_m: if keeps_model {
+                ahead.sigma[0]
+            } else {
+                forecast.radius / CIRCLE_SIGMAS
+            },
+            ahead_radius_m: forecast.radius,
         }
     }
 
@@ -183,51 +204,35 @@ impl Replay {
         objects: impl Iterator<Item = &'a Filtered> + Clone,
     ) -> Vec<HorizonScore> {
         let score = |(index, &horizon_s): (usize, &f64)| {
-            let errors = |whose: usize| -> Vec<f64> {
-                objects.clone().flat_map(|it| &it.errors[index]).map(|pair| pair[whose]).collect()
-            };
-            let own = errors(0);
-            let (count, filter, two_fixes) = (own.len(), summarise(own)?, summarise(errors(1))?);
-            Some(HorizonScore { horizon_s, count, filter, two_fixes })
+            let all = || objects.clone().flat_map(|object| &object.scored[index]);
+            let each = |part: fn(&Scored) -> f32| all().map(|it| f64::from(part(it))).collect();
+            let (count, covered) =
+                (all().count(), all().filter(|it| it.error <= it.radius).count());
+            Some(HorizonScore {
+                horizon_s,
+                count,
+                filter: summarise(each(|it| it.error))?,
+                two_fixes: summarise(each(|it| it.two_fixes))?,
+                coverage: covered as f64 / count as f64,
+                radius_m: median(each(|it| it.radius))?,
+            })
         };
         self.horizons_s.iter().enumerate().filter_map(score).collect()
     }
 }
 
-/// How far the filter and the last two fixes miss the recording, `horizon` after fix `index`.
-fn errors_at(
-    level: &LevelFilter,
-    fixes: &[PositionReport],
-    index: usize,
-    horizon: f64,
-    longest_gap: f64,
-) -> Option<[f64; 2]> {
-    let time = fixes[index].time_s + horizon;
-    let line_through = |second: usize| {
-        let (a, b) = (fixes.get(second.checked_sub(1)?)?, fixes.get(second)?);
-        let share = (time - a.time_s) / (b.time_s - a.time_s);
-        let [from, to] = [a, b].map(|fix| level.projection.project(fix.at));
-        Some((from.lerp(to, share), b.time_s - a.time_s))
-    };
-    let later = index + fixes[index..].partition_point(|fix| fix.time_s < time);
-    let (truth, _) = line_through(later).filter(|&(_, gap)| gap <= longest_gap)?;
-    let (extrapolated, _) = line_through(index)?;
-    Some([point(level.filter.predict(time).position), extrapolated].map(|it| it.distance(truth)))
-}
-
-fn longest_gap(fixes: &[PositionReport]) -> f64 {
-    let periods = fixes.array_windows().map(|[a, b]| b.time_s - a.time_s).collect();
-    summarise(periods).map_or(0.0, |periods| 2.0 * periods.median_m).max(LONGEST_GAP_S)
-}
-
-fn summarise(mut errors: Vec<f64>) -> Option<Errors> {
-    let (count, middle) = (errors.len() as f64, errors.len() / 2);
-    errors.first()?;
+fn summarise(errors: Vec<f64>) -> Option<Errors> {
+    let count = errors.len() as f64;
     Some(Errors {
         mean_m: errors.iter().sum::<f64>() / count,
         rms_m: (errors.iter().map(|error| error * error).sum::<f64>() / count).sqrt(),
-        median_m: *errors.select_nth_unstable_by(middle, f64::total_cmp).1,
+        median_m: median(errors)?,
     })
+}
+
+fn median(mut values: Vec<f64>) -> Option<f64> {
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 fn point([x, y]: [f64; 2]) -> Point {
@@ -236,10 +241,65 @@ fn point([x, y]: [f64; 2]) -> Point {
 
 #[cfg(test)]
 mod tests {
-    use wideberth_core::LatLon;
+    use rand::{RngExt, SeedableRng};
+    use rand_distr::StandardNormal;
+    use rand_xoshiro::Xoshiro256PlusPlus;
+    use wideberth_core::{Coord, LatLon};
 
     use super::*;
-    use crate::FilterMethod;
+
+    /// A fix a second, with `noise` of error, of something whose turns are now gentle and now sharp.
+    fn wandering(noise: f64, speed: f64) -> Vec<PositionReport> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
+        let mut normal = || random.sample::<f64, _>(StandardNormal);
+        let (mut at, mut heading, mut turn_rate) = (Point::default(), 0.0, 0.0);
+        let fix = |step: u32| {
+            let sharpness = if step % 900 < 300 { 0.04 } else { 0.01 };
+            turn_rate = 0.9 * turn_rate + sharpness * normal();
+            heading += turn_rate;
+            at = at + Point::from_angle(heading) * speed;
+            let seen = Coord::new(at.x + noise * normal(), at.y + noise * normal());
+            PositionReport { time_s: f64::from(step), at: seen, alt_m: None }
+        };
+        (0..5000).map(fix).collect()
+    }
+
+    fn planar(method: FilterMethod) -> Replay {
+        let settings = FilterSettings::for_aircraft(method, None, None).unwrap();
+        Replay { space: Space::Planar, settings, ahead_s: 10.0, horizons_s: vec![10.0] }
+    }
+
+    #[test]
+    fn circles_hold_nineteen_in_twenty_however_wrong_the_model() {
+        for method in
+            [FilterMethod::Adaptive, FilterMethod::Kalman, FilterMethod::Smoothing { alpha: 0.5 }]
+        {
+            for (noise, speed) in [(0.02, 1.0), (3.0, 30.0), (60.0, 200.0)] {
+                let (replay, fixes) = (planar(method), wandering(noise, speed));
+                let filtered = replay.run(&fixes).unwrap();
+                let is_inside = |(step, truth): &(&FilterStep, &PositionReport)| {
+                    let (expected, at) = (step.ahead.at, truth.at);
+                    (expected.x - at.x).hypot(expected.y - at.y) <= 2.4477 * step.ahead_sigma_m
+                };
+                let inside = filtered.steps.iter().zip(&fixes[10..]).filter(is_inside).count();
+                let coverage = inside as f64 / 4990.0;
+                assert!((0.93..0.97).contains(&coverage), "{method:?} {speed}: {coverage}");
+                assert!(
+                    (replay.scores([&filtered].into_iter())[0].coverage - coverage).abs() < 1e-3
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn no_circle_depends_on_a_later_fix() {
+        let (replay, fixes) = (planar(FilterMethod::Adaptive), wandering(3.0, 30.0));
+        let whole = replay.run(&fixes[..200]).unwrap().steps;
+        for last in [0, 1, 11, 12, 50, 150] {
+            let part = replay.run(&fixes[..=last]).unwrap().steps;
+            assert_eq!(part[last].ahead_radius_m, whole[last].ahead_radius_m);
+        }
+    }
 
     #[test]
     fn a_long_flight_over_the_antimeridian_is_predicted_to_metres() {

@@ -86,6 +86,9 @@ pub enum FilterMethod {
 }
 
 impl FilterMethod {
+    /// The position gain of the constant-gain filters, where the user gives none.
+    pub const ALPHA: f64 = 0.5;
+
     /// The method that users call `name`, with the gains that they gave.
     pub fn named(name: &str, alpha: Option<f64>, beta: Option<f64>) -> Result<Self, FilterError> {
         match (name, alpha, beta) {
@@ -94,6 +97,16 @@ impl FilterMethod {
             ("smoothing", Some(alpha), None) => Ok(Self::Smoothing { alpha }),
             ("alpha-beta", Some(alpha), _) => Ok(Gains::or_recommended(alpha, beta)?.method()),
             _ => Err(FilterError::NoSuchMethod(name.into())),
+        }
+    }
+
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Smoothing { .. } => "smoothing",
+            Self::AlphaBeta { .. } => "alpha-beta",
+            Self::Kalman => "kalman",
+            Self::Adaptive => "adaptive",
         }
     }
 
@@ -121,6 +134,8 @@ pub struct FilterSettings {
     pub(crate) manoeuvre: f64,
     pub(crate) speed: f64,
     pub(crate) gate: f64,
+    /// Whether the noise model is the user's word, and not a guess.
+    pub(crate) is_stated: bool,
 }
 
 impl FilterSettings {
@@ -136,7 +151,19 @@ impl FilterSettings {
             manoeuvre: positive("manoeuvre", manoeuvre)?,
             speed: 100.0,
             gate: Self::GATE,
+            is_stated: true,
         })
+    }
+
+    /// Settings for aircraft, in metres and seconds. What is not given is guessed: 10 m of noise,
+    /// and a manoeuvre of 4 m/s.
+    pub fn for_aircraft(
+        method: FilterMethod,
+        noise: Option<f64>,
+        manoeuvre: Option<f64>,
+    ) -> Result<Self, FilterError> {
+        let settings = Self::new(method, noise.unwrap_or(10.0), manoeuvre.unwrap_or(4.0))?;
+        Ok(Self { is_stated: noise.or(manoeuvre).is_some(), ..settings })
     }
 
     /// Sets how fast a new object may be moving, as a standard deviation (default 100).

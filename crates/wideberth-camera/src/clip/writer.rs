@@ -1,19 +1,20 @@
 //! Writes a clip frame by frame: GIF directly, video through ffmpeg.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::ffmpeg::{Ffmpeg, local};
 use super::{ClipError, extension};
 use crate::{Picture, Rgb};
 
-const VIDEO_EXTENSIONS: [&str; 5] = ["mp4", "mkv", "mov", "avi", "webm"];
+/// The kinds of clip that can be written. All but the first need ffmpeg.
+pub const CLIP_EXTENSIONS: [&str; 6] = ["gif", "mp4", "mkv", "mov", "avi", "webm"];
 
-/// A clip being written. Its file appears, whole, only on [`ClipWriter::finish`].
+/// A clip being written. It grows in a temporary file, whose bytes [`ClipWriter::finish`] gives.
 pub struct ClipWriter {
     path: PathBuf,
     encoder: Encoder,
@@ -30,9 +31,9 @@ impl ClipWriter {
     /// Starts a clip of frames of `size`, in the format that the extension of `path` names.
     pub fn create(path: &Path, size: [usize; 2], rate: f64) -> Result<Self, ClipError> {
         let kind = extension(path);
-        if kind != "gif" && !VIDEO_EXTENSIONS.contains(&kind.as_str()) {
-            let known = VIDEO_EXTENSIONS.join(", .");
-            return Err(ClipError::write(path, format!("a clip must end in .gif, .{known}")));
+        if !CLIP_EXTENSIONS.contains(&kind.as_str()) {
+            let known = CLIP_EXTENSIONS.join(", .");
+            return Err(ClipError::write(path, format!("a clip must end in .{known}")));
         }
         let (file, draft) = tempfile::Builder::new()
             .suffix(&format!(".{kind}"))
@@ -70,8 +71,8 @@ impl ClipWriter {
         added.map_err(|cause| ClipError::write(&self.path, cause))
     }
 
-    /// Completes the file and puts it in place.
-    pub fn finish(self) -> Result<(), ClipError> {
+    /// Completes the clip, and returns its bytes for the caller to put in place.
+    pub fn finish(self) -> Result<impl Read, ClipError> {
         let failed = |cause: &dyn ToString| ClipError::write(&self.path, cause.to_string());
         match self.encoder {
             Encoder::Gif(encoder) => {
@@ -80,7 +81,8 @@ impl ClipWriter {
             }
             Encoder::Video(mut ffmpeg) => ffmpeg.finish().map_err(|error| failed(&error))?,
         }
-        self.draft.persist(&self.path).map_err(|error| failed(&error.error))
+        let file = File::open(&self.draft).map_err(|error| failed(&error))?;
+        Ok(NamedTempFile::from_parts(file, self.draft))
     }
 }
 

@@ -140,6 +140,11 @@ pub(super) fn fastest_rocking(rocking_deg: f64) -> f64 {
     SWELLS.iter().map(|(hertz, share)| rocking_deg * share * TAU * hertz).sum()
 }
 
+/// The most that the platform accelerates about one axis, in degrees per second squared.
+pub(super) fn hardest_rocking(rocking_deg: f64) -> f64 {
+    SWELLS.iter().map(|(hertz, share)| rocking_deg * share * (TAU * hertz).powi(2)).sum()
+}
+
 fn rocked(rocking_deg: f64, phases: &[[f64; 2]; 3], time_s: f64) -> Attitude {
     let [roll, pitch, yaw] = phases.map(|phases| {
         let swells = SWELLS.iter().zip(phases);

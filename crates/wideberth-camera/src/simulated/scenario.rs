@@ -4,6 +4,8 @@ use wideberth_core::Point;
 use wideberth_track::FilterError;
 use wideberth_track::design::{Conditions, Gains};
 
+use super::mount::{fastest_rocking, hardest_rocking};
+
 /// The width and height of a frame, in pixels.
 pub const FRAME_SIZE: [usize; 2] = [320, 240];
 /// Frames per second.
@@ -102,15 +104,21 @@ impl CameraScenario {
     }
 
     /// The largest manoeuvre that the design holds: the lesser of what the window and the drives
-    /// allow.
+    /// allow. Without stabilisation, the platform's rocking takes its share of the window.
     pub fn holdable_manoeuvre(&self) -> Result<f64, ScenarioError> {
         let period = 1.0 / FRAME_RATE;
         let conditions = Conditions { noise: NOISE_PX, period, acceleration: 0.0, sigmas: 3.0 };
         let design =
             conditions.assess(Gains::or_recommended(self.alpha, None)?, Some(self.window_px))?;
-        let spare_rate = self.drive_rate - super::mount::fastest_rocking(self.rocking_deg);
-        let by_window = design.largest_acceleration.unwrap_or_default() / PIXELS_PER_DEG;
+        let spare_rate = self.drive_rate - fastest_rocking(self.rocking_deg);
+        let by_window = design.window.largest_acceleration.unwrap_or_default() / PIXELS_PER_DEG
+            - self.uncancelled_rocking();
         Ok(by_window.min(spare_rate / STRETCH_S).max(0.0))
+    }
+
+    /// The acceleration across the view that the platform adds to the aircraft's own.
+    pub(super) fn uncancelled_rocking(&self) -> f64 {
+        if self.stabilised { 0.0 } else { hardest_rocking(self.rocking_deg) }
     }
 
     /// The aircraft's bearing to the right and its elevation, in degrees.

@@ -62,7 +62,7 @@ fn hands_over_when_the_misses_run_out() {
 fn the_operator_alone_brings_the_aircraft_to_the_middle() {
     let (summary, last) = run(CameraScenario { automatic: false, duration_s: 1.4, ..CLEAR });
     assert_eq!(summary.automatic_from_s, None);
-    assert!(last.truth.centre.distance(last.picture.bounds().centre) < 10.0);
+    assert!(last.off_centre_px() < 10.0);
 }
 
 #[test]
@@ -71,5 +71,17 @@ fn stabilisation_cuts_jitter_tenfold() {
         let camera = TrackingLoop::new(CameraScenario { seed, ..CLEAR }).unwrap();
         let TrackingSummary { jitter_deg, unstabilised_jitter_deg, .. } = *camera.summary();
         assert!(unstabilised_jitter_deg > 1.0 && jitter_deg < unstabilised_jitter_deg / 10.0);
+    }
+}
+
+#[test]
+fn an_unstabilised_camera_goes_automatic_and_holds_what_its_design_allows() {
+    for seed in 0..4 {
+        let scenario = CameraScenario { seed, stabilised: false, ..CLEAR };
+        let holdable = scenario.holdable_manoeuvre().unwrap();
+        assert!(holdable < CLEAR.holdable_manoeuvre().unwrap() / 2.0);
+        let (summary, last) = run(CameraScenario { manoeuvre: 0.95 * holdable, ..scenario });
+        assert!(summary.automatic_from_s.unwrap() < 1.0 && is_held(&last), "{summary}");
+        assert!(summary.frames_coasting <= 3 && summary.largest_error_px < 3.0, "{summary}");
     }
 }

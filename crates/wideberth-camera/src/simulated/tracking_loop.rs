@@ -11,14 +11,14 @@ use wideberth_track::{Filter, FilterSettings};
 use super::mount::{Mount, jitter_deg, shortest_turn};
 use super::renderer::{Renderer, direction_at, pixel_of};
 use super::scenario::{CameraScenario, FRAME_RATE, NOISE_PX, PIXELS_PER_DEG, ScenarioError};
-use crate::{Picture, Rect, Sighting, TrackState, Tracker};
+use crate::{Picture, Rect, Sighting, TrackState, Tracker, TrackerSettings};
 
 const PERIOD_S: f64 = 1.0 / FRAME_RATE;
 /// The operator points at where the aircraft was this long ago.
 const REACTION_S: f64 = 0.25;
 /// The fastest that the operator turns the camera, in degrees per second.
 const OPERATOR_RATE: f64 = 10.0;
-/// The operator marks the aircraft once it is this near the middle of the frame.
+/// The operator marks the aircraft once the camera, but for its rocking, points this near it.
 const MARK_WITHIN_PX: f64 = 12.0;
 
 /// One frame of a run.
@@ -85,7 +85,7 @@ impl TrackingLoop {
         let holdable_manoeuvre = scenario.holdable_manoeuvre()?;
         let method = Gains::or_recommended(scenario.alpha, None)?.method();
         // The manoeuvre only sets how fast the window grows while the camera coasts.
-        let manoeuvre = 0.12 * holdable_manoeuvre.max(1.0);
+        let manoeuvre = 0.12 * (holdable_manoeuvre + scenario.uncancelled_rocking()).max(1.0);
         let settings =
             FilterSettings::new(method, NOISE_PX / PIXELS_PER_DEG, manoeuvre)?.with_speed(5.0)?;
         let jitter = |stabilised| jitter_deg(&CameraScenario { stabilised, ..scenario });
@@ -118,19 +118,22 @@ impl TrackingLoop {
         [x, y]
     }
 
-    /// The operator turns toward the aircraft, and marks it the first time that it is centred.
+    /// The operator turns toward the aircraft, and marks it as soon as the camera is on it.
     fn operate(&mut self, shot: &Shot, time_s: f64) {
         let CameraScenario { hide_at_s, hide_for_s, automatic, max_misses, .. } = self.scenario;
         let is_clear =
             hide_for_s == 0.0 || !(hide_at_s - 0.3..hide_at_s + hide_for_s + 0.3).contains(&time_s);
-        let is_centred = shot.truth.centre.distance(shot.picture.bounds().centre) < MARK_WITHIN_PX;
-        if automatic && is_clear && is_centred && self.summary.automatic_from_s.is_none() {
+        let command = self.mount.command();
+        let aside = shortest_turn(self.scenario.aircraft_at(time_s) - command);
+        let is_on_it = aside.length() * PIXELS_PER_DEG < MARK_WITHIN_PX
+            && shot.picture.bounds().grown(0.8).contains(shot.truth.centre);
+        if automatic && is_clear && is_on_it && self.summary.automatic_from_s.is_none() {
             let filter = Filter::new(self.settings, time_s, self.direction(shot.truth.centre));
+            let settings = TrackerSettings { max_misses, ..TrackerSettings::DEFAULT };
             self.automatic =
-                Tracker::new(&shot.picture, shot.truth, max_misses).ok().zip(filter.ok());
+                Tracker::new(&shot.picture, shot.truth, settings).ok().zip(filter.ok());
             self.summary.automatic_from_s = Some(time_s);
         }
-        let command = self.mount.command();
         let turn = shortest_turn(self.scenario.aircraft_at(time_s - REACTION_S) - command);
         let is_in_view = is_clear && shot.truth.intersection(shot.picture.bounds()).is_some();
         let most = if is_in_view { OPERATOR_RATE * PERIOD_S } else { 0.0 };
@@ -200,6 +203,11 @@ impl Iterator for TrackingLoop {
 }
 
 impl Shot {
+    /// How far the aircraft is from the middle of the frame.
+    pub fn off_centre_px(&self) -> f64 {
+        self.truth.centre.distance(self.picture.bounds().centre)
+    }
+
     /// The frame with the search window and the box, or with a blue edge while the operator points.
     pub fn annotated(mut self) -> Picture {
         if let Some((window, sighting)) = self.search {

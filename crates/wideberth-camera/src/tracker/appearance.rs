@@ -49,6 +49,8 @@ pub(super) struct Detection {
     pub shape: f32,
     /// How far its colours stand out.
     pub colour: f32,
+    /// How far it stands out by moving against the background.
+    pub movement: f32,
     /// How widely its colours spread, in shares of the box.
     pub spread: Point,
     /// How many cells that is from the window's middle.
@@ -118,7 +120,8 @@ impl Appearance {
         let (shift, shape) = response.refine(near, |shift| slope.dot(shift - near) as f32);
         let found = guess.at(guess.centre + region.span(shift / SIDE as f64));
         let spread = spread(&likelihood, Rect { centre: MIDDLE + shift * 2.0, size });
-        Detection { found, shape, colour: colour[at], spread, shift, features, binned }
+        let (colour, movement) = (colour[at], movement[at]);
+        Detection { found, shape, colour, movement, spread, shift, features, binned }
     }
 
     /// Where in `region` the colours are most like the object's, at a fraction of a detection's

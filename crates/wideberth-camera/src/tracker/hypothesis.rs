@@ -4,14 +4,9 @@ use wideberth_core::Point;
 use wideberth_track::{Filter, FilterMethod, FilterSettings};
 
 use super::appearance::{Appearance, CUE_WEIGHT, Detection};
-use super::movement::FrameDifference;
 use super::size::SizeEstimator;
 use crate::{Picture, Rect};
 
-/// The merit at which the search stops after one detection.
-const SURE: f64 = 0.6;
-/// The confidence below which less is learnt.
-const TRUSTED: f64 = 0.7;
 /// The frames over which the usual match is averaged.
 const MEMORY: f32 = 30.0;
 /// The share of the key points' change of scale that is taken.
@@ -25,7 +20,7 @@ const SPREAD_GAIN: f64 = 0.2;
 pub(super) struct Hypothesis {
     pub rect: Rect,
     first: Rect,
-    appearance: Appearance,
+    pub appearance: Appearance,
     size: SizeEstimator,
     /// The centre's motion against the background, in frames and in sides of the first box.
     filter: Filter<2>,
@@ -34,17 +29,6 @@ pub(super) struct Hypothesis {
     hits: f32,
     /// How widely the colours spread in the first box.
     spread: Point,
-}
-
-/// Where to search in one frame.
-#[derive(Clone, Copy)]
-pub(super) struct SearchContext<'a> {
-    pub picture: &'a Picture,
-    pub difference: &'a FrameDifference<'a>,
-    pub frame: u64,
-    pub expected: Rect,
-    /// The standard deviation of the expected position, in pixels.
-    pub sigma: f64,
 }
 
 impl Hypothesis {
@@ -76,62 +60,8 @@ impl Hypothesis {
         (Point::new(x, y) * unit + drift, estimate.sigma[0] * unit)
     }
 
-    /// The best match and its merit. The first detection is where the key points have `carried` the
-    /// object, or else at the prediction. Only if that is poor do more follow, over an area that
-    /// grows with the prediction's uncertainty.
-    pub fn search(
-        &mut self,
-        search: &SearchContext,
-        carried: Option<Point>,
-        is_missing: bool,
-    ) -> (Detection, f64) {
-        let &SearchContext { picture, frame, expected, sigma, .. } = search;
-        let start = carried.unwrap_or(expected.centre);
-        let mut best = self.examine(search, start);
-        if best.1 >= SURE {
-            return best;
-        }
-        let window = self.appearance.window(expected);
-        let wide = Rect { size: window.size * 1.5 + Point::new(sigma, sigma) * 4.0, ..window };
-        let wide = wide.intersection(picture.bounds()).unwrap_or(window);
-        let others = match is_missing {
-            true => [0, 1].map(|turn| wide.corner() + wide.span(scatter(2 * frame + turn))),
-            false => [expected.centre, self.rect.centre],
-        };
-        let mut tried = vec![start];
-        for centre in
-            [self.appearance.best_colour_match(picture, wide, expected), others[0], others[1]]
-        {
-            if tried.iter().all(|it| it.distance(centre) > 0.4 * expected.side()) {
-                tried.push(centre);
-                let other = self.examine(search, centre);
-                if other.1 > best.1 {
-                    best = other;
-                }
-            }
-        }
-        best
-    }
-
-    /// A detection round `centre`, and its confidence less a discount for lying far from the
-    /// prediction.
-    fn examine(&mut self, search: &SearchContext, centre: Point) -> (Detection, f64) {
-        let SearchContext { picture, difference, .. } = *search;
-        let mut detection = self.appearance.detect(picture, self.rect.at(centre), Some(difference));
-        // The window's taper weakens a match that lies off its middle.
-        if detection.shift.length() > 3.0 && self.confidence(&detection) > 0.2 {
-            detection = self.appearance.detect(picture, detection.found, Some(difference));
-        }
-        let reach = search.expected.side() + 2.0 * search.sigma;
-        let distance_squared =
-            (detection.found.centre.distance(search.expected.centre) / reach).powi(2);
-        let merit =
-            self.confidence(&detection) * (1.0 - 0.5 * distance_squared / (1.0 + distance_squared));
-        (detection, merit)
-    }
-
     /// How good a match is, where 1 is as good as usual.
-    pub fn confidence(&self, detection: &Detection) -> f64 {
+    pub fn likeness(&self, detection: &Detection) -> f64 {
         let [shape, colour] = self.usual;
         let score = detection.shape + CUE_WEIGHT * detection.colour.min(colour);
         f64::from(score / (shape + CUE_WEIGHT * colour).max(0.02))
@@ -143,9 +73,8 @@ impl Hypothesis {
     }
 
     /// Moves to `detection` and learns from it. `growth` is the key points' estimate of the change
-    /// in scale.
-    pub fn learn(&mut self, picture: &Picture, detection: &Detection, growth: f64) {
-        let trust = (self.confidence(detection) / TRUSTED).min(1.0).powi(2) as f32;
+    /// in scale, and `trust` runs from 0 to 1.
+    pub fn learn(&mut self, picture: &Picture, detection: &Detection, growth: f64, trust: f32) {
         self.appearance.learn(detection, trust);
         let growth = growth.clamp(-0.1, 0.1) * GROWTH_GAIN;
         let factors = self.size.follow(picture, detection.found, growth, trust);
@@ -155,7 +84,7 @@ impl Hypothesis {
         self.rect = Rect { centre: frame.nearest(detection.found.centre), size };
         self.hits = (self.hits + 1.0).min(MEMORY);
         for (usual, now) in self.usual.iter_mut().zip([detection.shape, detection.colour]) {
-            *usual += (now - *usual) / self.hits;
+            *usual += (now - *usual) * trust / self.hits;
         }
     }
 
@@ -185,10 +114,4 @@ fn start_filter(frame: u64, at: Point) -> Filter<2> {
         .and_then(|settings| settings.with_speed(0.5))
         .and_then(|settings| Filter::new(settings.without_gate(), frame as f64, [at.x, at.y]))
         .expect("the settings are constant and boxes are finite")
-}
-
-/// The R2 low-discrepancy sequence, which covers the unit square evenly however much of it is
-/// taken.
-fn scatter(index: u64) -> Point {
-    Point::new((index as f64 * 0.754_877_666).fract(), (index as f64 * 0.569_840_291).fract())
 }

@@ -101,13 +101,30 @@ fn at_the_limit_the_object_leaves_the_window_as_often_as_c_sigmas_say() {
     for (sigmas, tail) in [(2.0, 0.02275), (3.0, 0.00135)] {
         let calm = Conditions { noise: 2.0, period: PERIOD, acceleration: 0.0, sigmas };
         let gains = Gains::recommended(0.6);
-        let limit = calm.assess(gains, Some(30.0)).unwrap().largest_acceleration.unwrap();
+        let limit = calm.assess(gains, Some(30.0)).unwrap().window.largest_acceleration.unwrap();
         let errors = simulate(gains, 2.0, limit, 300_000);
         let outside = errors.iter().filter(|it| it[2].abs() > 15.0).count() as f64;
         assert!((outside / errors.len() as f64 / tail - 1.0).abs() < 0.2, "{outside}");
         for (factor, stays) in [(0.99, true), (1.01, false)] {
             let near = Conditions { acceleration: limit * factor, ..calm };
-            assert_eq!(near.assess(gains, Some(30.0)).unwrap().stays_in_window, Some(stays));
+            assert_eq!(near.assess(gains, Some(30.0)).unwrap().window.stays_in_window, Some(stays));
         }
+    }
+}
+
+#[test]
+fn at_the_papers_limit_the_object_leaves_more_often_and_as_often_as_stated() {
+    for (alpha, sigmas) in [(0.3, 2.0), (0.6, 3.0), (0.9, 2.0)] {
+        let calm = Conditions { noise: 2.0, period: PERIOD, acceleration: 0.0, sigmas };
+        let design = calm.assess(Gains::recommended(alpha), Some(40.0)).unwrap();
+        let variance = (6.0 * alpha - 5.0 * alpha * alpha) / (8.0 - 8.0 * alpha + alpha * alpha);
+        let published = alpha * alpha / (2.0 - alpha) * (10.0 - sigmas * f64::sqrt(variance));
+        let limit = design.paper.largest_acceleration.unwrap();
+        assert!((limit * PERIOD * PERIOD / 2.0 - published).abs() < 1e-12);
+
+        let errors = simulate(design.gains, 2.0, limit, 300_000);
+        let outside = errors.iter().filter(|it| it[2].abs() > 20.0).count() as f64 / 300_000.0;
+        assert!((outside / design.paper.chance_outside - 1.0).abs() < 0.1, "{alpha}: {outside}");
+        assert!(outside > 1.4 * design.window.chance_outside);
     }
 }

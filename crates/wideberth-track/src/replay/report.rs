@@ -2,13 +2,16 @@
 
 use serde::Serialize;
 use wideberth_core::{Gnomonic, Point};
-use wideberth_draw::{Chart, Element, Page, Series, Svg, TextTable, Viewport, colour, number};
+use wideberth_draw::{
+    Chart, Element, Page, Series, Svg, TextTable, Viewport, colour, number, percent,
+};
 
 use super::{FilterStep, Filtered, HorizonScore, Replay};
-use crate::GateResult;
+use crate::{FilterError, FilterMethod, FilterSettings, GateResult};
 
 /// The most points of each kind in a plot; longer recordings are thinned.
 const MAX_DRAWN: usize = 6000;
+/// The size of the map, and of each chart.
 const MAP: [f64; 2] = [560.0, 400.0];
 
 /// What a replay of many objects came to.
@@ -56,37 +59,66 @@ impl<'a> ReplayReport<'a> {
             "Median, m",
             "Last two fixes: mean, m",
             "Median, m",
+            "95% circle: radius, m",
+            "Covers",
         ]);
-        for HorizonScore { horizon_s, count, filter, two_fixes } in &self.horizons {
+        for score in &self.horizons {
+            let HorizonScore { filter, two_fixes, .. } = score;
             let errors = [filter.mean_m, filter.median_m, two_fixes.mean_m, two_fixes.median_m];
-            let cells = [*horizon_s, *count as f64].into_iter().chain(errors);
-            table.row(cells.map(|cell| number(cell, 2)));
+            let cells = [&[score.horizon_s, score.count as f64][..], &errors, &[score.radius_m]];
+            let numbers = cells.concat().into_iter().map(|cell| number(cell, 2));
+            table.row(numbers.chain([percent(score.coverage)]));
         }
         table
     }
 
-    /// The tracks beside the error against the horizon, as SVG.
-    pub fn svg(&self) -> String {
-        let curve = |name: &str, error: fn(&HorizonScore) -> f64| {
-            Series::line(name, self.horizons.iter().map(|score| (score.horizon_s, error(score))))
-        };
-        let chart = Chart::new("Mean prediction error", "seconds ahead", "metres")
-            .size(MAP[0], MAP[1])
-            .with(curve("filter", |score| score.filter.mean_m))
-            .with(curve("last two fixes", |score| score.two_fixes.mean_m).dashed());
-        let mut both = Svg::new(2.0 * MAP[0], MAP[1], "Filtered tracks and their prediction error");
-        both.inset(Point::default(), &self.map());
-        both.inset(Point::new(MAP[0], 0.0), &chart.picture());
-        both.finish()
+    /// Every filter's error against the horizon, beside the tracks, as SVG.
+    pub fn svg(&self) -> Result<String, FilterError> {
+        let mut both = Svg::new(2.0 * MAP[0], MAP[1], "Prediction errors and filtered tracks");
+        both.inset(Point::default(), &self.errors_chart()?.picture());
+        both.inset(Point::new(MAP[0], 0.0), &self.map());
+        Ok(both.finish())
     }
 
     /// Everything, as one HTML page.
-    pub fn html(&self) -> String {
-        Page::new("Filtered tracks")
-            .paragraph(&self.headline())
+    pub fn html(&self) -> Result<String, FilterError> {
+        let name = self.replay.settings.method.name();
+        Ok(Page::new("Filtered tracks")
+            .figure(&self.svg()?, "Errors are level distances to the recording at the later time.")
+            .paragraph(&format!("Filter: {name}. {}", self.headline()))
             .table(&self.table())
-            .figure(&self.svg(), "Errors are level distances to the recording at the later time.")
-            .html()
+            .html())
+    }
+
+    /// Runs the other filters on the same fixes, to draw them beside this one.
+    fn errors_chart(&self) -> Result<Chart, FilterError> {
+        let curve = |name: &str, scores: &[HorizonScore], error: fn(&HorizonScore) -> f64| {
+            Series::line(name, scores.iter().map(|score| (score.horizon_s, error(score))))
+        };
+        let mut chart = Chart::new("Mean prediction error", "seconds ahead", "metres");
+        for method in [
+            FilterMethod::Adaptive,
+            FilterMethod::Kalman,
+            FilterMethod::named("alpha-beta", Some(FilterMethod::ALPHA), None)?,
+            FilterMethod::Smoothing { alpha: FilterMethod::ALPHA },
+        ] {
+            let is_own = method.name() == self.replay.settings.method.name();
+            let scores = if is_own { &self.horizons } else { &self.scores_of(method)? };
+            chart = chart.with(curve(method.name(), scores, |score| score.filter.mean_m));
+        }
+        let plain = curve("last two fixes", &self.horizons, |score| score.two_fixes.mean_m);
+        Ok(chart.with(plain.dashed().colour(colour::INK)).log_y().size(MAP[0], MAP[1]))
+    }
+
+    fn scores_of(&self, method: FilterMethod) -> Result<Vec<HorizonScore>, FilterError> {
+        let settings = FilterSettings { method, ..self.replay.settings };
+        let replay = Replay { settings, ..self.replay.clone() };
+        let again = |object: &Filtered| {
+            let fixes: Vec<_> = object.steps.iter().map(|step| step.fix).collect();
+            Ok(Filtered { steps: Vec::new(), ..replay.run(&fixes)? })
+        };
+        let filtered: Vec<_> = self.filtered.iter().map(again).collect::<Result<_, _>>()?;
+        Ok(replay.scores(filtered.iter()))
     }
 
     fn map(&self) -> Svg {
