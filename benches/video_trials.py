@@ -23,8 +23,7 @@ class Clip:
 
     @classmethod
     def load(cls, folder: Path) -> "Clip":
-        truth = np.loadtxt(folder / "gt.csv", delimiter=",", skiprows=1)[:, 1:] - [1, 1, 0, 0]
-        return cls(list(decode(footage(folder))), truth)
+        return cls(list(decode(footage(folder))), labels(folder))
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -39,6 +38,11 @@ class Clip:
         """`picture` at the size of this clip's frames."""
         height, width = self.pictures[0].shape[:2]
         return np.asarray(cv2.resize(picture, (width, height)))
+
+
+def labels(folder: Path) -> Floats:
+    """The boxes in pixels from 0; the files count from 1."""
+    return np.asarray(np.loadtxt(folder / "gt.csv", delimiter=",", skiprows=1)[:, 1:] - [1, 1, 0, 0])
 
 
 def footage(folder: Path) -> Path:

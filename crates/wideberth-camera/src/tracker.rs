@@ -49,7 +49,7 @@ const MISS_DISCOUNT: f64 = 0.1;
 /// The share that is left after many misses, once the object is lost, and in another scene.
 const PRIOR_COASTING: f64 = 0.68;
 const PRIOR_LOST: f64 = 0.58;
-const PRIOR_ELSEWHERE: f64 = 0.4;
+const PRIOR_ELSEWHERE: f64 = 0.33;
 /// After this many misses a track counts as broken.
 const BREAK: u32 = 3;
 /// The credit below which less is learnt.
@@ -193,13 +193,12 @@ impl Tracker {
     /// The share of a match's merit that is its confidence. The longer the object has been missing,
     /// the more places have been tried, and the likelier a chance match is.
     fn prior(&self) -> f64 {
-        if self.scene.is_elsewhere {
-            PRIOR_ELSEWHERE
-        } else if self.is_lost() {
+        let here = if self.is_lost() {
             PRIOR_LOST
         } else {
             (1.0 - MISS_DISCOUNT * f64::from(self.absence.misses)).max(PRIOR_COASTING)
-        }
+        };
+        PRIOR_ELSEWHERE + (here - PRIOR_ELSEWHERE) * self.scene.sameness
     }
 
     fn sight(&mut self, picture: &Picture, shift: Point, bounds: Rect, sigma: f64) -> Sighting {
@@ -289,7 +288,7 @@ impl Tracker {
                 }
             }
         }
-        best.merit *= self.absence.weigh(search, &best);
+        best.merit *= self.absence.weigh(search, &best, self.scene.sameness);
         if let Some(older) = finder.filter(|_| best.merit >= search.needed) {
             self.now = older;
         }
@@ -308,7 +307,7 @@ impl Tracker {
         self.now.record(self.frame, self.scene.drift, self.is_lost());
         (self.rect, self.absence) = (self.now.rect, Absence::default());
         self.close_up = Some(close_up(&self.picture, self.rect));
-        if candidate.credit >= SURE || self.scene.is_elsewhere {
+        if candidate.credit >= SURE || self.scene.sameness < 1.0 {
             self.keyframes.add(Keyframe::new(&self.picture, &self.now, self.scene.drift));
         }
         TrackState::Tracking

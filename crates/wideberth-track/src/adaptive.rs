@@ -158,7 +158,7 @@ impl Member {
         if half == 0.0 {
             return (self.velocity * period, self.velocity);
         }
-        let turn = rotation(half);
+        let turn = Point::from_angle(half);
         let midway = turned(self.velocity, turn);
         let end = turned(midway, turn);
         (midway * (turning * turn.y / half) + end * (period - turning), end)
@@ -187,7 +187,7 @@ impl Member {
         let bend = self.chord.angle_to(chord);
         let change = (bend / span - self.turn_rate) * (span / TURN_MEMORY_S).min(1.0);
         // A chord gives the heading at its middle: half a period of turning brings that up to date.
-        let since_middle = |rate: f64| rotation(rate * self.turn_share * period / 2.0);
+        let since_middle = |rate: f64| Point::from_angle(rate * self.turn_share * period / 2.0);
         let correction = (along * gains[0].1 + across * gains[1].1) / period;
         let velocity = velocity + turned(correction, since_middle(self.turn_rate));
         self.velocity = turned(velocity, since_middle(change));
@@ -197,21 +197,6 @@ impl Member {
     }
 }
 
-/// The unit vector at `angle`. The filter needs hundreds for each fix, and most are small, where the
-/// Taylor series is exact to rounding and much quicker than the library's sine.
-#[inline]
-fn rotation(angle: f64) -> Point {
-    if angle.abs() > 0.5 {
-        return Point::from_angle(angle);
-    }
-    let (mut cos, mut sinc) = (1.0, 1.0);
-    for power in [14.0, 12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
-        cos = 1.0 - cos * (angle * angle * (1.0 / (power * (power - 1.0))));
-        sinc = 1.0 - sinc * (angle * angle * (1.0 / (power * (power + 1.0))));
-    }
-    Point::new(cos, sinc * angle)
-}
-
 fn turned(vector: Point, by: Point) -> Point {
     vector * by.x + vector.left() * by.y
 }
@@ -219,16 +204,4 @@ fn turned(vector: Point, by: Point) -> Point {
 fn in_plane(position: &[f64]) -> Point {
     let axis = |index: usize| position.get(index).copied().unwrap_or_default();
     Point::new(axis(0), axis(1))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_series_is_the_sine_and_cosine() {
-        for angle in (-70..70).map(|step| f64::from(step) / 100.0) {
-            assert!(rotation(angle).distance(Point::from_angle(angle)) < 1e-15, "{angle}");
-        }
-    }
 }

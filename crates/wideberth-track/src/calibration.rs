@@ -11,10 +11,12 @@ pub const CIRCLE_SIGMAS: f64 = 2.447_746_830_680_816;
 
 /// How many independent errors the scale remembers.
 const MEMORY: f64 = 30.0;
-/// After this many, the filter's own uncertainty has no more say.
-const WARM_UP: f64 = 10.0;
-/// How far each error outside the circle raises the logarithm of its radius.
-const NUDGE: f64 = 0.1;
+/// With this many in memory, the filter's own uncertainty has no more say.
+const WARM_UP: f64 = 20.0;
+/// How far each error outside the circle raises the logarithm of its radius: at first, and in the end.
+const NUDGE: [f64; 2] = [0.4, 0.1];
+/// The nudges' sum at first. Real errors have longer tails than normal ones.
+const FIRST_NUDGES: f64 = 0.3;
 /// The range of the nudges' sum. The least suits errors that are all of one size.
 const NUDGE_RANGE: [f64; 2] = [-0.6, 1.0];
 /// An error counts as at most this many radii, so that one glitch does not rule.
@@ -48,12 +50,20 @@ pub struct Outcome {
 /// }
 /// assert!((17.0..21.0).contains(&calibration.radius(1.0, 1.0)));
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Calibration {
     /// The faded sum of squared errors in units of the model's variance, and of their weights.
     squares: f64,
     count: f64,
+    /// The sum of the weights, unfaded.
+    seen: f64,
     nudges: f64,
+}
+
+impl Default for Calibration {
+    fn default() -> Self {
+        Self { squares: 0.0, count: 0.0, seen: 0.0, nudges: FIRST_NUDGES }
+    }
 }
 
 impl Calibration {
@@ -80,8 +90,10 @@ impl Calibration {
         let relative = error.min(LARGEST_ERROR * radius) / model_sigma.max(f64::MIN_POSITIVE);
         self.squares = self.squares * kept + weight * relative * relative;
         self.count = self.count * kept + weight;
+        self.seen += weight;
+        let nudge = (NUDGE[0] / (1.0 + self.seen / MEMORY)).max(NUDGE[1]);
         let surprise = f64::from(error > radius) - (1.0 - COVERAGE);
         self.nudges =
-            (self.nudges + NUDGE * weight * surprise).clamp(NUDGE_RANGE[0], NUDGE_RANGE[1]);
+            (self.nudges + nudge * weight * surprise).clamp(NUDGE_RANGE[0], NUDGE_RANGE[1]);
     }
 }

@@ -35,8 +35,9 @@ impl Absence {
         self.lead.map(|at| at + search.drift)
     }
 
-    /// Takes this frame's best match, and returns the factor on its merit.
-    pub fn weigh(&mut self, search: &Search, candidate: &Candidate) -> f64 {
+    /// Takes this frame's best match, and returns the factor on its merit. A streak counts only
+    /// as far as the scene has `sameness`.
+    pub fn weigh(&mut self, search: &Search, candidate: &Candidate, sameness: f64) -> f64 {
         let found = candidate.detection.found;
         let goes_on =
             self.lead(search).is_some_and(|at| at.distance(found.centre) < 0.7 * found.side());
@@ -51,8 +52,9 @@ impl Absence {
         let squared = (vagueness / (3.0 * found.side())).powi(2);
         let distinctness =
             (candidate.credit / (CLEAR_LEAD * self.chance).max(1e-6)).clamp(0.0, 1.0);
-        let unconfirmed = 1.0 - f64::from(self.streak) / f64::from(LONGEST_STREAK);
+        let streak = f64::from(self.streak) * sameness;
+        let unconfirmed = 1.0 - streak / f64::from(LONGEST_STREAK);
         let doubt = unconfirmed * (1.0 - distinctness.powi(2)) * squared / (1.0 + squared);
-        (1.0 - doubt) * (1.0 + STREAK_GAIN * f64::from(self.streak))
+        (1.0 - doubt) * (1.0 + STREAK_GAIN * streak)
     }
 }

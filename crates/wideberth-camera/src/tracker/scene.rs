@@ -7,36 +7,42 @@ use super::patch::Patch;
 use super::thumbnail::Thumbnail;
 use crate::Picture;
 
-/// The distance between the thumbnails of consecutive frames that marks a cut. Motion gives up to
+/// The change between the thumbnails of consecutive frames that marks a cut. Motion gives up to
 /// about 0.15, and unrelated pictures about 1.
 const CUT: f64 = 0.5;
 /// The correlation from which two thumbnails differ only in their light.
 const SAME_VIEW: f64 = 0.85;
-/// The share of their colours that two views of one scene have in common.
-const SAME_COLOURS: f64 = 0.6;
+/// Views that have less of their colours in common than the first share are of two scenes, and
+/// those that have more than the second are of one.
+const SHARED_COLOURS: [f64; 2] = [0.5, 0.78];
 
 /// Follows the background.
 pub(super) struct Scene {
     /// How far the background has moved since the first frame.
     pub drift: Point,
-    /// Whether the clip has cut away from the scene in which the object was last seen.
-    pub is_elsewhere: bool,
-    /// The latest frame that was not elsewhere.
+    /// How surely this is the scene in which the object was last seen: 1, unless after a cut.
+    pub sameness: f64,
+    /// The latest frame that may have been of that scene.
     pyramid: Pyramid,
 }
 
 impl Scene {
     pub fn new(picture: &Picture) -> Self {
-        Self { drift: Point::default(), is_elsewhere: false, pyramid: pyramid(picture) }
+        Self { drift: Point::default(), sameness: 1.0, pyramid: pyramid(picture) }
     }
 
     /// Moves on from `before` to `picture`, and returns how far the background moved. `home` is a
     /// frame in which the object was seen.
     pub fn advance(&mut self, before: &Picture, picture: &Picture, home: &Picture) -> Point {
-        self.is_elsewhere = (self.is_elsewhere || is_cut(before, picture))
-            && is_cut(home, picture)
-            && shared_colours(home, picture) < SAME_COLOURS;
-        if self.is_elsewhere {
+        if is_cut(before, picture) {
+            let [least, most] = SHARED_COLOURS;
+            let share = (shared_colours(home, picture) - least) / (most - least);
+            self.sameness = share.clamp(0.0, 1.0).powi(2);
+        }
+        if self.sameness < 1.0 && !is_cut(home, picture) {
+            self.sameness = 1.0;
+        }
+        if self.sameness == 0.0 {
             return Point::default();
         }
         let next = pyramid(picture);
@@ -56,7 +62,7 @@ fn is_cut(before: &Picture, after: &Picture) -> bool {
     let seen = Thumbnail::new(after, middle);
     let differs = |place| {
         let then = Thumbnail::new(before, place);
-        seen.distance(&then) > CUT && seen.correlation(&then) < SAME_VIEW
+        seen.change(&then) > CUT && seen.correlation(&then) < SAME_VIEW
     };
     differs(middle) && seen.find(before, middle, 0.2 * middle.side(), |_| true).is_none_or(differs)
 }

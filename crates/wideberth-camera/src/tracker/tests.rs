@@ -160,6 +160,17 @@ fn a_change_of_light_is_no_cut() {
 }
 
 #[test]
+fn a_clear_sky_that_brightens_is_no_cut() {
+    let run = follow(60, |time| {
+        let object = Rect::new(40.0 + 2.0 * time, 60.0, 10.0, 8.0);
+        let sky = [100, 130, 170].map(|part| part + time as u8);
+        let shown = |at| thing(object, 1, at).filter(|_| !(21.0..41.0).contains(&time));
+        (object, paint(|at| shown(at).unwrap_or(sky)))
+    });
+    assert!(all_held(&run[..20]) && all_held(&run[44..]), "{run:?}");
+}
+
+#[test]
 fn boxes_are_cut_to_the_frame_or_refused() {
     let picture = frame(None, Point::default());
     let start =

@@ -11,6 +11,8 @@ const SIDE: usize = 12;
 const MAX_REACH: f64 = 48.0;
 /// The variance that noise and compression account for.
 const NOISE: f32 = 12.0;
+/// The variance below which a picture is plain.
+const PLAIN: f32 = 100.0;
 /// The weight of each tint beside brightness, whose range is wider.
 const TINT_WEIGHT: f32 = 2.0;
 /// The share of a squared change in mean brightness that is put down to the light.
@@ -29,7 +31,19 @@ impl Thumbnail {
     /// The difference from `other` over what two unrelated pictures of such contrast would have: 0
     /// for the same picture, and 1 or more for unrelated ones.
     pub fn distance(&self, other: &Self) -> f64 {
-        let (mut difference, mut contrast) = (NOISE, NOISE);
+        let (difference, contrast) = self.compare(other);
+        f64::from((difference + NOISE) / (contrast + NOISE))
+    }
+
+    /// The same, except that two plain pictures of about one colour, such as a clear sky, give 0.
+    pub fn change(&self, other: &Self) -> f64 {
+        let (difference, contrast) = self.compare(other);
+        f64::from(difference / (contrast + PLAIN))
+    }
+
+    /// The mean squared difference, and the sum of the two variances.
+    fn compare(&self, other: &Self) -> (f32, f32) {
+        let (mut difference, mut contrast) = (0.0, 0.0);
         for (plane, (own, other)) in self.0.iter().zip(&other.0).enumerate() {
             let (weight, allowance) =
                 if plane == 0 { (1.0, LIGHT_ALLOWANCE) } else { (TINT_WEIGHT, 0.0) };
@@ -37,7 +51,7 @@ impl Thumbnail {
             difference += weight * (variance + (1.0 - allowance) * mean * mean);
             contrast += weight * (moments(&own.values).1 + moments(&other.values).1);
         }
-        f64::from(difference / contrast)
+        (difference, contrast)
     }
 
     /// The correlation of the two brightnesses, which no change of light affects.
