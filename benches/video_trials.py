@@ -42,7 +42,9 @@ class Clip:
 
 def labels(folder: Path) -> Floats:
     """The boxes in pixels from 0; the files count from 1."""
-    return np.asarray(np.loadtxt(folder / "gt.csv", delimiter=",", skiprows=1)[:, 1:] - [1, 1, 0, 0])
+    return np.asarray(
+        np.loadtxt(folder / "gt.csv", delimiter=",", skiprows=1)[:, 1:] - [1, 1, 0, 0]
+    )
 
 
 def footage(folder: Path) -> Path:
