@@ -26,7 +26,7 @@ pub(crate) struct Adaptive {
     time: f64,
     period: f64,
     steps: u32,
-    members: [Member; MEMBERS],
+    members: Vec<Member>,
     /// The mean squared innovation, over what the settings lead one to expect.
     spread: f64,
     spreads_seen: f64,
@@ -42,6 +42,8 @@ struct Member {
     chord: Point,
     turn_rate: f64,
     turn_share: f64,
+    /// Which memories it has, along the track and across it.
+    memories: [usize; 2],
     /// Its faded sum of errors, each in units of the usual error.
     loss: f64,
     weight: f64,
@@ -49,14 +51,23 @@ struct Member {
 
 impl Adaptive {
     pub fn new(time: f64, position: &[f64]) -> Self {
-        // Nothing turns on a line.
-        let turn_shares = if position.len() > 1 { TURN_SHARES } else { [0.0; _] };
-        let members = std::array::from_fn(|index| Member {
-            position: in_plane(position),
-            turn_share: turn_shares[index % turn_shares.len()],
-            weight: 1.0 / MEMBERS as f64,
-            ..Member::default()
-        });
+        // A line has no across, and nothing turns on it.
+        let (acrosses, turn_shares) = match position.len() {
+            0 | 1 => (1, &TURN_SHARES[..1]),
+            _ => (ACROSS_S.len(), &TURN_SHARES[..]),
+        };
+        let count = ALONG_S.len() * acrosses * turn_shares.len();
+        let member = |index: usize| {
+            let memories = index / turn_shares.len();
+            Member {
+                position: in_plane(position),
+                turn_share: turn_shares[index % turn_shares.len()],
+                memories: [memories / acrosses, memories % acrosses],
+                weight: 1.0 / count as f64,
+                ..Member::default()
+            }
+        };
+        let members = (0..count).map(member).collect();
         let (spread, spreads_seen, usual_error) = (1.0, 1.0, 0.0);
         Self { time, period: 0.0, steps: 0, members, spread, spreads_seen, usual_error }
     }
@@ -96,17 +107,18 @@ impl Adaptive {
         };
         let (along, across) = (ALONG_S.map(gains), ACROSS_S.map(gains));
         let span = (self.steps > 0).then_some((period + self.period) / 2.0);
-        let errors: [f64; MEMBERS] = std::array::from_fn(|index| {
-            let memories = index / TURN_SHARES.len();
-            let gains = [along[memories / across.len()], across[memories % across.len()]];
-            self.members[index].update(measured, period, span, gains)
-        });
+        let mut errors = [0.0; MEMBERS];
+        for (member, error) in self.members.iter_mut().zip(&mut errors) {
+            let gains = [along[member.memories[0]], across[member.memories[1]]];
+            *error = member.update(measured, period, span, gains);
+        }
         // A member's gains turn with its own heading, so it can run away on a tight circle or when
         // the object stands still. The first member, the last two fixes, cannot.
         let plain = self.members[0];
         for (member, error) in self.members.iter_mut().zip(errors) {
             if error > 4.0 * (errors[0] + plain.chord.length()) {
-                *member = Member { turn_share: member.turn_share, loss: member.loss, ..plain };
+                let Member { turn_share, memories, loss, .. } = *member;
+                *member = Member { turn_share, memories, loss, ..plain };
             }
         }
         let weighted = self.members.iter().zip(errors).map(|(member, error)| member.weight * error);
