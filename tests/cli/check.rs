@@ -94,7 +94,7 @@ fn a_crossed_zone_is_never_no_zone_nearby() {
         .run("check m.waypoints --zones z.json --ground 300 --airframe rotor");
     let words = run.exits(0).stdout;
     assert!(
-        words.contains("crosses: Z (over or under)") && !words.contains("no zone nearby"),
+        words.contains("crosses: Z (20.0 m over it)") && !words.contains("no zone nearby"),
         "{words}"
     );
 }

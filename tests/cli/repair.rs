@@ -255,7 +255,7 @@ fn a_refusal_speaks_of_the_files_own_item_numbers() {
     desk.write("mast.json", mast.to_string());
     let line =
         "plan --mission in.txt --zones mast.json --ground 400 --airframe rotor --endurance 500";
-    desk.run(line).exits(1).says("item 3: ");
+    desk.run(line).exits(1).says("(landing, item 3)");
 }
 
 #[test]

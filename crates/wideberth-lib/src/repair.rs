@@ -229,8 +229,9 @@ impl Round<'_> {
                 return Ok(detour);
             }
         }
-        let cause = "found no point on the way from which the return to home and to each rally point is clear";
-        Err(Refusal::new(Status::GaveUp, cause.into()).into())
+        // What is still in conflict gets its own detour in the next round.
+        detour.fixes.truncate((detour.fixes.len() - 1).max(1));
+        Ok(detour)
     }
 
     /// The step before which waypoints change `leg`, if any can. It is as late as can be, so that

@@ -4,6 +4,7 @@
 //! ([`trace`], [`profile`]). If that costs nothing, no flight is quicker. Otherwise position, height
 //! and time are searched together ([`spatial`]). The checker has the last word on every way ([`job`]).
 
+mod corridor;
 mod flat;
 mod job;
 mod passage;

@@ -22,6 +22,8 @@ const QUICK_ENDS: usize = 1;
 const QUICK_DETOURS: usize = 4;
 /// How many of a wing's ends are tried in all.
 const MOST_ENDS: usize = 8;
+/// A later way must be this much quicker to replace an earlier, which is simpler, in seconds.
+const NOTICEABLE_S: f64 = 1.5;
 /// How often the margin has been widened for a wing's first search in space.
 const WING_RETRIES: usize = 3;
 
@@ -139,7 +141,7 @@ impl<'a, T> Job<'a, T> {
 
     /// Keeps `passed` if it is the best so far.
     pub fn offer(&mut self, passed: Passed<T>) {
-        if self.best.as_ref().is_none_or(|best| passed.cost_s < best.cost_s) {
+        if self.best.as_ref().is_none_or(|best| passed.cost_s + NOTICEABLE_S < best.cost_s) {
             self.best = Some(passed);
         }
     }

@@ -8,6 +8,7 @@ use wideberth_core::envelope::LEVEL_STEP_M;
 use wideberth_core::terrain::PIECE_M;
 use wideberth_core::{Coord, Fault, Finding, Gnomonic, Ground, Space};
 
+use super::corridor::{Corridor, Rise};
 use super::sky::{SHORTEST_LEG_S, Sky};
 use super::trace::{Surveyed, Trace};
 use super::trip::{Mark, Role, Turnpoint};
@@ -40,13 +41,6 @@ struct Station {
     in_turn: bool,
     /// The altitude of the last waypoints here.
     flown_m: f64,
-}
-
-/// The least and greatest altitude at each station.
-#[derive(Clone)]
-struct Corridor {
-    lows: Vec<f64>,
-    highs: Vec<f64>,
 }
 
 /// The heights along one way.
@@ -117,19 +111,20 @@ impl<'a> Profile<'a> {
     pub fn waypoints(&mut self) -> Result<Vec<Turnpoint>, Coord> {
         let (lows, highs) = self.stations.iter().map(|station| station.lane_m.into()).unzip();
         let corridor = Corridor { lows, highs };
-        let mut steps_s: Vec<f64> =
-            self.stations.windows(2).map(|it| it[1].time_s - it[0].time_s).collect();
-        let mut reachable = corridor.clone();
-        if self.sky.turning.is_none() {
-            self.slow_down(&mut reachable, &mut steps_s);
+        let (sky, mut reachable) = (self.sky, corridor.clone());
+        let steps_s = self.stations.array_windows().map(|[from, to]| to.time_s - from.time_s);
+        let mut rises: Vec<Rise> =
+            steps_s.map(|s| [-sky.descent_mps * s, sky.climb_mps * s]).collect();
+        if sky.turning.is_none() {
+            self.slow_down(&mut reachable, &mut rises);
         }
-        self.ease(&mut reachable, &steps_s);
+        reachable.ease(&rises);
         let is_short = |&at: &usize| reachable.lows[at] > reachable.highs[at] + 1e-6;
         let short: Vec<usize> = (0..self.stations.len()).filter(is_short).collect();
         if !short.is_empty() {
             return Err(self.position(short[short.len() / 2]));
         }
-        let ideal = self.ideal(reachable, &steps_s);
+        let ideal = self.ideal(reachable, &rises);
         Ok(self.simplified(corridor, &ideal))
     }
 
@@ -183,36 +178,32 @@ impl<'a> Profile<'a> {
         }
     }
 
-    /// Pins a rotor's ends in `corridor` at the wanted height, and lengthens `steps_s` where it
-    /// must slow down to get from one to the other.
-    fn slow_down(&self, corridor: &mut Corridor, steps_s: &mut [f64]) {
-        for end in [0, steps_s.len()] {
-            let amsl_m =
-                self.stations[end].wanted_m.min(corridor.highs[end]).max(corridor.lows[end]);
-            (corridor.lows[end], corridor.highs[end]) = (amsl_m, amsl_m);
+    /// Pins a rotor's ends in `corridor` at the wanted height, and finds the stretches on which it must
+    /// slow down. Their time is that of their climb or descent, whatever its shape. So their ends are
+    /// pinned too, and their `rises` may be any that are no less steep than at full speed.
+    fn slow_down(&self, corridor: &mut Corridor, rises: &mut [Rise]) {
+        for end in [0, rises.len()] {
+            corridor.pin(
+                end,
+                self.stations[end].wanted_m.min(corridor.highs[end]).max(corridor.lows[end]),
+            );
         }
         // A leg of no length still has two stations.
         let times_s: Vec<f64> =
             (0..).zip(&self.stations).map(|(at, it)| it.time_s + 1e-6 * f64::from(at)).collect();
-        for (step_s, ends) in steps_s.iter_mut().zip(taut_string(&times_s, corridor).windows(2)) {
-            let rise_m = ends[1] - ends[0];
-            let needed_s = (rise_m / self.sky.climb_mps).max(-rise_m / self.sky.descent_mps);
-            *step_s = step_s.max(needed_s * 1.0001);
-        }
-    }
-
-    /// Raises the lows and lowers the highs until the rates can follow both.
-    fn ease(&self, Corridor { lows, highs }: &mut Corridor, steps_s: &[f64]) {
-        let sky = self.sky;
-        let steps =
-            steps_s.iter().enumerate().map(|(at, s)| (at, sky.climb_mps * s, sky.descent_mps * s));
-        for (at, up_m, down_m) in steps.clone() {
-            lows[at + 1] = lows[at + 1].max(lows[at] - down_m);
-            highs[at + 1] = highs[at + 1].min(highs[at] + up_m);
-        }
-        for (at, up_m, down_m) in steps.rev() {
-            lows[at] = lows[at].max(lows[at + 1] - up_m);
-            highs[at] = highs[at].min(highs[at + 1] + down_m);
+        let (string, mut before) = (corridor.taut_string(&times_s), 0);
+        for (at, (rise, [from_m, to_m])) in rises.iter_mut().zip(string.array_windows()).enumerate()
+        {
+            let [down_m, up_m] = *rise;
+            let way = i8::from(to_m - from_m > up_m) - i8::from(to_m - from_m < down_m);
+            *rise = match way {
+                1 => [up_m, f64::INFINITY],
+                -1 => [f64::NEG_INFINITY, down_m],
+                _ => *rise,
+            };
+            if std::mem::replace(&mut before, way) != way {
+                corridor.pin(at, *from_m);
+            }
         }
     }
 
@@ -222,7 +213,7 @@ impl<'a> Profile<'a> {
 
     /// Heights in `reachable` that the rates can follow, near those asked for, and at them at both
     /// ends if they can be.
-    fn ideal(&self, mut reachable: Corridor, steps_s: &[f64]) -> Vec<f64> {
+    fn ideal(&self, mut reachable: Corridor, rises: &[Rise]) -> Vec<f64> {
         let inset_m = if self.is_level() { 0.0 } else { INSET_M };
         let nearest = |corridor: &Corridor, at: usize, inset_m: f64| {
             let (low, high) = (corridor.lows[at], corridor.highs[at]);
@@ -230,15 +221,14 @@ impl<'a> Profile<'a> {
             self.stations[at].wanted_m.min(high - inset_m).max(low + inset_m)
         };
         for end in [0, self.stations.len() - 1] {
-            let height_m = nearest(&reachable, end, 0.0);
-            (reachable.lows[end], reachable.highs[end]) = (height_m, height_m);
-            self.ease(&mut reachable, steps_s);
+            reachable.pin(end, nearest(&reachable, end, 0.0));
+            reachable.ease(rises);
         }
         let wanted: Vec<f64> =
             (0..self.stations.len()).map(|at| nearest(&reachable, at, inset_m)).collect();
         // Eased, these are the flyable curves just above and just below; so is their mean.
         let mut sides = Corridor { lows: wanted.clone(), highs: wanted };
-        self.ease(&mut sides, steps_s);
+        sides.ease(rises);
         sides.lows.iter().zip(&sides.highs).map(|(above, below)| above.midpoint(*below)).collect()
     }
 
@@ -333,37 +323,4 @@ impl<'a> Profile<'a> {
         }
         best.1
     }
-}
-
-/// The shortest line through `corridor`, whose ends are pinned, at the rising `places`.
-fn taut_string(places: &[f64], Corridor { lows, highs }: &Corridor) -> Vec<f64> {
-    let mut string = vec![lows[0]];
-    while let Some(from) = Some(string.len() - 1).filter(|from| from + 1 < places.len()) {
-        let slope = |to: usize, amsl_m: f64| (amsl_m - string[from]) / (places[to] - places[from]);
-        // The steepest line to a low and the least steep to a high, each with its station.
-        let (mut least, mut most) = ((f64::MIN, from + 1), (f64::MAX, from + 1));
-        let mut bend = None;
-        for to in from + 1..places.len() {
-            let (low, high) = (slope(to, lows[to]), slope(to, highs[to]));
-            bend = (low > most.0).then_some(most).or((high < least.0).then_some(least));
-            if bend.is_some() {
-                break;
-            }
-            least = if low >= least.0 { (low, to) } else { least };
-            most = if high <= most.0 { (high, to) } else { most };
-        }
-        let ((slope, to), start_m) = (bend.unwrap_or(least), string[from]);
-        string.extend((from + 1..=to).map(|at| start_m + slope * (places[at] - places[from])));
-    }
-    string
-}
-
-#[test]
-fn a_string_bends_only_on_its_corridor() {
-    let corridor = Corridor {
-        lows: vec![0.0, 0.0, 6.0, 0.0, 0.0, 0.0, 3.0],
-        highs: vec![0.0, 9.0, 9.0, 9.0, 1.0, 9.0, 3.0],
-    };
-    let places = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
-    assert_eq!(taut_string(&places, &corridor), [0.0, 3.0, 6.0, 3.5, 1.0, 2.0, 3.0]);
 }

@@ -157,7 +157,7 @@ fn searching_in_space_loses_no_flight_and_slows_none() {
     for seed in 0..std::env::var("FLIGHTS").map_or(30, |count| count.parse().unwrap()) {
         let mut rng = Rng::seed_from_u64(seed);
         let rules = Rules {
-            ground: Some(Ground::Terrain(Arc::new(Ridges(rng.random_range(0.0..90.0))))),
+            ground: Some(Ground::Terrain(Arc::new(Ridges(rng.random_range(0.0..200.0))))),
             band_m: Some((30.0, 120.0)),
             vehicle: winged(airframes[seed as usize % 3]).vehicle,
             wind: Wind {
