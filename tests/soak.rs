@@ -15,8 +15,17 @@ use wideberth_core::{Airspace, Coord, Gnomonic, LatLon, Outline, Point, Restrict
 use wideberth_formats::zones::{self, ReadOptions};
 use wideberth_plan::Obstacles;
 
-const OTHERS: [&str; 7] =
-    ["rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"];
+const OTHERS: [&str; 9] = [
+    "rrt",
+    "random-walk",
+    "q-learning",
+    "epsilon-greedy",
+    "sarsa",
+    "dqn",
+    "prioritised-sweeping",
+    "dqn-local",
+    "dqn-rays",
+];
 
 /// A refusal on the lattice is false if a path has this much room beyond the margin.
 const SPARE_M: f64 = 1.0;

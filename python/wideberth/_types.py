@@ -61,7 +61,7 @@ class RuleSettings(TypedDict, total=False):
     """A steady wind."""
 
 
-PlannerName: TypeAlias = Literal["exact", "rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"]
+PlannerName: TypeAlias = Literal["exact", "rrt", "random-walk", "q-learning", "epsilon-greedy", "sarsa", "dqn", "prioritised-sweeping", "dqn-local", "dqn-rays"]
 """A planner among fixed zones."""
 
 

@@ -8,9 +8,9 @@ use std::time::Instant;
 use indicatif::ProgressBar;
 use wideberth_core::Airspace;
 use wideberth_draw::number;
-use wideberth_learn::grid::{GridWorld, Moves};
+use wideberth_learn::grid::{GridWorld, MapFamily};
 use wideberth_learn::train::{ExistingRun, Job, TrainingRun};
-use wideberth_learn::{Error, LearningMethod, Recipe};
+use wideberth_learn::{Error, FirstValues, LearningMethod, Overrides, Recipe};
 use wideberth_plan::Obstacles;
 
 use super::laboratory::{check_margin, hinted, listed, progress_bar};
@@ -61,6 +61,24 @@ pub struct Learning {
     /// The most episodes, in place of the recipe's number
     #[arg(long, value_name = "N")]
     pub episodes: Option<u64>,
+    /// A table's learning rate, in place of the recipe's; dqn's step size is half of it
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
+    alpha: Option<f32>,
+    /// A table's discount, in place of the recipe's
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    gamma: Option<f32>,
+    /// A table's chance of a random move in the first episode, in place of the recipe's
+    #[arg(long, value_name = "CHANCE", allow_negative_numbers = true)]
+    epsilon: Option<f32>,
+    /// What a table holds at first: distance (its values on an empty map), random, or a number
+    #[arg(long, value_name = "VALUES", allow_negative_numbers = true)]
+    first_values: Option<FirstValues>,
+    /// The chance that a move turns a right angle, in learning and in tests [default: 0]
+    #[arg(long, value_name = "CHANCE", allow_negative_numbers = true)]
+    slip: Option<f32>,
+    /// The share of a generated map that zones cover, up to 0.5 [default: 14 to 20 zones that force a detour]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true, conflicts_with_all = ["scenario", "zones"])]
+    density: Option<f64>,
     /// A map of your own, in TOML, in place of a generated one
     #[arg(long, value_name = "FILE", conflicts_with_all = ["size", "moves"])]
     scenario: Option<PathBuf>,
@@ -98,7 +116,8 @@ impl Learning {
         let Some((from, to)) = self.from.zip(self.to) else {
             return Ok(self.scenario.as_deref().map(GridWorld::read).transpose()?.map(Arc::new));
         };
-        let ((side, moves), space) = (self.generated()?, options::space(self.planar));
+        let (MapFamily { side, moves, .. }, space) =
+            (self.generated()?, options::space(self.planar));
         check_margin(self.margin)?;
         let airspace = Airspace::new(space, self.reading.read(&self.zones, space)?.zones)?;
         let obstacles = Obstacles::all(&airspace, self.margin);
@@ -107,9 +126,19 @@ impl Learning {
         Ok(Some(grid.into()))
     }
 
-    /// The side and the moves of generated maps.
-    pub fn generated(&self) -> anyhow::Result<(usize, Moves)> {
-        Ok((self.size.unwrap_or(self.recipe.map_side()), self.moves.unwrap_or(4).try_into()?))
+    /// The kind of generated maps.
+    pub fn generated(&self) -> anyhow::Result<MapFamily> {
+        Ok(MapFamily {
+            side: self.size.unwrap_or(self.recipe.map_side()),
+            moves: self.moves.unwrap_or(4).try_into()?,
+            density: self.density,
+            drift: 0.0,
+        })
+    }
+
+    pub fn overrides(&self) -> Overrides {
+        let &Self { alpha, gamma, epsilon, first_values, slip, .. } = self;
+        Overrides { alpha, gamma, epsilon, first_values, slip: slip.unwrap_or(0.0) }
     }
 
     pub fn set_threads(&self) -> anyhow::Result<()> {
@@ -130,11 +159,10 @@ fn explained(error: Error) -> anyhow::Error {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let &Learning { seed, recipe, episodes, size, moves, .. } = &args.learning;
+    let &Learning { seed, recipe, episodes, size, moves, density, .. } = &args.learning;
     let mut map = args.learning.own_map()?;
-    if map.is_none() && size.or(moves).is_some() {
-        let (side, moves) = args.learning.generated()?;
-        map = Some(GridWorld::generate(side, moves, seed, 0)?.into());
+    if map.is_none() && (size.or(moves).is_some() || density.is_some()) {
+        map = Some(args.learning.generated()?.generate(seed, 0)?.into());
     }
     let existing = match (args.resume, args.restart) {
         (true, _) => ExistingRun::Require,
@@ -144,8 +172,15 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     args.learning.set_threads()?;
     ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
     let began = Instant::now();
-    let job = Job { method: args.method, recipe, seed, episodes, map };
+    let overrides = args.learning.overrides();
+    let job = Job { method: args.method, recipe, seed, episodes, map, overrides };
     let mut run = TrainingRun::open(job, &args.output, existing).map_err(explained)?;
+    if run.method() != args.method {
+        terminal::tell(format_args!(
+            "this run began as what is now called {}, and stays so",
+            run.method()
+        ));
+    }
     if run.episodes() > 0 {
         let state = if run.is_done() { "the run already ended at" } else { "resuming after" };
         terminal::tell(format_args!("{state} episode {}", run.episodes()));
@@ -168,7 +203,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let train_s = began.elapsed().as_secs_f64();
     if args.json {
         terminal::print_json(&serde_json::json!({
-            "method": args.method.to_string(),
+            "method": run.method().to_string(),
             "finished": run.is_done(),
             "episodes": run.episodes(),
             "train_s": train_s,
@@ -179,7 +214,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         terminal::print(format_args!(
             "after {} episodes ({train_s:.2} s), {} {}\nthe model, metrics, curves and report are in {}",
             number(run.episodes() as f64, 0),
-            args.method,
+            run.method(),
             evaluation.summary,
             args.output.display()
         ))?;

@@ -150,9 +150,27 @@ fn caution_takes_a_zone_or_a_file() {
 fn every_planner_gives_a_checked_route_no_shorter_than_the_exact_one() {
     let desk = Desk::new();
     let shortest = length(&desk, FLIGHT);
-    for planner in ["rrt", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local"] {
+    for planner in ["rrt", "q-learning", "epsilon-greedy", "sarsa", "dqn", "dqn-local", "dqn-rays"]
+    {
         let ratio = length(&desk, &format!("{FLIGHT} --planner {planner} --seed 1")) / shortest;
         assert!((0.999..1.3).contains(&ratio), "{planner}: {ratio}");
+    }
+}
+
+#[test]
+fn a_learned_planner_says_what_it_ran() {
+    let desk = Desk::new();
+    let rays =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/crates/wideberth-learn/weights/dqn-rays.safetensors");
+    // 0.1.0 wrote this model, under the name dqn-local.
+    desk.write("old.safetensors", std::fs::read(rays).unwrap());
+    for (asked, ran) in [
+        ("prioritised-sweeping", "prioritised-sweeping"),
+        ("dqn-local", "dqn-local"),
+        ("dqn-local --model old.safetensors", "dqn-rays"),
+    ] {
+        let line = format!("{FLIGHT} --planner {asked} --json");
+        assert_eq!(desk.run(&line).exits(0).json()["planner"], ran);
     }
 }
 

@@ -52,6 +52,39 @@ fn a_paused_run_resumes_to_the_same_files() {
     }
 }
 
+/// Each folder holds a checkpoint that 0.1.0 wrote after 5 episodes, and the model that it ended with.
+#[test]
+fn runs_of_the_first_release_resume_as_what_they_were() {
+    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/stored_runs");
+    for (folder, options, method) in [
+        ("random-walk", "random-walk", "random-walk"),
+        ("q-learning", "q-learning", "prioritised-sweeping"),
+        ("epsilon-greedy", "epsilon-greedy", "prioritised-sweeping"),
+        ("sarsa", "sarsa", "prioritised-sweeping"),
+        ("dqn", "dqn", "prioritised-sweeping"),
+        ("paper", "epsilon-greedy --recipe paper --episodes 300", "epsilon-greedy"),
+    ] {
+        let desk = Desk::new();
+        let file = |name| std::fs::read(stored.join(folder).join(name)).unwrap();
+        desk.write("checkpoint.safetensors", file("checkpoint.safetensors"));
+        let line = format!("train {options} --size 12 -o . --resume --json");
+        desk.run(&format!("{line} --pause-at 8")).exits(0).says("resuming after episode 5");
+        assert_eq!(desk.run(&line).exits(0).json()["method"], method);
+        assert!(bytes(&desk, "model.safetensors") == file("finished.safetensors"), "{folder}");
+    }
+}
+
+#[test]
+fn a_run_keeps_and_reports_its_own_settings() {
+    let desk = Desk::new();
+    let line = "train epsilon-greedy --size 20 --density 0.1 --episodes 200 --gamma 0.999 -o run";
+    let run = desk.run(&format!("{line} --alpha 0.3 --slip 0.1")).exits(0);
+    assert!(run.stdout.contains("of 300 test flights with slips"), "{}", run.stdout);
+    assert!(desk.read("run/report.html").contains("α 0.3, γ 0.999"));
+    desk.run(&format!("{line} --alpha 0.4 --slip 0.1")).exits(2).says("alpha 0.3, not 0.4");
+    desk.run(&format!("{line} --alpha 0.3")).exits(2).says("slip 0.1, not default");
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_saves_the_run() {
@@ -94,6 +127,9 @@ fn bad_options_are_refused_before_anything_is_written() {
     desk.run("train sarsa --size 5000 -o run").exits(2).says("from 10 to 1000");
     desk.run("train sarsa --resume -o run").exits(2).says("checkpoint.safetensors");
     desk.run("train cnn --size 20 -o run").exits(2).says("takes no map");
+    desk.run("train cnn --alpha 0.5 -o run").exits(2).says("takes no α");
+    desk.run("train dqn-local --slip 0.1 -o run").exits(2).says("takes no chance of slipping");
+    desk.run("train sarsa --gamma 1.1 -o run").exits(2).says("from 0 to 1, not 1.1\n");
     desk.write("map.toml", "").run("train sarsa --scenario map.toml -o run").exits(2).says("width");
     assert!(!desk.path("run").exists());
     desk.run("train sarsa -o map.toml").exits(2).says("cannot make the folder");

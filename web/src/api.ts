@@ -23,7 +23,7 @@ export interface OpenFile {
 export type Airframe = "rotor" | "wing" | "vtol";
 
 /** A planner among fixed zones. */
-export type PlannerName = "exact" | "rrt" | "random-walk" | "q-learning" | "epsilon-greedy" | "sarsa" | "dqn" | "dqn-local";
+export type PlannerName = "exact" | "rrt" | "random-walk" | "q-learning" | "epsilon-greedy" | "sarsa" | "dqn" | "prioritised-sweeping" | "dqn-local" | "dqn-rays";
 
 /** A steady wind. JSON gives it as its direction and its speed. */
 export type Wind = [number, number];
@@ -538,6 +538,6 @@ export interface Remarks {
   zones_crossed: Crossed[];
 }
 
-export const PLANNERS: PlannerName[] = ["exact","rrt","random-walk","q-learning","epsilon-greedy","sarsa","dqn","dqn-local"];
+export const PLANNERS: PlannerName[] = ["exact","rrt","random-walk","q-learning","epsilon-greedy","sarsa","dqn","prioritised-sweeping","dqn-local","dqn-rays"];
 export const MOVING_METHODS: MovingMethod[] = ["straight","rrt-replan","space-time","cnn","cnn-lstm"];
 export const DEFAULT_MOVING_METHOD: MovingMethod = "space-time";

@@ -8,8 +8,10 @@ use std::time::Instant;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wideberth_core::{Airspace, Coord, Outline, Space};
-use wideberth_draw::TextTable;
+use wideberth_draw::{TextTable, number, percent};
 use wideberth_formats::zones::{self, ReadOptions};
+use wideberth_learn::GridMethod::{self, DqnLocal, DqnRays, PrioritisedSweeping, RandomWalk};
+use wideberth_learn::GridPlanner;
 use wideberth_plan::{Exact, Obstacles, Planner};
 
 const FILES: [&str; 5] =
@@ -61,40 +63,50 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .flat_map(|zones| flights(zones, count).into_iter().map(move |flight| (zones, flight)))
         .collect();
 
-    let mut methods: Vec<String> =
-        std::env::args().skip(1).filter(|word| word.starts_with(char::is_alphabetic)).collect();
+    let names = std::env::args().skip(1).filter(|word| word.starts_with(char::is_alphabetic));
+    let mut methods: Vec<GridMethod> = names.map(|name| name.parse()).collect::<Result<_, _>>()?;
     if methods.is_empty() {
-        methods.extend(wideberth_learn::PLANNERS.iter().map(|name| name.to_string()));
+        methods = vec![RandomWalk, PrioritisedSweeping, DqnLocal, DqnRays];
     }
-    let header =
-        ["method", "routes", "within 5%", "median excess", "worst excess", "median s", "worst s"];
-    let mut table = TextTable::new(header);
+    let mut table = TextTable::new([
+        "method",
+        "routes",
+        "raw: within 5%",
+        "median excess",
+        "worst",
+        "taut: within 5%",
+        "median excess",
+        "worst",
+        "median s",
+        "worst s",
+    ]);
     for method in methods {
-        let planner = wideberth_learn::planner(&method, 0, None)?;
-        let (mut excesses, mut seconds) = (Vec::new(), Vec::new());
+        let planner = GridPlanner::new(method, 0, None)?;
+        let (mut raw, mut taut, mut seconds) = (Vec::new(), Vec::new(), Vec::new());
         for &(obstacles, (from, to, exact)) in &cases {
             let began = Instant::now();
-            let route = planner.route(obstacles, from, to);
+            let route = planner.learned_route(obstacles, from, to);
             seconds.push(began.elapsed().as_secs_f64());
             if let Ok(route) = route {
-                assert!(route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])));
-                excesses.push(100.0 * (length(&route) / exact - 1.0));
+                assert!(route.taut.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])));
+                raw.push(length(&route.raw) / exact - 1.0);
+                taut.push(length(&route.taut) / exact - 1.0);
             }
         }
-        let [excess, time] = [&mut excesses, &mut seconds].map(|values| {
-            values.sort_by(f64::total_cmp);
-            [values[values.len() / 2], values[values.len() - 1]]
-        });
-        table.row([
-            method,
-            format!("{} of {}", excesses.len(), cases.len()),
-            excesses.iter().filter(|&&excess| excess <= 5.0).count().to_string(),
-            format!("{:.2}%", excess[0]),
-            format!("{:.2}%", excess[1]),
-            format!("{:.2}", time[0]),
-            format!("{:.2}", time[1]),
-        ]);
+        let mut row =
+            vec![planner.method().to_string(), format!("{} of {}", taut.len(), cases.len())];
+        for excesses in [raw, taut] {
+            row.push(excesses.iter().filter(|&&excess| excess <= 0.05).count().to_string());
+            row.extend(median_and_worst(excesses).map(percent));
+        }
+        row.extend(median_and_worst(seconds).map(|seconds| number(seconds, 2)));
+        table.row(row);
     }
     println!("{}", table.markdown());
     Ok(())
+}
+
+fn median_and_worst(mut values: Vec<f64>) -> [f64; 2] {
+    values.sort_by(f64::total_cmp);
+    [values[values.len() / 2], values[values.len() - 1]]
 }

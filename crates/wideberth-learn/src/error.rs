@@ -22,6 +22,18 @@ pub enum Error {
     /// A number of moves that no set has.
     #[error("there are 4, 8 or 16 moves, not {0}")]
     MoveCount(usize),
+    /// Drifting zones on a map with slanting moves.
+    #[error("zones drift only on maps with 4 moves")]
+    DriftNeedsFourMoves,
+    /// Settings of a table, in a comparison of methods that have none.
+    #[error("none of these methods has a table, so none takes α, γ, ε or first values")]
+    NoTable,
+    /// A word that names no first values.
+    #[error("the first values are `distance`, `random` or a number, not `{0}`")]
+    BadFirstValues(String),
+    /// Planes that are no view of a map.
+    #[error("a view is 5 planes of 0 and 1, with one cell for the drone and one for the goal")]
+    BadView,
     /// What lies off the map, where, and the map's width and height.
     #[error("the {0} {1:?} is off the {2} x {3} map, whose cells count from 0")]
     OffMap(&'static str, GridPoint, usize, usize),
@@ -75,4 +87,9 @@ pub(crate) fn require(holds: bool, error: impl FnOnce() -> Error) -> Result<()> 
 #[inline]
 pub(crate) fn within(name: &'static str, value: f64, least: f64, most: f64) -> Result<()> {
     require((least..=most).contains(&value), || Error::OutOfRange(name, value, least, most))
+}
+
+/// `value` without the digits that widening adds: 1.1, not 1.100000023841858.
+pub(crate) fn as_written(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(f64::NAN)
 }

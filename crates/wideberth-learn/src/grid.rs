@@ -1,6 +1,8 @@
 //! The grid world: a map of cells, and the rules for moving over it.
 
+mod drift;
 mod env;
+mod flight;
 mod generate;
 mod moves;
 mod raster;
@@ -8,9 +10,11 @@ mod scenario;
 mod search;
 
 pub(crate) use env::Mdp;
-pub use env::{Env, Rewards, Transition, VectorEnv};
+pub use env::{Env, EnvProgress, Rewards, Transition, VectorEnv};
+pub(crate) use flight::{Chance, GridFlight};
+pub use generate::MapFamily;
 #[cfg(feature = "neural")]
-pub(crate) use generate::training_map;
+pub(crate) use generate::{scattered, training_map};
 pub use moves::Moves;
 pub(crate) use raster::Raster;
 
@@ -124,6 +128,11 @@ impl Layout {
         }
     }
 
+    /// The steps after which a test flight is given up.
+    pub(crate) fn step_limit(&self) -> usize {
+        20 * (self.width + self.height)
+    }
+
     fn check_on_map(&self, name: &'static str, place: GridPoint) -> Result<()> {
         require(self.state(place).is_some(), || Error::OffMap(name, place, self.width, self.height))
     }
@@ -156,6 +165,7 @@ pub struct GridWorld {
     layout: Layout,
     start: StateId,
     outcomes: Vec<MoveOutcome>,
+    drift: Option<drift::Drift>,
 }
 
 impl GridWorld {
@@ -204,7 +214,7 @@ impl GridWorld {
                 });
             }
         }
-        Ok(Self { start: layout.state(start).unwrap_or_default(), layout, outcomes })
+        Ok(Self { start: layout.state(start).unwrap_or_default(), layout, outcomes, drift: None })
     }
 
     /// The map's description.
@@ -236,6 +246,24 @@ impl GridWorld {
     /// The outcomes by state, on a grid that has `ACTIONS` moves.
     pub(crate) fn outcomes<const ACTIONS: usize>(&self) -> &[[MoveOutcome; ACTIONS]] {
         self.outcomes.as_chunks().0
+    }
+
+    /// Cells that would have to be kept out of for the zones between open cells to show: one end
+    /// of each such move along a row or column, and never the start or the goal.
+    pub(crate) fn barred_cells(&self) -> Vec<bool> {
+        let layout = &self.layout;
+        let is_end = |place| place == layout.start || place == layout.goal;
+        let is_barred = |state: StateId| {
+            let place = layout.place(state);
+            let bars = |action: usize| {
+                let to = Moves::apply(place, action);
+                self.outcome(state, action) == MoveOutcome::Crashed
+                    && !layout.is_blocked(to)
+                    && (action < 2 || is_end(to))
+            };
+            !layout.is_blocked(place) && !is_end(place) && (0..4).any(bars)
+        };
+        (0..self.states() as StateId).map(is_barred).collect()
     }
 
     /// A number that changes when the map does.

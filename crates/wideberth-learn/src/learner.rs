@@ -4,19 +4,22 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use wideberth_draw::Page;
+use wideberth_draw::{ConfidenceInterval, Page};
 
 use crate::error::{require, within};
-use crate::grid::{GridPath, GridWorld, Mdp, Rewards};
+use crate::grid::{Chance, GridFlight, GridPath, GridWorld, Mdp};
 use crate::random::{RandomStream, Rng};
 use crate::store::Store;
-use crate::tabular::{Hyperparameters, QTable};
+use crate::tabular::{FirstValues, Hyperparameters, Overrides, QTable};
 use crate::train::{Evaluation, Trainer};
 use crate::walk::RandomWalker;
-use crate::{Error, GridMethod, LearningMethod, Recipe, Result, picture};
+use crate::{Error, GridMethod, LearningMethod, MethodSettings, Recipe, Result, picture};
 
 /// The most episodes that may be asked for.
 pub(crate) const MAX_EPISODES: u64 = 1_000_000_000;
+
+/// How many test flights measure a learner whose moves are left to chance.
+pub(crate) const TEST_FLIGHTS: u64 = 300;
 
 /// What one episode gave.
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,7 +80,11 @@ enum Agent {
 pub struct Learner {
     pub(crate) mdp: Mdp,
     agent: Agent,
+    method: GridMethod,
     seed: u64,
+    slip: f32,
+    /// The limit that was asked for, and the one that holds.
+    asked_episodes: Option<u64>,
     episodes: u64,
     episodes_per_round: u64,
     progress: Progress,
@@ -92,22 +99,29 @@ impl Learner {
         seed: u64,
         episodes: Option<u64>,
     ) -> Result<Self> {
+        Self::with_overrides(grid.into(), method, recipe, seed, episodes, &Overrides::default())
+    }
+
+    /// Like [`Self::new`], with some of the recipe's settings replaced.
+    pub fn with_overrides(
+        grid: Arc<GridWorld>,
+        method: GridMethod,
+        recipe: Recipe,
+        seed: u64,
+        asked_episodes: Option<u64>,
+        overrides: &Overrides,
+    ) -> Result<Self> {
         let unsupported = || Error::Unsupported(LearningMethod::Grid(method), "map".into());
-        require(method != GridMethod::DqnLocal, unsupported)?;
-        check_episodes(episodes)?;
-        let grid = grid.into();
-        let rewards = match recipe {
-            Recipe::Default => Rewards::costs(&grid),
-            Recipe::Paper => Rewards::SPARSE,
-            // With free travel, SARSA would learn to stay in a safe corner.
-            Recipe::SmallField => Rewards { travel: -0.02, ..Rewards::SPARSE },
-        };
-        let mdp = Mdp::new(grid, rewards);
+        require(!method.is_navigator(), unsupported)?;
+        check_episodes(asked_episodes)?;
+        overrides.check()?;
+        let slip = overrides.slip;
+        let parameters = Hyperparameters::new(method, recipe, &grid, asked_episodes, overrides);
+        let mdp = Mdp::new(grid, parameters.rewards);
         let (agent, episodes) = if method == GridMethod::RandomWalk {
-            let walker = RandomWalker::new(&mdp, recipe);
-            (Agent::Walker(walker), episodes.unwrap_or(RandomWalker::WALKS))
+            let walker = RandomWalker::new(&mdp, recipe, slip);
+            (Agent::Walker(walker), asked_episodes.unwrap_or(RandomWalker::WALKS))
         } else {
-            let parameters = Hyperparameters::new(method, recipe, &mdp.grid, episodes);
             let table = QTable::new(&mdp, parameters, &mut RandomStream::Start.rng(seed, 0));
             (Agent::Tabular(table), parameters.episodes)
         };
@@ -115,7 +129,50 @@ impl Learner {
             Recipe::Default => 1,
             _ => (episodes / 1000).clamp(1, 100).max(episodes / 100_000),
         };
-        Ok(Self { mdp, agent, seed, episodes, episodes_per_round, progress: Progress::default() })
+        Ok(Self {
+            mdp,
+            agent,
+            method,
+            seed,
+            slip,
+            asked_episodes,
+            episodes,
+            episodes_per_round,
+            progress: Progress::default(),
+        })
+    }
+
+    /// All that decides how it learns.
+    pub fn settings(&self) -> MethodSettings {
+        match &self.agent {
+            Agent::Tabular(table) => MethodSettings::Table(table.parameters),
+            Agent::Walker(walker) => {
+                MethodSettings::Walk { walks: self.episodes, is_careful: walker.is_careful }
+            }
+        }
+    }
+
+    /// Flies without learning: greedily, or for `random-walk` one fresh walk.
+    pub(crate) fn fly(&self, flight: &mut GridFlight) {
+        match &self.agent {
+            Agent::Tabular(table) => table.fly(flight),
+            Agent::Walker(walker) => walker.fly(flight),
+        }
+    }
+
+    /// Whether the run goes on until it knows that its route is the best.
+    fn has_stopping_rule(&self) -> bool {
+        matches!(&self.agent, Agent::Tabular(table)
+            if table.may_settle() && table.parameters.first_values == FirstValues::Distance)
+    }
+
+    /// In 0.1.0 the default recipe of every table also swept. Such a run goes on as it began.
+    fn adopt_sweeping(&mut self) {
+        let parameters =
+            Hyperparameters::sweeping(self.method, &self.mdp.grid, self.asked_episodes);
+        let rng = &mut RandomStream::Start.rng(self.seed, 0);
+        self.agent = Agent::Tabular(QTable::new(&self.mdp, parameters, rng));
+        (self.method, self.episodes) = (GridMethod::PrioritisedSweeping, parameters.episodes);
     }
 
     /// Learns for one round.
@@ -134,8 +191,7 @@ impl Learner {
         }
         let effort = self.progress.effort;
         // A learner with a stopping rule has converged when the rule says so, and not before.
-        let sweeps = matches!(&self.agent, Agent::Tabular(table) if table.parameters.sweeps);
-        if self.is_done() || !sweeps {
+        if self.is_done() || !self.has_stopping_rule() {
             let route = self.route();
             let route_steps = route.arrived.then(|| route.steps());
             if route_steps != self.progress.route_steps {
@@ -213,6 +269,10 @@ impl Trainer for Learner {
         vec![effort.episodes as f64, steps, reward, arrived, effort.steps as f64]
     }
 
+    fn runs_as(&self) -> Option<GridMethod> {
+        Some(self.method)
+    }
+
     fn is_done(&self) -> bool {
         self.is_done()
     }
@@ -242,6 +302,9 @@ impl Trainer for Learner {
 
     fn restore(&mut self, store: &Store) -> Result<()> {
         self.progress = store.noted("progress")?;
+        if store.holds("tried") && self.method != GridMethod::PrioritisedSweeping {
+            self.adopt_sweeping();
+        }
         let shape = self.table_shape();
         match &mut self.agent {
             Agent::Tabular(table) => table.restore(&self.mdp, store.get("q", &shape)?, store),
@@ -257,7 +320,9 @@ impl Trainer for Learner {
 
     fn evaluate(&self, page: &mut Page) -> Result<Evaluation> {
         let route = self.route();
-        picture::add_learned(page, self, "learned route");
+        page.paragraph(&format!("Settings: {}.", self.settings()));
+        page.figure(&picture::route(&self.mdp.grid, &route, "learned route").finish(), "");
+        picture::add_values(page, self);
         let summary = match (self.mdp.grid.optimum().map(|best| best.steps()), route.arrived) {
             (None, _) => "does not arrive, since this map has no route".into(),
             (Some(best), false) => format!("does not arrive; the best route has {best} steps"),
@@ -265,7 +330,22 @@ impl Trainer for Learner {
                 format!("arrives in {} steps; the best route has {best}", route.steps())
             }
         };
-        Ok(Evaluation { success_rate: f64::from(route.arrived), summary })
+        if self.slip == 0.0 {
+            return Ok(Evaluation { success_rate: f64::from(route.arrived), summary });
+        }
+        let arrives = |&index: &u64| {
+            let chance = Chance { epsilon: 0.0, slip: self.slip };
+            let mut flight = GridFlight::test(self.mdp.grid.clone(), chance, self.seed, index);
+            self.fly(&mut flight);
+            flight.path.arrived
+        };
+        let arrivals = (0..TEST_FLIGHTS).filter(arrives).count();
+        let rate = ConfidenceInterval::wilson(arrivals, TEST_FLIGHTS as usize);
+        let summary = format!(
+            "arrives in {} of {TEST_FLIGHTS} test flights with slips; without a slip it {summary}",
+            rate.percent()
+        );
+        Ok(Evaluation { success_rate: rate.value, summary })
     }
 }
 

@@ -1,97 +1,98 @@
-//! `dqn-local`: a deep Q network (Mnih et al., 2015) that sees only its surroundings and the goal.
+//! `dqn-local`: a value propagation network (Nardelli et al., 2019) as a deep Q network.
+//!
+//! A small convolution gives each cell of the view a cost: minus the logarithm of the share of
+//! value that survives a step onto it. Propagation from the goal then gives the Q values,
+//!
+//! ```text
+//! Q(move) = exp(-least sum of costs on a way to the goal that begins with the move)
+//! ```
+//!
+//! The propagation is built in. The costs, of zones too, are learned from rewards alone.
 
-mod observation;
+mod env;
+mod propagation;
 #[cfg(feature = "neural")]
 pub(crate) mod training;
+mod view;
 
-use self::observation::{INPUTS, LocalObservation, Rollout};
-use crate::grid::{GridPath, GridWorld};
+pub use self::env::LocalEnv;
+use self::propagation::CostField;
+pub use self::view::{LocalView, SIGHT};
+use self::view::{Lookout, Neighbourhood, Outlook, Sighting};
+use crate::Result;
+use crate::grid::GridFlight;
 use crate::net::{self, Dense, LayerShape, Matrix, Tensor, Weights};
-use crate::tabular::best;
-use crate::{GridMethod, Result};
+use crate::store::Store;
 
-/// The head gives an advantage for each of the four moves, then the state's value.
-const OUTPUTS: usize = 5;
-const SHAPES: &[LayerShape] = &[("first", INPUTS, 128), ("second", 128, 64), ("head", 64, OUTPUTS)];
+const SHAPES: &[LayerShape] = &[("convolution", Neighbourhood::INPUTS, 32), ("cost", 32, 1)];
 
-/// A flight that has come no nearer for so many steps starts afresh. The network then leaves the
-/// wall that it was following, and its trail steers it another way.
-const PATIENCE: u32 = 300;
+/// A cell costs `LEAST_COST + MOST_COST · sigmoid(output + OFFSET)`. The bounds keep each step
+/// visible in a sum of `f32`, and an untrained network's costs are near 0.01.
+const LEAST_COST: f32 = 0.001;
+const MOST_COST: f32 = 30.0;
+const OFFSET: f32 = -8.0;
 
-fn forward<T: Tensor>(layers: &[Dense<T>], views: T) -> T {
-    views.linear(&layers[0]).relu().linear(&layers[1]).relu().linear(&layers[2])
+fn forward<T: Tensor>(layers: &[Dense<T>], neighbourhoods: T) -> T {
+    neighbourhoods.linear(&layers[0]).relu().linear(&layers[1])
 }
 
-/// The open move with the largest advantage.
-fn greedy(outputs: &[f32], view: &LocalObservation) -> usize {
-    let open =
-        |action: usize| if view.is_open(action) { outputs[action] } else { f32::NEG_INFINITY };
-    best(&[0, 1, 2, 3].map(open)).0
+/// The inputs of every neighbourhood. They are few, so the convolution runs once for each kind and
+/// not once for each cell.
+fn all_inputs() -> Matrix {
+    let inputs = Neighbourhood::all().flat_map(Neighbourhood::inputs);
+    Matrix::new(inputs.collect(), Neighbourhood::INPUTS)
 }
 
-/// A trained `dqn-local` network.
-///
-/// ```
-/// # use wideberth_learn::{LocalModel, grid::{GridWorld, Moves}};
-/// let unseen = GridWorld::generate(100, Moves::Four, 5, 0)?;
-/// assert!(LocalModel::open(None)?.fly(&unseen).arrived);
-/// # Ok::<(), wideberth_learn::Error>(())
-/// ```
+/// The cost of a cell, by the code of its neighbourhood.
 #[derive(Clone, Debug)]
-pub struct LocalModel(Weights);
+pub(crate) struct CellCosts(Vec<f32>);
 
-impl LocalModel {
-    /// The model in a file or folder that `train` wrote, or the shipped one.
-    pub fn open(model: Option<&std::path::Path>) -> Result<Self> {
-        let shipped = include_bytes!("../weights/dqn-local.safetensors");
-        net::open(GridMethod::DqnLocal, SHAPES, model, shipped).map(Self)
+impl CellCosts {
+    pub const SHIPPED: &[u8] = include_bytes!("../weights/dqn-local.safetensors");
+
+    pub fn load(store: &Store) -> Result<Self> {
+        Ok(Self::of(&net::load(store, "", SHAPES)?))
     }
 
-    /// Flies `grid` greedily with four moves, for at most 20 times its width plus its height.
-    pub fn fly(&self, grid: &GridWorld) -> GridPath {
-        self.fly_within(grid, 20 * width_plus_height(grid))
+    fn of(weights: &Weights) -> Self {
+        let cost = |output: f32| LEAST_COST + MOST_COST / (1.0 + (-output - OFFSET).exp());
+        Self(forward(weights, all_inputs()).values.into_iter().map(cost).collect())
     }
 
-    pub(crate) fn fly_within(&self, grid: &GridWorld, max_steps: usize) -> GridPath {
-        let mut rollout = Rollout::new(grid);
-        while !rollout.path.arrived && rollout.path.steps() < max_steps {
-            if rollout.stalled >= PATIENCE {
-                rollout.start_afresh();
-            }
-            let view = rollout.observe();
-            if !rollout.make(choose(&self.0, &view)) {
-                break;
+    /// The costs of `replanning`, the best of a few that were tried. A cell that was never seen
+    /// counts as free. Zones that move get a cell's berth, and a distant one may yet make way.
+    pub fn by_hand() -> Self {
+        let cost = |it: Neighbourhood| match (it.middle, it.outlook) {
+            (Sighting::Zone, Outlook::Distant) => 0.2,
+            (Sighting::Zone, _) => MOST_COST,
+            (_, Outlook::Imminent) if it.sides + it.corners > 0 => 0.5,
+            (_, Outlook::Distant) if it.sides + it.corners > 0 => 0.03,
+            _ => 0.01,
+        };
+        Self(Neighbourhood::all().map(cost).collect())
+    }
+
+    /// The best move in `view`.
+    pub fn choose(&self, view: &LocalView) -> usize {
+        self.field(view).best_move(view.place)
+    }
+
+    fn field(&self, view: &LocalView) -> CostField {
+        CostField::new(&view.codes(), &self.0, view.size, view.goal)
+    }
+
+    /// Flies greedily with four moves, seeing `sight` cells.
+    pub fn fly(&self, flight: &mut GridFlight, sight: usize) {
+        let mut lookout = Lookout::new(flight, sight);
+        let mut field = self.field(&lookout.view);
+        while !flight.is_over() {
+            flight.step(field.best_move(flight.place()));
+            if lookout.look(flight) {
+                field = self.field(&lookout.view);
             }
         }
-        rollout.path
     }
-}
-
-fn width_plus_height(grid: &GridWorld) -> usize {
-    grid.layout().size().iter().sum()
-}
-
-fn choose(weights: &Weights, view: &LocalObservation) -> usize {
-    greedy(&forward(weights, Matrix::new(view.inputs().collect(), INPUTS)).values, view)
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::grid::Moves;
-
-    #[test]
-    fn the_shipped_network_arrives_on_unseen_maps_by_open_cells() {
-        let model = LocalModel::open(None).unwrap();
-        let arrives = |&index: &u64| {
-            let grid = GridWorld::generate(100, Moves::Four, 5, index).unwrap();
-            let path = model.fly(&grid);
-            let places: Vec<_> =
-                path.states.iter().map(|&state| grid.layout().place(state)).collect();
-            assert!(places.iter().all(|&place| !grid.layout().is_blocked(place)));
-            assert!(places.windows(2).all(|step| Moves::Four.distance(step[0], step[1]) == 1.0));
-            places.last() == Some(&grid.layout().goal)
-        };
-        assert!((0..300).filter(arrives).count() >= 291);
-    }
-}
+mod tests;

@@ -9,9 +9,7 @@ use wideberth_sim::MovingMethod;
 use crate::{Error, Result};
 
 /// A way to learn routes on a grid.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray, strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum GridMethod {
     /// Random moves steered by the distance to the goal.
@@ -24,14 +22,35 @@ pub enum GridMethod {
     Sarsa,
     /// One embedding layer trained by gradient descent: a table under another name.
     Dqn,
-    /// A network that sees its surroundings, and so flies maps that it has never seen.
+    /// Q-learning that also records its moves, and replays them backward.
+    PrioritisedSweeping,
+    /// A value propagation network, which flies new maps by what it has seen of them.
     DqnLocal,
+    /// A plain network, which flies new maps by rays and its own trail.
+    DqnRays,
+    /// The yardstick for `dqn-local`: its view and its propagation, with costs set by hand.
+    Replanning,
 }
 
 impl GridMethod {
-    /// The methods that learn one map at a time: all but `dqn-local`.
+    /// The methods that learn: all but `replanning`.
+    pub fn learners() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied().filter(|&it| it != Self::Replanning)
+    }
+
+    /// The methods that learn one map at a time.
     pub fn per_map() -> impl Iterator<Item = Self> {
-        Self::VARIANTS.iter().copied().filter(|&it| it != Self::DqnLocal)
+        Self::learners().filter(|it| !it.is_navigator())
+    }
+
+    /// Whether it flies maps that it has never seen, as a [`crate::Navigator`].
+    pub fn is_navigator(self) -> bool {
+        matches!(self, Self::DqnLocal | Self::DqnRays | Self::Replanning)
+    }
+
+    /// Whether it keeps a value for each state and move.
+    pub fn has_table(self) -> bool {
+        self != Self::RandomWalk && !self.is_navigator()
     }
 }
 
@@ -49,7 +68,7 @@ pub enum LearningMethod {
 impl LearningMethod {
     /// Every one of them.
     pub fn all() -> Vec<Self> {
-        let grid = GridMethod::VARIANTS.iter().copied().map(Self::Grid);
+        let grid = GridMethod::learners().map(Self::Grid);
         let moving = MovingMethod::VARIANTS.iter().copied();
         grid.chain(moving.filter(|it| it.is_learned()).map(Self::Policy)).collect()
     }

@@ -93,21 +93,25 @@ pub(crate) fn route(grid: &GridWorld, path: &GridPath, name: &str) -> Svg {
         true => format!("{name}: {} steps", number(path.steps() as f64, 0)),
         false => format!("{name}: does not arrive"),
     };
-    let (mut figure, layout) = (GridFigure::new(grid, &title), grid.layout());
+    let (mut figure, layout) = (GridFigure::new(grid, &title), grid.as_passed(path));
     let cells: Vec<_> =
         layout.cells().iter().map(|&cell| (cell != Cell::Free).then_some(cell)).collect();
     figure.paint(&cells, |cell| if cell == Cell::KeepOut { KEEP_OUT } else { CAUTION }.into());
-    let optimum = grid.optimum().unwrap_or_default();
-    figure.svg.add(figure.line(&optimum).stroke(colour::GREY, 1.2).dashed());
+    let optimum = grid.optimum().filter(|_| !grid.drifts());
+    let dashes = optimum.as_ref().map(|path| figure.line(path).stroke(colour::GREY, 1.2).dashed());
+    figure.svg.extend(dashes);
     figure.svg.add(figure.line(path).stroke(colour::BLUE, 2.0));
     let ends = [(layout.start, colour::GREEN, "start"), (layout.goal, colour::INK, "goal")];
     for (place, colour, name) in ends {
         let marks = layout.state(place).map(|state| Element::circle(figure.centre(state), 5.0));
         figure.svg.extend(marks.map(|mark| mark.fill(colour).tooltip(name)));
     }
-    let optimum = format!("optimum, {}", optimum.steps());
-    let lines = [(colour::BLUE, "route"), (colour::GREY, &optimum)];
-    figure.key(&[lines, [(KEEP_OUT, "keep out"), (CAUTION, "caution")]].concat());
+    let optimum = optimum.map(|path| format!("optimum, {}", path.steps()));
+    let mut key = vec![(colour::BLUE, "route")];
+    key.extend(optimum.as_deref().map(|label| (colour::GREY, label)));
+    key.push((KEEP_OUT, "keep out"));
+    key.extend(layout.cells().contains(&Cell::Caution).then_some((CAUTION, "caution")));
+    figure.key(&key);
     figure.svg
 }
 
@@ -127,15 +131,20 @@ fn values(learner: &Learner) -> Option<Svg> {
     let levels: Vec<_> = values.iter().map(|value| value.map(level)).collect();
     figure.paint(&levels, |level| colour::ramp(level as f64 / top));
     figure.svg.add(figure.line(&learner.route()).stroke(colour::RED, 2.0));
-    let at = |x: f64| Point::new(x, SIZE[1] - 18.0);
+    let label = |value: f32| number(value.into(), if high - low > 10.0 { 0 } else { 3 });
+    add_ramp(&mut figure.svg, SIZE[1], &label(low), &label(high));
+    Some(figure.svg)
+}
+
+/// The key of the colour ramp, at the foot of a picture of this `height`.
+fn add_ramp(svg: &mut Svg, height: f64, low: &str, high: &str) {
+    let at = |x: f64| Point::new(x, height - 18.0);
     for level in (0..VALUE_LEVELS).map(|level| level as f64) {
         let swatch = Element::rect(at(84.0 + 8.0 * level) - Point::new(0.0, 9.0), 8.5, 10.0);
-        figure.svg.add(swatch.fill(&colour::ramp(level / top)));
+        svg.add(swatch.fill(&colour::ramp(level / (VALUE_LEVELS - 1) as f64)));
     }
-    let label = |value: f32| number(value.into(), if high - low > 10.0 { 0 } else { 3 });
-    figure.svg.add(Element::text(at(78.0), &label(low)).anchor(Anchor::End));
-    figure.svg.add(Element::text(at(283.0), &label(high)));
-    Some(figure.svg)
+    svg.add(Element::text(at(78.0), low).anchor(Anchor::End));
+    svg.add(Element::text(at(283.0), high));
 }
 
 /// The Q values of each state on the greedy route, short of its end.
@@ -145,26 +154,52 @@ fn rows_along_route(learner: &Learner) -> Option<Vec<(StateId, &[f32])>> {
     Some(route.states[..route.steps()].iter().map(row).collect())
 }
 
-/// The Q value of each move at each step of the greedy route. Moves into a zone are left out. On
-/// a long route the moves would hide each other, so each is shown less the best of its step.
+/// A strip for each move, coloured at each step of the greedy route by how far its Q value falls
+/// short of the best. Moves into a zone are left blank.
 fn q_along_route(learner: &Learner) -> Option<Svg> {
-    let rows = rows_along_route(learner)?;
-    let (is_long, doomed) = (rows.len() > SHORT_ROUTE, learner.mdp.rewards.keep_out / 4.0);
-    let series = |action: usize| {
-        let steps = (0..).zip(&rows).filter(|(_, (_, row))| row[action] > doomed);
-        let shown = |row: &[f32]| row[action] - if is_long { best(row).1 } else { 0.0 };
-        let dots = steps.map(|(step, (_, row))| (f64::from(step), shown(row).into()));
-        Series::dots(Moves::name(action), dots)
-    };
-    let y_label = if is_long { "Q less the best Q" } else { "Q" };
-    let chart = Chart::new("Q values along the route", "step", y_label).size(400.0, SIZE[1]);
-    Some((0..learner.mdp.grid.actions()).map(series).fold(chart, Chart::with).picture())
+    const TITLE: &str = "Q values along the route, less the best of each step";
+    const WIDTH: f64 = 720.0;
+    const STRIP: f64 = 22.0;
+    let corner = Point::new(56.0, 34.0);
+    let (rows, actions) = (rows_along_route(learner)?, learner.mdp.grid.actions());
+    let doomed = learner.mdp.rewards.keep_out / 2.0;
+    let shortfall =
+        |row: &[f32], action: usize| (row[action] > doomed).then(|| best(row).1 - row[action]);
+    let all =
+        rows.iter().flat_map(|(_, row)| (0..actions).filter_map(|action| shortfall(row, action)));
+    let largest = all.fold(f32::MIN_POSITIVE, f32::max);
+
+    let bottom = corner.y + STRIP * actions as f64;
+    let mut svg = Svg::new(WIDTH, bottom + 60.0, TITLE);
+    svg.add(Element::text(Point::new(10.0, 20.0), TITLE).size(14.0).bold());
+    let step_width = (WIDTH - corner.x - 10.0) / rows.len() as f64;
+    for action in 0..actions {
+        let mut at = corner + Point::new(0.0, STRIP * action as f64);
+        svg.add(
+            Element::text(at + Point::new(-6.0, 14.0), Moves::name(action)).anchor(Anchor::End),
+        );
+        let shade = |(_, row): &(_, &[f32])| {
+            shortfall(row, action).map(|short| colour::ramp(f64::from(1.0 - short / largest)))
+        };
+        for run in Vec::from_iter(rows.iter().map(shade)).chunk_by(|a, b| a == b) {
+            let length = step_width * run.len() as f64;
+            let patch =
+                run[0].as_ref().map(|shade| Element::rect(at, length, STRIP - 2.0).fill(shade));
+            svg.extend(patch.map(|patch| patch.set("shape-rendering", "crispEdges")));
+            at.x += length;
+        }
+    }
+    svg.add(Element::text(Point::new(corner.x, bottom + 14.0), "step 1"));
+    let last =
+        Element::text(Point::new(WIDTH - 10.0, bottom + 14.0), &format!("step {}", rows.len()));
+    svg.add(last.anchor(Anchor::End));
+    add_ramp(&mut svg, bottom + 60.0, &number((-largest).into(), 3), "0; blank: into a zone");
+    Some(svg)
 }
 
-/// Adds the route, the value map and the Q values along the route.
-pub(crate) fn add_learned(page: &mut Page, learner: &Learner, name: &str) {
-    let route = route(&learner.mdp.grid, &learner.route(), name);
-    for picture in [Some(route), values(learner), q_along_route(learner)].into_iter().flatten() {
+/// Adds the value map and the Q values along the route, for a learner that has any.
+pub(crate) fn add_values(page: &mut Page, learner: &Learner) {
+    for picture in [values(learner), q_along_route(learner)].into_iter().flatten() {
         page.figure(&picture.finish(), "");
     }
     if let Some(rows) = rows_along_route(learner).filter(|rows| rows.len() <= SHORT_ROUTE) {

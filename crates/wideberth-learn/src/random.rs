@@ -12,10 +12,10 @@ pub(crate) enum RandomStream {
     Start,
     Episodes,
     Trials,
-    #[cfg(feature = "neural")]
     TrainingMaps,
     #[cfg(feature = "neural")]
     Batches,
+    Tests = 16,
 }
 
 impl RandomStream {

@@ -91,6 +91,10 @@ impl Store {
         Ok(self.get(name, &[self.row_count(name), N])?.as_chunks().0.to_vec())
     }
 
+    pub fn holds(&self, tensor: &str) -> bool {
+        self.tensors.contains_key(tensor)
+    }
+
     pub fn row_count(&self, name: &str) -> usize {
         self.tensors.get(name).and_then(|(_, shape, _)| shape.first().copied()).unwrap_or(0)
     }
@@ -114,6 +118,12 @@ impl Store {
         Self::from_bytes(&file::read(path)?, &path.display().to_string(), method)
     }
 
+    /// Whether this is the ray network, which 0.1.0 stored under the name `dqn-local`.
+    pub fn holds_rays(&self) -> bool {
+        let method: String = self.noted("method").unwrap_or_default();
+        matches!(method.as_str(), "dqn-local" | "dqn-rays") && self.holds("second.weight")
+    }
+
     pub fn from_bytes(bytes: &[u8], origin: &str, method: impl Display) -> Result<Self> {
         let mut store = Self { origin: origin.into(), ..Self::default() };
         let (header, tensors) = SafeTensors::read_metadata(bytes)
@@ -131,7 +141,9 @@ impl Store {
             return Err(store.unusable("it is damaged (its checksum is wrong)"));
         }
         let held: String = store.noted("method")?;
-        if held != method.to_string() {
+        let method = method.to_string();
+        let is_renamed = store.holds_rays() && matches!(method.as_str(), "dqn-local" | "dqn-rays");
+        if held != method && !is_renamed {
             return Err(store.unusable(format_args!("it is for {held}, not {method}")));
         }
         Ok(store)

@@ -1,6 +1,7 @@
 //! Q-learning (Watkins, 1989), SARSA (Rummery and Niranjan, 1994) and the embedding DQN: one loop
-//! over one table.
+//! over one table. Only `prioritised-sweeping` adds a model to it.
 
+mod first_values;
 mod hyperparameters;
 mod sweeping;
 
@@ -8,18 +9,14 @@ use std::hint::select_unpredictable;
 
 use rand::RngExt;
 
-pub(crate) use self::hyperparameters::Hyperparameters;
-use self::hyperparameters::InitialValues;
+pub use self::first_values::FirstValues;
+pub use self::hyperparameters::{Hyperparameters, Overrides};
 use self::sweeping::TransitionModel;
 use crate::Result;
-use crate::grid::{GridPath, Mdp, Moves, StateId};
+use crate::grid::{GridFlight, GridPath, Mdp, Moves, StateId};
 use crate::learner::Episode;
 use crate::random::Rng;
 use crate::store::Store;
-
-/// The distance left is counted a little short. An untried move then beats a tried one of equal
-/// worth, the more so the earlier on the route, and each episode finds out more.
-const OPTIMISM: f32 = 127.0 / 128.0;
 
 pub(crate) struct QTable {
     pub parameters: Hyperparameters,
@@ -33,21 +30,8 @@ pub(crate) struct QTable {
 
 impl QTable {
     pub fn new(mdp: &Mdp, parameters: Hyperparameters, rng: &mut Rng) -> Self {
-        let (grid, layout) = (&mdp.grid, mdp.grid.layout());
-        let mut q = vec![0.0; grid.states() * grid.actions()];
-        match parameters.initial {
-            InitialValues::Zero => {}
-            InitialValues::SmallRandom => q.fill_with(|| rng.random_range(0.005..0.015)),
-            InitialValues::Distance => {
-                for (state, row) in (0..).zip(q.chunks_mut(grid.actions())) {
-                    let place = layout.place(state);
-                    for (action, value) in row.iter_mut().enumerate() {
-                        let rest = layout.moves.distance(Moves::apply(place, action), layout.goal);
-                        *value = -(Moves::length(action) + rest * OPTIMISM);
-                    }
-                }
-            }
-        }
+        let grid = &mdp.grid;
+        let q = parameters.first_table(grid, rng);
         let model = parameters.sweeps.then(|| TransitionModel::new(grid));
         let mut table = Self { parameters, q, greedy: Vec::new(), model };
         table.find_greedy(mdp);
@@ -61,34 +45,37 @@ impl QTable {
 
     /// Flies episode number `index`. Also says whether further episodes are of no use.
     pub fn learn(&mut self, mdp: &Mdp, index: u64, rng: &mut Rng) -> (Episode, bool) {
-        let epsilon = self.parameters.epsilon(index);
-        let is_plain =
-            !(self.parameters.sweeps || self.parameters.random_ties || self.parameters.on_policy);
+        let epsilon = self.parameters.epsilon_in(index);
+        let Hyperparameters { sweeps, random_ties, on_policy, slip, .. } = self.parameters;
+        let is_plain = !(sweeps || random_ties || on_policy) && slip == 0.0;
         let (episode, changed) = match mdp.grid.layout().moves {
             Moves::Four if is_plain => self.episode::<4, true>(mdp, epsilon, rng),
             Moves::Four => self.episode::<4, false>(mdp, epsilon, rng),
             Moves::Eight => self.episode::<8, false>(mdp, epsilon, rng),
             Moves::Sixteen => self.episode::<16, false>(mdp, epsilon, rng),
         };
+        let is_greedy = epsilon == 0.0 && !random_ties;
         let Some(model) = &mut self.model else {
             // With no chance in it, an episode that changed nothing would repeat for ever.
-            return (episode, !changed && self.may_settle());
+            return (episode, !changed && is_greedy && self.may_settle());
         };
         // A sweep follows the greedy policy, which is not SARSA's own until ε is 0.
-        let may_sweep = !self.parameters.on_policy || epsilon == 0.0;
+        let may_sweep = !on_policy || epsilon == 0.0;
         if !(model.is_due(episode.steps) && may_sweep) {
             return (episode, false);
         }
-        model.sweep(mdp, &mut self.q);
-        // No state is undervalued now. If the greedy route needs no untried move, its value
-        // is real too, so no route is better.
+        model.sweep(mdp, self.parameters.gamma, &mut self.q);
+        // Starting from the distance, no state is undervalued now. If the greedy route needs no
+        // untried move, its value is real too, so no route is better. From other values, a greedy
+        // learner would only fly it again.
         let is_known = greedy_moves(mdp, &self.q).all(|(state, action)| model.holds(state, action));
+        let is_optimistic = self.parameters.first_values == FirstValues::Distance;
         self.find_greedy(mdp);
-        (episode, is_known)
+        (episode, is_known && (is_optimistic || is_greedy))
     }
 
     /// Returns the episode, and whether it changed any value. `PLAIN` promises that there is no
-    /// model, no random tie and no SARSA, which takes those tests out of the loop.
+    /// model, no random tie, no slip and no SARSA, which takes those tests out of the loop.
     #[inline(never)]
     fn episode<const ACTIONS: usize, const PLAIN: bool>(
         &mut self,
@@ -96,7 +83,7 @@ impl QTable {
         epsilon: f32,
         shared_rng: &mut Rng,
     ) -> (Episode, bool) {
-        let Hyperparameters { alpha, discount, on_policy, random_ties, max_steps, .. } =
+        let Hyperparameters { alpha, gamma, on_policy, random_ties, max_steps, slip, .. } =
             self.parameters;
         let (on_policy, random_ties) = (on_policy && !PLAIN, random_ties && !PLAIN);
         let mut model = self.model.as_mut().filter(|_| !PLAIN);
@@ -104,9 +91,8 @@ impl QTable {
         let (best_of, outcomes) =
             (&mut self.greedy[..q.len()], &mdp.grid.outcomes::<ACTIONS>()[..q.len()]);
         let (mut rng, explore_below) = (shared_rng.clone(), (epsilon * 2f32.powi(32)) as u32);
-        let mut choose = |row: &[f32; ACTIONS], (action, value): (u32, f32)| {
-            let mut action =
-                if random_ties { any_equal(row, value, &mut rng) } else { action as usize };
+        let choose = |row: &[f32; ACTIONS], (action, value): (u32, f32), rng: &mut Rng| {
+            let mut action = if random_ties { any_equal(row, value, rng) } else { action as usize };
             if explore_below > 0 {
                 let bits: u64 = rng.random();
                 let explores = (bits as u32) < explore_below;
@@ -115,22 +101,26 @@ impl QTable {
             action % ACTIONS
         };
         let mut state = mdp.grid.start() as usize;
-        let mut action = choose(&q[state], best_of[state]);
+        let mut action = choose(&q[state], best_of[state], &mut rng);
         let (mut episode, mut changed) = (Episode::default(), false);
         while episode.steps < max_steps {
-            let step = mdp.transition(state as StateId, action, outcomes[state][action]);
+            let made =
+                if PLAIN { action } else { Moves::slipped(action, slip, &mut rng) % ACTIONS };
+            let step = mdp.transition(state as StateId, made, outcomes[state][made]);
             episode.steps += 1;
             episode.reward += step.reward;
             if let Some(model) = &mut model {
+                // The model has one result for each move, so a slip counts as the move that it was.
+                action = made;
                 model.record(state as StateId, action, step);
             }
             let next = step.state as usize;
             let committed =
-                (on_policy && !step.terminated).then(|| choose(&q[next], best_of[next]));
+                (on_policy && !step.terminated).then(|| choose(&q[next], best_of[next], &mut rng));
             // The step limit is no end of the world, so the last step bootstraps like any other.
             let next_value = committed.map_or(best_of[next].1, |action| q[next][action]);
             let target =
-                if step.terminated { step.reward } else { step.reward + discount * next_value };
+                if step.terminated { step.reward } else { step.reward + gamma * next_value };
             let value = (1.0 - alpha) * q[state][action] + alpha * target;
             if value != q[state][action] {
                 q[state][action] = value;
@@ -141,7 +131,8 @@ impl QTable {
                 episode.arrived = step.arrived;
                 break;
             }
-            (state, action) = (next, committed.unwrap_or_else(|| choose(&q[next], best_of[next])));
+            (state, action) =
+                (next, committed.unwrap_or_else(|| choose(&q[next], best_of[next], &mut rng)));
         }
         *shared_rng = rng;
         (episode, changed)
@@ -157,10 +148,21 @@ impl QTable {
         path
     }
 
+    /// Flies greedily, and learns nothing.
+    pub fn fly(&self, flight: &mut GridFlight) {
+        // A route through a maze may be longer than the usual limit.
+        flight.max_steps = flight.max_steps.max(flight.grid().states());
+        while !flight.is_over() {
+            flight.step(self.greedy[flight.state() as usize].0 as usize);
+        }
+    }
+
     /// Whether learning can end before the episodes run out.
     pub fn may_settle(&self) -> bool {
-        self.parameters.sweeps
-            || (self.parameters.epsilon(0) == 0.0 && !self.parameters.random_ties)
+        let Hyperparameters { epsilon, exploring_episodes, episodes, random_ties, slip, .. } =
+            self.parameters;
+        let turns_greedy = epsilon == 0.0 || exploring_episodes < episodes;
+        self.parameters.sweeps || (turns_greedy && !random_ties && slip == 0.0)
     }
 
     pub fn save_progress(&self, store: &mut Store) {

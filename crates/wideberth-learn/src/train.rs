@@ -16,7 +16,7 @@ use crate::error::require;
 use crate::grid::{GridWorld, Moves};
 use crate::learner::{check_episodes, trial_seed};
 use crate::store::Store;
-use crate::{Error, GridMethod, Learner, LearningMethod, Recipe, Result, picture};
+use crate::{Error, GridMethod, Learner, LearningMethod, Overrides, Recipe, Result, picture};
 
 /// The name of the model in a run's folder.
 pub const MODEL: &str = "model.safetensors";
@@ -40,6 +40,10 @@ pub(crate) trait Trainer: Send {
     fn columns(&self) -> &'static [&'static str];
     /// Trains for one round, and returns its metrics.
     fn train_round(&mut self) -> Vec<f64>;
+    /// The method that is running, where a stored run may have made it another than was asked for.
+    fn runs_as(&self) -> Option<GridMethod> {
+        None
+    }
     fn is_done(&self) -> bool;
     fn planned_episodes(&self) -> Option<u64>;
     fn save_model(&self, store: &mut Store);
@@ -63,29 +67,40 @@ pub struct Job {
     pub episodes: Option<u64>,
     /// The map to learn, in place of a generated one. Networks take none.
     pub map: Option<Arc<GridWorld>>,
+    /// Settings in place of the recipe's. Networks take none.
+    pub overrides: Overrides,
 }
 
 impl Job {
     /// `method` with its defaults.
     pub fn new(method: LearningMethod, seed: u64) -> Self {
-        Self { method, recipe: Recipe::Default, seed, episodes: None, map: None }
+        let overrides = Overrides::default();
+        Self { method, recipe: Recipe::Default, seed, episodes: None, map: None, overrides }
     }
 
     fn trainer(&self) -> Result<Box<dyn Trainer>> {
         let &Self { method, recipe, seed, episodes, .. } = self;
         let unsupported = |what: &str| Error::Unsupported(method, what.into());
+        let has_table = matches!(method, LearningMethod::Grid(it) if it.has_table());
+        require(has_table || !self.overrides.tunes_a_table(), || {
+            unsupported("α, γ, ε or first values")
+        })?;
         match method {
-            LearningMethod::Grid(GridMethod::DqnLocal) => {}
+            LearningMethod::Grid(GridMethod::Replanning) => return Err(unsupported("training")),
+            LearningMethod::Grid(GridMethod::DqnLocal | GridMethod::DqnRays) => {}
             LearningMethod::Policy(it) => require(it.is_learned(), || unsupported("training"))?,
             LearningMethod::Grid(method) => {
                 let generated = || GridWorld::generate(recipe.map_side(), Moves::Four, seed, 0);
                 let grid = self.map.clone().map_or_else(|| generated().map(Arc::new), Ok)?;
-                let learner = Learner::new(grid, method, recipe, trial_seed(seed, 0), episodes)?;
+                let seed = trial_seed(seed, 0);
+                let learner =
+                    Learner::with_overrides(grid, method, recipe, seed, episodes, &self.overrides)?;
                 return Ok(Box::new(learner));
             }
         }
         check_episodes(episodes)?;
         require(self.map.is_none(), || unsupported("map"))?;
+        require(self.overrides.slip == 0.0, || unsupported("chance of slipping"))?;
         let is_published = recipe == Recipe::Paper && matches!(method, LearningMethod::Policy(_));
         let has_recipe = recipe == Recipe::Default || is_published;
         require(has_recipe, || unsupported(&format!("recipe `{recipe}`")))?;
@@ -98,12 +113,14 @@ impl Job {
     /// All that must match for a run to be resumed.
     fn settings(&self) -> BTreeMap<String, String> {
         let map = self.map.as_ref().map(|grid| format!("{:08x}", grid.fingerprint()));
-        BTreeMap::from([
+        let mut settings = BTreeMap::from([
             ("recipe".into(), self.recipe.to_string()),
             ("seed".into(), self.seed.to_string()),
             ("episodes".into(), self.episodes.map_or("default".into(), |count| count.to_string())),
             ("map".into(), map.unwrap_or("generated".into())),
-        ])
+        ]);
+        settings.extend(self.overrides.named().map(|(name, value)| (name.into(), value)));
+        settings
     }
 }
 
@@ -122,7 +139,7 @@ pub enum ExistingRun {
 ///
 /// ```
 /// # use wideberth_learn::train::{ExistingRun, Job, MODEL, TrainingRun};
-/// let (job, folder) = (Job::new("sarsa".parse()?, 7), tempfile::tempdir()?);
+/// let (job, folder) = (Job::new("q-learning".parse()?, 7), tempfile::tempdir()?);
 /// let mut run = TrainingRun::open(job, folder.path(), ExistingRun::Continue)?;
 /// assert_eq!(run.train(|_| true)?.success_rate, 1.0);
 /// assert!(run.is_done() && folder.path().join(MODEL).exists());
@@ -160,15 +177,27 @@ impl TrainingRun {
     fn resume(&mut self, checkpoint: &Path) -> Result<()> {
         let store = Store::read(checkpoint, self.job.method)?;
         let held: BTreeMap<String, String> = store.noted("settings")?;
-        for (name, wanted) in self.job.settings() {
-            let held = held.get(&name).map_or("none", String::as_str);
+        let wanted = self.job.settings();
+        for name in wanted.keys().chain(held.keys()) {
+            let [held, wanted] =
+                [&held, &wanted].map(|it| it.get(name).map_or("default", String::as_str));
             if held != wanted {
                 return Err(store.unusable(format_args!("its run has {name} {held}, not {wanted}")));
             }
         }
+        if store.holds_rays() {
+            self.job.method = LearningMethod::Grid(GridMethod::DqnRays);
+            self.trainer = self.job.trainer()?;
+        }
         self.metrics =
             store.get("metrics", &[store.row_count("metrics"), self.trainer.columns().len()])?;
         self.trainer.restore(&store)
+    }
+
+    /// The method that is running. A run that 0.1.0 began goes on as the method that it was,
+    /// which may now have another name than the one asked for.
+    pub fn method(&self) -> LearningMethod {
+        self.trainer.runs_as().map_or(self.job.method, LearningMethod::Grid)
     }
 
     /// The episodes flown so far.
@@ -232,7 +261,7 @@ impl TrainingRun {
     }
 
     fn report(&self) -> Result<Evaluation> {
-        let Job { method, recipe, seed, .. } = self.job;
+        let (method, Job { recipe, seed, .. }) = (self.method(), &self.job);
         let curves = picture::curves(self.trainer.columns(), &self.metrics).finish();
         self.write("curves.svg", &curves)?;
         let mut page = Page::new(&format!("Training {method}"));

@@ -7,9 +7,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 use wideberth::{Airspace, Failure, Planner, Problem, Settings, Terrain, Wording};
-use wideberth_learn::GridMethod;
+use wideberth_learn::{GridMethod, GridPlanner};
 use wideberth_plan::rrt::Rrt;
 
 /// The library's settings, and the planner that follows them.
@@ -32,6 +31,7 @@ pub struct FlightOptions {
 
 impl FlightOptions {
     /// The problem that these options pose in `airspace`, with all its words in the terms of `wording`.
+    /// Its results name the method that really planned.
     ///
     /// ```
     /// use wideberth::{Airspace, Coord, Plain, Space};
@@ -52,18 +52,20 @@ impl FlightOptions {
         let worded = |error: wideberth::Error| Box::new(error.failure(wording));
         let problem =
             Problem::new(airspace, &self.settings, terrain).map_err(worded)?.with_wording(wording);
-        let (name, model) = (self.planner.to_string(), self.model.as_deref());
-        let planner: Box<dyn Planner> = match self.planner {
-            PlannerName::Learned(_) => {
-                wideberth_learn::planner(&name, self.seed, model).map_err(Failure::bad_input)?
+        let model = self.model.as_deref();
+        let (name, planner): (_, Box<dyn Planner>) = match self.planner {
+            PlannerName::Learned(method) => {
+                let planner =
+                    GridPlanner::new(method, self.seed, model).map_err(Failure::bad_input)?;
+                (PlannerName::Learned(planner.method()), Box::new(planner))
             }
-            _ if model.is_some() => {
+            name if model.is_some() => {
                 return Err(Failure::bad_input(format!("{name} takes no model")).into());
             }
-            PlannerName::Rrt => Box::new(Rrt::new(self.seed)),
+            PlannerName::Rrt => (PlannerName::Rrt, Box::new(Rrt::new(self.seed))),
             PlannerName::Exact => return Ok(problem),
         };
-        problem.with_planner(&name, planner).map_err(worded)
+        problem.with_planner(&name.to_string(), planner).map_err(worded)
     }
 }
 
@@ -84,9 +86,7 @@ pub enum PlannerName {
 impl PlannerName {
     /// Every planner.
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Exact, Self::Rrt]
-            .into_iter()
-            .chain(GridMethod::VARIANTS.iter().copied().map(Self::Learned))
+        [Self::Exact, Self::Rrt].into_iter().chain(GridMethod::learners().map(Self::Learned))
     }
 
     /// Every planner's name, as a list for people.

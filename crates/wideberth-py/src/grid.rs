@@ -3,9 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
-use wideberth_learn::grid::{Cell, Env, GridPoint, GridWorld, Layout, Rewards, StateId, VectorEnv};
+use wideberth_learn::grid::{
+    Cell, Env, EnvProgress, GridPoint, GridWorld, Layout, MapFamily, Rewards, StateId, Transition,
+    VectorEnv,
+};
+use wideberth_learn::{GridMethod, LocalEnv, LocalView, Navigator};
 
 use crate::arrays::{Vector, vector};
 use crate::error::{Error, Result, detached, guarded};
@@ -16,6 +20,18 @@ const CELLS: [Cell; 3] = [Cell::Free, Cell::Caution, Cell::KeepOut];
 /// The states, the rewards, and which episodes terminated, were truncated, and arrived.
 type Steps<'py> =
     (Vector<'py, i64>, Vector<'py, f64>, Vector<'py, bool>, Vector<'py, bool>, Vector<'py, bool>);
+
+/// The same for one agent.
+type Step = (StateId, f32, bool, bool, bool);
+
+fn unpacked(step: Transition) -> Step {
+    (step.state, step.reward, step.terminated, step.truncated, step.arrived)
+}
+
+fn numbered<'py>(py: Python<'py>, layout: &Layout) -> Vector<'py, u8> {
+    let number = |cell| CELLS.iter().take_while(|&other| other != cell).count() as u8;
+    vector(py, layout.cells().iter().map(number))
+}
 
 /// A checked map.
 #[pyclass(frozen, name = "Grid", module = "wideberth._native")]
@@ -47,9 +63,16 @@ impl PyGrid {
     }
 
     #[staticmethod]
-    fn generate(py: Python<'_>, size: usize, moves: usize, seed: u64, index: u64) -> Result<Self> {
-        let moves = moves.try_into()?;
-        detached(py, || Ok(Self(GridWorld::generate(size, moves, seed, index)?.into())))
+    fn generate(
+        py: Python<'_>,
+        size: usize,
+        moves: usize,
+        seed: u64,
+        index: u64,
+        density: Option<f64>,
+    ) -> Result<Self> {
+        let family = MapFamily { side: size, moves: moves.try_into()?, density, drift: 0.0 };
+        detached(py, || Ok(Self(family.generate(seed, index)?.into())))
     }
 
     #[staticmethod]
@@ -63,8 +86,7 @@ impl PyGrid {
         py: Python<'py>,
     ) -> (Vector<'py, u8>, usize, usize, GridPoint, GridPoint, f32) {
         let layout = self.0.layout();
-        let number = |cell| CELLS.iter().take_while(|&other| other != cell).count() as u8;
-        let (cells, [width, _]) = (vector(py, layout.cells().iter().map(number)), layout.size());
+        let (cells, [width, _]) = (numbered(py, layout), layout.size());
         (cells, width, layout.moves.count(), layout.start, layout.goal, layout.caution_cost)
     }
 
@@ -99,10 +121,16 @@ impl GridAgent {
         self.0.reset()
     }
 
-    /// The state, the reward, and whether the episode terminated, was truncated, and arrived.
-    fn step(&mut self, action: i64) -> Result<(StateId, f32, bool, bool, bool)> {
-        let step = guarded(|| Ok(self.0.step(index(action)?)?))?;
-        Ok((step.state, step.reward, step.terminated, step.truncated, step.arrived))
+    fn step(&mut self, action: i64) -> Result<Step> {
+        guarded(|| Ok(unpacked(self.0.step(index(action)?)?)))
+    }
+
+    fn progress(&self) -> EnvProgress {
+        self.0.progress()
+    }
+
+    fn restore(&mut self, progress: EnvProgress) -> Result<()> {
+        Ok(self.0.restore(progress)?)
     }
 
     fn state(&self) -> StateId {
@@ -148,6 +176,74 @@ impl GridAgents {
 
     fn states(&self) -> Vec<StateId> {
         self.envs.envs().iter().map(Env::state).collect()
+    }
+
+    fn progress(&self) -> Vec<EnvProgress> {
+        self.envs.envs().iter().map(Env::progress).collect()
+    }
+
+    fn restore(&mut self, progress: Vec<EnvProgress>) -> Result<()> {
+        let mut agents = self.envs.envs_mut().iter_mut().zip(progress);
+        Ok(agents.try_for_each(|(env, progress)| env.restore(progress))?)
+    }
+}
+
+/// One episode on a generated map, seen as `dqn-local` sees it.
+#[pyclass(module = "wideberth._native")]
+pub struct LocalEpisode(LocalEnv);
+
+#[pymethods]
+impl LocalEpisode {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        maps: (usize, Option<f64>, f64),
+        evaluation: bool,
+        seed: u64,
+        index: u64,
+    ) -> Result<Self> {
+        let (side, density, drift) = maps;
+        let family = MapFamily { side, density, drift, ..MapFamily::default() };
+        let generate =
+            if evaluation { MapFamily::generate } else { MapFamily::generate_for_training };
+        detached(py, || Ok(Self(LocalEnv::new(generate(&family, seed, index)?))))
+    }
+
+    fn step(&mut self, action: i64) -> Result<Step> {
+        guarded(|| Ok(unpacked(self.0.step(index(action)?)?)))
+    }
+
+    fn planes<'py>(&self, py: Python<'py>) -> Vector<'py, u8> {
+        vector(py, self.0.view().planes().into_iter())
+    }
+
+    /// The cells of the whole map as it is now, by state.
+    fn cells<'py>(&self, py: Python<'py>) -> Vector<'py, u8> {
+        numbered(py, self.0.layout())
+    }
+
+    fn optimal_steps(&self) -> Option<usize> {
+        self.0.grid().best_flight().map(|(steps, _)| steps)
+    }
+}
+
+/// A `dqn-local` network.
+#[pyclass(frozen, module = "wideberth._native")]
+pub struct LocalNetwork(Navigator);
+
+#[pymethods]
+impl LocalNetwork {
+    #[new]
+    fn new(model: Option<PathBuf>) -> Result<Self> {
+        guarded(|| Ok(Self(Navigator::open(GridMethod::DqnLocal, model.as_deref())?)))
+    }
+
+    fn choose(&self, planes: PyReadonlyArray3<u8>) -> Result<usize> {
+        guarded(|| {
+            let (_, height, width) = planes.as_array().dim();
+            let planes = planes.as_slice().map_err(Error::bad_input)?;
+            Ok(self.0.choose(&LocalView::from_planes(planes, [width, height])?)?)
+        })
     }
 }
 

@@ -25,7 +25,7 @@ mod _native {
         airspace::{Airspace, read, write},
         batch::batch,
         filters::{Filter, Tuning, design_filter},
-        grid::{GridAgent, GridAgents, PyGrid},
+        grid::{GridAgent, GridAgents, LocalEpisode, LocalNetwork, PyGrid},
         moving::Drones,
         problem::Problem,
         results::{Plan, Repair},

@@ -1,6 +1,7 @@
-"""Gymnasium environments. Importing this registers `wideberth/Grid-v0` and `wideberth/Moving-v0`.
+"""Gymnasium environments. Importing this registers them, as `wideberth/NAME`.
 
-`gymnasium.make_vec` gives their native vector versions.
+They are `Grid-v0`, `GridLocal-v0` and `Moving-v0`. `gymnasium.make_vec` gives native vector versions
+of the first and the last.
 """
 
 try:
@@ -10,9 +11,10 @@ except ModuleNotFoundError as error:
     raise
 
 from ._grid import MAX_EPISODE_STEPS, GridEnv, GridMap, GridVectorEnv
+from ._grid_local import GridLocalEnv, GridLocalPolicy
 from ._moving import MovingEnv, MovingVectorEnv
 
-__all__ = ["GridEnv", "GridMap", "GridVectorEnv", "MovingEnv", "MovingVectorEnv"]
+__all__ = ["GridEnv", "GridLocalEnv", "GridLocalPolicy", "GridMap", "GridVectorEnv", "MovingEnv", "MovingVectorEnv"]
 
 gymnasium.register(
     "wideberth/Grid-v0",
@@ -20,6 +22,7 @@ gymnasium.register(
     vector_entry_point=f"{__name__}:GridVectorEnv",
     max_episode_steps=MAX_EPISODE_STEPS,
 )
+gymnasium.register("wideberth/GridLocal-v0", entry_point=f"{__name__}:GridLocalEnv")
 gymnasium.register(
     "wideberth/Moving-v0",
     entry_point=f"{__name__}:MovingEnv",

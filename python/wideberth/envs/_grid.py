@@ -5,7 +5,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from gymnasium import Env, spaces
-from gymnasium.utils import EzPickle
 from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +17,29 @@ from ._shared import Image, Info, Outcomes
 
 MAX_EPISODE_STEPS = 10_000
 _FPS = 30
+
+
+def real_number(name: str, value: Any) -> float:
+    number = floats(name, value)
+    if number.ndim:
+        raise BadInput(f"`{name}` must be one number, not {value!r}")
+    return float(number)
+
+
+def background(cells: NDArray[np.uint8]) -> Image:
+    """The cells as a picture with north up."""
+    scale = max(_shared.IMAGE_SIDE // max(cells.shape), 1)
+    palette = np.array([_shared.COLOURS[it] for it in ("free", "caution", "keep_out")])
+    return palette.astype(np.uint8).take(cells[::-1], 0).repeat(scale, 0).repeat(scale, 1)
+
+
+def paint_ends(image: Image, height: int, drone: tuple[int, int], goal: tuple[int, int]) -> Image:
+    """Adds the drone and the goal to the picture of a map that is `height` cells high."""
+    scale = len(image) / height
+    for (x, y), colour in ((goal, "goal"), (drone, "drone")):
+        centre = (x + 0.5) * scale, (y + 0.5) * scale
+        _shared.paint_disc(image, centre, max(0.4 * scale, 8), colour)
+    return image
 
 
 class GridMap:
@@ -44,10 +66,15 @@ class GridMap:
         self._adopt(_native.Grid(table.astype(np.uint8), moves, start, goal, caution_cost))
 
     @classmethod
-    def generate(cls, size: int = 100, *, moves: int = 4, seed: int = 0, index: int = 0) -> Self:
+    def generate(cls, size: int = 100, *, moves: int = 4, seed: int = 0, index: int = 0, density: float | None = None) -> Self:
         """Map number `index` of those that `wideberth compare grid` makes for `seed`."""
-        numbers = {"size": size, "moves": moves, "seed": seed, "index": index}
-        native = _native.Grid.generate(*(whole(*number) for number in numbers.items()))
+        native = _native.Grid.generate(
+            whole("size", size),
+            whole("moves", moves),
+            whole("seed", seed),
+            whole("index", index),
+            None if density is None else real_number("density", density),
+        )
         return cls.__new__(cls)._adopt(native)
 
     @classmethod
@@ -75,20 +102,14 @@ class GridMap:
 
     @cached_property
     def _background(self) -> Image:
-        scale = max(_shared.IMAGE_SIDE // max(self.cells.shape), 1)
-        palette = np.array([_shared.COLOURS[it] for it in ("free", "caution", "keep_out")])
-        return palette.astype(np.uint8).take(self.cells[::-1], 0).repeat(scale, 0).repeat(scale, 1)
+        return background(self.cells)
 
     def _picture(self, state: int) -> Image:
-        image, (height, width) = self._background.copy(), self.cells.shape
-        scale = len(image) / height
-        for (x, y), colour in ((self.goal, "goal"), (divmod(state, width)[::-1], "drone")):
-            centre = (x + 0.5) * scale, (y + 0.5) * scale
-            _shared.paint_disc(image, centre, max(0.4 * scale, 8), colour)
-        return image
+        height, width = self.cells.shape
+        return paint_ends(self._background.copy(), height, divmod(state, width)[::-1], self.goal)
 
 
-def _chosen(grid: GridMap | None, generated: dict[str, int]) -> GridMap:
+def _chosen(grid: GridMap | None, generated: dict[str, Any]) -> GridMap:
     if grid is None:
         seed = generated.pop("map_seed", 0)
         return GridMap.generate(**generated, seed=seed)
@@ -97,8 +118,8 @@ def _chosen(grid: GridMap | None, generated: dict[str, int]) -> GridMap:
     return grid
 
 
-class GridEnv(Env[Any, Any], EzPickle):
-    """One agent on `grid`, or on the map generated from `size`, `moves` and `map_seed`.
+class GridEnv(Env[Any, Any]):
+    """One agent on `grid`, or on the map made from `size`, `moves`, `density` and `map_seed`.
 
     The observation is the cell's state, so the map stays the same in every episode. Actions 0 to
     3 are east, north, west and south. `gymnasium.make` adds the time limit.
@@ -112,14 +133,22 @@ class GridEnv(Env[Any, Any], EzPickle):
         *,
         rewards: Literal["sparse", "costs"] = "sparse",
         render_mode: str | None = None,
-        **generated: int,
+        **generated: Any,
     ) -> None:
         self.grid = _chosen(grid, generated)
-        EzPickle.__init__(self, self.grid, rewards=rewards, render_mode=render_mode)
         self.render_mode = _shared.checked_render_mode(render_mode)
         self.observation_space = spaces.Discrete(self.grid.cells.size)
         self.action_space = spaces.Discrete(self.grid.moves)
+        self._rewards = rewards
         self._agent = _native.GridAgent(self.grid._native, rewards)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_agent": self._agent.progress()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._agent = _native.GridAgent(self.grid._native, self._rewards)
+        self._agent.restore(state["_agent"])
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
         super().reset(seed=seed)
@@ -146,7 +175,7 @@ class GridVectorEnv(VectorEnv[NDArray[np.int64], NDArray[np.int64], NDArray[Any]
         rewards: Literal["sparse", "costs"] = "sparse",
         max_episode_steps: int = MAX_EPISODE_STEPS,
         render_mode: str | None = None,
-        **generated: int,
+        **generated: Any,
     ) -> None:
         self.grid = _chosen(grid, generated)
         self.num_envs = _shared.checked_count(num_envs)
@@ -156,7 +185,16 @@ class GridVectorEnv(VectorEnv[NDArray[np.int64], NDArray[np.int64], NDArray[Any]
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         limit = whole("max_episode_steps", max_episode_steps, 1, 2**32 - 1)
-        self._agents = _native.GridAgents(self.grid._native, rewards, limit, self.num_envs)
+        self._rules = rewards, limit, self.num_envs
+        self._agents = _native.GridAgents(self.grid._native, *self._rules)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_agents": self._agents.progress()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._agents = _native.GridAgents(self.grid._native, *self._rules)
+        self._agents.restore(state["_agents"])
 
     def reset(
         self, *, seed: int | list[int] | None = None, options: Info | None = None

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::{GridWorld, MoveOutcome, Moves, StateId};
-use crate::error::require;
+use crate::error::{require, within};
 use crate::{Error, Result};
 
 /// What each event pays.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Rewards {
     /// For reaching the goal.
     pub goal: f32,
@@ -96,6 +98,9 @@ impl Mdp {
     }
 }
 
+/// See [`Env::progress`].
+pub type EnvProgress = (StateId, u32, bool);
+
 /// One agent on a grid.
 ///
 /// ```
@@ -133,6 +138,18 @@ impl Env {
         self.state
     }
 
+    /// The state, the steps made in this episode, and whether it is over.
+    pub fn progress(&self) -> EnvProgress {
+        (self.state, self.steps, self.is_over)
+    }
+
+    /// Goes on from the [`Self::progress`] of an agent on the same map.
+    pub fn restore(&mut self, progress: EnvProgress) -> Result<()> {
+        within("state", progress.0.into(), 0.0, (self.grid().states() - 1) as f64)?;
+        (self.state, self.steps, self.is_over) = progress;
+        Ok(())
+    }
+
     /// Starts a new episode, and returns its first state.
     pub fn reset(&mut self) -> StateId {
         (self.state, self.steps, self.is_over) = (self.grid().start(), 0, false);
@@ -154,7 +171,7 @@ impl Env {
     #[inline]
     fn advance(&mut self, action: usize) -> Transition {
         let step = self.mdp.step(self.state, action);
-        (self.state, self.steps) = (step.state, self.steps + 1);
+        (self.state, self.steps) = (step.state, self.steps.saturating_add(1));
         let truncated = !step.terminated && self.steps >= self.max_steps;
         self.is_over = step.terminated || truncated;
         Transition { truncated, ..step }
@@ -178,6 +195,11 @@ impl VectorEnv {
     /// The agents.
     pub fn envs(&self) -> &[Env] {
         &self.envs
+    }
+
+    /// The agents, to restore them.
+    pub fn envs_mut(&mut self) -> &mut [Env] {
+        &mut self.envs
     }
 
     /// Restarts every agent, and returns their states.

@@ -1,7 +1,10 @@
 //! The sets of moves, and distances on an empty map.
 
+use rand::RngExt;
+
 use super::GridPoint;
 use crate::Error;
+use crate::random::Rng;
 
 /// Each group of four turns anticlockwise. A smaller set is the start of a larger one.
 #[rustfmt::skip]
@@ -59,6 +62,16 @@ impl Moves {
     #[inline]
     pub fn reverse(action: usize) -> usize {
         action ^ 2
+    }
+
+    /// `action`, or with the chance `slip` the move at a right angle to its left or right.
+    #[inline]
+    pub(crate) fn slipped(action: usize, slip: f32, rng: &mut Rng) -> usize {
+        if slip == 0.0 || rng.random::<f32>() >= slip {
+            return action;
+        }
+        let quarter_turns = if rng.random() { 1 } else { 3 };
+        action / 4 * 4 + (action + quarter_turns) % 4
     }
 
     /// How far `action` goes.

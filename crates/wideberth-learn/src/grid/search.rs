@@ -1,4 +1,4 @@
-//! Dijkstra's algorithm (1959) for the true optimum. It is the yardstick, and no learner calls it.
+//! Dijkstra's algorithm (1959) for the true optimum. It is the yardstick, and no learner learns from it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,6 +6,14 @@ use std::collections::BinaryHeap;
 use super::{GridPath, GridWorld, MoveOutcome, Moves, StateId};
 
 impl GridWorld {
+    /// The steps and the cost of the best flight. Among drifting zones it knows their future.
+    pub fn best_flight(&self) -> Option<(usize, f64)> {
+        match &self.drift {
+            Some(drift) => Some((drift.fewest_steps, drift.fewest_steps as f64)),
+            None => self.optimum().map(|path| (path.steps(), self.cost(&path))),
+        }
+    }
+
     /// The cheapest path from the start to the goal, if there is one.
     ///
     /// ```

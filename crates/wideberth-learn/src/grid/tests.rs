@@ -100,3 +100,53 @@ fn bad_scenarios_name_their_fault() {
     let error = GridWorld::from_toml("width = 99999\nheight = 1").unwrap_err();
     assert!(error.to_string().contains("1 to 1000"));
 }
+
+#[test]
+fn a_move_slips_to_either_side_as_often_as_it_should() {
+    let layout = Layout { start: [1, 1], ..Layout::new(4, 4).unwrap() };
+    let grid = std::sync::Arc::new(GridWorld::new(layout).unwrap());
+    let mut counts = std::collections::BTreeMap::new();
+    for index in 0..10_000 {
+        let mut flight =
+            GridFlight::test(grid.clone(), Chance { epsilon: 0.0, slip: 0.2 }, 0, index);
+        flight.step(0);
+        *counts.entry(flight.place()).or_insert(0) += 1;
+    }
+    assert_eq!(counts.len(), 3);
+    for (place, expected) in [([2, 1], 8000), ([1, 0], 1000), ([1, 2], 1000)] {
+        assert!((expected - 150..expected + 150).contains(&counts[&place]), "{counts:?}");
+    }
+}
+
+#[test]
+fn the_best_flight_among_drifting_zones_is_that_of_trying_every_move() {
+    let family = MapFamily { side: 20, drift: 0.3, ..MapFamily::default() };
+    let mut differ_from_fixed = 0;
+    for index in 0..10 {
+        let grid = std::sync::Arc::new(family.generate(0, index).unwrap());
+        let mut flights = vec![GridFlight::new(grid.clone())];
+        while !flights.iter().any(|flight| flight.path.arrived) {
+            let mut next = std::collections::BTreeMap::new();
+            for (flight, action) in
+                flights.iter().flat_map(|it| (0..4).map(move |action| (it, action)))
+            {
+                let mut flight = flight.clone();
+                flight.step(action);
+                if !flight.has_crashed {
+                    next.insert(flight.state(), flight);
+                }
+            }
+            flights = next.into_values().collect();
+        }
+        let steps = flights[0].path.steps();
+        assert_eq!(grid.best_flight().unwrap().0, steps);
+        differ_from_fixed += usize::from(grid.optimum().unwrap().steps() != steps);
+    }
+    assert!(differ_from_fixed >= 5);
+}
+
+#[test]
+fn even_the_densest_map_can_drift() {
+    let family = MapFamily { side: 30, density: Some(0.5), drift: 0.5, ..MapFamily::default() };
+    assert!((0..5).all(|index| family.generate(0, index).unwrap().best_flight().is_some()));
+}

@@ -1,160 +1,187 @@
-//! Double DQN (van Hasselt, Guez and Silver, 2016), with experience replay and n-step returns.
+//! DQN (Mnih et al., 2015): experience replay and a target network, here with n-step returns.
+//!
+//! Only the goal pays. A Q value is therefore a discounted chance of arriving, and is fitted to its
+//! target by cross-entropy.
 
 use std::collections::VecDeque;
 
+use burn_tensor::activation::sigmoid;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 use wideberth_draw::Page;
 
-use super::observation::{INPUTS, LocalObservation, Rollout};
-use super::{LocalModel, OUTPUTS, SHAPES, choose, forward, greedy, width_plus_height};
-use crate::grid::{GridWorld, Moves, training_map};
+use super::propagation::CostField;
+use super::view::{Lookout, Neighbourhood};
+use super::{CellCosts, LEAST_COST, MOST_COST, OFFSET, SHAPES, all_inputs, forward};
+use crate::grid::{GridFlight, GridPoint, GridWorld, MapFamily, scattered};
 use crate::net::Matrix;
-use crate::net::training::{Optimiser, convert, rate, values};
-use crate::random::RandomStream;
+use crate::net::training::{Optimiser, rate};
+use crate::random::{RandomStream, Rng};
 use crate::store::Store;
 use crate::train::Evaluation;
 use crate::train::network::NetworkTrainer;
-use crate::{Result, picture};
+use crate::{Navigator, Result};
 
-const BUFFER: usize = 200_000;
-const BATCH: usize = 128;
-const PEAK_RATE: f32 = 1e-3;
-const DISCOUNT: f32 = 0.975;
-const N_STEPS: usize = 5;
+/// Training maps are small, and the sight is cut to suit. The network flies maps of any size.
+const SIDE: usize = 64;
+const TRAINING_SIGHT: usize = 24;
+const GOAL: GridPoint = [SIDE as i32 - 1; 2];
+
+const BUFFER: usize = 4000;
+const BATCH: usize = 32;
+const PEAK_RATE: f32 = 0.01;
+const DISCOUNT: f32 = 0.99;
+const EPSILON: f32 = 0.02;
+const N_STEPS: i32 = 8;
 
 /// The target network is the network as it was before these updates.
-const UPDATES_PER_ROUND: usize = 120;
+const UPDATES_PER_ROUND: usize = 16;
 
-#[derive(Clone, Copy)]
+/// In place of a discount, for a view with no next one.
+const CUT_OFF: f32 = -1.0;
+
+/// A view, the move made in it, and what came of that and the greedy moves after it.
+#[derive(Clone)]
 struct Experience {
-    view: LocalObservation,
+    codes: [u8; SIDE * SIDE],
+    place: GridPoint,
     action: usize,
-    /// The discounted rewards of the next `span` steps.
+    /// The discounted reward of those moves.
     reward: f32,
-    /// The view `span` places on in the buffer is worth this much of its value; 0 after arrival.
+    /// The next view in the buffer is worth this much of its value; 0 at an episode's end.
     discount: f32,
-    span: usize,
 }
 
-/// Makes `action`, and returns its reward. The true cost is the steps that set no new least
-/// distance to the goal. The rest is shaping, without which a deep dead end is filled cell by cell
-/// and not left along its wall.
-fn reward_for(rollout: &mut Rollout, action: usize) -> f32 {
-    let ground_lost = rollout.ground_lost();
-    let retraces = f32::from(rollout.repeats(action)) + f32::from(rollout.turns_back(action));
-    rollout.make(action);
-    let nearer = ground_lost - DISCOUNT * rollout.ground_lost();
-    let off_wall = (rollout.stalled as f32 / 20.0).min(1.0) * rollout.gap() as f32;
-    let visits = f32::from(rollout.visits(rollout.place));
-    0.03 * (0.5 * nearer - f32::from(rollout.stalled > 0) - off_wall)
-        - 0.15 * retraces
-        - 0.02 * visits
+impl Experience {
+    fn field(&self, costs: &CellCosts) -> CostField {
+        CostField::new(&self.codes, &costs.0, [SIDE; 2], GOAL)
+    }
 }
 
-pub(crate) struct DqnTrainer {
+pub(crate) struct LocalTrainer {
     seed: u64,
     optimiser: Optimiser,
     buffer: VecDeque<Experience>,
 }
 
-impl DqnTrainer {
+impl LocalTrainer {
     pub fn new(seed: u64) -> Self {
         Self { seed, optimiser: Optimiser::new(SHAPES, seed), buffer: VecDeque::new() }
     }
 
-    /// Flies a fresh map ε-greedily. Returns the experience, the reward and whether it arrived.
-    fn explore(&self, episode: u64, epsilon: f32) -> (Vec<Experience>, f32, bool) {
-        let grid = training_map(self.seed, episode);
+    /// Of four maps one has fixed discs, one has scattered cells, and two have drifting discs.
+    fn map(&self, episode: u64, rng: &mut Rng) -> Result<GridWorld> {
+        let drift = match episode % 4 {
+            0 => 0.0,
+            1 => return scattered(SIDE, rng),
+            _ => rng.random_range(0.05..0.3),
+        };
+        MapFamily { side: SIDE, drift, ..MapFamily::default() }
+            .generate_for_training(self.seed, episode)
+    }
+
+    /// Flies a fresh map ε-greedily.
+    fn explore(&self, episode: u64, costs: &CellCosts) -> (Vec<Experience>, GridFlight) {
         let rng = &mut RandomStream::Episodes.rng(self.seed, episode);
-        let mut rollout = Rollout::new(&grid);
-        let mut steps = Vec::new();
-        while !rollout.path.arrived && steps.len() < 3 * width_plus_height(&grid) {
-            let view = rollout.observe();
-            let action = match rng.random::<f32>() < epsilon {
-                true => (0..4).filter(|&action| view.is_open(action)).choose(rng).unwrap_or(0),
-                false => choose(&self.optimiser.weights, &view),
-            };
-            steps.push((view, action, reward_for(&mut rollout, action)));
+        let grid = self.map(episode, rng).expect("the maps' settings are in range");
+        let mut flight = GridFlight::new(grid.into());
+        let mut lookout = Lookout::new(&flight, TRAINING_SIGHT);
+        let mut field = costs.field(&lookout.view);
+        let mut experience: Vec<Experience> = Vec::new();
+        let mut span = N_STEPS;
+        while !flight.is_over() {
+            let place = flight.place();
+            let on_map = (0..4).filter(|&action| field.cost(place, action).is_finite());
+            let random = if rng.random::<f32>() < EPSILON { on_map.choose(rng) } else { None };
+            let action = random.unwrap_or_else(|| field.best_move(place));
+            // A return may span only greedy moves, so a random one begins the next.
+            if span == N_STEPS || random.is_some() {
+                let codes = lookout.view.codes().try_into().expect("all maps have one size");
+                experience.push(Experience { codes, place, action, reward: 0.0, discount: 1.0 });
+                span = 0;
+            }
+            flight.step(action);
+            span += 1;
+            let latest = experience.last_mut().expect("the first move began one");
+            latest.discount *= DISCOUNT;
+            if flight.path.arrived || flight.has_crashed {
+                (latest.reward, latest.discount) =
+                    (f32::from(flight.path.arrived) * latest.discount, 0.0);
+            }
+            if lookout.look(&flight) {
+                field = costs.field(&lookout.view);
+            }
         }
-        let arrived = rollout.path.arrived;
-        (n_step_returns(&steps, arrived), steps.iter().map(|step| step.2).sum(), arrived)
+        // The step limit is no end of the world, so the last view is only bootstrapped from.
+        if let Some(last) = experience.last_mut().filter(|last| last.discount > 0.0) {
+            last.discount = CUT_OFF;
+        }
+        (experience, flight)
+    }
+
+    fn target(&self, pick: usize, target_network: &CellCosts) -> f32 {
+        let Experience { reward, discount, .. } = self.buffer[pick];
+        if discount == 0.0 {
+            return reward;
+        }
+        let next = &self.buffer[pick + 1];
+        let field = next.field(target_network);
+        discount * (-field.cost(next.place, field.best_move(next.place))).exp()
     }
 
     fn learn(&mut self, round: u64, rate: f32) -> f32 {
         let rng = &mut RandomStream::Batches.rng(self.seed, round);
-        let target_network = convert(&self.optimiser.weights, Matrix::untracked);
+        let target_network = CellCosts::of(&self.optimiser.weights);
         let mut loss = 0.0;
         for _ in 0..UPDATES_PER_ROUND {
-            let picks: Vec<usize> =
-                (0..BATCH).map(|_| rng.random_range(0..self.buffer.len())).collect();
-            let later = |pick: usize| &self.buffer[pick + self.buffer[pick].span].view;
-            let next_views = stacked(picks.iter().map(|&pick| later(pick))).untracked();
-            let network = convert(&self.optimiser.weights, Matrix::untracked);
-            let choices = values(forward(&network, next_views.clone()));
-            let target_values = values(forward(&target_network, next_views));
-
-            // Q = the move's advantage + the state's value; `taken` picks those two outputs.
-            let (mut taken, mut targets) = (Matrix::zeros(BATCH, OUTPUTS), Matrix::zeros(BATCH, 1));
-            for (row, &pick) in picks.iter().enumerate() {
-                let (Experience { action, reward, discount, .. }, at) =
-                    (self.buffer[pick], row * OUTPUTS);
-                // Double Q: the network chooses the next move, and the target network values it.
-                let next = greedy(&choices[at..], later(pick));
-                targets.values[row] =
-                    reward + discount * (target_values[at + next] + target_values[at + 4]);
-                (taken.values[at + action], taken.values[at + 4]) = (1.0, 1.0);
+            let network = CellCosts::of(&self.optimiser.weights);
+            let picks = std::iter::repeat_with(|| rng.random_range(0..self.buffer.len()));
+            let picks = picks.filter(|&pick| self.buffer[pick].discount != CUT_OFF).take(BATCH);
+            // The gradient of a least sum runs along the best way alone, so that way's cells,
+            // counted by kind, stand for the whole propagation.
+            let mut counts = Matrix::zeros(BATCH, Neighbourhood::COUNT);
+            let mut targets = Vec::new();
+            for (pick, counts) in picks.zip(counts.values.chunks_mut(Neighbourhood::COUNT)) {
+                let taken = &self.buffer[pick];
+                for state in taken.field(&network).way(taken.place, taken.action) {
+                    counts[usize::from(taken.codes[state])] += 1.0;
+                }
+                targets.push(self.target(pick, &target_network));
             }
-            let views = stacked(picks.iter().map(|&pick| &self.buffer[pick].view));
             loss += self.optimiser.descend(rate, |layers| {
-                let q = (forward(layers, views.tracked()) * taken.tracked()).sum_dim(1);
-                let error = q - targets.tracked();
-                error.clone() * error / BATCH as f32
+                let outputs = forward(layers, all_inputs().tracked());
+                let costs = sigmoid(outputs + OFFSET) * MOST_COST + LEAST_COST;
+                let log_q = -counts.tracked().matmul(costs);
+                let log_rest = (-log_q.clone().exp() + 1.0).log();
+                let targets = Matrix::new(targets, 1).tracked();
+                -(targets.clone() * log_q + (-targets + 1.0) * log_rest) / BATCH as f32
             });
         }
         loss / UPDATES_PER_ROUND as f32
     }
 }
 
-/// Each step with the return of the steps after it. The last view of a flight that was cut off
-/// is only there to be bootstrapped from, so its own target is its own value.
-fn n_step_returns(steps: &[(LocalObservation, usize, f32)], arrived: bool) -> Vec<Experience> {
-    let experience = |(at, &(view, action, _)): (usize, &(LocalObservation, usize, f32))| {
-        let span = N_STEPS.min(steps.len() - 1 - at);
-        let ends = arrived && span < N_STEPS;
-        let rewards = steps[at..at + span + usize::from(ends)].iter().map(|step| step.2);
-        let reward = rewards.rev().fold(0.0, |later, reward| reward + DISCOUNT * later);
-        let discount = if ends { 0.0 } else { DISCOUNT.powi(span as i32) };
-        Experience { view, action, reward, discount, span }
-    };
-    steps.iter().enumerate().map(experience).collect()
-}
-
-fn stacked<'a>(views: impl Iterator<Item = &'a LocalObservation>) -> Matrix {
-    let mut values = Vec::with_capacity(BATCH * INPUTS);
-    views.for_each(|view| values.extend(view.inputs()));
-    Matrix::new(values, INPUTS)
-}
-
-impl NetworkTrainer for DqnTrainer {
-    const EPISODES: u64 = 48_000;
-    const EPISODES_PER_ROUND: u64 = 16;
+impl NetworkTrainer for LocalTrainer {
+    const EPISODES: u64 = 6000;
+    const EPISODES_PER_ROUND: u64 = 8;
     const COLUMNS: &[&str] = &["episode", "steps", "reward", "arrived", "loss"];
 
     fn round(&mut self, episodes: std::ops::Range<u64>, progress: f32) -> Vec<f64> {
-        let epsilon = 0.01 + 0.15 * (1.0 - 5.0 * progress).max(0.0);
-        let explore = |episode| self.explore(episode, epsilon);
-        let rollouts: Vec<_> = episodes.clone().into_par_iter().map(explore).collect();
-        let mut sums = [0.0; 3];
-        for (experience, reward, arrived) in &rollouts {
-            let parts = [experience.len() as f64, f64::from(*reward), f64::from(*arrived)];
-            sums = [0, 1, 2].map(|at| sums[at] + parts[at] / rollouts.len() as f64);
+        let costs = CellCosts::of(&self.optimiser.weights);
+        let explore = |episode| self.explore(episode, &costs);
+        let flown: Vec<_> = episodes.clone().into_par_iter().map(explore).collect();
+        let (mut steps, mut reward, mut arrived) = (0.0, 0.0, 0.0);
+        let count = flown.len() as f64;
+        for (experience, GridFlight { path, .. }) in flown {
+            steps += path.steps() as f64;
+            reward += f64::from(path.arrived) * f64::from(DISCOUNT).powi(path.steps() as i32);
+            arrived += f64::from(path.arrived);
             self.buffer.extend(experience);
         }
         self.buffer.drain(..self.buffer.len().saturating_sub(BUFFER));
         let loss = self.learn(episodes.start, rate(PEAK_RATE, progress));
-        sums.into_iter().chain([f64::from(loss)]).collect()
+        vec![steps / count, reward / count, arrived / count, loss.into()]
     }
 
     fn optimiser(&self) -> &Optimiser {
@@ -162,16 +189,20 @@ impl NetworkTrainer for DqnTrainer {
     }
 
     fn save_experience(&self, store: &mut Store) {
-        let numbers =
-            |one: &Experience| [one.action as f32, one.reward, one.discount, one.span as f32];
-        store.put_rows("replay.views", self.buffer.iter().map(|one| one.view.0));
+        let numbers = |one: &Experience| {
+            [one.place[0] as f32, one.place[1] as f32, one.action as f32, one.reward, one.discount]
+        };
+        store.put_rows("replay.views", self.buffer.iter().map(|one| one.codes));
         store.put_rows("replay.steps", self.buffer.iter().map(numbers));
     }
 
     fn restore(&mut self, store: &Store) -> Result<()> {
-        let experience = |(view, [action, reward, discount, span]): (_, [f32; 4])| {
-            let (action, span) = (action as usize, span as usize);
-            Experience { view: LocalObservation(view), action, reward, discount, span }
+        let experience = |(codes, [x, y, action, reward, discount]): (_, [f32; 5])| Experience {
+            codes,
+            place: [x as i32, y as i32],
+            action: action as usize,
+            reward,
+            discount,
         };
         let rows = store.rows("replay.views")?.into_iter().zip(store.rows("replay.steps")?);
         self.buffer = rows.map(experience).collect();
@@ -179,34 +210,6 @@ impl NetworkTrainer for DqnTrainer {
     }
 
     fn evaluate(&self, page: &mut Page) -> Result<Evaluation> {
-        let model = LocalModel(self.optimiser.weights.clone());
-        let fly = |index| {
-            let grid = GridWorld::generate(100, Moves::Four, self.seed, index)?;
-            let path = model.fly(&grid);
-            Ok((path.arrived, (index < 4).then(|| picture::route(&grid, &path, "dqn-local"))))
-        };
-        let rollouts: Vec<_> =
-            (0..Evaluation::TRIALS).into_par_iter().map(fly).collect::<Result<_>>()?;
-        for picture in rollouts.iter().filter_map(|rollout| rollout.1.as_ref()) {
-            page.figure(&picture.finish(), "");
-        }
-        Ok(Evaluation::unseen(rollouts.iter().map(|rollout| rollout.0), "maps"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn returns_bootstrap_when_cut_off_and_not_on_arrival() {
-        let steps = [-1.0, 0.0, -2.0, 0.0, 0.0, -4.0]
-            .map(|reward| (LocalObservation([0; INPUTS]), 0, reward));
-        let rounded =
-            |one: Experience| ((one.reward * 1e3).round(), (one.discount * 1e3).round(), one.span);
-        // -1 - 2 × 0.975², then 0.975⁵ of the view five steps on.
-        assert_eq!(rounded(n_step_returns(&steps, true)[0]), (-2901.0, 881.0, 5));
-        assert_eq!(rounded(n_step_returns(&steps, true)[4]), (-3900.0, 0.0, 1));
-        assert_eq!(rounded(n_step_returns(&steps, false)[4]), (0.0, 975.0, 1));
+        Navigator::from(CellCosts::of(&self.optimiser.weights)).evaluate(self.seed, page)
     }
 }

@@ -1,5 +1,7 @@
 //! Prioritised sweeping (Moore and Atkeson, 1993) over a model of the moves that were made.
 
+use std::collections::VecDeque;
+
 use super::best;
 use crate::Result;
 use crate::grid::{GridWorld, Mdp, StateId, Transition};
@@ -7,6 +9,58 @@ use crate::store::Store;
 
 /// In place of the next state, for a move that ended its episode.
 const END: StateId = StateId::MAX;
+
+/// The states whose value has risen, the most valuable first. They wait in buckets as wide as the
+/// cost of a step, within which their order makes no difference.
+struct SweepQueue {
+    /// By state: its value, and the bucket in which it waits.
+    states: Vec<(f32, Option<u32>)>,
+    buckets: Vec<VecDeque<StateId>>,
+    current: usize,
+    top_value: f32,
+    buckets_per_unit: f32,
+}
+
+impl SweepQueue {
+    fn new(mdp: &Mdp) -> Self {
+        Self {
+            states: vec![(mdp.rewards.keep_out, None); mdp.grid.states()],
+            buckets: Vec::new(),
+            current: 0,
+            top_value: mdp.rewards.goal,
+            // Where travel is free, a step still costs about a hundredth by discounting.
+            buckets_per_unit: (-mdp.rewards.travel).max(0.01).recip(),
+        }
+    }
+
+    #[inline]
+    fn raise(&mut self, state: StateId, value: f32) {
+        let (held, waits_in) = &mut self.states[state as usize];
+        if value <= *held {
+            return;
+        }
+        *held = value;
+        let rank = (((self.top_value - value) * self.buckets_per_unit) as usize).max(self.current);
+        if waits_in.replace(rank as u32) != Some(rank as u32) {
+            self.buckets.resize_with(self.buckets.len().max(rank + 1), VecDeque::new);
+            self.buckets[rank].push_back(state);
+        }
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<(StateId, f32)> {
+        loop {
+            let Some(state) = self.buckets.get_mut(self.current)?.pop_front() else {
+                self.current += 1;
+                continue;
+            };
+            let (value, waits_in) = &mut self.states[state as usize];
+            if waits_in.take().is_some() {
+                return Some((state, *value));
+            }
+        }
+    }
+}
 
 pub(super) struct TransitionModel {
     actions: usize,
@@ -46,27 +100,14 @@ impl TransitionModel {
         2 * self.steps_since_sweep >= self.count
     }
 
-    /// Sets the value of each remembered move to `reward + max Q(next)`. Going backward from the
-    /// most valuable states, one pass leaves nothing more to learn.
-    pub fn sweep(&mut self, mdp: &Mdp, q: &mut [f32]) {
+    /// Sets the value of each remembered move to `reward + γ max Q(next)`, going backward from the
+    /// most valuable states until nothing is left to learn.
+    pub fn sweep(&mut self, mdp: &Mdp, gamma: f32, q: &mut [f32]) {
         self.steps_since_sweep = 0;
         let actions = self.actions;
         let row = |state: StateId| state as usize * actions..(state as usize + 1) * actions;
         let floor = mdp.rewards.keep_out;
-        let mut state_values = vec![floor; self.tried.len()];
-        // Each move costs at least 1, so states less than 1 apart in value need no order.
-        let mut queue: Vec<Vec<StateId>> = Vec::new();
-        let mut raise = |queue: &mut Vec<Vec<StateId>>, state: StateId, value: f32| {
-            let old = state_values[state as usize];
-            if value > old {
-                state_values[state as usize] = value;
-                let rank = -value as usize;
-                if old == floor || rank < -old as usize {
-                    queue.resize(queue.len().max(rank + 1), Vec::new());
-                    queue[rank].push(state);
-                }
-            }
-        };
+        let mut queue = SweepQueue::new(mdp);
 
         for (state, _) in (0..).zip(&self.tried).filter(|(_, tried)| **tried != 0) {
             for (action, slot) in row(state).enumerate() {
@@ -74,32 +115,24 @@ impl TransitionModel {
                     q[slot] = match self.results[slot] {
                         (END, reward) => reward,
                         (next, _) if self.tried[next as usize] != 0 => floor,
-                        (next, reward) => reward + best(&q[row(next)]).1,
+                        (next, reward) => reward + gamma * best(&q[row(next)]).1,
                     };
                 }
             }
-            raise(&mut queue, state, best(&q[row(state)]).1);
+            queue.raise(state, best(&q[row(state)]).1);
         }
 
-        let mut rank = 0;
-        while rank < queue.len() {
-            for state in std::mem::take(&mut queue[rank]) {
-                let value = best(&q[row(state)]).1;
-                if (-value as usize) < rank {
-                    continue;
-                }
-                for action in 0..actions {
-                    // A move that leads here was made next door, or bounced off the border.
-                    for before in [state.wrapping_sub(mdp.strides[action]), state] {
-                        let slot = before as usize * actions + action;
-                        if self.holds(before, action) && self.results[slot].0 == state {
-                            q[slot] = self.results[slot].1 + value;
-                            raise(&mut queue, before, q[slot]);
-                        }
+        while let Some((state, value)) = queue.pop() {
+            for action in 0..actions {
+                // A move that leads here was made next door, or bounced off the border.
+                for before in [state.wrapping_sub(mdp.strides[action]), state] {
+                    let slot = before as usize * actions + action;
+                    if self.holds(before, action) && self.results[slot].0 == state {
+                        q[slot] = self.results[slot].1 + gamma * value;
+                        queue.raise(before, q[slot]);
                     }
                 }
             }
-            rank += 1;
         }
     }
 

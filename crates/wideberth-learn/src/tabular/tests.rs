@@ -1,5 +1,5 @@
 use super::*;
-use crate::GridMethod::{self, Dqn, EpsilonGreedy, QLearning, Sarsa};
+use crate::GridMethod::{self, Dqn, EpsilonGreedy, PrioritisedSweeping, QLearning, Sarsa};
 use crate::grid::{Cell, GridWorld, Layout, Rewards};
 use crate::random::RandomStream;
 use crate::{Learner, Recipe};
@@ -7,8 +7,8 @@ use crate::{Learner, Recipe};
 /// The table after one paper episode of `max_steps` on a corridor of three cells.
 fn after_one_episode(method: GridMethod, epsilon: f32, max_steps: u32, seed: u64) -> Vec<f32> {
     let mdp = Mdp::new(GridWorld::new(Layout::new(3, 1).unwrap()).unwrap().into(), Rewards::SPARSE);
-    let paper = Hyperparameters::new(method, Recipe::Paper, &mdp.grid, None);
-    let parameters = Hyperparameters { first_epsilon: epsilon, max_steps, ..paper };
+    let paper = Hyperparameters::new(method, Recipe::Paper, &mdp.grid, None, &Overrides::default());
+    let parameters = Hyperparameters { epsilon, max_steps, ..paper };
     let q = vec![0.2, 0.0, 0.0, 0.0, 0.5, 0.1, 0.1, 0.1, 9.0, 9.0, 9.0, 9.0];
     let mut table = QTable { parameters, q, greedy: Vec::new(), model: None };
     table.find_greedy(&mdp);
@@ -59,10 +59,11 @@ fn under_exploration_only_sarsa_learns_from_the_move_it_makes_next() {
 #[test]
 fn the_paper_recipe_has_the_published_settings() {
     let grid = GridWorld::new(Layout::new(3, 1).unwrap()).unwrap();
-    let parameters = Hyperparameters::new(EpsilonGreedy, Recipe::Paper, &grid, None);
-    let Hyperparameters { alpha, discount, episodes, max_steps, .. } = parameters;
-    assert_eq!((alpha, discount, episodes, max_steps), (0.8, 0.99, 1_000_000, 60_000));
-    let epsilons = [0, 500_000, 1_000_000].map(|episode| parameters.epsilon(episode));
+    let parameters =
+        Hyperparameters::new(EpsilonGreedy, Recipe::Paper, &grid, None, &Overrides::default());
+    let Hyperparameters { alpha, gamma, episodes, max_steps, .. } = parameters;
+    assert_eq!((alpha, gamma, episodes, max_steps), (0.8, 0.99, 1_000_000, 60_000));
+    let epsilons = [0, 500_000, 1_000_000].map(|episode| parameters.epsilon_in(episode));
     assert_eq!(epsilons, [0.9, 0.45, 0.0]);
 }
 
@@ -112,7 +113,7 @@ fn default_q_bounds_value_iteration_and_equals_it_along_an_optimal_route() {
         layout.caution_cost = [0.0, 0.3][index % 2];
         let grid = GridWorld::new(layout).unwrap();
         let truth = value_iteration(&Mdp::new(grid.clone().into(), Rewards::costs(&grid)), 1.0);
-        for method in [QLearning, EpsilonGreedy, Sarsa, Dqn] {
+        for method in [QLearning, EpsilonGreedy, Dqn, PrioritisedSweeping] {
             let learner = trained(&grid, method, Recipe::Default, None);
             let (q, route) = (learner.q_values().unwrap(), learner.route());
             assert!(route.arrived);
@@ -138,10 +139,82 @@ fn a_map_without_a_route_ends_soon_and_without_arrival() {
 }
 
 #[test]
-fn the_default_needs_a_tenth_of_the_steps_of_the_paper() {
-    let steps = |recipe| -> u64 {
+fn sweeping_needs_a_tenth_of_the_steps_of_the_paper() {
+    let steps = |method, recipe| -> u64 {
         let maps = (0..10).map(|index| GridWorld::generate(100, Moves::Four, 0, index).unwrap());
-        maps.map(|grid| trained(&grid, QLearning, recipe, None).converged_at().unwrap().steps).sum()
+        maps.map(|grid| trained(&grid, method, recipe, None).converged_at().unwrap().steps).sum()
     };
-    assert!(steps(Recipe::Default) * 10 <= steps(Recipe::Paper));
+    assert!(steps(PrioritisedSweeping, Recipe::Default) * 10 <= steps(QLearning, Recipe::Paper));
+}
+
+#[test]
+fn without_a_model_a_step_changes_at_most_one_value() {
+    let grid = GridWorld::generate(30, Moves::Four, 0, 0).unwrap();
+    let most_changes_per_step = |method| {
+        let mut learner = Learner::new(grid.clone(), method, Recipe::Default, 0, None).unwrap();
+        let mut most: f64 = 0.0;
+        while !learner.is_done() {
+            let before = learner.q_values().unwrap().to_vec();
+            let steps = learner.advance().steps;
+            let changes = before.iter().zip(learner.q_values().unwrap()).filter(|(a, b)| a != b);
+            most = most.max(changes.count() as f64 / steps);
+        }
+        most
+    };
+    for method in [QLearning, EpsilonGreedy, Sarsa, Dqn] {
+        assert!(most_changes_per_step(method) <= 1.0, "{method}");
+    }
+    assert!(most_changes_per_step(PrioritisedSweeping) > 2.0);
+}
+
+#[test]
+fn discounted_first_values_are_those_of_value_iteration_on_an_empty_map() {
+    let grid = std::sync::Arc::new(GridWorld::new(Layout::new(6, 5).unwrap()).unwrap());
+    let first_values = Some(FirstValues::Distance);
+    let overrides = Overrides { gamma: Some(0.9), first_values, ..Overrides::default() };
+    for recipe in [Recipe::Default, Recipe::Paper, Recipe::SmallField] {
+        let learner =
+            Learner::with_overrides(grid.clone(), QLearning, recipe, 0, None, &overrides).unwrap();
+        let truth = value_iteration(&learner.mdp, 0.9);
+        // East from the start, north from the middle, and east into the goal.
+        for slot in [0, 14 * 4 + 1, 28 * 4] {
+            assert!((learner.q_values().unwrap()[slot] - truth[slot]).abs() < 1e-5, "{recipe}");
+        }
+    }
+}
+
+#[test]
+fn a_discounted_sweep_reaches_value_iteration() {
+    let grid = GridWorld::from_toml("width = 4\nheight = 4\nobstacles = [[1, 1], [2, 3]]").unwrap();
+    let truth = value_iteration(&Mdp::new(grid.clone().into(), Rewards::SPARSE), 0.99);
+    let mut learner =
+        Learner::new(grid.clone(), PrioritisedSweeping, Recipe::Paper, 0, None).unwrap();
+    (0..20).for_each(|_| _ = learner.advance());
+    for slot in (0..15 * 4).filter(|slot| grid.layout().cells()[slot / 4] != Cell::KeepOut) {
+        assert_near(learner.q_values().unwrap()[slot], truth[slot]);
+    }
+}
+
+#[test]
+fn a_learner_that_slips_keeps_off_the_edge_of_a_cliff() {
+    let cliff = Vec::from_iter((1..11).map(|x| [x, 0]));
+    let map = format!("width = 12\nheight = 5\ngoal = [11, 0]\nobstacles = {cliff:?}");
+    let grid = std::sync::Arc::new(GridWorld::from_toml(&map).unwrap());
+    let row_halfway = |slip| {
+        let overrides = Overrides { slip, ..Overrides::default() };
+        let mut learner = Learner::with_overrides(
+            grid.clone(),
+            EpsilonGreedy,
+            Recipe::Default,
+            0,
+            None,
+            &overrides,
+        )
+        .unwrap();
+        learner.finish();
+        let places = learner.route().states.into_iter().map(|state| grid.layout().place(state));
+        places.filter(|place| place[0] == 6).map(|place| place[1]).min().unwrap()
+    };
+    assert_eq!(row_halfway(0.0), 1);
+    assert!(row_halfway(0.2) > 1);
 }

@@ -5,9 +5,11 @@ use std::ops::Range;
 use wideberth_draw::{ConfidenceInterval, Page};
 
 use super::{Evaluation, Job, Trainer};
+use crate::local::training::LocalTrainer;
 use crate::net::training::Optimiser;
+use crate::rays::training::RayTrainer;
 use crate::store::Store;
-use crate::{LearningMethod, Result, local, policy};
+use crate::{GridMethod, LearningMethod, Result, policy};
 
 /// The part of training a network that differs between methods.
 pub(crate) trait NetworkTrainer: Send {
@@ -36,7 +38,8 @@ pub(super) fn for_job(job: &Job) -> Box<dyn Trainer> {
         Box::new(Rounds { trainer, flown: 0, planned: job.episodes.unwrap_or(T::EPISODES) })
     }
     match job.method {
-        LearningMethod::Grid(_) => rounds(local::training::DqnTrainer::new(job.seed), job),
+        LearningMethod::Grid(GridMethod::DqnRays) => rounds(RayTrainer::new(job.seed), job),
+        LearningMethod::Grid(_) => rounds(LocalTrainer::new(job.seed), job),
         LearningMethod::Policy(method) => {
             rounds(policy::training::CloningTrainer::new(method, job.recipe, job.seed), job)
         }

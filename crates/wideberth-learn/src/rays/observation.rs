@@ -1,4 +1,4 @@
-//! What `dqn-local` sees.
+//! What `dqn-rays` sees.
 //!
 //! The view is mirrored so that the goal always lies between east and north-east, which leaves an
 //! eighth as much to learn. Moves are chosen in the same mirror.
@@ -6,7 +6,7 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-use crate::grid::{GridPath, GridPoint, GridWorld, MoveOutcome, Moves, StateId};
+use crate::grid::{GridFlight, GridPoint, Moves};
 
 const RAYS: usize = 32;
 const REACH: usize = 40;
@@ -30,9 +30,9 @@ static RAY_CELLS: LazyLock<[[GridPoint; REACH]; RAYS]> = LazyLock::new(|| {
 
 /// The network's inputs in 255ths, which keeps a replay buffer small.
 #[derive(Clone, Copy)]
-pub(super) struct LocalObservation(pub [u8; INPUTS]);
+pub(super) struct RayObservation(pub [u8; INPUTS]);
 
-impl LocalObservation {
+impl RayObservation {
     pub fn inputs(&self) -> impl Iterator<Item = f32> {
         self.0.iter().map(|&byte| f32::from(byte) * (1.0 / 255.0))
     }
@@ -45,8 +45,7 @@ impl LocalObservation {
 
 /// A flight in progress, with its trail.
 pub(super) struct Rollout<'a> {
-    grid: &'a GridWorld,
-    state: StateId,
+    pub flight: &'a mut GridFlight,
     pub place: GridPoint,
     previous: GridPoint,
     /// How often each move has been made from each state.
@@ -54,21 +53,19 @@ pub(super) struct Rollout<'a> {
     /// The least distance to the goal so far, and the steps since it was reached.
     least_distance: f32,
     pub stalled: u32,
-    pub path: GridPath,
 }
 
 impl<'a> Rollout<'a> {
-    pub fn new(grid: &'a GridWorld) -> Self {
-        let (state, place) = (grid.start(), grid.layout().start);
-        let path = GridPath { states: vec![state], arrived: false };
-        let (visits, least_distance) =
-            (vec![[0; 4]; grid.states()], Moves::Four.distance(place, grid.layout().goal));
-        Self { grid, state, place, previous: place, visits, least_distance, stalled: 0, path }
+    pub fn new(flight: &'a mut GridFlight) -> Self {
+        let place = flight.place();
+        let visits = vec![[0; 4]; flight.grid().states()];
+        let least_distance = Moves::Four.distance(place, flight.layout().goal);
+        Self { flight, place, previous: place, visits, least_distance, stalled: 0 }
     }
 
     /// How much farther the goal is than it has been.
     pub fn ground_lost(&self) -> f32 {
-        Moves::Four.distance(self.place, self.grid.layout().goal) - self.least_distance
+        Moves::Four.distance(self.place, self.flight.layout().goal) - self.least_distance
     }
 
     /// Forgets how near the goal has been, but not the trail.
@@ -78,7 +75,7 @@ impl<'a> Rollout<'a> {
 
     /// Maps an offset in the mirror to the place that it shows.
     fn mirror(&self) -> impl Fn(GridPoint) -> GridPoint + use<> {
-        let ([x, y], goal) = (self.place, self.grid.layout().goal);
+        let ([x, y], goal) = (self.place, self.flight.layout().goal);
         let [east, north] = [goal[0] - x, goal[1] - y];
         let sign = |part: i32| if part < 0 { -1 } else { 1 };
         move |[ahead, aside]| {
@@ -97,15 +94,13 @@ impl<'a> Rollout<'a> {
     /// Where the mirror's `action` leads, if it is open.
     fn destination(&self, action: usize) -> Option<GridPoint> {
         let real = self.compass(action);
-        let outcome = self.grid.outcome(self.state, real);
-        let is_open = !matches!(outcome, MoveOutcome::Crashed | MoveOutcome::Bounced);
-        is_open.then(|| Moves::apply(self.place, real))
+        self.flight.is_open(real).then(|| Moves::apply(self.place, real))
     }
 
     /// The open cells between here and the nearest zone, up to 4. The map's edge is no zone.
     #[cfg(feature = "neural")]
     pub fn gap(&self) -> i32 {
-        let (layout, [x, y]) = (self.grid.layout(), self.place);
+        let (layout, [x, y]) = (self.flight.layout(), self.place);
         let is_zone = |place| layout.state(place).is_some() && layout.is_blocked(place);
         let sides = |r, at| [[x + at, y - r], [x + at, y + r], [x - r, y + at], [x + r, y + at]];
         let touches = |r: i32| (-r..=r).any(|at| sides(r, at).into_iter().any(is_zone));
@@ -114,7 +109,7 @@ impl<'a> Rollout<'a> {
 
     /// How often `place` has been left, up to 8.
     pub fn visits(&self, place: GridPoint) -> u8 {
-        let state = self.grid.layout().state(place);
+        let state = self.flight.layout().state(place);
         state.map_or(0, |state| self.visits[state as usize].iter().sum::<u8>().min(8))
     }
 
@@ -125,12 +120,12 @@ impl<'a> Rollout<'a> {
 
     /// How often the mirror's `action` has been made from here, up to 4.
     pub fn repeats(&self, action: usize) -> u8 {
-        self.visits[self.state as usize][self.compass(action)]
+        self.visits[self.flight.state() as usize][self.compass(action)]
     }
 
-    pub fn observe(&self) -> LocalObservation {
-        let (layout, shown) = (self.grid.layout(), self.mirror());
-        let mut view = LocalObservation([0; INPUTS]);
+    pub fn observe(&self) -> RayObservation {
+        let (layout, shown) = (self.flight.layout(), self.mirror());
+        let mut view = RayObservation([0; INPUTS]);
         let mut slots = view.0.iter_mut();
         let mut put =
             |share: f32| *slots.next().expect("INPUTS counts them all") = (share * 255.0) as u8;
@@ -170,19 +165,17 @@ impl<'a> Rollout<'a> {
 
     /// Makes the mirror's `action`, unless it is not open.
     pub fn make(&mut self, action: usize) -> bool {
-        let layout = self.grid.layout();
-        let Some(state) = self.destination(action).and_then(|to| layout.state(to)) else {
+        if self.destination(action).is_none() {
             return false;
-        };
+        }
         let real = self.compass(action);
-        self.visits[self.state as usize][real] = (self.repeats(action) + 1).min(4);
-        (self.previous, self.place, self.state) = (self.place, layout.place(state), state);
+        self.visits[self.flight.state() as usize][real] = (self.repeats(action) + 1).min(4);
+        self.flight.step(real);
+        (self.previous, self.place) = (self.place, self.flight.place());
         self.stalled += 1;
         if self.ground_lost() < 0.0 {
-            (self.least_distance, self.stalled) = (self.least_distance - 1.0, 0);
+            self.start_afresh();
         }
-        self.path.states.push(state);
-        self.path.arrived = self.place == layout.goal;
         true
     }
 }
