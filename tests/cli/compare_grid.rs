@@ -57,7 +57,7 @@ fn the_papers_protocol_tests_one_map_300_times_beside_the_published_table() {
     let result: Value = serde_json::from_str(&desk.read("paper.json")).unwrap();
     assert_eq!((&result["trials"], &result["test_episodes"]), (&json!(1), &json!(300)));
     assert_eq!(result["methods"][3]["episodes"], 3000.0);
-    assert!(desk.read("paper.html").contains("Reward by episode: dqn"));
+    assert_eq!(desk.read("paper.html").matches("<title>Reward by episode").count(), 4);
     desk.run(
         "compare grid --protocol paper --episodes 9 --scenario $EXAMPLES/grid/small-field.toml",
     )
@@ -92,7 +92,7 @@ fn the_report_stands_alone_and_has_every_picture() {
     assert!(desk.run(line).exits(0).stdout.starts_with("method"));
     let page = desk.read("report.html");
     for part in [
-        "<title>dqn-rays: ",
+        "dqn-local: ",
         "Steps by episode",
         "Reward by episode",
         "Value of each cell",
@@ -100,11 +100,11 @@ fn the_report_stands_alone_and_has_every_picture() {
     ] {
         assert!(page.contains(part), "{part}");
     }
-    let titles: Vec<_> = page.split("<svg").skip(1).map(|svg| svg.split("title>").nth(1)).collect();
-    assert_eq!(titles[0], Some("What separates the methods</"));
+    let pictures: Vec<_> = page.split("<svg").skip(1).map(|it| it.split("</svg>").next()).collect();
+    assert!(pictures[0].unwrap().contains("What separates the methods"));
     assert!(page.find("<svg") < page.find("<table"));
-    assert!(titles.iter().all(|title| titles.iter().filter(|&it| it == title).count() == 1));
-    assert!(page.contains("as q-learning does") && !page.contains("<title>dqn: "));
+    assert_eq!(std::collections::BTreeSet::from_iter(&pictures).len(), pictures.len());
+    assert!(page.contains("Its route is that of q-learning") && !page.contains("<title>dqn: "));
     assert!(["src=", "href=", "NaN"].iter().all(|part| !page.contains(part)));
     assert!(desk.read("scores.csv").contains("\nq-learning,1,1,"));
 }

@@ -135,17 +135,14 @@ impl GridComparison {
         let examples = || self.methods.iter().map(|score| score.name).zip(&self.examples);
         for (name, example) in examples() {
             page.heading(&format!("{name} on the first map"));
-            let (steps, arrived) = (example.path.steps(), example.path.arrived);
-            let alike = |(_, other): &(_, &Example)| {
-                (other.path.steps(), other.path.arrived) == (steps, arrived)
-            };
-            match examples().find(alike).filter(|(first, _)| arrived && *first != name) {
+            let first_alike = examples().find(|(_, other)| other.path == example.path);
+            match first_alike.filter(|&(first, _)| first != name) {
                 Some((first, _)) => {
-                    page.paragraph(&format!("It arrives in {steps} steps, as {first} does."));
+                    page.paragraph(&format!("Its route is that of {first}."));
                 }
                 None => self.add_route(&mut page, name, example),
             }
-            add_curves(&mut page, name, &example.rounds);
+            add_curves(&mut page, &example.rounds);
         }
         // The tables of the others look much the same.
         let mut learners = examples().filter_map(|(name, it)| Some((name, it.learner.as_ref()?)));
@@ -165,13 +162,14 @@ impl GridComparison {
     }
 }
 
-fn add_curves(page: &mut Page, name: &str, rounds: &[LearningRound]) {
+fn add_curves(page: &mut Page, rounds: &[LearningRound]) {
     if rounds.is_empty() {
         return;
     }
     let chart = |title: &str, y_label: &str, of: fn(&LearningRound) -> f64| {
-        let points: Vec<_> = rounds.iter().map(|it| (it.effort.episodes as f64, of(it))).collect();
-        let chart = Chart::new(&format!("{title}: {name}"), "episode", y_label);
+        let point = |round: &LearningRound| (round.effort.episodes as f64 / 1e3, of(round));
+        let points: Vec<_> = rounds.iter().map(point).collect();
+        let chart = Chart::new(title, "thousands of episodes", y_label);
         chart.size(CURVE_SIZE[0], CURVE_SIZE[1]).with(picture::curve("", &points))
     };
     page.figure(&chart("Steps by episode", "steps", |round| round.steps).log_y().svg(), "");
