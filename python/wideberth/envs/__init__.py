@@ -14,7 +14,15 @@ from ._grid import MAX_EPISODE_STEPS, GridEnv, GridMap, GridVectorEnv
 from ._grid_local import GridLocalEnv, GridLocalPolicy
 from ._moving import MovingEnv, MovingVectorEnv
 
-__all__ = ["GridEnv", "GridLocalEnv", "GridLocalPolicy", "GridMap", "GridVectorEnv", "MovingEnv", "MovingVectorEnv"]
+__all__ = [
+    "GridEnv",
+    "GridLocalEnv",
+    "GridLocalPolicy",
+    "GridMap",
+    "GridVectorEnv",
+    "MovingEnv",
+    "MovingVectorEnv",
+]
 
 gymnasium.register(
     "wideberth/Grid-v0",

@@ -66,7 +66,15 @@ class GridMap:
         self._adopt(_native.Grid(table.astype(np.uint8), moves, start, goal, caution_cost))
 
     @classmethod
-    def generate(cls, size: int = 100, *, moves: int = 4, seed: int = 0, index: int = 0, density: float | None = None) -> Self:
+    def generate(
+        cls,
+        size: int = 100,
+        *,
+        moves: int = 4,
+        seed: int = 0,
+        index: int = 0,
+        density: float | None = None,
+    ) -> Self:
         """Map number `index` of those that `wideberth compare grid` makes for `seed`."""
         native = _native.Grid.generate(
             whole("size", size),

@@ -122,7 +122,9 @@ fn default_q_bounds_value_iteration_and_equals_it_along_an_optimal_route() {
             assert!(rows.all(|(learned, truth)| best(learned).1 >= best(truth).1));
             for &state in &route.states[..route.steps()] {
                 let row = state as usize * moves.count()..(state as usize + 1) * moves.count();
-                assert_eq!(best(&q[row.clone()]).1, best(&truth[row]).1);
+                // With α below 1 a value nears its target, and stops where `f32` rounds.
+                let rounding = if method == Dqn { 1e-3 } else { 0.0 };
+                assert!((best(&q[row.clone()]).1 - best(&truth[row]).1).abs() <= rounding);
             }
         }
     }
