@@ -11,7 +11,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, json};
 use strum::VariantArray;
 use wideberth::repair::Change;
-use wideberth::{Failure, Remarks, RouteWaypoint, Settings, Verdict};
+use wideberth::{Failure, Remarks, Hold, RouteWaypoint, Settings, Verdict};
 use wideberth_options::{FlightOptions, PlannerName};
 use wideberth_sim::MovingMethod;
 
@@ -53,7 +53,7 @@ fn the_pages_types_are_up_to_date() {
 #[test]
 fn pythons_types_are_up_to_date() {
     let mut generator = generator();
-    for define in [define::<Verdict>, define::<RouteWaypoint>, define::<Change>] {
+    for define in [define::<Verdict>, define::<RouteWaypoint>, define::<Hold>, define::<Change>] {
         define(&mut generator);
     }
     let options = define::<FlightOptions>(&mut generator);
