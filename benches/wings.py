@@ -29,7 +29,7 @@ NORTH, WEST, CELLS = -35.0, 149.0, 1200
 SPEED, CLIMB, DESCENT = 18.0, 2.5, 2.0
 LEAST_M, MOST_M = 30.0, 120.0
 VEHICLE = f"--airframe vtol --speed {SPEED} --descent-rate {DESCENT} --turn-radius 45"
-PLANNERS = ["BITstar", "InformedRRTstar", "AORRTC"]
+PLANNERS = ["BITstar", "InformedRRTstar", "SORRTstar"]
 EARTH = Geod(ellps="WGS84")
 # Metres in a cell eastward and southward, at the tile's middle.
 CELL_M = (
@@ -126,7 +126,7 @@ def theirs(grid: Grid, flight: Flight, planner: str) -> float | None:
     information.setMotionValidator(edges)
     states = [space.allocState() for _ in flight]
     for state, end in zip(states, flight, strict=True):
-        space.copyFromReals(state, list(end))
+        state[0], state[1], state[2] = end
     setup.setStartAndGoalStates(*states)
     setup.setOptimizationObjective(base.PathLengthOptimizationObjective(information))
     setup.setPlanner(getattr(geometric, planner)(information))

@@ -11,7 +11,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, json};
 use strum::VariantArray;
 use wideberth::repair::Change;
-use wideberth::{Failure, Remarks, Hold, RouteWaypoint, Settings, Verdict};
+use wideberth::{Failure, Hold, Remarks, RouteWaypoint, Settings, Verdict};
 use wideberth_options::{FlightOptions, PlannerName};
 use wideberth_sim::MovingMethod;
 

@@ -370,7 +370,7 @@ impl<'a> Checker<'a> {
                     || sinks && sweep.clearance == Clearance::Band
             };
             if has_height_limits(self.airspace, part) {
-                let stray = self.heights(envelope, sweep, heights)?.slices(0.0, 1.0).find(strays);
+                let stray = self.heights(envelope, sweep, heights)?.find(0.0, 1.0, strays)?;
                 let span = stray.map(|Slice { shares: (from, to), .. }| Span { part, from, to });
                 found.extend(span.map(|span| Encounter { span, when: When::Always }));
             }
@@ -390,10 +390,10 @@ impl<'a> Checker<'a> {
             return Ok(true);
         }
         let (floor, ceiling) = self.rules.outer_limits(self.airspace, span.part);
-        let inside = |slice: Slice| slice.rises_above(floor) && slice.sinks_below(ceiling);
+        let inside = |slice: &Slice| slice.rises_above(floor) && slice.sinks_below(ceiling);
         // Straight up or down, a sweep is everywhere on its axis at once.
         let (from, to) = if sweep.from == sweep.to { (0.0, 1.0) } else { (span.from, span.to) };
-        Ok(self.heights(envelope, sweep, heights)?.slices(from, to).any(inside))
+        Ok(self.heights(envelope, sweep, heights)?.find(from, to, inside)?.is_some())
     }
 
     fn check_heights(

@@ -76,11 +76,10 @@ pub(crate) fn crossed(
         {
             let zone = &mut crossed[places[&airspace.zone_index(span.part)]];
             let least_m = if over_m >= under_m { &mut zone.over_m } else { &mut zone.under_m };
-            let gap_m = over_m.max(under_m);
-            if gap_m >= 0.0 {
-                (*least_m, zone.reason) =
-                    (Some(least_m.map_or(gap_m, |it| it.min(gap_m))), "over or under");
-            }
+            // The checker has looked more closely, and found the margin kept.
+            let gap_m = over_m.max(under_m).max(rules.vertical_margin_m);
+            *least_m = Some(least_m.map_or(gap_m, |it| it.min(gap_m)));
+            zone.reason = "over or under";
         }
     }
     Ok(crossed)

@@ -117,7 +117,11 @@ impl<'a> Heights<'a> {
             if measure(slice.above_ground) <= greatest_m {
                 break;
             }
-            let metres = measure(self.closely(&slice)?);
+            let metres = self
+                .closely(&slice)?
+                .iter()
+                .map(|it| measure(it.above_ground))
+                .fold(f64::MIN, f64::max);
             if metres > greatest_m {
                 (greatest_m, place) = (metres, Some(slice.shares.0));
             }
@@ -125,18 +129,34 @@ impl<'a> Heights<'a> {
         Ok(place.map(|share| (share, greatest_m)))
     }
 
-    /// Tighter bounds on the height of `slice` over the ground, where it follows a slope.
-    fn closely(&self, slice: &Slice) -> Result<HeightRange, TerrainError> {
-        let Sweep { spread_m, follows_ground, from, to, .. } = *self.sweep;
-        if slice.relief_m < LOOSE_M || spread_m > STRIP_M || follows_ground || from == to {
-            return Ok(slice.above_ground);
+    /// The first slice between two shares for which `test` holds even when it is looked at closely.
+    pub fn find(
+        &self,
+        from: f64,
+        to: f64,
+        test: impl Fn(&Slice) -> bool,
+    ) -> Result<Option<Slice>, TerrainError> {
+        for slice in self.slices(from, to).filter(&test) {
+            if self.closely(&slice)?.iter().any(&test) {
+                return Ok(Some(slice));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `slice` cut into shorter ones with tighter bounds, where it follows a slope.
+    fn closely(&self, slice: &Slice) -> Result<Vec<Slice>, TerrainError> {
+        let Sweep { spread_m, from, to, .. } = *self.sweep;
+        if slice.relief_m < LOOSE_M || spread_m > STRIP_M || from == to {
+            return Ok(vec![*slice]);
         }
         let share = |cut: u32| lerp(slice.shares.into(), f64::from(cut) / f64::from(CUTS));
-        (0..CUTS).try_fold(HeightRange::EMPTY, |all, cut| {
+        let mut slices = Vec::new();
+        for cut in 0..CUTS {
             let part = self.sweep.part(self.space, [share(cut), share(cut + 1)]);
-            let heights = Heights::of(&part, self.space, self.model)?;
-            Ok(heights.slices(0.0, 1.0).fold(all, |all, slice| all.union(slice.above_ground)))
-        })
+            slices.extend(Heights::of(&part, self.space, self.model)?.slices(0.0, 1.0));
+        }
+        Ok(slices)
     }
 }
 

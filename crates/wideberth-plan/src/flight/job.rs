@@ -16,7 +16,7 @@ use crate::{Obstacles, Planner};
 /// How often the heights along one way are corrected for the ground beside it.
 const MOST_CORRECTIONS: usize = 6;
 /// How many ways from the search in space are put to the checker.
-const MOST_PROPOSALS: usize = 10;
+const MOST_PROPOSALS: usize = 20;
 /// How many of a wing's ends, and how many ways round, are tried before the search in space.
 const QUICK_ENDS: usize = 1;
 const QUICK_DETOURS: usize = 4;
@@ -174,9 +174,7 @@ impl<'a, T> Job<'a, T> {
             match self.realise(&way, &obstacles, true) {
                 Ok(passed) => return self.offer(passed),
                 Err(Setback::Final(_)) => return,
-                Err(Setback::Obstructed(Obstruction::Ground(at))) => {
-                    self.sky.doubted_places.push(at)
-                }
+                Err(Setback::Obstructed(Obstruction::Ground(at))) => self.sky.doubt_ground(at, 0.0),
                 Err(Setback::Obstructed(Obstruction::Zones(found))) => parts = found,
                 Err(Setback::Faults(envelope, findings)) => {
                     for Finding { leg, at, fault } in findings {
@@ -189,7 +187,12 @@ impl<'a, T> Job<'a, T> {
                                 ends.retain(|it| it.at != way.end.at)
                             }
                             (_, Fault::Zone(part) | Fault::OutOfHours(part)) => parts.push(part),
-                            _ => self.sky.doubted_places.push(at),
+                            (
+                                _,
+                                Fault::TooLow(height_m, limit_m)
+                                | Fault::TooHigh(height_m, limit_m),
+                            ) => self.sky.doubt_ground(at, (height_m - limit_m).abs()),
+                            _ => self.sky.doubt_ground(at, 0.0),
                         }
                     }
                 }

@@ -6,7 +6,6 @@
 //! the side on which each zone is passed. Where they fall short a rotor slows down, and a wing fails.
 
 use wideberth_core::envelope::corner_s;
-use wideberth_core::terrain::PIECE_M;
 use wideberth_core::{Point, Space};
 
 use super::passage::{Crossing, Passage, Spot};
@@ -322,9 +321,7 @@ impl Stepper<'_> {
             if stepped_m < sky.low_climb_m && sky.has_band() {
                 high_m = stepped_m.max(low_m.midpoint(high_m)).min(high_m);
             }
-            // The checker compares a zone with whole pieces of the ground.
-            let [least_m, most_m] =
-                [-1.0, 1.0].map(|way| amsl_m + way * (relief_m + slope * PIECE_M));
+            let (least_m, most_m) = (amsl_m - relief_m, amsl_m + relief_m);
             for (floor, ceiling) in &sky.inclusions {
                 low_m = low_m.max(floor.amsl_m(most_m) + cushion_m);
                 high_m = high_m.min(ceiling.amsl_m(least_m) - cushion_m);
@@ -358,7 +355,9 @@ impl Stepper<'_> {
         let step_s = passage.cruise_s / (passage.ground.len() - 1) as f64;
         let (up_m, down_m) = (sky.climb_mps * step_s, sky.descent_mps * step_s);
         let ([mut low_m, mut high_m], mut slowed_s) = (from.altitudes_m, 0.0);
+        let mut lane_m = from.altitudes_m;
         for (station, [floor_m, ceiling_m]) in self.lanes(passage, choice).enumerate() {
+            lane_m = [floor_m, ceiling_m];
             if floor_m > ceiling_m + 1e-6 {
                 return Err(station);
             }
@@ -377,17 +376,14 @@ impl Stepper<'_> {
             low_m = low_m.max(floor_m).min(ceiling_m);
             high_m = high_m.max(floor_m).min(ceiling_m);
         }
-        let mut cost_s = from.cost_s + (passage.cruise_s + slowed_s) * passage.cost_factor;
-        if let Some(end) = passage.end {
-            cost_s += end.penalty_s;
-            if end.touches_down && sky.turning.is_none() {
-                // A rotor arrives at the wanted height.
-                let wanted_m =
-                    sky.wanted.amsl_m(passage.ground[passage.ground.len() - 1].amsl_m, 1.0);
-                let above_m = (low_m - wanted_m).max(0.0);
-                cost_s += above_m / sky.descent_mps;
-            }
+        let end = passage.end.filter(|end| end.touches_down && sky.turning.is_none());
+        if let Some((_, spot)) = end.zip(passage.ground.last()) {
+            // A rotor arrives at the wanted height.
+            let wanted_m = sky.wanted.amsl_m(spot.amsl_m, 1.0).max(lane_m[0]).min(lane_m[1]);
+            slowed_s += sky.rules.vehicle.climb_time_s(wanted_m - wanted_m.max(low_m).min(high_m));
         }
+        let penalty_s = passage.end.map_or(0.0, |end| end.penalty_s);
+        let cost_s = from.cost_s + (passage.cruise_s + slowed_s) * passage.cost_factor + penalty_s;
         let [early_s, late_s] = from.clock_s;
         Ok(Reach {
             cost_s,

@@ -26,6 +26,8 @@ const WING_CUSHION_M: f64 = 2.0;
 pub(super) const SHORTEST_LEG_S: f64 = 3.0;
 /// Each doubt of a zone keeps this much further over or under it, in metres.
 const ZONE_DOUBT_M: f64 = 2.0;
+/// Each doubt of the ground takes it to be at least this much higher and lower, in metres.
+const GROUND_DOUBT_M: f64 = 3.0;
 /// How often one zone is doubted. Each time keeps four times as long from its hours.
 const MOST_DOUBTS: i32 = 4;
 
@@ -72,8 +74,8 @@ pub(super) struct Sky<'a> {
     pub longest_hold_s: f64,
     /// No flight of interest ends later than this, in seconds after the planned departure.
     pub horizon_s: f64,
-    /// The places whose ground has been doubted, each as often.
-    pub doubted_places: Vec<Coord>,
+    /// The places whose ground has been doubted, each with by how many metres.
+    pub doubted_places: Vec<(Coord, f64)>,
     doubted_parts: HashMap<PartId, i32>,
     /// How much higher than the band's one height the flight may be, in metres.
     thickness_m: f64,
@@ -194,6 +196,11 @@ impl<'a> Sky<'a> {
         let heights_m = [self.band_m[0], self.band_m[1] + self.thickness_m];
         self.layer(part).is_some_and(|layer| layer.closed_s.as_ref().is_none_or(lasts))
             && super::fills(self.checker, part, heights_m)
+    }
+
+    /// Takes the ground about `at` to be higher and lower, where a way broke the band by `excess_m`.
+    pub fn doubt_ground(&mut self, at: Coord, excess_m: f64) {
+        self.doubted_places.push((at, GROUND_DOUBT_M + excess_m.min(3.0 * GROUND_DOUBT_M) / 2.0));
     }
 
     fn doubts_of(&self, part: PartId) -> i32 {

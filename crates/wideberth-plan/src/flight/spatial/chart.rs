@@ -14,8 +14,7 @@ use crate::{Obstacles, Planner};
 
 /// How closely the copies follow curved edges, in metres.
 const FLAT_M: f64 = 0.05;
-/// How much higher and lower each doubt takes the ground to be, and how far about it, in metres.
-const DOUBT_M: f64 = 3.0;
+/// How far about a doubted place the ground is in doubt, in metres.
 const DOUBT_REACH_M: f64 = 60.0;
 
 pub struct Chart<'a> {
@@ -27,7 +26,7 @@ pub struct Chart<'a> {
     /// For each part of `zones`.
     layers: Vec<Rc<Layer>>,
     margins: Margins,
-    doubts: Vec<Point>,
+    doubts: Vec<(Point, f64)>,
 }
 
 /// The ground at one resolution.
@@ -71,7 +70,8 @@ impl<'a> Chart<'a> {
         let (zones, originals) = flat_zones(airspace, parts, &projection, FLAT_M)?;
         let margins = originals.iter().map(|&part| obstacles.margin_of(part)).collect();
         let layers = originals.into_iter().filter_map(|part| sky.layer(part)).collect();
-        let doubts = sky.doubted_places.iter().map(|&at| projection.project(at)).collect();
+        let doubts =
+            sky.doubted_places.iter().map(|&(at, by_m)| (projection.project(at), by_m)).collect();
         Some(Self { sky, obstacles, planner, projection, zones, layers, margins, doubts })
     }
 
@@ -110,11 +110,11 @@ impl<'a> Chart<'a> {
         passage.ground.extend((0..=steps).map(|station| relief.spot(place(station))));
         let reach_m =
             DOUBT_REACH_M + step.length() + self.sky.turning.map_or(0.0, |it| it.widest_m);
-        for doubt in self.doubts.iter().filter(|it| it.distance(it.nearest_on(from, to)) < reach_m)
+        for &(at, by_m) in
+            self.doubts.iter().filter(|(at, _)| at.distance(at.nearest_on(from, to)) < reach_m)
         {
             for (station, spot) in passage.ground.iter_mut().enumerate() {
-                spot.doubt_m +=
-                    if doubt.distance(place(station)) < reach_m { DOUBT_M } else { 0.0 };
+                spot.doubt_m += if at.distance(place(station)) < reach_m { by_m } else { 0.0 };
             }
         }
         !passage.ground.iter().any(|spot| spot.amsl_m.is_nan())

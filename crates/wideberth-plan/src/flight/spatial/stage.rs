@@ -211,7 +211,7 @@ impl Pass<'_, '_> {
 
     /// The best ways on a lattice of `density` times the usual cells, polished.
     fn explored(&mut self, span_m: f64, density: f64, limit_s: f64) -> Vec<Arrival> {
-        let (stage, chart, sky) = (self.stage, self.chart, self.chart.sky);
+        let (stage, sky) = (self.stage, self.chart.sky);
         let lattice = match sky.turning {
             None => Lattice::new(stage.foci(), span_m, ROTOR_CELLS * density, 0.0, 2.0),
             Some(turning) => Lattice::new(
@@ -233,16 +233,36 @@ impl Pass<'_, '_> {
             most_labels: 6,
             ..self.grain
         };
-        let mut rough = cheapest(chart, &mut coarse, &roadmap, &stage.ends, grain, limit_s);
+        let rough = self.straightened(&mut coarse, &roadmap, grain, limit_s);
+        let polished = self.polished_first(&rough, pitch_m);
+        if rough.is_empty() || !polished.is_empty() {
+            return polished;
+        }
+        // The coarse ground has smoothed away something that is in the way.
+        let mut fine = std::mem::replace(self.fine, coarse);
+        let rough = self.straightened(&mut fine, &roadmap, grain, limit_s);
+        *self.fine = fine;
+        Some(self.polished_first(&rough, pitch_m)).filter(|it| !it.is_empty()).unwrap_or(rough)
+    }
+
+    /// The best ways through `lattice` over `relief`, with the bends that shortcuts leave.
+    fn straightened(
+        &self,
+        relief: &mut Relief,
+        lattice: &Roadmap,
+        grain: Grain,
+        limit_s: f64,
+    ) -> Vec<Arrival> {
+        let rough = cheapest(self.chart, relief, lattice, &self.stage.ends, grain, limit_s);
         let Some(Arrival { line, goal, .. }) = rough.first() else { return rough };
         let mut roadmap = self.roadmap();
         roadmap.add_shortcuts(&line[1..line.len() - 1], *goal);
-        let short = cheapest(chart, &mut coarse, &roadmap, &stage.ends, self.grain, f64::MAX);
-        if !short.is_empty() {
-            rough = short;
-        }
-        let polished = self.polished(rough[0].line.clone(), rough[0].goal, pitch_m);
-        if polished.is_empty() { rough } else { polished }
+        let short = cheapest(self.chart, relief, &roadmap, &self.stage.ends, self.grain, f64::MAX);
+        if short.is_empty() { rough } else { short }
+    }
+
+    fn polished_first(&mut self, rough: &[Arrival], shift_m: f64) -> Vec<Arrival> {
+        rough.first().map(|it| self.polished(it.line.clone(), it.goal, shift_m)).unwrap_or_default()
     }
 
     /// The best ways near the one through `bends` to `goal`.
