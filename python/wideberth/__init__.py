@@ -16,6 +16,7 @@ from ._airspace import Airspace, example, load
 from ._native import VERSION
 from ._options import Options, RuleOptions, Terrain
 from ._results import Batch, Repair, Route, Verdict
+from ._survey import Survey, SurveyOptions
 from ._types import Change, Conflict, Crossed, Hold, RouteWaypoint, Unchecked, Unfollowed
 from .errors import (
     BadInput,
@@ -58,6 +59,8 @@ __all__ = [
     "RuleOptions",
     "StartBlocked",
     "StopBlocked",
+    "Survey",
+    "SurveyOptions",
     "Terrain",
     "Unchecked",
     "Unfollowed",

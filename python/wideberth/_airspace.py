@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from . import _convert, _native
 from ._convert import FilePath, Floats, Position, Positions, Shape, Zones
 from ._options import CHECK_NAMES, PLAN_NAMES, Encoded, Options, RuleOptions, encode
-from ._results import Batch, Repair, RepairRequest, Route, Verdict
+from ._results import Batch, Repair, RepairRequest, Route, StopsRequest, Verdict
+from ._survey import Survey, SurveyOptions, SurveyRequest, line_settings
 from .errors import BadInput, _warn
 
 Mission: TypeAlias = FilePath | bytes | Route | Repair
@@ -82,7 +83,7 @@ class Airspace:
         via: Iterable[Position] | None = None,
         **options: Unpack[Options],
     ) -> Route:
-        """The shortest route that keeps the margin from every zone, checked leg by leg.
+        """The quickest route that keeps the margin from every zone, checked leg by leg.
 
         Raises a kind of `NoRoute` if there is none.
         """
@@ -92,6 +93,48 @@ class Airspace:
         route = Route._of(self, stops, encoded)
         _warn(route.warnings[len(self.warnings) :])
         return route
+
+    def plan_stops(
+        self,
+        stops: FilePath | bytes | Shape | Iterable[Position | Mapping[str, Any]],
+        goal: Position | None = None,
+        **options: Unpack[Options],
+    ) -> Route:
+        """The route from the first of `stops` through the others, and then to any `goal`.
+
+        They are a CSV, GPX, KML or GeoJSON file, a table of points, or a list. Each in a list is a
+        position, or a dictionary with one `at` and any of `name`, `height`, `hold`, `photo` and
+        `land`. `reorder=True` may move all but the first.
+        """
+        source = _convert.stops_source(stops, self.planar)
+        content = (source, _native.read(source)) if isinstance(source, str) else source
+        last = None if goal is None else _convert.position(goal, self.planar)
+        request = StopsRequest(content, _convert.real_paths([source]), last)
+        route = Route._of(self, request, encode(options, PLAN_NAMES))
+        _warn(route.warnings[len(self.warnings) :])
+        return route
+
+    def survey(
+        self,
+        site: Zones,
+        *,
+        width: float | None = None,
+        start: Position | None = None,
+        **options: Unpack[SurveyOptions],
+    ) -> Survey:
+        """Lines that cover an area, or with `width` a corridor along a line, clear of every zone.
+
+        `site` is a file or a shape, as `load` takes them. Without `start`, the flight starts and
+        ends on a line.
+        """
+        others: dict[str, Any] = dict(options)
+        camera, sources = others.pop("camera", None), _convert.zone_sources([site], self.planar)
+        home = None if start is None else _convert.position(start, self.planar)
+        paths, settings = _convert.real_paths(sources), line_settings(others)
+        request = SurveyRequest(sources, paths, width, home, settings, camera and os.fspath(camera))
+        survey = Survey._of(self, request, encode(others, PLAN_NAMES))
+        _warn(survey.warnings[len(self.warnings) :])
+        return survey
 
     def batch(
         self,

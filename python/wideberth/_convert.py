@@ -25,7 +25,7 @@ class Shape(Protocol):
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Floats: TypeAlias = NDArray[np.float64]
-Position: TypeAlias = Sequence[float] | NDArray[Any] | Shape
+Position: TypeAlias = Sequence[float] | str | NDArray[Any] | Shape
 Positions: TypeAlias = ArrayLike | Shape | Sequence[Position]
 Zones: TypeAlias = FilePath | bytes | Shape | Mapping[str, Any] | Iterable["Zones"]
 Source: TypeAlias = str | tuple[str, bytes]
@@ -115,6 +115,8 @@ def _document(content: Mapping[str, Any]) -> Source:
 
 def position(given: Any, planar: bool) -> tuple[float, float]:
     """Two numbers as users type them. A point's coordinates come in GeoJSON's order."""
+    if isinstance(given, str) and not planar:
+        return _native.position(given)
     try:
         shape = getattr(given, "__geo_interface__", given)
         if isinstance(shape, Mapping):
@@ -127,6 +129,22 @@ def position(given: Any, planar: bool) -> tuple[float, float]:
         pass
     pair = "(x, y)" if planar else "(lat, lon)"
     raise BadInput(f"a position is {pair} or a point with __geo_interface__, not {given!r:.80}")
+
+
+def stops_source(stops: Any, planar: bool) -> Source:
+    """A file, or GeoJSON with a point for each stop."""
+    if isinstance(stops, str | os.PathLike | bytes):
+        return source(stops)
+    table = getattr(_crs.in_space(stops, planar), "__geo_interface__", stops)
+    if isinstance(table, Mapping):
+        return _document(table)
+    features = []
+    for stop in stops:
+        properties = dict(stop) if isinstance(stop, Mapping) and "at" in stop else {"at": stop}
+        first, second = position(properties.pop("at"), planar)
+        point = {"type": "Point", "coordinates": (first, second) if planar else (second, first)}
+        features.append({"geometry": point, "properties": properties})
+    return _document({"features": features})
 
 
 def floats(name: str, values: ArrayLike) -> Floats:

@@ -20,7 +20,7 @@ from .errors import BadInput, _warn
 if TYPE_CHECKING:
     from ._airspace import Airspace
 
-_Checked: TypeAlias = _native.Plan | _native.Repair
+_Checked: TypeAlias = _native.Plan | _native.Repair | _native.Survey
 _Request = TypeVar("_Request")
 
 
@@ -86,16 +86,17 @@ class _Flight(_Report, ABC, Generic[_Request]):
 
     def render(self, extension: str) -> str:
         """The text that `save` would write to a file with this extension."""
-        (text,), omissions = self._checked.render([f"route.{extension.lstrip('.')}"])
+        files, omissions = self._checked.render([f"route.{extension.lstrip('.')}"])
+        if len(files) > 1:
+            raise BadInput("these are several flights\nhint: `save` writes a file for each")
         _warn(omissions)
-        return text
+        return files[0][1]
 
     def save(self, path: FilePath, *more: FilePath) -> Path:
         """Writes the formats that the extensions name, all or none. Gives the first path."""
-        paths = path, *more
-        texts, omissions = self._checked.render(paths)
+        files, omissions = self._checked.render((path, *more))
         _warn(omissions)
-        return _convert.write(list(zip(paths, texts, strict=True)), self._inputs())
+        return _convert.write(files, self._inputs())
 
     def __str__(self) -> str:
         return self._checked.describe()
@@ -108,7 +109,18 @@ class _Flight(_Report, ABC, Generic[_Request]):
         return type(self), (self._airspace, self._request, self._options, None, self.summary)
 
 
-class Route(_Flight[list[tuple[float, float]]]):
+class StopsRequest(NamedTuple):
+    """It holds the bytes of a file of stops, since a pickle may outlast that."""
+
+    stops: tuple[str, bytes]
+    paths: frozenset[str]
+    goal: tuple[float, float] | None
+
+
+_RouteRequest: TypeAlias = list[tuple[float, float]] | StopsRequest
+
+
+class Route(_Flight[_RouteRequest]):
     """A route that the checker has passed. In a notebook it draws itself.
 
     It saves as `.geojson`, `.kml`, `.gpx` or `.svg`; and, if it was planned with `terrain` or
@@ -116,8 +128,14 @@ class Route(_Flight[list[tuple[float, float]]]):
     """
 
     @staticmethod
-    def _make(problem: _native.Problem, request: list[tuple[float, float]]) -> _native.Plan:
+    def _make(problem: _native.Problem, request: _RouteRequest) -> _native.Plan:
+        if isinstance(request, StopsRequest):
+            return problem.plan_stops(*request.stops, request.goal)
         return problem.plan(request)
+
+    def _inputs(self) -> frozenset[str]:
+        own = self._request.paths if isinstance(self._request, StopsRequest) else frozenset()
+        return super()._inputs() | own
 
     @property
     def landing_heading_deg(self) -> float | None:

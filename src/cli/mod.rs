@@ -10,11 +10,13 @@ mod filter;
 mod inputs;
 mod laboratory;
 pub mod options;
+mod outputs;
 mod plan;
 mod repair;
 mod serve;
 mod settings;
 mod simulate;
+mod survey;
 mod terminal;
 mod terrain;
 mod track;
@@ -37,6 +39,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 )]
 enum Command {
     Plan(Box<plan::Args>),
+    Survey(Box<survey::Args>),
     Check(Box<check::Args>),
     Zones(Box<zones::Args>),
     Batch(Box<batch::Args>),
@@ -99,6 +102,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command) -> anyhow::Result<Outcome> {
     match command {
         Command::Plan(args) => plan::run(&args),
+        Command::Survey(args) => survey::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Zones(args) => zones::run(&args),
         Command::Batch(args) => batch::run(&args),

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use wideberth_core::{Coord, Space};
+use wideberth_formats::position;
 
-/// Two numbers as typed: `LAT,LON`, or `X,Y` with `--planar`.
+/// Two numbers as typed: `LAT,LON`, perhaps with minutes and seconds, or `X,Y` with `--planar`.
 #[derive(Clone, Copy, Debug)]
 pub struct Position(f64, f64);
 
@@ -22,10 +23,11 @@ impl std::str::FromStr for Position {
     fn from_str(text: &str) -> Result<Self, String> {
         let parts: Vec<&str> =
             text.split([',', ';', ' ']).filter(|part| !part.is_empty()).collect();
-        match parts[..] {
-            [first, second] => Ok(Self(finite(first)?, finite(second)?)),
-            _ => Err("expected two numbers with decimal points, such as 47.95,15.90".into()),
-        }
+        let numbers = |pair: &[&str]| Some(Self(finite(pair[0]).ok()?, finite(pair[1]).ok()?));
+        let angles = || {
+            position::parse(text).map(|at| Self(at.lat, at.lon)).map_err(|error| error.to_string())
+        };
+        Some(&parts[..]).filter(|parts| parts.len() == 2).and_then(numbers).map_or_else(angles, Ok)
     }
 }
 

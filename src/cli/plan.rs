@@ -2,35 +2,43 @@
 
 use std::path::PathBuf;
 
-use wideberth::{Error, MissionFormat, Output, Status};
-use wideberth_formats::file;
+use wideberth::{Error, Itinerary, MissionFormat, Output, Settings, Status, Stop, stops};
 
 use super::inputs::Inputs;
 use super::options::{self, Position};
+use super::outputs::Outputs;
 use super::settings::{Flags, FlightArgs};
 use super::{Outcome, repair, terminal};
 
-/// Plan the shortest route that stays clear of every zone, or repair a mission
+/// Plan the quickest route that stays clear of every zone, or repair a mission
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     wideberth plan --zones zones.json --from 47.0,15.0 --to 47.045,15.13 --terrain auto -o route.plan -o route.svg\n  \
     wideberth plan --zones zones.json --mission survey.plan --ground 420 -o repaired.plan")]
 pub struct Args {
     /// The start: LAT,LON, or X,Y with --planar
-    #[arg(long, value_name = "P", allow_hyphen_values = true, required_unless_present = "mission")]
+    #[arg(long, value_name = "P", allow_hyphen_values = true, required_unless_present_any = ["mission", "stops"])]
     from: Option<Position>,
     /// The goal
-    #[arg(long, value_name = "P", allow_hyphen_values = true, required_unless_present = "mission")]
+    #[arg(long, value_name = "P", allow_hyphen_values = true, required_unless_present_any = ["mission", "stops"])]
     to: Option<Position>,
     /// A stop on the way; may be repeated
     #[arg(long, value_name = "P", allow_hyphen_values = true)]
     via: Vec<Position>,
-    /// Write a .plan, .waypoints, .fence.waypoints, .geojson, .kml, .gpx or .svg file; may be repeated
-    #[arg(short, long, value_name = "FILE")]
-    output: Vec<PathBuf>,
-    /// Print the result as JSON
+    /// Stops from a CSV, GPX, KML or GeoJSON file, after any --from and --via, and before any --to
+    #[arg(long, value_name = "FILE")]
+    stops: Option<PathBuf>,
+    /// Put the stops after the start in the quickest order; --to stays last
     #[arg(long)]
-    json: bool,
+    reorder: bool,
+    /// With --return, pass the stops again on the way back
+    #[arg(long)]
+    retrace: bool,
+    /// With --return, land at the goal first
+    #[arg(long)]
+    land_at_goal: bool,
+    #[command(flatten)]
+    outputs: Outputs,
     /// Positions and zones are in metres on a plane
     #[arg(long)]
     planar: bool,
@@ -40,51 +48,59 @@ pub struct Args {
     flight: FlightArgs,
     /// Reroute the legs of this .plan or .waypoints file that are in conflict
     #[arg(long, value_name = "FILE", help_heading = "Repair")]
-    #[arg(conflicts_with_all = ["from", "to", "via", "planar", "round_trip", "wait"])]
+    #[arg(conflicts_with_all = ["from", "to", "via", "stops", "reorder", "planar", "round_trip", "wait"])]
     mission: Option<PathBuf>,
     #[command(flatten)]
     repair: repair::Args,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let (space, flight) = (options::space(args.planar), args.flight.options());
-    options::protect_inputs(
-        &args.output,
-        args.inputs.paths(&flight).chain(args.mission.as_deref()),
-    )?;
-    let outputs = args.output.iter().map(|path| Output::for_path(path, space));
-    let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
+    let (space, mut flight, json) =
+        (options::space(args.planar), args.flight.options(), args.outputs.json);
+    let Args { reorder, retrace, land_at_goal, .. } = *args;
+    flight.settings = Settings { reorder, retrace, land_at_goal, ..flight.settings };
+    let own = args.mission.iter().chain(&args.stops).cloned();
+    let inputs: Vec<PathBuf> = args.inputs.paths(&flight).map(Into::into).chain(own).collect();
+    let kinds = args.outputs.kinds(space, &inputs)?;
+    let listed =
+        args.stops.as_ref().map(|path| stops::read(path, space)).transpose()?.unwrap_or_default();
     let surroundings = args.inputs.load(space, flight)?;
     let problem = surroundings.problem()?;
-    problem.can_render(outputs.iter().copied())?;
+    problem.can_render(kinds.iter().copied())?;
     if let Some(mission) = &args.mission {
         return repair::run(
             &args.repair,
             &surroundings,
             &problem,
             mission,
-            &args.output,
-            args.json,
+            &args.outputs.output,
+            json,
         );
     }
-    let stops = args.from.iter().chain(&args.via).chain(&args.to).map(|stop| stop.coord(space));
-    let result = problem.plan(&stops.collect::<Vec<_>>()).and_then(|plan| {
-        let files = outputs.iter().map(|&output| problem.render(&plan, output));
-        Ok((files.collect::<Result<Vec<_>, _>>()?, plan))
-    });
+    let typed = |stop: &Position| Stop::from(stop.coord(space));
+    let stops = args
+        .from
+        .iter()
+        .chain(&args.via)
+        .map(typed)
+        .chain(listed.stops)
+        .chain(args.to.iter().map(typed));
+    let itinerary = Itinerary { stops: stops.collect(), has_free_goal: args.to.is_none() };
+    let result = problem
+        .plan_itinerary(&itinerary)
+        .and_then(|plan| Ok((problem.files(std::slice::from_ref(&plan), &kinds)?, plan)));
     let (files, mut plan) = match result {
         Ok(done) => done,
-        Err(error) => return refuse(error, args.json),
+        Err(error) => return refuse(error, json),
     };
-    file::write_all(args.output.iter().zip(files.iter().map(|file| file.text())))?;
-    let formats: Vec<_> = outputs.iter().filter_map(|output| output.mission()).collect();
-    let omissions = problem.omissions(&plan, &formats);
-    plan.summary.remarks.warnings.extend(omissions);
-    surroundings.complete(&mut plan.summary.remarks);
-    terminal::report(&plan.summary, args.json)?;
-    if !args.json
-        && formats.iter().any(|it| matches!(it, MissionFormat::Plan | MissionFormat::Fence))
-    {
+    let remarks = &mut plan.summary.remarks;
+    remarks.warnings.splice(..0, listed.warnings);
+    remarks.warnings.extend(args.outputs.write(files, &inputs)?);
+    surroundings.complete(remarks);
+    terminal::report(&plan.summary, json)?;
+    let has_fence =
+        |kind: &Output| matches!(kind.mission(), Some(MissionFormat::Plan | MissionFormat::Fence));
+    if !json && kinds.iter().any(has_fence) {
         terminal::print(format_args!("fence      {}", problem.geofence(&plan)))?;
     }
     Ok(Outcome::Done)

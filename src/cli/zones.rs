@@ -35,6 +35,7 @@ impl ReadArgs {
             mapping,
             ignore_points: self.ignore_points,
             level_height: self.level_height,
+            keeps_lines: false,
         })
     }
 

@@ -162,6 +162,7 @@ impl Workspace {
                     mapping,
                     ignore_points: self.ignore_points,
                     level_height: self.level_height,
+                    keeps_lines: false,
                 };
                 Content::Zones(
                     zones::parse(name, &bytes, &options).map_err(with_remedy)?.named(name),

@@ -113,7 +113,9 @@ pub enum Action {
     Return,
     /// Land. The target's height is that of the landing site.
     Land(Target),
-    /// Work a camera, a gimbal or another device, or only mark a place in the list.
+    /// Take photos.
+    Camera(Camera),
+    /// Work a gimbal or another device, or only mark a place in the list.
     Passive,
     /// Something whose path cannot be known, and why not.
     Unknown(String),
@@ -135,6 +137,17 @@ impl Action {
             _ => None,
         }
     }
+}
+
+/// What a camera is told.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Camera {
+    /// Take one photo.
+    Photo,
+    /// Take one now, and one after every so many metres.
+    Every(f64),
+    /// Take no more of those.
+    Stop,
 }
 
 /// A place to fly to, and how to pass it.

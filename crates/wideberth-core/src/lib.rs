@@ -16,6 +16,7 @@ mod queue;
 mod ring;
 mod rules;
 pub mod schedule;
+mod stop;
 pub mod terrain;
 mod text;
 pub mod tolerance;
@@ -27,8 +28,8 @@ pub use ball::{Ball, BallTree, Branch, Capsule, Ecef};
 pub use check::{Approach, CheckedPlan, Checker, Fault, Finding, Rejection, Span, breaches};
 pub use envelope::Envelope;
 pub use flight_plan::{
-    Action, Fix, FlightPlan, Home, Scan, SpeedKind, Step, Target, Until, Vertical, Waypoint,
-    to_centimetre,
+    Action, Camera, Fix, FlightPlan, Home, Scan, SpeedKind, Step, Target, Until, Vertical,
+    Waypoint, to_centimetre,
 };
 pub use gnomonic::Gnomonic;
 pub use margins::Margins;
@@ -37,6 +38,7 @@ pub use position::{Coord, LatLon, Place, PositionReport, Space};
 pub use queue::MinQueue;
 pub use rules::{Caution, Ground, Limit, Rules, Standing};
 pub use schedule::Schedule;
+pub use stop::{Duty, Stop};
 pub use text::{is_printable, one_line};
 pub use tolerance::tolerance_m;
 pub use vehicle::{Airframe, Autopilot, Vehicle, Wind};

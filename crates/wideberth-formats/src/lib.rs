@@ -5,6 +5,8 @@ pub mod file;
 pub mod line;
 pub mod mavlink;
 pub mod mission;
+pub mod position;
+pub mod stops;
 pub mod table;
 pub mod terrain;
 pub mod tracks;

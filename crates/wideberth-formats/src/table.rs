@@ -21,6 +21,10 @@ use std::sync::OnceLock;
 
 use wideberth_core::one_line;
 
+use wideberth_core::{Coord, Space};
+
+use crate::position::{self, Axis};
+
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many rows may stand above the header.
 const MAX_TITLE_ROWS: usize = 100;
@@ -247,6 +251,25 @@ impl<'a> Row<'a> {
             text => number::parse(text, || self.table.uses_decimal_commas())
                 .map(Some)
                 .map_err(|cause| self.error(column, format_args!("`{text:.40}` {cause}"))),
+        }
+    }
+
+    /// The position in two `columns`, as users type it. Degrees may come with minutes and seconds.
+    pub fn position(self, space: Space, columns: [Column; 2]) -> Result<Coord, TableError> {
+        let read = |column: Column, axis: Axis| {
+            let is_angle = space == Space::Geographic && self.stored.fault.is_none();
+            // Bare numbers with spaces between them may be digits in groups.
+            let text = Some(self.text(column)).filter(|it| {
+                is_angle && it.contains(|c: char| !c.is_ascii_digit() && !" .,-+".contains(c))
+            });
+            self.number(column)
+                .or_else(|error| text.and_then(|it| position::angle(it, axis).ok()).ok_or(error))
+        };
+        let at = space.typed(read(columns[0], Axis::Latitude)?, read(columns[1], Axis::Longitude)?);
+        if space.holds(at) {
+            Ok(at)
+        } else {
+            Err(self.error(columns[0], "the position is out of range"))
         }
     }
 

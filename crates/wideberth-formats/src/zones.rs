@@ -52,7 +52,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use wideberth_core::{Space, Zone};
+use wideberth_core::{Coord, Space, Zone};
 
 use crate::file::{self, MAX_DEPTH, line_at};
 use crate::xml;
@@ -77,6 +77,8 @@ pub struct ReadOptions {
     pub mapping: Option<Mapping>,
     /// Whether points without a radius are only labels, and not obstacles.
     pub ignore_points: bool,
+    /// Whether open lines are kept as [`ZoneFile::lines`], and points left out, as a survey needs.
+    pub keeps_lines: bool,
     /// With it, a building that has levels and no height gets one.
     pub level_height: Option<LevelHeight>,
 }
@@ -86,6 +88,8 @@ pub struct ReadOptions {
 pub struct ZoneFile {
     /// One zone for each record with a shape, in file order.
     pub zones: Vec<Zone>,
+    /// The open lines, if the options keep them.
+    pub lines: Vec<Vec<Coord>>,
     /// The other records.
     pub skipped: Vec<Skipped>,
     /// What the user should be told: skipped records and safe defaults. Each is one line, and
@@ -119,6 +123,7 @@ impl ZoneFile {
         } else {
             self.zones.append(&mut other.zones);
         }
+        self.lines.append(&mut other.lines);
         self.skipped.append(&mut other.skipped);
         self.warnings.append(&mut other.warnings);
         self.mappings.append(&mut other.mappings);
@@ -186,7 +191,7 @@ pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<ZoneFile
 }
 
 fn require_zones(name: &str, file: ZoneFile) -> Result<ZoneFile, ZoneError> {
-    if !file.zones.is_empty() {
+    if !file.zones.is_empty() || !file.lines.is_empty() {
         return Ok(file);
     }
     let why = file.skipped.first().map(|first| {

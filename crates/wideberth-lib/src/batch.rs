@@ -49,15 +49,8 @@ pub fn read_queries(
 ) -> Result<Vec<Result<Query, TableError>>, TableError> {
     let table = Table::parse(text, &[if space == Space::Planar { PLANAR } else { GEOGRAPHIC }])?;
     let queries = table.rows().map(|row| {
-        let position = |first: usize| {
-            let columns = &table.columns()[first..];
-            let at = space.typed(row.number(columns[0])?, row.number(columns[1])?);
-            if space.holds(at) {
-                Ok(at)
-            } else {
-                Err(row.error(columns[0], "the position is out of range"))
-            }
-        };
+        let position =
+            |first: usize| row.position(space, [0, 1].map(|it| table.columns()[first + it]));
         Ok((position(0)?, position(2)?))
     });
     Ok(queries.collect())
@@ -105,7 +98,7 @@ impl Problem<'_> {
         let route = (self.itinerary(&[from, to]).map_err(|_| Status::BadInput)).and_then(|stops| {
             self.planning
                 .plan_with(&stops, self.planner(), timed)
-                .map_err(|cause| Status::of(&cause, 2))
+                .map_err(|cause| Status::of(&cause, &[0, 1, 0], 1))
         });
         Answer { length_m: route.map(|flight| flight.checked.envelope().length_m()), search }
     }

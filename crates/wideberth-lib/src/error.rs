@@ -26,8 +26,14 @@ pub enum Error {
     TwoGrounds,
     /// A band of heights was given without any ground.
     BandWithoutGround,
-    /// A wait was given without a departure.
-    WaitWithoutDeparture,
+    /// This setting was given without one of these.
+    Needs(Setting, &'static [Setting]),
+    /// A survey has neither a spacing nor a camera.
+    NoSpacing,
+    /// A survey's site or camera cannot be used, for this reason.
+    Survey(String),
+    /// The stop with this name asks for what cannot be done, for this reason.
+    BadStop(String, String),
     /// Terrain was given for planar zones.
     TerrainInPlane,
     /// Costly zones were given to this planner, which knows no costs.
@@ -185,9 +191,13 @@ impl Error {
                     grounds()
                 )
             }
-            Self::WaitWithoutDeparture => {
-                format!("{} needs {}", name(Setting::Wait), name(Setting::Depart))
+            Self::Needs(setting, others) => {
+                format!("{} needs {}", name(*setting), wording.any_of(others))
             }
+            Self::NoSpacing => {
+                format!("a survey needs {}", wording.any_of(&[Setting::Spacing, Setting::Camera]))
+            }
+            Self::BadStop(stop, cause) => format!("{stop}: {cause}"),
             Self::TerrainInPlane => format!(
                 "{} needs latitudes and longitudes, and these zones are planar",
                 name(Setting::Terrain)
@@ -198,7 +208,7 @@ impl Error {
                     wording.any_of(&[Setting::Caution, Setting::CautionRing])
                 )
             }
-            Self::Profile(cause) => one_line(cause).into(),
+            Self::Profile(cause) | Self::Survey(cause) => one_line(cause).into(),
             Self::StopCount(count) => {
                 format!("a flight has from 2 to {MAX_STOPS} stops, not {count}")
             }

@@ -4,10 +4,11 @@
 //! Each refusal names some zones of which at least one must be allowed. The cheapest set that has one
 //! from every refusal so far is tried next, so the first that gives a flight is the cheapest of all.
 
-use wideberth_core::{Airspace, Coord, Fault, Finding, PartId, Restriction, Rules};
+use wideberth_core::{Airspace, Fault, Finding, PartId, Restriction, Rules};
 use wideberth_plan::{Cruise, Exact, Flight, NoRoute, Planning};
 
 use crate::Problem;
+use crate::itinerary::Visits;
 
 /// A zone that no authorisation opens counts as this many that one does.
 const PROHIBITED_COST: usize = 100;
@@ -20,27 +21,31 @@ const MOST_SETS: usize = 20_000;
 /// A zone's identifier, and what allowing it costs.
 type Need<'a> = (usize, &'a str);
 
-/// The flight through `stops` if `change` is made to the rules and the cruise of `problem`. It goes
+/// The flight of `visits` if `change` is made to the rules and the cruise of `problem`. It goes
 /// only round whole zones unless that says otherwise, which is quick.
 pub(crate) fn flight_if(
     problem: &Problem,
-    stops: &[Coord],
+    visits: &Visits,
     change: impl FnOnce(&mut Rules, &mut Cruise),
 ) -> Result<Flight, NoRoute> {
     let mut rules = problem.rules().clone();
     let mut cruise = Cruise { explores: false, ..problem.planning.cruise() };
     change(&mut rules, &mut cruise);
-    Planning::new(problem.airspace(), &rules, cruise).plan(stops, &Exact)
+    Planning::new(problem.airspace(), &rules, cruise).plan_stops(
+        &visits.places,
+        &visits.duties,
+        &Exact,
+    )
 }
 
 /// The identifiers of few zones, and of prohibited ones only if need be, that together stop the flight
-/// through `stops`, which was refused for `cause`.
-pub(crate) fn needs(problem: &Problem, stops: &[Coord], cause: &NoRoute) -> Vec<String> {
+/// of `visits`, which was refused for `cause`.
+pub(crate) fn needs(problem: &Problem, visits: &Visits, cause: &NoRoute) -> Vec<String> {
     let airspace = problem.airspace();
     let refusal = |allowed: &[Need], explores: bool| {
-        let flight = flight_if(problem, stops, |rules, cruise| {
+        let flight = flight_if(problem, visits, |rules, cruise| {
             rules.allow.extend(allowed.iter().map(|need| need.1.into()));
-            cruise.explores = explores;
+            cruise.explores = explores && problem.planning.cruise().explores;
         });
         flight.err()
     };

@@ -1,6 +1,6 @@
 //! The files that a flight can be written as.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use wideberth_core::{FlightPlan, Rejection, Space};
 use wideberth_formats::line::LineFormat;
@@ -35,6 +35,35 @@ impl Rendered {
             Self::Mission(file) => file.text(),
             Self::Drawing(text) => text,
         }
+    }
+}
+
+/// The content of some [`Output`]s for one or more flights.
+#[derive(Clone, Debug)]
+pub struct Files {
+    /// For each output, its kind and a file for each flight.
+    contents: Vec<(Output, Vec<Rendered>)>,
+    /// What they together leave out.
+    pub warnings: Vec<String>,
+}
+
+impl Files {
+    /// Each file with its path, given one of `paths` for each output. Several flights are numbered:
+    /// `field.plan` becomes `field-1.plan`, `field-2.plan` and so on.
+    pub fn named(&self, paths: &[PathBuf]) -> Vec<(PathBuf, &Rendered)> {
+        let mut named = Vec::new();
+        for (path, (output, files)) in paths.iter().zip(&self.contents) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let dots = output.extension().matches('.').count();
+            let (stem, extension) =
+                name.split_at(name.rmatch_indices('.').nth(dots).map_or(name.len(), |dot| dot.0));
+            let digits = files.len().to_string().len();
+            named.extend((1..).zip(files).map(|(number, file)| match files.len() {
+                1 => (path.clone(), file),
+                _ => (path.with_file_name(format!("{stem}-{number:0digits$}{extension}")), file),
+            }));
+        }
+        named
     }
 }
 
@@ -105,9 +134,20 @@ impl Problem<'_> {
         }
     }
 
-    /// What files of these `formats` together leave out of `plan`, as warnings.
-    pub fn omissions(&self, plan: &Plan, formats: &[MissionFormat]) -> Vec<String> {
-        omissions(formats, || !self.geofence(plan).zones.is_empty(), false)
+    /// Each of `outputs` for each of `plans`, which this problem made.
+    pub fn files(&self, plans: &[Plan], outputs: &[Output]) -> Result<Files, Error> {
+        let each = |&output: &Output| {
+            Ok((
+                output,
+                plans.iter().map(|plan| self.render(plan, output)).collect::<Result<_, _>>()?,
+            ))
+        };
+        let formats: Vec<_> = outputs.iter().filter_map(|output| output.mission()).collect();
+        let has_fence = || plans.iter().any(|plan| !self.geofence(plan).zones.is_empty());
+        Ok(Files {
+            contents: outputs.iter().map(each).collect::<Result<_, Error>>()?,
+            warnings: omissions(&formats, has_fence, false),
+        })
     }
 
     /// Takes `flight` through the gate, as a file of `format`.

@@ -7,6 +7,7 @@ use wideberth_draw::{Anchor, Element, MapView, Svg, Viewport, ZoneStyle, colour}
 
 pub use profile::{Sample, profile};
 
+use crate::survey::Covered;
 use crate::words::{describe_part, duration, metres};
 use crate::{Plan, Problem};
 
@@ -30,7 +31,12 @@ pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
         (&*problem.as_flown(plan), plan.flight.envelope(), &plan.summary);
     let stops: Vec<Coord> = route.route_points().iter().map(|point| point.at).collect();
     let (airspace, margins) = (problem.airspace(), problem.checker().margins());
-    let map = view_about(airspace, &stops, problem.rules().margin_m);
+    let site = plan.covered.iter().flat_map(|covered| covered.rings.iter().flatten().copied());
+    let map = view_about(
+        airspace,
+        &stops.iter().copied().chain(site).collect::<Vec<_>>(),
+        problem.rules().margin_m,
+    );
     let heights = profile::chart(problem, route, &summary.holds)
         .map(|chart| chart.size(PAGE[0], PROFILE_HEIGHT));
     let page_height = PAGE[1] + if heights.is_some() { PROFILE_HEIGHT } else { 0.0 };
@@ -39,12 +45,19 @@ pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
     let mut key = vec![(colour::BLUE, "Route")];
     let (style, tooltip) = (|part| zone_style(problem, part), |part| describe_part(airspace, part));
     key.extend(map.draw_zones(&mut sheet, airspace, margins, style, tooltip));
+    if let Some(covered) = &plan.covered {
+        key.extend(draw_site(&mut sheet, &map, covered));
+    }
     let line = map.geodesics(route.space, &stops);
     let (start, goal) = (line[0], line[line.len() - 1]);
     sheet.add(Element::line(start, goal).stroke(colour::GREY, 1.0).dashed());
-    sheet.add(Element::polyline(line.iter().copied()).stroke(colour::PAPER, 4.5).opacity(0.7));
-    sheet.add(Element::polyline(line).stroke(colour::BLUE, 2.5));
-    sheet.extend(stops.iter().map(|&at| {
+    // A survey's lines lie close together.
+    let width = if plan.covered.is_some() { 1.4 } else { 2.5 };
+    sheet.add(
+        Element::polyline(line.iter().copied()).stroke(colour::PAPER, 1.8 * width).opacity(0.7),
+    );
+    sheet.add(Element::polyline(line).stroke(colour::BLUE, width));
+    sheet.extend(stops.iter().filter(|_| plan.covered.is_none()).map(|&at| {
         Element::circle(map.point(at), 2.0).fill(colour::PAPER).stroke(colour::BLUE, 1.2)
     }));
     for hold in &summary.holds {
@@ -89,6 +102,34 @@ pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
         svg.inset(Point::new(0.0, PAGE[1]), &chart.picture());
     }
     svg.finish()
+}
+
+/// Draws a survey's site and the gaps in its coverage, and gives their entries in the key.
+fn draw_site(
+    sheet: &mut Svg,
+    map: &MapView,
+    covered: &Covered,
+) -> Vec<(&'static str, &'static str)> {
+    let rings = covered.rings.iter().map(|ring| ring.iter().map(|&at| map.point(at)));
+    sheet.add(Element::rings(rings).tint(colour::GREEN, 0.15).stroke(colour::GREEN, 1.5));
+    let mut key = vec![(colour::GREEN, "Site")];
+    let origin = map.projection.unproject(Point::default());
+    let row_width = map
+        .point(origin)
+        .distance(map.point(map.projection.unproject(Point::new(covered.row_m, 0.0))));
+    for (is_blocked, colour, name) in [
+        (true, colour::PURPLE, "Left out for a zone"),
+        (false, colour::ORANGE, "Left out at the edge"),
+    ] {
+        let gaps = covered.gaps.iter().filter(|gap| gap.1 == is_blocked);
+        let rows: Vec<_> =
+            gaps.map(|(ends, _)| Element::line(map.point(ends[0]), map.point(ends[1]))).collect();
+        if !rows.is_empty() {
+            key.push((colour, name));
+            sheet.add(Element::group(rows).stroke(colour, 1.2 * row_width).opacity(0.7));
+        }
+    }
+    key
 }
 
 /// The view of all `positions`.

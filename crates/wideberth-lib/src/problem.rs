@@ -11,7 +11,8 @@ use wideberth_plan::caution::WeightedRegionPlanner;
 use wideberth_plan::{Exact, Flight, Obstacles, Planner, Planning};
 
 use crate::fence::{FenceBudget, Geofence, geofence};
-use crate::{Error, Plain, Refusal, Settings, Summary, Wording, coverage, remarks};
+use crate::survey::Covered;
+use crate::{Error, Itinerary, Plain, Refusal, Settings, Summary, Wording, coverage, remarks};
 
 /// The most stops in one flight.
 pub(crate) const MAX_STOPS: usize = 1_000;
@@ -38,7 +39,9 @@ pub struct Plan {
     pub flight: CheckedPlan,
     /// Its figures, waypoints and notes.
     pub summary: Summary,
-    fence: OnceLock<Geofence>,
+    /// For a survey, its site and what is left out.
+    pub covered: Option<Arc<Covered>>,
+    pub(crate) fence: OnceLock<Geofence>,
 }
 
 impl<'a> Problem<'a> {
@@ -87,17 +90,44 @@ impl<'a> Problem<'a> {
 
     /// Plans the flight from the first of `stops` through the others to the last.
     pub fn plan(&self, stops: &[Coord]) -> Result<Plan, Error> {
+        self.plan_itinerary(&Itinerary {
+            stops: stops.iter().map(|&at| at.into()).collect(),
+            has_free_goal: false,
+        })
+    }
+
+    /// Plans the flight through the stops of `itinerary`, with what it asks for at each.
+    pub fn plan_itinerary(&self, itinerary: &Itinerary) -> Result<Plan, Error> {
         self.require_height_in_band()?;
-        let flown = self.itinerary(stops)?;
-        let flight = self.planning.plan(&flown, self.planner());
-        let Flight { checked, mut shortest } =
-            flight.map_err(|cause| Refusal::explain(self, stops, &flown, cause))?;
+        let visits = self.visits(itinerary)?;
+        let flight = self.planning.plan_stops(&visits.places, &visits.duties, self.planner());
+        let mut flight = flight.map_err(|cause| Refusal::explain(self, &visits, cause))?;
         if self.plugged.is_some() || self.weighted.is_some() {
-            shortest = self.planning.shortest(&flown).unwrap_or_else(|_| flown.clone());
+            flight.shortest =
+                self.planning.shortest(&visits.places).unwrap_or_else(|_| visits.places.clone());
         }
-        let summary = Summary::of(&self.leaving_as(&checked), &flown, &checked, &shortest)?;
+        let mut plan = self.plan_of(&visits.places, flight)?;
+        // No flight can do without the stays that the stops ask for.
+        let least_s = plan.summary.least_duration_s
+            + visits.duties.iter().map(|duty| duty.hold_s.ceil()).sum::<f64>();
+        plan.summary.least_duration_s = least_s.min(plan.summary.duration_s);
+        if self.settings.reorder || itinerary.stops.iter().any(|stop| !stop.name.is_empty()) {
+            plan.summary.list_stops(
+                visits.origins.iter().map(|&origin| (origin, &itinerary.stops[origin])),
+            );
+        }
+        Ok(plan)
+    }
+
+    /// `flight`, which goes through `stops`, with its summary.
+    pub(crate) fn plan_of(
+        &self,
+        stops: &[Coord],
+        Flight { checked, shortest }: Flight,
+    ) -> Result<Plan, Error> {
+        let summary = Summary::of(&self.leaving_as(&checked), stops, &checked, &shortest)?;
         let summary = Summary { wait_s: self.delay_s(&checked), ..summary };
-        Ok(Plan { flight: checked, summary, fence: OnceLock::new() })
+        Ok(Plan { flight: checked, summary, covered: None, fence: OnceLock::new() })
     }
 
     /// The geofence that goes with `plan`, which this problem made.
@@ -209,9 +239,9 @@ impl<'a> Problem<'a> {
     }
 }
 
-/// What to call the stop at `place` among `count`. The one after the goal is the start again.
-pub(crate) fn stop_name(place: usize, count: usize) -> String {
-    match place % count {
+/// What to call the stop at `place` among `count`.
+fn stop_name(place: usize, count: usize) -> String {
+    match place {
         0 => "the start".into(),
         last if last + 1 == count => "the goal".into(),
         via => format!("stop {via}"),

@@ -7,8 +7,8 @@ use wideberth_core::{
 use wideberth_draw::number;
 use wideberth_plan::NoRoute;
 
+use crate::itinerary::Visits;
 use crate::needs::{flight_if, needs};
-use crate::problem::stop_name;
 use crate::settings::WEEK_S;
 use crate::verdict::describe_fault;
 use crate::words::{describe_part, list, metres};
@@ -37,11 +37,11 @@ pub struct Refusal {
 }
 
 impl Status {
-    /// The kind of `cause`, for a flight of `stops` stops.
-    pub(crate) fn of(cause: &NoRoute, stops: usize) -> Self {
+    /// The kind of `cause`, for a flight through the stops numbered `origins` whose goal is at `goal`.
+    pub(crate) fn of(cause: &NoRoute, origins: &[usize], goal: usize) -> Self {
         match cause {
-            NoRoute::Blocked(place, _) if place % stops == 0 => Self::StartBlocked,
-            NoRoute::Blocked(place, _) if place + 1 == stops => Self::GoalBlocked,
+            NoRoute::Blocked(place, _) if origins[*place] == 0 => Self::StartBlocked,
+            NoRoute::Blocked(place, _) if *place == goal => Self::GoalBlocked,
             NoRoute::Blocked(..) => Self::StopBlocked,
             NoRoute::Unreachable(..) => Self::Unreachable,
             NoRoute::Rejected(_, Finding { fault: Fault::TooLong(_), .. })
@@ -91,16 +91,11 @@ impl Refusal {
         }
     }
 
-    /// `cause` put into words, for the flight through `stops`, which is `flown` with any return.
-    pub(crate) fn explain(
-        problem: &Problem,
-        stops: &[Coord],
-        flown: &[Coord],
-        cause: NoRoute,
-    ) -> Error {
+    /// `cause` put into words, for the flight of `visits`.
+    pub(crate) fn explain(problem: &Problem, visits: &Visits, cause: NoRoute) -> Error {
         let (airspace, rules, space) =
             (problem.airspace(), problem.rules(), problem.airspace().space());
-        let status = Status::of(&cause, stops.len());
+        let status = Status::of(&cause, &visits.origins, visits.goal);
         let at = |at: Coord, cause: String| Self {
             at: Some(Place::new(space, at)),
             ..Self::new(status, cause)
@@ -119,14 +114,14 @@ impl Refusal {
                 ..refusal
             }
         };
-        let needs = needs(problem, flown, &cause);
+        let needs = needs(problem, visits, &cause);
         let mut refusal = match cause {
             NoRoute::Terrain(error) => return error.into(),
             NoRoute::Blocked(place, part) => {
-                Self { status, ..blocked(problem, stops, place, part) }
+                Self { status, ..blocked(problem, visits, place, part) }
             }
             NoRoute::Unreachable(place, parts) | NoRoute::Closed(place, parts) => {
-                closed(problem, stops, place, &parts, status)
+                closed(problem, visits, place, &parts, status)
             }
             NoRoute::GaveUp(reason) => Self {
                 hints: problem.plugged.iter().map(|_| Hint::UseExact).collect(),
@@ -166,8 +161,7 @@ impl Refusal {
                 refusal
             }
             NoRoute::NoApproach => {
-                let site =
-                    if problem.settings.round_trip { stops[0] } else { stops[stops.len() - 1] };
+                let site = visits.places[visits.places.len() - 1];
                 let cause = format!(
                     "found no clear approach for a wing to land at {}",
                     space.describe(site)
@@ -191,14 +185,14 @@ impl Refusal {
             }
         };
         if !needs.is_empty() {
-            refusal.lead_with(problem, flown, needs);
+            refusal.lead_with(problem, visits, needs);
         }
-        refusal.hints.extend(coverage::swapped(airspace, stops));
+        refusal.hints.extend(coverage::swapped(airspace, &visits.places));
         refusal.into()
     }
 
-    /// Records what the flight through `stops` `needs`, and puts first the hints that need no leave.
-    fn lead_with(&mut self, problem: &Problem, stops: &[Coord], needs: Vec<String>) {
+    /// Records what the flight of `visits` `needs`, and puts first the hints that need no leave.
+    fn lead_with(&mut self, problem: &Problem, visits: &Visits, needs: Vec<String>) {
         let (airspace, rules) = (problem.airspace(), problem.rules());
         let mut needed = airspace.zones().iter().filter(|zone| needs.contains(&zone.id));
         let is_timed = |zone: &Zone| !zone.schedule.is_always();
@@ -206,7 +200,7 @@ impl Refusal {
         match rules.depart {
             None if needed.all(is_timed) => first.push(Hint::TimesNeedDeparture),
             Some(depart) if needed.any(is_timed) => {
-                let later = flight_if(problem, stops, |_, cruise| cruise.wait_s = WEEK_S).ok();
+                let later = flight_if(problem, visits, |_, cruise| cruise.wait_s = WEEK_S).ok();
                 let time =
                     later.and_then(|flight| flight.checked.depart()).filter(|&time| time > depart);
                 first.extend(
@@ -217,7 +211,7 @@ impl Refusal {
         }
         // The ground is not known, so the sea's level stands in for it.
         let at_sea_level = |rules: &mut Rules, _: &mut _| rules.ground = Some(Ground::Level(0.0));
-        if rules.ground.is_none() && flight_if(problem, stops, at_sea_level).is_ok() {
+        if rules.ground.is_none() && flight_if(problem, visits, at_sea_level).is_ok() {
             first.push(Hint::HeightsNeedGround);
         }
         let names_all =
@@ -236,13 +230,13 @@ impl Refusal {
 /// The refusal for a way that `parts` close, from the stop at `place` to the next.
 fn closed(
     problem: &Problem,
-    stops: &[Coord],
+    visits: &Visits,
     place: usize,
     parts: &[PartId],
     status: Status,
 ) -> Refusal {
     let zones = identifiers(problem.airspace(), parts);
-    let [from, to] = [place, place + 1].map(|place| stop_name(place, stops.len()));
+    let [from, to] = [place, place + 1].map(|place| visits.name(place));
     let way = format!("from {from} to {to}: the way is closed by {}", list(&zones));
     let (cause, others): (_, &[_]) = match status {
         Status::Unreachable => (format!("no route exists {way}"), &[Setting::Margin]),
@@ -250,17 +244,17 @@ fn closed(
     };
     Refusal {
         hints: [vec![Hint::Try(others)], ignored_limits(problem, parts)].concat(),
-        at: Some(Place::new(problem.airspace().space(), stops[(place + 1) % stops.len()])),
+        at: Some(Place::new(problem.airspace().space(), visits.places[place + 1])),
         zones,
         ..Refusal::new(status, cause)
     }
 }
 
 /// The refusal for the stop at `place`, which is within the margin of `part`.
-fn blocked(problem: &Problem, stops: &[Coord], place: usize, part: PartId) -> Refusal {
+fn blocked(problem: &Problem, visits: &Visits, place: usize, part: PartId) -> Refusal {
     let (airspace, margin_m) = (problem.airspace(), problem.checker().margins().of(part));
     let (space, zone, stop) =
-        (airspace.space(), describe_part(airspace, part), stops[place % stops.len()]);
+        (airspace.space(), describe_part(airspace, part), visits.places[place]);
     let outline = airspace.approaches(stop, stop, 1e6, |other| other == part);
     let distance = outline.first().map_or("far".into(), |edge| metres(edge.distance_m));
     let lies = match (airspace.forbids(part, stop), airspace.is_inclusion(part)) {
@@ -278,10 +272,7 @@ fn blocked(problem: &Problem, stops: &[Coord], place: usize, part: PartId) -> Re
         at: Some(Place::new(space, stop)),
         zones: vec![id],
         nearest_clear: nearest.map(|at| Place::new(space, at)),
-        ..Refusal::new(
-            Status::StopBlocked,
-            format!("{} lies {lies}", stop_name(place, stops.len())),
-        )
+        ..Refusal::new(Status::StopBlocked, format!("{} lies {lies}", visits.name(place)))
     }
 }
 

@@ -129,6 +129,31 @@ impl Remarks {
         self.skipped.extend_from_slice(&files.skipped);
     }
 
+    /// Makes these the remarks on this flight and on the one of `other` together.
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        if other.clearance_m.is_some_and(|it| self.clearance_m.is_none_or(|own_m| it < own_m)) {
+            (self.clearance_m, self.clearance_margin_m) =
+                (other.clearance_m, other.clearance_margin_m);
+        }
+        let both = self.departure_window.zip(other.departure_window);
+        self.departure_window = both.map(|(a, b)| DepartureWindow {
+            earliest: a.earliest.max(b.earliest),
+            latest: a.latest.min(b.latest),
+        });
+        fn add_new<T: Clone>(own: &mut Vec<T>, others: &[T], is_same: impl Fn(&T, &T) -> bool) {
+            let new: Vec<T> = others
+                .iter()
+                .filter(|it| !own.iter().any(|known| is_same(known, it)))
+                .cloned()
+                .collect();
+            own.extend(new);
+        }
+        add_new(&mut self.zones_crossed, &other.zones_crossed, |a, b| a.zone == b.zone);
+        add_new(&mut self.unchecked, &other.unchecked, PartialEq::eq);
+        add_new(&mut self.notes, &other.notes, PartialEq::eq);
+        add_new(&mut self.warnings, &other.warnings, PartialEq::eq);
+    }
+
     /// The clearance in words.
     pub(crate) fn clearance(&self) -> String {
         match self.clearance_m {

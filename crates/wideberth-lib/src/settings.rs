@@ -15,8 +15,8 @@ use crate::fence::FenceBudget;
 use crate::{Error, Setting};
 
 const DEFAULT_BAND_M: (f64, f64) = (30.0, 120.0);
-/// The lowest that a flight may cruise, in metres.
-const LOWEST_CRUISE_M: f64 = 2.0;
+/// The heights at which a flight may cruise, in metres.
+pub(crate) const CRUISE_HEIGHTS_M: RangeInclusive<f64> = 2.0..=HIGHEST_M;
 /// The margins that may be asked for, in metres.
 const MARGINS_M: RangeInclusive<f64> = 0.0..=50_000.0;
 /// The greatest height of any kind, in metres.
@@ -77,6 +77,12 @@ pub struct Settings {
     /// Whether it flies back from the goal to the start.
     #[serde(rename = "return", alias = "round_trip")]
     pub round_trip: bool,
+    /// Whether the way back passes the stops again.
+    pub retrace: bool,
+    /// Whether it lands at the goal before it flies back.
+    pub land_at_goal: bool,
+    /// Whether the stops after the start are put in the quickest order.
+    pub reorder: bool,
     /// How much later than `depart` it may leave, if that makes the flight shorter.
     pub wait: f64,
     /// The heading on which a wing lands. Without it, into the wind where there is room.
@@ -119,6 +125,9 @@ impl Default for Settings {
             wind: None,
             height: Cruise::default().height_m,
             round_trip: false,
+            retrace: false,
+            land_at_goal: false,
+            reorder: false,
             wait: 0.0,
             landing_heading: None,
             glide_slope: None,
@@ -136,6 +145,9 @@ impl Settings {
         let Self {
             height,
             round_trip,
+            retrace,
+            land_at_goal,
+            reorder,
             wait,
             landing_heading,
             glide_slope,
@@ -148,6 +160,9 @@ impl Settings {
         Self {
             height,
             round_trip,
+            retrace,
+            land_at_goal,
+            reorder,
             wait,
             landing_heading,
             glide_slope,
@@ -229,13 +244,18 @@ impl Settings {
     /// How flights are flown.
     pub(crate) fn cruise(&self) -> Result<Cruise, Error> {
         let slope_deg = self.glide_slope.unwrap_or(Cruise::default().glide_slope_deg);
-        if self.wait > 0.0 && self.depart.is_none() {
-            return Err(Error::WaitWithoutDeparture);
+        let unmet: [(bool, Setting, &'static [Setting]); 3] = [
+            (self.wait > 0.0 && self.depart.is_none(), Setting::Wait, &[Setting::Depart]),
+            (self.retrace && !self.round_trip, Setting::Retrace, &[Setting::Return]),
+            (self.land_at_goal && !self.round_trip, Setting::LandAtGoal, &[Setting::Return]),
+        ];
+        if let Some((_, setting, others)) = unmet.into_iter().find(|it| it.0) {
+            return Err(Error::Needs(setting, others));
         }
         Ok(Cruise {
             wait_s: within(Setting::Wait, self.wait, 0.0..=WEEK_S)?.floor(),
             explores: true,
-            height_m: within(Setting::Height, self.height, LOWEST_CRUISE_M..=HIGHEST_M)?,
+            height_m: within(Setting::Height, self.height, CRUISE_HEIGHTS_M)?,
             landing_heading_deg: optional(
                 Setting::LandingHeading,
                 self.landing_heading,
@@ -246,11 +266,15 @@ impl Settings {
     }
 }
 
-fn within(setting: Setting, value: f64, range: RangeInclusive<f64>) -> Result<f64, Error> {
+pub(crate) fn within(
+    setting: Setting,
+    value: f64,
+    range: RangeInclusive<f64>,
+) -> Result<f64, Error> {
     if range.contains(&value) { Ok(value) } else { Err(Error::OutOfRange(setting, value, range)) }
 }
 
-fn optional(
+pub(crate) fn optional(
     setting: Setting,
     value: Option<f64>,
     range: RangeInclusive<f64>,

@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::Serialize;
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{Action, Airframe, CheckedPlan, Coord, SpeedKind, Until};
+use wideberth_core::{Action, Airframe, CheckedPlan, Coord, SpeedKind, Stop, Until};
 use wideberth_draw::number;
 
 use crate::remarks::{Remarks, close_m};
@@ -40,7 +40,7 @@ pub struct Summary {
     pub depart: Option<Timestamp>,
     /// How many seconds later that is than the one given.
     pub wait_s: f64,
-    /// Where it hovers or circles until a zone ends.
+    /// Where it hovers or circles until a zone ends, or stays at a stop.
     pub holds: Vec<Hold>,
     /// The least and the greatest height above the ground in cruise, in metres, if the ground is known.
     pub heights_m: Option<[f64; 2]>,
@@ -57,6 +57,9 @@ pub struct Summary {
     /// Start to goal. They are at flight height, but for a wing's last, where it touches down. One at
     /// which it holds comes twice: as it arrives, and as it leaves.
     pub waypoints: Vec<RouteWaypoint>,
+    /// The stops in the order flown, if they have names or were reordered.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stops: Vec<Visit>,
     /// The blocking zones that it passes close to, nearest first.
     pub zones_passed: Vec<Passed>,
     /// Its clearance, and what it assumed.
@@ -87,7 +90,19 @@ pub struct RouteWaypoint {
     pub speed_mps: Option<f64>,
 }
 
-/// A wait in the air.
+/// A stop as it is flown.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Visit {
+    /// Its place among the stops as they were given; 0 is the start.
+    pub stop: usize,
+    /// Its name; may be empty.
+    pub name: String,
+    /// When the flight gets there, in seconds from the first waypoint.
+    pub time_s: f64,
+}
+
+/// A wait at a waypoint.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Hold {
@@ -163,6 +178,7 @@ impl Summary {
             landing_heading_deg: landing
                 .map(|&[top, site]| (space.bearing(site, top) + 180.0).round() % 360.0),
             waypoints,
+            stops: Vec::new(),
             zones_passed: passed.collect(),
             remarks,
         })
@@ -192,7 +208,8 @@ fn waypoints(flight: &CheckedPlan, cruise_mps: f64) -> (Vec<RouteWaypoint>, Vec<
                 0.0
             }
             Action::GoTo(waypoint) => waypoint.hold_s,
-            Action::Loiter { until: Until::Seconds(seconds), .. } => seconds,
+            Action::Loiter { until: Until::Seconds(seconds), .. }
+            | Action::Wait { seconds: Some(seconds), .. } => seconds,
             _ => 0.0,
         };
         if let Some(&arrival) = waypoints.last().filter(|_| seconds > 0.0) {
@@ -236,10 +253,25 @@ impl Summary {
             (self.climb_m >= 0.5).then(|| format!(", with {} m of climb", number(self.climb_m, 0)));
         format!("{range} m above the ground{}", climb.unwrap_or_default())
     }
-}
 
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Lists `stops`, each with its number, in the order flown.
+    pub(crate) fn list_stops<'s>(&mut self, stops: impl Iterator<Item = (usize, &'s Stop)>) {
+        let mut ahead = &self.waypoints[..];
+        let visit = |(number, stop): (usize, &Stop)| {
+            ahead = &ahead[ahead.iter().position(|it| it.at.coord() == stop.at).unwrap_or(0)..];
+            Visit {
+                stop: number,
+                name: stop.name.clone(),
+                time_s: ahead.first().map_or(0.0, |it| it.time_s),
+            }
+        };
+        self.stops = stops.map(visit).collect();
+    }
+
+    /// Its figures for people, each a heading and its text.
+    pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
+        let called =
+            |it: &Visit| if it.name.is_empty() { it.stop.to_string() } else { it.name.clone() };
         let detour_m = (self.length_m - self.direct_m).max(0.0);
         let percent = if self.direct_m > 0.0 { 100.0 * detour_m / self.direct_m } else { 0.0 };
         let passed: Vec<_> = self.zones_passed.iter().map(|it| label(&it.zone, &it.name)).collect();
@@ -259,6 +291,7 @@ impl fmt::Display for Summary {
             ("time", format!("{between}, and {whole} from take-off to landing")),
             ("detour", format!("{} ({percent:.1}%)", metres(detour_m))),
             ("bound", self.bound()),
+            ("stops", list(&self.stops.iter().map(called).collect::<Vec<_>>())),
             ("heights", self.heights()),
             ("holds", list(&self.holds.iter().map(hold).collect::<Vec<_>>())),
             ("clearance", format!("{} (margin {margin_m} m)", self.remarks.clearance())),
@@ -276,13 +309,23 @@ impl fmt::Display for Summary {
                     .unwrap_or_default(),
             ),
         ];
-        let lines =
-            lines.into_iter().filter(|(_, text)| !text.is_empty()).chain(self.remarks.lines());
-        f.write_str(
-            &lines
-                .map(|(heading, text)| format!("{heading:<11}{text}"))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
+        lines.into_iter().chain(self.remarks.lines()).collect()
     }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_lines(f, self.lines())
+    }
+}
+
+/// Writes each heading that has any text, with that text beside it.
+pub(crate) fn write_lines(
+    f: &mut fmt::Formatter<'_>,
+    lines: impl IntoIterator<Item = (&'static str, String)>,
+) -> fmt::Result {
+    let lines = lines.into_iter().filter(|(_, text)| !text.is_empty());
+    f.write_str(
+        &lines.map(|(heading, text)| format!("{heading:<11}{text}")).collect::<Vec<_>>().join("\n"),
+    )
 }

@@ -6,6 +6,7 @@
 
 mod corridor;
 mod flat;
+mod hops;
 mod job;
 mod passage;
 mod profile;
@@ -30,8 +31,8 @@ use wideberth_core::{
 pub use trip::Turnpoint;
 
 use crate::{Exact, Failure, Obstacles, Planner};
+use hops::Hop;
 use job::{Draft, Job};
-use steps::Skeleton;
 use trip::{ANY_ALTITUDE, End, Start, Trip, Wanted};
 
 /// How a flight is to be flown, where the rules leave a choice.
@@ -193,24 +194,7 @@ impl<'a> Planning<'a> {
         planner: &dyn Planner,
         mut find: impl FnMut(&Obstacles, Coord, Coord) -> Result<Vec<Coord>, Failure>,
     ) -> Result<Flight, NoRoute> {
-        let rules = self.checker.rules();
-        if rules.wind.speed_mps >= rules.vehicle.speed_mps {
-            return Err(NoRoute::Wind);
-        }
-        let (home, goal, mut direct) = (stops[0], stops[stops.len() - 1], None);
-        let (starts, ends) = if self.airframe == Airframe::Wing {
-            // The way without runways tells whether there is any, and on which course it arrives.
-            let way = direct.insert(self.shortest_by(stops, &mut find)?);
-            (self.climb_outs(home)?, self.approaches(way[way.len() - 2], goal)?)
-        } else {
-            (vec![self.lift_off(home)?], vec![End { touches_down: true, ..End::over(goal) }])
-        };
-        let wanted = Wanted::AboveGround(self.cruise.height_m);
-        let trip = Trip { stops, starts, ends, wanted, home_m: self.ground_m(home)?, room_m: 0.0 };
-        let skeleton = Skeleton::new(self, home, goal)?;
-        let judge = |checker: &Checker, draft: &Draft| checker.pass(skeleton.plan(draft));
-        let (checked, shortest) = Job::new(self, &trip, planner, &judge).run(&mut find)?;
-        Ok(Flight { checked, shortest: direct.unwrap_or(shortest) })
+        self.plan_hop(&Hop::first(stops, &[]), planner, &mut find)
     }
 
     /// The quickest way through `stops` round only what blocks every flight.
@@ -248,6 +232,7 @@ impl<'a> Planning<'a> {
         let altitudes_m = if leg.ends_anywhere { ANY_ALTITUDE } else { [last_m; 2] };
         let trip = Trip {
             stops: &leg.ends,
+            duties: &[],
             starts: vec![start],
             ends: vec![End { altitudes_m, ..End::over(to) }],
             wanted: Wanted::Between(leg.altitudes_m),

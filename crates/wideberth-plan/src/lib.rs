@@ -7,10 +7,13 @@ mod flight;
 pub mod moving;
 mod obstacle_map;
 mod obstacles;
+pub mod order;
 mod planner;
 mod point_set;
 pub mod rrt;
 pub mod shorten;
+pub mod survey;
+pub mod tour;
 
 pub use exact::Exact;
 pub use flight::{Cruise, Diversion, Flight, NoRoute, Planning, Turnpoint};

@@ -55,7 +55,7 @@ impl Source {
         })
     }
 
-    fn zones(&self, options: &ReadOptions) -> Result<ZoneFile> {
+    pub fn zones(&self, options: &ReadOptions) -> Result<ZoneFile> {
         Ok(match self {
             Self::Memory(name, bytes) => zones::parse(name, bytes, options)?,
             Self::File(path) => zones::read(path, options)?.named(&path.to_string_lossy()),
@@ -87,7 +87,13 @@ impl Airspace {
             let level_height =
                 level_height.map(LevelHeight::new).transpose().map_err(Error::bad_input)?;
             let (options, mut all) = (
-                ReadOptions { space: space(planar), mapping, ignore_points, level_height },
+                ReadOptions {
+                    space: space(planar),
+                    mapping,
+                    ignore_points,
+                    level_height,
+                    keeps_lines: false,
+                },
                 ZoneFile::default(),
             );
             for source in &sources {
@@ -111,7 +117,18 @@ impl Airspace {
                 unpickled(version, bytes).map_err(|cause| damaged(cause.to_string()))?;
             let PickledRemarks { skipped, warnings, mappings } =
                 serde_json::from_str(remarks).map_err(|cause| damaged(cause.to_string()))?;
-            Self::new(space, ZoneFile { zones, skipped, warnings, mappings, valid_from, valid_to })
+            Self::new(
+                space,
+                ZoneFile {
+                    zones,
+                    skipped,
+                    warnings,
+                    mappings,
+                    valid_from,
+                    valid_to,
+                    lines: Vec::new(),
+                },
+            )
         })
     }
 

@@ -13,6 +13,7 @@ mod moving;
 mod options;
 mod problem;
 mod results;
+mod survey;
 mod terrain;
 
 #[pyo3::pymodule]
@@ -27,8 +28,9 @@ mod _native {
         filters::{Filter, Tuning, design_filter},
         grid::{GridAgent, GridAgents, LocalEpisode, LocalNetwork, PyGrid},
         moving::Drones,
-        problem::Problem,
+        problem::{Problem, position},
         results::{Plan, Repair},
+        survey::Survey,
         terrain::Terrain,
     };
 

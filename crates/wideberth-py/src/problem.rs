@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use wideberth::Itinerary;
 use wideberth::Remarks;
 use wideberth::repair::RepairOptions;
+use wideberth::stops::{self, StopList};
 use wideberth_formats::zones::ZoneFile;
 
 use crate::airspace::{Airspace, Source};
-use crate::error::{Result, detached, to_json};
+use crate::error::{Error, Result, detached, to_json};
 use crate::options::{Keywords, flight_options};
 use crate::results::{Plan, Repair};
 use crate::terrain::Terrain;
@@ -58,6 +60,25 @@ impl Problem {
         detached(py, || {
             let mut plan = self.get().plan(&self.positions(&stops))?;
             self.complete(&mut plan.summary.remarks);
+            Ok(Plan { problem: self.clone(), plan })
+        })
+    }
+
+    /// The plan through the stops in the file called `name`, and then to any `goal`.
+    fn plan_stops(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        content: &[u8],
+        goal: Option<[f64; 2]>,
+    ) -> Result<Plan> {
+        detached(py, || {
+            let StopList { mut stops, warnings } =
+                stops::parse(name, content, self.space()).map_err(Error::bad_input)?;
+            stops.extend(self.positions(goal.as_slice()).into_iter().map(Into::into));
+            let mut plan =
+                self.get().plan_itinerary(&Itinerary { stops, has_free_goal: goal.is_none() })?;
+            plan.summary.remarks.warnings.splice(..0, warnings);
             Ok(Plan { problem: self.clone(), plan })
         })
     }
@@ -115,6 +136,12 @@ impl Problem {
     fn positions(&self, typed: &[[f64; 2]]) -> Vec<wideberth_core::Coord> {
         typed.iter().map(|&[first, second]| self.space().typed(first, second)).collect()
     }
+}
+
+/// The latitude and longitude in `text`, which may have minutes and seconds.
+#[pyfunction]
+pub fn position(text: &str) -> Result<(f64, f64)> {
+    wideberth_formats::position::parse(text).map(|at| (at.lat, at.lon)).map_err(Error::bad_input)
 }
 
 #[derive(FromPyObject)]

@@ -9,8 +9,17 @@ use wideberth::{Document, FlightPlan, Output};
 use crate::error::{Result, detached, to_json};
 use crate::problem::Problem;
 
-/// The text of each file, and warnings of what they together leave out.
-type Files = (Vec<String>, Vec<String>);
+/// The path and text of each file, and warnings of what they together leave out.
+pub type Files = (Vec<(PathBuf, String)>, Vec<String>);
+
+/// The files that the extensions of `paths` name, for each of `plans`.
+pub fn files_of(problem: &Problem, plans: &[wideberth::Plan], paths: &[PathBuf]) -> Result<Files> {
+    let outputs = paths.iter().map(|path| Output::for_path(path, problem.space()));
+    let files =
+        problem.get().files(plans, &outputs.collect::<std::result::Result<Vec<_>, _>>()?)?;
+    let named = files.named(paths).into_iter().map(|(path, file)| (path, file.text().into()));
+    Ok((named.collect(), files.warnings.clone()))
+}
 
 /// A planned route.
 #[pyclass(frozen, module = "wideberth._native")]
@@ -31,15 +40,7 @@ impl Plan {
 
     /// The files that the extensions of `paths` name.
     fn render(&self, py: Python<'_>, paths: Vec<PathBuf>) -> Result<Files> {
-        detached(py, || {
-            let (problem, mut texts, mut formats) = (self.problem.get(), Vec::new(), Vec::new());
-            for path in &paths {
-                let output = Output::for_path(path, self.problem.space())?;
-                texts.push(problem.render(&self.plan, output)?.text().into());
-                formats.extend(output.mission());
-            }
-            Ok((texts, problem.omissions(&self.plan, &formats)))
-        })
+        detached(py, || files_of(&self.problem, std::slice::from_ref(&self.plan), &paths))
     }
 }
 
@@ -73,7 +74,8 @@ impl Repair {
             for path in &paths {
                 files.push(repaired.render(Output::mission_for_path(path)?)?);
             }
-            let texts = files.iter().map(|file| file.text().into()).collect();
+            let texts =
+                paths.iter().cloned().zip(files.iter().map(|file| file.text().into())).collect();
             Ok((texts, repaired.omissions(&files)))
         })
     }

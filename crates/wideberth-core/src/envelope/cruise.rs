@@ -146,9 +146,12 @@ impl Flyer<'_> {
             let Some(index) = pending.pop().filter(|_| waypoint.hold_s == 0.0) else { break };
             match self.plan.steps.get(index).map(|step| &step.action) {
                 Some(Action::Jump { to, .. }) => pending.extend([*to, index + 1]),
-                Some(Action::Passive | Action::SetSpeed { .. } | Action::ReturnEntry) => {
-                    pending.push(index + 1)
-                }
+                Some(
+                    Action::Passive
+                    | Action::Camera(_)
+                    | Action::SetSpeed { .. }
+                    | Action::ReturnEntry,
+                ) => pending.push(index + 1),
                 Some(action @ (Action::GoTo(_) | Action::Loiter { .. })) => {
                     let is_spline = matches!(action, Action::GoTo(next) if next.is_spline);
                     let next = action.target().and_then(Target::fix);

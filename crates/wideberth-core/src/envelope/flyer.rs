@@ -171,7 +171,7 @@ impl<'a> Flyer<'a> {
             Action::ReturnEntry => self.enter_landing_sequence(branch, index),
             Action::Return => self.go_home(branch, number)?,
             Action::Land(site) => self.land(branch, number, site)?,
-            Action::Passive | Action::Jump { .. } => {}
+            Action::Passive | Action::Camera(_) | Action::Jump { .. } => {}
             Action::Unknown(ref reason) => return Err(Halt::Unfollowed(reason.clone())),
         }
         if step.pauses && self.may_be(Autopilot::Px4) {

@@ -42,6 +42,8 @@ pub const TRIGGER_DISTANCE: u16 = 206;
 pub const TAG: u16 = 600;
 /// Go on at a [`TAG`].
 pub const JUMP_TO_TAG: u16 = 601;
+/// Take a number of pictures.
+pub const TAKE_PICTURES: u16 = 2000;
 /// Stop taking pictures.
 pub const STOP_PICTURES: u16 = 2001;
 /// Stop recording.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use wideberth_core::{
-    Action, Airframe, FlightPlan, Space, SpeedKind, Step, Target, Until, Waypoint,
+    Action, Airframe, Camera, FlightPlan, Space, SpeedKind, Step, Target, Until, Waypoint,
 };
 
 use super::command::*;
@@ -119,6 +119,9 @@ fn action(item: &Item, count: usize, tags: &HashMap<i64, usize>) -> Result<Actio
         )?,
         JUMP_TO_TAG => jump(tags.get(&(first as i64)).copied())?,
         SET_HOME => return Err("moving home changes heights and the way back".into()),
+        TRIGGER_DISTANCE if first > 0.0 => Action::Camera(Camera::Every(first)),
+        TRIGGER_DISTANCE if first == 0.0 => Action::Camera(Camera::Stop),
+        TAKE_PICTURES if third == 1.0 => Action::Camera(Camera::Photo),
         command if keeps_path(command) => Action::Passive,
         command => return Err(format!("command {command} may move the vehicle")),
     })

@@ -1,6 +1,8 @@
 //! The typed steps of a flight plan as MAVLink items.
 
-use wideberth_core::{Action, Airframe, Fix, FlightPlan, SpeedKind, Step, Target, Until, Vertical};
+use wideberth_core::{
+    Action, Airframe, Camera, Fix, FlightPlan, SpeedKind, Step, Target, Until, Vertical,
+};
 
 use super::command::*;
 use super::decode::WINGED;
@@ -81,6 +83,11 @@ fn new_item(step: &Step, airframe: Option<Airframe>) -> Option<Item> {
             order(TRANSITION, if to_wing { WINGED } else { HOVERING }, 0.0)
         }
         Action::Jump { repeats, .. } => order(JUMP, 0.0, repeats.map_or(-1.0, f64::from)),
+        Action::Camera(Camera::Photo) => Item::order(TAKE_PICTURES, [0.0, 0.0, 1.0, 0.0]),
+        Action::Camera(Camera::Every(metres)) => {
+            Item::order(TRIGGER_DISTANCE, [metres, 0.0, 1.0, 0.0])
+        }
+        Action::Camera(Camera::Stop) => order(TRIGGER_DISTANCE, 0.0, 0.0),
         Action::ReturnEntry => order(LAND_START, 0.0, 0.0),
         Action::Return => order(RETURN, 0.0, 0.0),
         Action::Land(site) if airframe == Some(Airframe::Vtol) => fly(VTOL_LAND, site, [0.0; 3]),

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::Path;
 
-use wideberth_core::{Outline, Space, Zone, one_line};
+use wideberth_core::{Coord, Outline, Space, Zone, one_line};
 
 use super::keys::FIELDS;
 use super::limit_keys::LimitKeys;
@@ -43,6 +43,8 @@ pub(super) struct Collector<'a> {
     pub schema: Schema,
     /// How many buildings have a height from their levels.
     pub heights_from_levels: usize,
+    /// How many lines the records before the present one gave.
+    earlier_lines: usize,
     /// The system of the positions being read, unless it is that of the zones.
     pub crs: Option<Crs>,
 }
@@ -75,6 +77,7 @@ impl<'a> Collector<'a> {
             options,
             crs: None,
             heights_from_levels: 0,
+            earlier_lines: 0,
         }
     }
 
@@ -134,7 +137,9 @@ impl<'a> Collector<'a> {
         self.reserve_part()?;
         if zone.volumes.is_empty() {
             self.record_warnings.clear();
-            self.skip(self.label(&zone), if_empty);
+            if self.file.lines.len() == self.earlier_lines {
+                self.skip(self.label(&zone), if_empty);
+            }
         } else {
             if self.space == Space::Geographic && spans_the_globe(&zone) {
                 self.warn_record(SPANS_THE_GLOBE);
@@ -151,7 +156,13 @@ impl<'a> Collector<'a> {
             self.file.zones.push(zone);
         }
         self.records += 1;
+        self.earlier_lines = self.file.lines.len();
         Ok(())
+    }
+
+    /// Keeps `trace` of the present record, if it is a line.
+    pub fn keep_line(&mut self, trace: &[Coord]) {
+        self.file.lines.extend((trace.len() > 1).then(|| trace.to_vec()));
     }
 
     pub fn skip(&mut self, record: String, reason: &'static str) {

@@ -28,6 +28,10 @@ pub(super) fn of_record(
 ) -> ReadResult<Vec<Outline>> {
     let mut outlines = Vec::new();
     for trace in traces {
+        if out.options.keeps_lines && (trace.len() > 1 || buffer.is_none()) {
+            out.keep_line(trace);
+            continue;
+        }
         let may_be_bare = restriction != Restriction::Inclusion
             && !(out.options.ignore_points && trace.len() == 1);
         if may_be_bare || buffer.is_some_and(|it| it != Some(0.0)) {

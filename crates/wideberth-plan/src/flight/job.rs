@@ -9,7 +9,7 @@ use super::profile::Profile;
 use super::sky::Sky;
 use super::spatial::Explorer;
 use super::trace::{Obstruction, Surveyed, Trace};
-use super::trip::{Role, Trip, Turnpoint, Wanted, Way};
+use super::trip::{Mark, Role, Trip, Turnpoint, Wanted, Way};
 use super::{NoRoute, Planning};
 use crate::{Obstacles, Planner};
 
@@ -217,11 +217,7 @@ impl<'a, T> Job<'a, T> {
         let braking_at = is_whole.then(|| self.planning.shape_ends(&mut way)).flatten();
         way.split_long_legs(obstacles.space());
         if !self.sky.has_band() || !is_whole {
-            let level: Vec<_> = way
-                .marks
-                .iter()
-                .map(|mark| Turnpoint { at: mark.at, amsl_m: None, hold_s: 0.0 })
-                .collect();
+            let level = self.level(&way, std::iter::empty());
             match (self.judge)(
                 self.sky.checker,
                 &Draft { way: &way, braking_at, turnpoints: &level },
@@ -269,6 +265,23 @@ impl<'a, T> Job<'a, T> {
         }
     }
 
+    /// The waypoints of `way` with `holds_s`, at no heights but those that its stops ask for.
+    fn level(&self, way: &Way, mut holds_s: impl Iterator<Item = f64>) -> Vec<Turnpoint> {
+        let heights_m = self.trip.heights_at(self.planning.obstacles.space(), &way.marks);
+        let turnpoint = |(index, mark): (usize, &Mark)| {
+            let (amsl_m, hold_s) = (
+                heights_m.as_ref().map(|it| self.trip.home_m + it[index]),
+                holds_s.next().unwrap_or(0.0),
+            );
+            (mark.role != Role::Pause || hold_s > 0.0).then_some(Turnpoint {
+                at: mark.at,
+                amsl_m,
+                hold_s,
+            })
+        };
+        way.marks.iter().enumerate().filter_map(turnpoint).collect()
+    }
+
     /// The verdict on the waypoints that fly `trace`. The envelope is wider than the line that they
     /// were made for, so they are corrected where it breaks the band.
     fn judged(
@@ -284,16 +297,7 @@ impl<'a, T> Job<'a, T> {
             (self.judge)(checker, &Draft { way, braking_at, turnpoints })
         };
         if !self.sky.has_band() {
-            let holds_s = trace.steps.iter().map(|step| step.hold_s).chain([0.0]);
-            let marks = way
-                .marks
-                .iter()
-                .zip(holds_s)
-                .filter(|(mark, hold_s)| mark.role != Role::Pause || *hold_s > 0.0);
-            let level: Vec<_> = marks
-                .map(|(mark, hold_s)| Turnpoint { at: mark.at, amsl_m: None, hold_s })
-                .collect();
-            return Ok(judge(&level)?);
+            return Ok(judge(&self.level(way, trace.steps.iter().map(|step| step.hold_s)))?);
         }
         let (mut profile, mut corrections) = (Profile::new(&self.sky, surveyed, trace), 0);
         loop {

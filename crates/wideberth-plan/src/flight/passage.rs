@@ -22,6 +22,8 @@ pub(super) struct Passage {
     pub length_m: f64,
     /// At cruise speed, in the wind.
     pub cruise_s: f64,
+    /// How long the aircraft stays at its start, as that stop asks.
+    pub stay_s: f64,
     /// How many times its time it costs.
     pub cost_factor: f64,
     /// The ground at two or more evenly spaced stations, from its start to its end.

@@ -11,7 +11,7 @@ use wideberth_core::{Coord, Fault, Finding, Gnomonic, Ground, Space};
 use super::corridor::{Corridor, Rise};
 use super::sky::{SHORTEST_LEG_S, Sky};
 use super::trace::{Surveyed, Trace};
-use super::trip::{Mark, Role, Turnpoint};
+use super::trip::{Mark, Role, Turnpoint, Wanted};
 use super::turns;
 
 /// How far a flight may leave the wanted height to save a waypoint, in metres.
@@ -57,6 +57,10 @@ impl<'a> Profile<'a> {
     pub fn new(sky: &'a Sky<'a>, surveyed: &'a Surveyed, trace: &Trace) -> Self {
         let (way, space) = (&surveyed.way, sky.checker.airspace().space());
         let length_m: f64 = surveyed.passages.iter().map(|passage| passage.length_m).sum();
+        let heights_m = sky.trip.heights_at(space, &way.marks);
+        let own_m = |leg: usize, share: f64| {
+            heights_m.as_ref().map(|it| it[leg] + (it[leg + 1] - it[leg]) * share)
+        };
         let (mut stations, mut firsts) = (Vec::<Station>::new(), Vec::new());
         for (leg, (passage, step)) in surveyed.passages.iter().zip(&trace.steps).enumerate() {
             // The last station of the leg before is the first of this one.
@@ -75,7 +79,9 @@ impl<'a> Profile<'a> {
                     along_m,
                     time_s: start_s + passage.cruise_s * share,
                     lane_m,
-                    wanted_m: sky.wanted.amsl_m(spot.amsl_m, along_m / length_m.max(1e-9)),
+                    wanted_m: own_m(leg, share)
+                        .map_or(sky.wanted, Wanted::AboveGround)
+                        .amsl_m(spot.amsl_m, along_m / length_m.max(1e-9)),
                     hold_s: None,
                     in_turn: along_m < way.start.first_leg_m(),
                     flown_m: 0.0,
@@ -96,6 +102,16 @@ impl<'a> Profile<'a> {
         }
         firsts.push(stations.len() - 1);
         stations.last_mut().into_iter().for_each(|last| last.hold_s = Some(0.0));
+        // A rotor slows down, if it must, to be at a stop's own height.
+        let duties = sky.trip.duties_at(way.marks.iter().map(|mark| mark.at));
+        for (&first, _) in firsts
+            .iter()
+            .zip(duties)
+            .filter(|(_, duty)| duty.height_m.is_some() && sky.turning.is_none())
+        {
+            let Station { lane_m, wanted_m, .. } = &mut stations[first];
+            *lane_m = [wanted_m.min(lane_m[1]).max(lane_m[0]); 2];
+        }
         for (mark, &first) in firsts.iter().enumerate().filter(|_| sky.turning.is_some()) {
             let lead_m =
                 turns::lead_at(space, &way.marks, mark, sky.rules.turn_radius_m()) + PIECE_M;

@@ -50,6 +50,13 @@ pub(super) struct Reach {
     pub lifts_off: bool,
 }
 
+impl Reach {
+    /// This label once the aircraft has stayed where it is for `seconds`.
+    pub fn after_stay(&self, seconds: f64) -> Self {
+        Self { clock_s: self.clock_s.map(|time_s| time_s + seconds), ..*self }
+    }
+}
+
 /// How a layer is passed.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {

@@ -31,8 +31,8 @@ impl Planning<'_> {
     }
 
     /// The start straight up from `site`. A VTOL climbs as high as its way needs before it sets off.
-    pub(super) fn lift_off(&self, site: Coord) -> Result<Start, TerrainError> {
-        let (rules, height_m) = (self.checker.rules(), self.cruise.height_m);
+    pub(super) fn lift_off(&self, site: Coord, height_m: f64) -> Result<Start, TerrainError> {
+        let rules = self.checker.rules();
         let band_m = rules.band_m.filter(|_| self.airframe.has_wings());
         let [least_s, most_s] =
             band_m.map_or([height_m; 2], Into::into).map(|m| rules.vehicle.climb_time_s(m));

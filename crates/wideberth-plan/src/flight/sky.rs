@@ -52,6 +52,7 @@ pub(super) struct Sky<'a> {
     pub checker: &'a Checker<'a>,
     pub rules: &'a Rules,
     pub ground: Ground,
+    pub trip: &'a Trip<'a>,
     pub wanted: Wanted,
     /// The least and greatest height over the ground. They are one where the height is fixed.
     pub band_m: [f64; 2],
@@ -84,12 +85,13 @@ pub(super) struct Sky<'a> {
 }
 
 impl<'a> Sky<'a> {
-    pub fn new(planning: &'a Planning<'a>, trip: &Trip) -> Self {
+    pub fn new(planning: &'a Planning<'a>, trip: &'a Trip<'a>) -> Self {
         let (checker, rules) = (&planning.checker, planning.checker.rules());
         let (airspace, vehicle) = (checker.airspace(), &rules.vehicle);
         let ground = rules.ground.clone().unwrap_or(Ground::Level(0.0));
         let ground_m = ground.height(trip.stops[0]).unwrap_or(0.0);
         let [first_m, last_m] = [0.0, 1.0].map(|end| trip.wanted.amsl_m(ground_m, end) - ground_m);
+        let [first_m, last_m] = trip.own_heights_m().unwrap_or([first_m, last_m]);
         let (band_m, thickness_m) = match rules.band_m {
             Some(band_m) => (band_m.into(), 0.0),
             None => ([first_m.min(last_m); 2], (first_m - last_m).abs()),
@@ -113,12 +115,14 @@ impl<'a> Sky<'a> {
         let wait_s = if is_whole && rules.depart.is_some() { planning.cruise.wait_s } else { 0.0 };
         let legs = trip.stops.windows(2).filter(|_| rules.depart.is_some());
         let direct_s: f64 = legs.map(|leg| rules.cruise_s(airspace.space(), leg[0], leg[1])).sum();
+        let stays_s: f64 = trip.duties.iter().map(|duty| duty.hold_s).sum();
         let longest_s =
-            trip.starts[0].clock_s[1] + LONGEST_DETOUR * direct_s + 2.0 * LONGEST_HOLD_S;
+            trip.starts[0].clock_s[1] + stays_s + LONGEST_DETOUR * direct_s + 2.0 * LONGEST_HOLD_S;
         let is_terrain = matches!(ground, Ground::Terrain(_));
         Self {
             checker,
             rules,
+            trip,
             wanted: trip.wanted,
             band_m,
             inclusions,

@@ -55,10 +55,13 @@ impl Explorer<'_> {
         let refused = self.refused.and_then(|way| {
             Some((staged(way)?, ends.iter().position(|end| end.at == way.end.at)?))
         });
+        let places = [starts[0].at].into_iter().chain(vias.iter().copied());
+        let stays_s: Vec<f64> = self.sky.trip.duties_at(places).map(|duty| duty.hold_s).collect();
         for place in 0..=vias.len() {
             let via = vias.get(place).copied().map(End::over);
             let goals = if via.is_some() { via.as_slice() } else { ends };
-            let reaches: Vec<Reach> = progress.iter().map(|it| it.reach).collect();
+            let reaches: Vec<Reach> =
+                progress.iter().map(|it| it.reach.after_stay(stays_s[place])).collect();
             let guides = guides.iter().map(|stages| &stages[place][..]);
             let stage = Stage::new(self, &progress, &reaches, goals, guides, via.is_none());
             let refused = refused

@@ -2,12 +2,13 @@
 
 use wideberth_core::terrain::TerrainError;
 use wideberth_core::{
-    Action, Airframe, Coord, Fix, FlightPlan, Home, Rules, Space, SpeedKind, Until, Waypoint,
-    to_centimetre,
+    Action, Airframe, Camera, Coord, Fix, FlightPlan, Home, Rules, Space, SpeedKind, Step, Until,
+    Waypoint, to_centimetre,
 };
 
 use super::Planning;
 use super::job::Draft;
+use super::trip::Trip;
 
 /// The slowest that a rotor is told to fly, in metres a second.
 const SLOWEST_MPS: f64 = 0.1;
@@ -22,27 +23,29 @@ pub(super) struct Skeleton<'a> {
     rules: &'a Rules,
     space: Space,
     home: Home,
+    trip: &'a Trip<'a>,
+    /// The steps so far, if it has landed on the way.
+    before: &'a [Step],
     /// Where it lands, and the ground's height there above home.
     site: Fix,
 }
 
-/// A waypoint, and the seconds that the aircraft holds there.
-type Held = (Fix, f64);
+/// A waypoint, the seconds that the aircraft holds there, and what its camera then does.
+type Held = (Fix, f64, Option<Camera>);
 
 impl<'a> Skeleton<'a> {
-    pub fn new(planning: &'a Planning<'a>, home: Coord, site: Coord) -> Result<Self, TerrainError> {
+    /// The flight from `home` that flies `trip` after the steps `before`.
+    pub fn new(
+        planning: &'a Planning<'a>,
+        home: Coord,
+        before: &'a [Step],
+        trip: &'a Trip<'a>,
+    ) -> Result<Self, TerrainError> {
         let (rules, space) = (planning.checker.rules(), planning.obstacles.space());
-        let ground_m = |at| rules.ground.as_ref().map(|ground| ground.height(at)).transpose();
-        let home = Home { at: home, amsl_m: ground_m(home)? };
-        let above_home_m =
-            ground_m(site)?.zip(home.amsl_m).map_or(0.0, |(site_m, home_m)| site_m - home_m);
-        Ok(Self {
-            planning,
-            rules,
-            space,
-            home,
-            site: Fix::above_home(site, to_centimetre(above_home_m)),
-        })
+        let home = Home { at: home, amsl_m: rules.ground.as_ref().map(|_| trip.home_m) };
+        let site = trip.stops[trip.stops.len() - 1];
+        let site = Fix::above_home(site, to_centimetre(planning.ground_m(site)? - trip.home_m));
+        Ok(Self { planning, rules, space, home, trip, before, site })
     }
 
     fn home_m(&self) -> f64 {
@@ -63,9 +66,14 @@ impl<'a> Skeleton<'a> {
             }
             last.1
         };
-        let turnpoints = draft.turnpoints.iter().map(|it| {
+        let duties = self.trip.duties_at(draft.turnpoints.iter().map(|it| it.at));
+        let turnpoints = draft.turnpoints.iter().zip(duties).map(|(it, duty)| {
             let amsl_m = it.amsl_m.unwrap_or_else(|| reach(it.at));
-            (Fix::at_altitude(it.at, amsl_m, self.home_m()), it.hold_s)
+            (
+                Fix::at_altitude(it.at, amsl_m, self.home_m()),
+                it.hold_s + duty.hold_s.ceil(),
+                duty.camera,
+            )
         });
         turnpoints.collect()
     }
@@ -74,9 +82,10 @@ impl<'a> Skeleton<'a> {
     pub fn plan(&self, draft: &Draft) -> FlightPlan {
         let (airframe, speed_mps) = (self.planning.airframe, self.rules.vehicle.speed_mps);
         let waypoints = self.waypoints(draft);
-        let top = Fix { at: self.home.at, ..waypoints[0].0 };
+        let top = Fix { at: self.trip.stops[0], ..waypoints[0].0 };
 
         let mut steps = Vec::with_capacity(waypoints.len() + 5);
+        steps.extend_from_slice(self.before);
         let mut push = |action: Action| steps.push(action.into());
         push(Action::TakeOff { to: top.into(), transitions: airframe == Airframe::Vtol });
         if airframe == Airframe::Rotor {
@@ -102,7 +111,7 @@ impl<'a> Skeleton<'a> {
         let set_speed = |mps| Action::SetSpeed { kind: SpeedKind::Ground, mps: Some(mps) };
         let (mut last, mut set_mps) = (waypoints[0].0, vehicle.speed_mps);
         push(set_speed(set_mps));
-        for &(fix, hold_s) in waypoints {
+        for &(fix, hold_s, camera) in waypoints {
             let mut mps = wind.ground_speed_mps(vehicle.speed_mps, self.space, last.at, fix.at);
             let rise_m = fix.vertical.metres() - last.vertical.metres();
             if rise_m != 0.0 {
@@ -115,6 +124,7 @@ impl<'a> Skeleton<'a> {
                 push(set_speed(mps));
             }
             push(Action::GoTo(Waypoint { to: fix.into(), hold_s, ..Waypoint::default() }));
+            camera.map(Action::Camera).into_iter().for_each(&mut *push);
             last = fix;
         }
     }
@@ -131,17 +141,18 @@ impl<'a> Skeleton<'a> {
             push(Action::Transition { to_wing: true });
         }
         push(Action::SetSpeed { kind: SpeedKind::Air, mps: Some(self.rules.vehicle.speed_mps) });
-        let braking = waypoints.iter().rposition(|(fix, _)| Some(fix.at) == braking_at);
-        for (index, &(fix, hold_s)) in waypoints.iter().enumerate() {
+        let braking = waypoints.iter().rposition(|(fix, ..)| Some(fix.at) == braking_at);
+        for (index, &(fix, hold_s, camera)) in waypoints.iter().enumerate() {
             if hold_s > 0.0 {
                 push(Action::Loiter {
                     at: fix.into(),
                     radius_m: None,
                     until: Until::Seconds(hold_s),
                 });
-            } else if index > 0 || fix.at != self.home.at {
+            } else if index > 0 || fix.at != self.trip.stops[0] {
                 push(Action::go_to(fix));
             }
+            camera.map(Action::Camera).into_iter().for_each(&mut *push);
             if Some(index) == braking {
                 push(Action::Transition { to_wing: false });
             }

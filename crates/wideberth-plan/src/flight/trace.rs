@@ -78,6 +78,8 @@ impl<'a> Surveyed<'a> {
         };
         let mut passages =
             way.marks.windows(2).map(survey).collect::<Result<Vec<_>, TerrainError>>()?;
+        let duties = sky.trip.duties_at(way.marks.iter().map(|mark| mark.at));
+        passages.iter_mut().zip(duties).for_each(|(passage, duty)| passage.stay_s = duty.hold_s);
         passages.last_mut().into_iter().for_each(|last| last.end_at(sky, way.end));
         Ok(Self { stepper: Stepper { sky, grain: GRAIN }, way, passages })
     }
@@ -121,9 +123,10 @@ impl<'a> Surveyed<'a> {
     }
 
     fn turned(&self, from: &Reach, passage: &Passage) -> (Reach, Swerve) {
+        let from = from.after_stay(passage.stay_s);
         self.stepper
-            .turned(from, passage.course, passage.length_m)
-            .unwrap_or((*from, Swerve::default()))
+            .turned(&from, passage.course, passage.length_m)
+            .unwrap_or((from, Swerve::default()))
     }
 
     /// The labels at the end of `passage` that no other covers, cheapest first.

@@ -1,11 +1,13 @@
 //! What one search is asked for, and the ways that answer it.
 
-use wideberth_core::{Coord, Space, envelope};
+use wideberth_core::{Coord, Duty, Space, envelope};
 
 /// A flight, or a part of one, that is to be planned.
 pub(super) struct Trip<'a> {
     /// Two or more. A wing begins and ends some way from the first and the last.
     pub stops: &'a [Coord],
+    /// What happens at each stop, unless nothing does at any.
+    pub duties: &'a [Duty],
     /// The ways to begin, best first.
     pub starts: Vec<Start>,
     /// The ways to end, best first.
@@ -15,6 +17,65 @@ pub(super) struct Trip<'a> {
     pub home_m: f64,
     /// How much wider than the margin it keeps from every zone, in metres.
     pub room_m: f64,
+}
+
+impl Trip<'_> {
+    /// What happens at each of `places`, which pass through the stops in order.
+    pub fn duties_at(&self, places: impl IntoIterator<Item = Coord>) -> impl Iterator<Item = Duty> {
+        let mut stops = self.stops.iter().zip(self.duties).peekable();
+        places.into_iter().enumerate().map(move |(index, place)| {
+            // A wing is past its start by its first waypoint.
+            stops.next_if(|(stop, _)| index == 0 && **stop != place);
+            let here = std::iter::from_fn(|| stops.next_if(|(stop, _)| **stop == place));
+            here.fold(Duty::default(), |all, (_, duty)| Duty {
+                height_m: duty.height_m.or(all.height_m),
+                hold_s: all.hold_s + duty.hold_s,
+                camera: duty.camera.or(all.camera),
+                lands: false,
+            })
+        })
+    }
+
+    /// The least and greatest height that it wants above the ground, if any stop has its own.
+    pub fn own_heights_m(&self) -> Option<[f64; 2]> {
+        let Wanted::AboveGround(cruise_m) = self.wanted else { return None };
+        self.duties
+            .iter()
+            .any(|duty| duty.height_m.is_some())
+            .then(|| height_range_m(self.duties, cruise_m))
+    }
+
+    /// The height above the ground at each of `marks`, which changes evenly from stop to stop, if any
+    /// stop has its own.
+    pub fn heights_at(&self, space: Space, marks: &[Mark]) -> Option<Vec<f64>> {
+        let (Wanted::AboveGround(cruise_m), Some(_)) = (self.wanted, self.own_heights_m()) else {
+            return None;
+        };
+        let duties: Vec<Duty> = self.duties_at(marks.iter().map(|mark| mark.at)).collect();
+        let mut heights_m = vec![duties[0].height_m.unwrap_or(cruise_m)];
+        for stop in
+            (1..marks.len()).filter(|&it| marks[it].role == Role::Stop || it + 1 == marks.len())
+        {
+            let (first, last_m) = (heights_m.len() - 1, duties[stop].height_m.unwrap_or(cruise_m));
+            let legs_m: Vec<f64> = marks[first..=stop]
+                .array_windows()
+                .map(|[a, b]| space.distance(a.at, b.at))
+                .collect();
+            let (first_m, length_m, mut along_m) =
+                (heights_m[first], legs_m.iter().sum::<f64>().max(1e-9), 0.0);
+            heights_m.extend(legs_m.iter().map(|leg_m| {
+                along_m += leg_m;
+                first_m + (last_m - first_m) * along_m / length_m
+            }));
+        }
+        Some(heights_m)
+    }
+}
+
+/// The least and greatest height of `duties`, where those with none have `cruise_m`.
+pub(super) fn height_range_m(duties: &[Duty], cruise_m: f64) -> [f64; 2] {
+    let heights_m = duties.iter().map(|duty| duty.height_m.unwrap_or(cruise_m));
+    [f64::min, f64::max].map(|pick| heights_m.clone().reduce(pick).unwrap_or(cruise_m))
 }
 
 /// The heights at which a trip would like to be.
