@@ -253,7 +253,7 @@ async fn save_zones(State(app): App, Path(id): Path<String>) -> Reply {
     http::compute(move || {
         let workspace = app.workspace();
         let text = workspace.geojson(workspace.file(&id)?)?;
-        Ok(http::attachment(&workspace, "zones", "geojson", text))
+        Ok(http::attachment(&workspace, "zones", ("geojson", text.into())))
     })
     .await
 }

@@ -13,11 +13,13 @@ import sys
 
 from . import cluster, filters
 from ._airspace import Airspace, example, load
+from ._brief import Briefing, BriefOptions
+from ._day import Day, DayOptions
 from ._native import VERSION
 from ._options import Options, RuleOptions, Terrain
 from ._results import Batch, Repair, Route, Verdict
 from ._survey import Survey, SurveyOptions
-from ._types import Change, Conflict, Crossed, Hold, RouteWaypoint, Unchecked, Unfollowed
+from ._types import Change, Conflict, Crossed, Hold, Reserve, Return, RouteWaypoint, Terms, Unchecked, Unfollowed
 from .errors import (
     BadInput,
     BeyondVehicle,
@@ -42,9 +44,13 @@ __all__ = [
     "Batch",
     "BeyondVehicle",
     "Blocked",
+    "BriefOptions",
+    "Briefing",
     "Change",
     "Conflict",
     "Crossed",
+    "Day",
+    "DayOptions",
     "Error",
     "FileError",
     "GaveUp",
@@ -54,6 +60,8 @@ __all__ = [
     "NoRoute",
     "Options",
     "Repair",
+    "Reserve",
+    "Return",
     "Route",
     "RouteWaypoint",
     "RuleOptions",
@@ -61,6 +69,7 @@ __all__ = [
     "StopBlocked",
     "Survey",
     "SurveyOptions",
+    "Terms",
     "Terrain",
     "Unchecked",
     "Unfollowed",

@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _convert, _native
+from ._brief import Briefing, BriefOptions, VolumeOptions
 from ._convert import FilePath, Floats, Position, Positions, Shape, Zones
-from ._options import CHECK_NAMES, PLAN_NAMES, Encoded, Options, RuleOptions, encode
+from ._day import Day, DayOptions, SeparationOptions, as_table
+from ._options import CHECK_NAMES, PLAN_NAMES, Encoded, Options, RuleOptions, encode, take
 from ._results import Batch, Repair, RepairRequest, Route, StopsRequest, Verdict
-from ._survey import Survey, SurveyOptions, SurveyRequest, line_settings
+from ._survey import LineOptions, Survey, SurveyOptions, SurveyRequest
 from .errors import BadInput, _warn
 
 Mission: TypeAlias = FilePath | bytes | Route | Repair
@@ -89,7 +91,7 @@ class Airspace:
         """
         given = start, *(() if via is None else via), goal
         stops = [_convert.position(stop, self.planar) for stop in given]
-        encoded = encode(options, PLAN_NAMES)
+        encoded = encode(options, PLAN_NAMES, self.planar)
         route = Route._of(self, stops, encoded)
         _warn(route.warnings[len(self.warnings) :])
         return route
@@ -110,7 +112,7 @@ class Airspace:
         content = (source, _native.read(source)) if isinstance(source, str) else source
         last = None if goal is None else _convert.position(goal, self.planar)
         request = StopsRequest(content, _convert.real_paths([source]), last)
-        route = Route._of(self, request, encode(options, PLAN_NAMES))
+        route = Route._of(self, request, encode(options, PLAN_NAMES, self.planar))
         _warn(route.warnings[len(self.warnings) :])
         return route
 
@@ -130,9 +132,9 @@ class Airspace:
         others: dict[str, Any] = dict(options)
         camera, sources = others.pop("camera", None), _convert.zone_sources([site], self.planar)
         home = None if start is None else _convert.position(start, self.planar)
-        paths, settings = _convert.real_paths(sources), line_settings(others)
+        paths, settings = _convert.real_paths(sources), take(others, LineOptions.__optional_keys__)
         request = SurveyRequest(sources, paths, width, home, settings, camera and os.fspath(camera))
-        survey = Survey._of(self, request, encode(others, PLAN_NAMES))
+        survey = Survey._of(self, request, encode(others, PLAN_NAMES, self.planar))
         _warn(survey.warnings[len(self.warnings) :])
         return survey
 
@@ -150,7 +152,7 @@ class Airspace:
         the shape `(n, 4)`. Points, and lists or tables of them, work as arrays do. Other Python
         threads run meanwhile.
         """
-        flights, encoded = _convert.flights(starts, goals, self.planar), encode(options, PLAN_NAMES)
+        flights, encoded = _convert.flights(starts, goals, self.planar), encode(options, PLAN_NAMES, self.planar)
         count = 0 if threads is None else _convert.whole("threads", threads, 0, _MOST_THREADS)
         _warn(self._batch_warnings(flights, encoded))
         return self._batch(flights, range(len(flights)), encoded, count)
@@ -162,14 +164,14 @@ class Airspace:
         height: float | None = None,
         **options: Unpack[RuleOptions],
     ) -> Verdict:
-        """Checks every leg of a `.plan` or `.waypoints` file, its bytes, a route or a repair.
+        """Checks every leg of a mission's file, its bytes, a route or a repair.
 
         It also takes a line, or an array of positions, flown `height` (60) m above its start. An
         array's third column gives each position's own height.
 
         The verdict is true if the mission is clear. A conflict raises nothing.
         """
-        encoded = encode(options, CHECK_NAMES)
+        encoded = encode(options, CHECK_NAMES, self.planar)
         problem = self._problem(encoded)
         if not isinstance(mission, Route | Repair | str | os.PathLike | bytes):
             report, words = problem.check(_convert.line(mission, self.planar, height))
@@ -182,6 +184,48 @@ class Airspace:
         verdict = Verdict(json.loads(report), words)
         _warn(verdict.warnings[len(self.warnings) :])
         return verdict
+
+    def brief(self, mission: Mission, **options: Unpack[BriefOptions]) -> Briefing:
+        """Checks a mission, and works out its operational volumes and the page for its pilot."""
+        others: dict[str, Any] = dict(options)
+        settings = take(others, VolumeOptions.__optional_keys__)
+        encoded = encode(others, CHECK_NAMES, self.planar)
+        inputs = [path for path in (*sorted(self._files), *encoded.paths) if os.path.exists(path)]
+        flight: Any = mission._checked if isinstance(mission, Route | Repair) else _mission(mission)
+        native = _native.Briefing(self._problem(encoded), flight, settings, inputs)
+        briefing = Briefing(native, _convert.real_paths([*inputs, flight]))
+        _warn(briefing.warnings[len(self.warnings) :])
+        return briefing
+
+    def convert(
+        self, mission: FilePath | bytes, path: FilePath, *more: FilePath, **options: Unpack[RuleOptions]
+    ) -> Path:
+        """Writes a mission in the formats that the extensions name, if it is clear in each.
+
+        It warns of all that a format cannot hold, and gives the first path.
+        """
+        source, problem = _mission(mission), self._problem(encode(options, CHECK_NAMES, self.planar))
+        files, omissions = problem.convert(source, (path, *more))
+        _warn(omissions)
+        return _convert.write(files, self._files | _convert.real_paths([source]))
+
+    def day(self, flights: FilePath | Iterable[Mapping[str, Any]], **options: Unpack[DayOptions]) -> Day:
+        """Plans flights that each have their own `id`, `depart`, `height` or `vehicle`.
+
+        They are a CSV file, a pandas table or dictionaries, with the columns of `wideberth batch`.
+        A bad row fails alone.
+        """
+        others: dict[str, Any] = dict(options)
+        settings = take(others, SeparationOptions.__optional_keys__)
+        problem, inputs = self._problem(encode(others, PLAN_NAMES, self.planar)), self._files
+        if isinstance(flights, str | os.PathLike):
+            table, folder = _native.read(flights), Path(flights).parent
+            inputs |= {os.path.realpath(flights)}
+        else:
+            table, folder = as_table(flights), Path()
+        native = _native.Day(problem, table, folder, settings)
+        _warn(native.warnings())
+        return Day(native, inputs)
 
     def repair(
         self,
@@ -196,7 +240,7 @@ class Airspace:
         `drop_blocked` drops the waypoints that lie in a zone, which otherwise raise `NoRoute`.
         `add_fence` adds the nearest zones to the mission's fence. Saving needs the ground.
         """
-        source, encoded = _mission(mission), encode(options, PLAN_NAMES)
+        source, encoded = _mission(mission), encode(options, PLAN_NAMES, self.planar)
         content = (source, _native.read(source)) if isinstance(source, str) else source
         request = RepairRequest(content, _convert.real_paths([source]), drop_blocked, add_fence)
         repair = Repair._of(self, request, encoded)
@@ -213,9 +257,9 @@ class Airspace:
         """Writes the zones to a `.geojson`, `.json` or `.kml` file."""
         match Path(path).suffix.lower():
             case ".geojson" | ".json":
-                return _convert.write([(path, self._native.to_geojson(True))], self._files)
+                return _convert.write([(path, self._native.to_geojson(True).encode())], self._files)
             case ".kml":
-                return _convert.write([(path, self._native.to_kml())], self._files)
+                return _convert.write([(path, self._native.to_kml().encode())], self._files)
         raise BadInput(f"cannot tell a format from {path}\nhint: use .geojson, .json or .kml")
 
     @property
@@ -242,8 +286,8 @@ class Airspace:
     def _problem(self, encoded: Encoded) -> _native.Problem:
         """Preparing goes through every zone, so a run of calls with equal options does it once."""
         latest = self._latest
-        # A vehicle's profile may have been edited since.
-        if latest is None or latest[0] != encoded or encoded.vehicle:
+        # A vehicle's profile or the permits may have been edited since.
+        if latest is None or latest[0] != encoded or encoded.vehicle or encoded.permits:
             latest = self._latest = encoded, _native.Problem(self._native, *encoded.arguments)
         return latest[1]
 

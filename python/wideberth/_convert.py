@@ -222,8 +222,8 @@ def real_paths(sources: Iterable[Source]) -> frozenset[str]:
     return frozenset(os.path.realpath(it) for it in sources if isinstance(it, str))
 
 
-def write(files: Sequence[tuple[FilePath, str]], inputs: frozenset[str]) -> Path:
-    """Replaces each file with its text, unless one is among `inputs`. Gives the first path."""
+def write(files: Sequence[tuple[FilePath, bytes]], inputs: frozenset[str]) -> Path:
+    """Replaces each file with its bytes, unless one is among `inputs`. Gives the first path."""
     for path, _ in files:
         if os.path.realpath(path) in inputs:
             raise BadInput(f"{path} is one of the files read\nhint: give the output another name")

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from . import _native
-from ._convert import FilePath, plain
+from ._convert import FilePath, plain, position
 from ._types import PlanSettings, RuleSettings
 from .errors import BadInput
 
@@ -63,6 +63,8 @@ class RuleOptions(RuleSettings, total=False):
     """The ground: files, or `"auto"` to fetch it."""
     vehicle: FilePath | None
     """A TOML profile that gives the aircraft's settings that are not set."""
+    permits: FilePath | None
+    """A TOML file of permits, each of which opens a zone that was loaded from a path."""
 
 
 class Options(RuleOptions, PlanSettings, total=False):
@@ -79,10 +81,18 @@ class Encoded(NamedTuple):
     terrain: Terrain | None
     vehicle: str | None
     depart: str | None
+    permits: str | None = None
 
     @property
-    def arguments(self) -> tuple[str, _native.Terrain | None, str | None]:
-        return self.settings, self.terrain._native if self.terrain else None, self.vehicle
+    def arguments(self) -> tuple[str, _native.Terrain | None, str | None, str | None]:
+        terrain = self.terrain._native if self.terrain else None
+        return self.settings, terrain, self.vehicle, self.permits
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that these options name."""
+        tiles = [os.fspath(it) for it in self.terrain._paths if it != "auto"] if self.terrain else []
+        return [*filter(None, [self.vehicle, self.permits]), *tiles]
 
 
 def _pinned(depart: object) -> object:
@@ -92,7 +102,13 @@ def _pinned(depart: object) -> object:
     return depart.isoformat() if isinstance(depart, datetime) else depart
 
 
-def encode(options: Mapping[str, Any], known: frozenset[str]) -> Encoded:
+def take(options: dict[str, Any], names: frozenset[str]) -> str:
+    """Takes those of `options` that have one of `names` out of them, as JSON."""
+    given = {name: options.pop(name, None) for name in names}
+    return _json("options", {name: value for name, value in given.items() if value is not None})
+
+
+def encode(options: Mapping[str, Any], known: frozenset[str], planar: bool = False) -> Encoded:
     """Refuses names that are not `known`. The library checks the values."""
     settings = {}
     for name, value in options.items():
@@ -110,11 +126,16 @@ def encode(options: Mapping[str, Any], known: frozenset[str]) -> Encoded:
     for name in ("allow", "caution"):
         if isinstance(settings.get(name), str):
             settings[name] = [settings[name]]
+    if "home" in settings:
+        settings["home"] = position(settings["home"], planar)
+    if "rally" in settings:
+        settings["rally"] = [position(place, planar) for place in settings["rally"]]
     if "depart" in settings:
         settings["depart"] = _pinned(settings["depart"])
+    permits = settings.pop("permits", None)
     text = ",".join(f'"{name}":{_json(name, value)}' for name, value in settings.items())
-    vehicle = None if vehicle is None else os.path.abspath(vehicle)
-    return Encoded(f"{{{text}}}", terrain, vehicle, settings.get("depart"))
+    vehicle, permits = (None if it is None else os.path.abspath(it) for it in (vehicle, permits))
+    return Encoded(f"{{{text}}}", terrain, vehicle, settings.get("depart"), permits)
 
 
 _ENCODER = json.JSONEncoder(allow_nan=False, default=plain)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from . import _convert, _native
 from ._convert import FilePath, Floats
 from ._options import Encoded
-from ._types import Change, Conflict, Crossed, Hold, RouteWaypoint, Unchecked, Unfollowed
+from ._types import Change, Conflict, Crossed, Hold, Reserve, Return, RouteWaypoint, Terms, Unchecked, Unfollowed
 from .errors import BadInput, _warn
 
 if TYPE_CHECKING:
@@ -32,6 +32,14 @@ class _Report:
         """The least distance from a zone that blocks; None in a conflict, or if none is near."""
         self.zones_crossed: list[Crossed] = summary["zones_crossed"]
         """The zones that a clear flight crosses on the map, each with the reason that it may."""
+        self.terms: list[Terms] = summary.get("terms", [])
+        """The conditions, contacts and permits of those that it may enter."""
+        self.returns: list[Return] = summary.get("returns", [])
+        """The stretches from which a return after a lost link is in conflict."""
+        self.return_height_m: float | None = summary.get("return_height_m")
+        """The least height above take-off at which every return keeps `min_height`."""
+        self.reserve: Reserve | None = summary.get("reserve")
+        """The share of the charge that is left on landing, and after the worst return."""
         self.unchecked: list[Unchecked] = summary.get("unchecked", [])
         """What was not verified, such as `ground`."""
         self.notes: list[str] = summary["notes"]
@@ -86,9 +94,15 @@ class _Flight(_Report, ABC, Generic[_Request]):
 
     def render(self, extension: str) -> str:
         """The text that `save` would write to a file with this extension."""
+        if extension.lstrip(".").lower() == "kmz":
+            raise BadInput("a .kmz file is not text\nhint: use `to_bytes` or `save`")
+        return self.to_bytes(extension).decode()
+
+    def to_bytes(self, extension: str) -> bytes:
+        """The bytes that `save` would write to a file with this extension."""
         files, omissions = self._checked.render([f"route.{extension.lstrip('.')}"])
         if len(files) > 1:
-            raise BadInput("these are several flights\nhint: `save` writes a file for each")
+            raise BadInput("these are several files\nhint: `save` writes each")
         _warn(omissions)
         return files[0][1]
 
@@ -124,7 +138,7 @@ class Route(_Flight[_RouteRequest]):
     """A route that the checker has passed. In a notebook it draws itself.
 
     It saves as `.geojson`, `.kml`, `.gpx` or `.svg`; and, if it was planned with `terrain` or
-    `ground`, as `.plan`, `.waypoints` or `.fence.waypoints`.
+    `ground`, as `.plan`, `.waypoints`, `.fence.waypoints`, `.rally.waypoints`, `.kmz` or `.csv`.
     """
 
     @staticmethod
@@ -183,8 +197,7 @@ class RepairRequest(NamedTuple):
 class Repair(_Flight[RepairRequest]):
     """A repaired mission that the checker has passed.
 
-    If it was repaired with `terrain` or `ground`, it saves as `.plan`, `.waypoints`,
-    `.fence.waypoints` or `.rally.waypoints`.
+    It saves as a route does. Its picture shows the old route too.
     """
 
     @staticmethod
@@ -196,7 +209,7 @@ class Repair(_Flight[RepairRequest]):
 
     @property
     def changes(self) -> list[Change]:
-        """What was rerouted, dropped, unfolded or fenced."""
+        """What was rerouted, moved, dropped, unfolded or fenced."""
         changes: list[Change] = self.summary["changes"]
         return changes
 

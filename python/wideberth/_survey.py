@@ -1,10 +1,9 @@
 """Surveys of areas and corridors."""
 
-import json
 from typing import Any, NamedTuple, TypedDict
 
 from . import _native
-from ._convert import FilePath, Source, plain
+from ._convert import FilePath, Source
 from ._options import Options
 from ._results import _Flight
 
@@ -77,10 +76,3 @@ class Survey(_Flight[SurveyRequest]):
         """The summary of each flight."""
         flights: list[dict[str, Any]] = self.summary.get("flights", [self.summary])
         return flights
-
-
-def line_settings(options: dict[str, Any]) -> str:
-    """Takes the line options but the camera out of `options`, as JSON."""
-    given = {name: options.pop(name, None) for name in LineOptions.__optional_keys__}
-    used = {name: value for name, value in given.items() if value is not None}
-    return json.dumps(used, default=plain)

@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from ._types import Terms
+
 _CLASSES: dict[str, type["Error"]] = {}
 
 
@@ -19,6 +21,8 @@ class Error(Exception):
     """The identifiers of the zones at fault."""
     needs: Sequence[str] = ()
     """The identifiers of all the zones that must be allowed for a route to exist."""
+    terms: Sequence[Terms] = ()
+    """The conditions and contacts of those zones."""
     nearest_clear: tuple[float, float] | None = None
     """For a blocked stop, the nearest position that is clear."""
 
@@ -105,6 +109,9 @@ def _from_json(text: str) -> Error:
     error = _CLASSES.get(failure["status"], NoRoute)(failure["error"])
     error.zones = tuple(failure.get("zones", ()))
     error.needs = tuple(failure.get("needs", ()))
+    error.terms = tuple(failure.get("terms", ()))
+    for warning in failure.get("warnings", ()):
+        error.add_note(f"warning: {warning}")
     for name in ("at", "nearest_clear"):
         if place := failure.get(name):
             keys = ("lat", "lon") if "lat" in place else ("x", "y")

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-use wideberth::{Problem, Remarks};
+use wideberth::{Permits, Problem, Remarks};
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, Space, Zone};
 use wideberth_formats::file;
@@ -24,6 +24,9 @@ pub struct Inputs {
     zones: Vec<PathBuf>,
     #[command(flatten)]
     terrain: TerrainArgs,
+    /// A TOML file of permits, each of which opens a zone up to a height, for a time and in an area
+    #[arg(long, value_name = "FILE")]
+    permits: Option<PathBuf>,
     /// A TOML profile with the options of this section; those given here win
     #[arg(long, value_name = "FILE", help_heading = "Vehicle")]
     vehicle: Option<PathBuf>,
@@ -78,6 +81,11 @@ impl Inputs {
         terminal::warn(
             zones.validity_warning(settings.depart.unwrap_or_else(jiff::Timestamp::now)),
         );
+        if let Some(path) = &self.permits {
+            let warnings = Permits::read(path)?.apply(&mut zones.zones, space)?;
+            terminal::warn(&warnings);
+            zones.warnings.extend(warnings);
+        }
         let terrain = self.terrain.open()?;
         let airspace = Airspace::new(space, std::mem::take(&mut zones.zones))?;
         Ok(Surroundings { airspace, reading: zones, terrain, options })
@@ -89,6 +97,7 @@ impl Inputs {
             .zones
             .iter()
             .chain(&self.vehicle)
+            .chain(&self.permits)
             .chain(&self.reading.mapping)
             .chain(&options.model);
         let caution = options.settings.caution.iter().map(Path::new);

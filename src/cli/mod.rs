@@ -1,6 +1,7 @@
 //! The command line: each subcommand parses, calls the library and prints.
 
 mod batch;
+mod brief;
 mod camera;
 mod check;
 mod clip_outputs;
@@ -12,7 +13,6 @@ mod laboratory;
 pub mod options;
 mod outputs;
 mod plan;
-mod repair;
 mod serve;
 mod settings;
 mod simulate;
@@ -41,6 +41,7 @@ enum Command {
     Plan(Box<plan::Args>),
     Survey(Box<survey::Args>),
     Check(Box<check::Args>),
+    Brief(Box<brief::Args>),
     Zones(Box<zones::Args>),
     Batch(Box<batch::Args>),
     Upload(Box<upload::Args>),
@@ -104,6 +105,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Plan(args) => plan::run(&args),
         Command::Survey(args) => survey::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Brief(args) => brief::run(&args),
         Command::Zones(args) => zones::run(&args),
         Command::Batch(args) => batch::run(&args),
         Command::Upload(args) => upload::run(&args),

@@ -17,17 +17,24 @@ impl Position {
     }
 }
 
+impl From<Position> for [f64; 2] {
+    fn from(Position(first, second): Position) -> Self {
+        [first, second]
+    }
+}
+
 impl std::str::FromStr for Position {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let parts: Vec<&str> =
             text.split([',', ';', ' ']).filter(|part| !part.is_empty()).collect();
-        let numbers = |pair: &[&str]| Some(Self(finite(pair[0]).ok()?, finite(pair[1]).ok()?));
-        let angles = || {
-            position::parse(text).map(|at| Self(at.lat, at.lon)).map_err(|error| error.to_string())
-        };
-        Some(&parts[..]).filter(|parts| parts.len() == 2).and_then(numbers).map_or_else(angles, Ok)
+        if let [first, second] = parts[..]
+            && parts.iter().all(|part| part.parse::<f64>().is_ok())
+        {
+            return Ok(Self(finite(first)?, finite(second)?));
+        }
+        position::parse(text).map(|at| Self(at.lat, at.lon)).map_err(|error| error.to_string())
     }
 }
 

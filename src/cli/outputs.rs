@@ -1,4 +1,4 @@
-//! The files that planned flights are written to.
+//! The files that flights are written to.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,8 @@ use super::options;
 
 #[derive(clap::Args)]
 pub struct Outputs {
-    /// Write a .plan, .waypoints, .fence.waypoints, .geojson, .kml, .gpx or .svg file; may be repeated
+    /// Write a .plan, .waypoints, .fence.waypoints, .rally.waypoints, DJI .kmz, Litchi .csv, .geojson,
+    /// .kml, .gpx or .svg file; may be repeated
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     /// Print the result as JSON
@@ -35,7 +36,7 @@ impl Outputs {
             &Vec::from_iter(named.iter().map(|(path, _)| path.clone())),
             inputs,
         )?;
-        file::write_all(named.iter().map(|(path, content)| (path, content.text())))?;
+        file::write_all(named)?;
         Ok(files.warnings)
     }
 }

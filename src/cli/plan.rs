@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use wideberth::{Error, Itinerary, MissionFormat, Output, Settings, Status, Stop, stops};
+use wideberth::repair::RepairOptions;
+use wideberth::{Document, Error, Itinerary, MissionFormat, Output, Settings, Status, Stop, stops};
 
 use super::inputs::Inputs;
 use super::options::{self, Position};
 use super::outputs::Outputs;
 use super::settings::{Flags, FlightArgs};
-use super::{Outcome, repair, terminal};
+use super::{Outcome, terminal};
 
 /// Plan the quickest route that stays clear of every zone, or repair a mission
 #[derive(clap::Args)]
@@ -46,12 +47,23 @@ pub struct Args {
     inputs: Inputs,
     #[command(flatten)]
     flight: FlightArgs,
-    /// Reroute the legs of this .plan or .waypoints file that are in conflict
+    /// Reroute the legs of this mission that are in conflict
     #[arg(long, value_name = "FILE", help_heading = "Repair")]
     #[arg(conflicts_with_all = ["from", "to", "via", "stops", "reorder", "planar", "round_trip", "wait"])]
     mission: Option<PathBuf>,
     #[command(flatten)]
-    repair: repair::Args,
+    repair: RepairArgs,
+}
+
+#[derive(clap::Args, Clone, Copy)]
+#[group(id = "repair")]
+struct RepairArgs {
+    /// Drop the waypoints that lie in a zone or its margin, or breach the mission's fence
+    #[arg(long, requires = "mission", help_heading = "Repair")]
+    drop_blocked: bool,
+    /// Add the nearest zones to the mission's fence, up to --fence-points in all
+    #[arg(long, requires = "mission", help_heading = "Repair")]
+    add_fence: bool,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
@@ -68,14 +80,17 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let problem = surroundings.problem()?;
     problem.can_render(kinds.iter().copied())?;
     if let Some(mission) = &args.mission {
-        return repair::run(
-            &args.repair,
-            &surroundings,
-            &problem,
-            mission,
-            &args.outputs.output,
-            json,
-        );
+        let (document, RepairArgs { drop_blocked, add_fence }) =
+            (Document::read(mission)?, args.repair);
+        let repaired = problem.repair(&document, RepairOptions { drop_blocked, add_fence });
+        let (files, mut repaired) = match repaired.and_then(|it| Ok((it.files(&kinds)?, it))) {
+            Ok(done) => done,
+            Err(error) => return refuse(error, json),
+        };
+        repaired.report.remarks.warnings.extend(args.outputs.write(files, &inputs)?);
+        surroundings.complete(&mut repaired.report.remarks);
+        terminal::report(&repaired.report, json)?;
+        return Ok(Outcome::Done);
     }
     let typed = |stop: &Position| Stop::from(stop.coord(space));
     let stops = args
@@ -112,7 +127,9 @@ pub fn refuse(error: Error, json: bool) -> anyhow::Result<Outcome> {
         return Err(error.into());
     }
     let failure = error.failure(&Flags);
+    terminal::warn(&failure.warnings);
     terminal::tell(format_args!("error: {failure}"));
+    failure.terms.iter().for_each(|terms| terminal::tell(format_args!("terms: {terms}")));
     if json {
         // The status must say "no route" even if nobody reads the JSON.
         terminal::print_json(&failure).or_else(terminal::forgive_closed_pipe)?;

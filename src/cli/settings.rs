@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use wideberth::{Airframe, Setting, Settings, Wind, Wording};
+use wideberth::{Airframe, Drone, Setting, Settings, Wind, Wording};
 use wideberth_core::schedule::parse_time;
 use wideberth_options::{FlightOptions, PlannerName};
 
-use super::options::{finite, shell_word};
+use super::options::{Position, finite, shell_word};
 
 /// Names settings as options.
 pub struct Flags;
@@ -107,6 +107,33 @@ pub struct RuleArgs {
     #[arg(long, value_name = "FROM,SPEED", value_parser = parse_wind)]
     #[arg(allow_hyphen_values = true, help_heading = "Vehicle")]
     wind: Option<Wind>,
+    /// The watt hours in its battery
+    #[arg(long, value_name = "WH", help_heading = "Vehicle")]
+    battery: Option<f64>,
+    /// The watts that it draws in cruise
+    #[arg(long, value_name = "W", help_heading = "Vehicle")]
+    cruise_power: Option<f64>,
+    /// The watts in a hover [default: those in cruise]
+    #[arg(long, value_name = "W", help_heading = "Vehicle")]
+    hover_power: Option<f64>,
+    /// The watts in its fastest climb [default: a third more]
+    #[arg(long, value_name = "W", help_heading = "Vehicle")]
+    climb_power: Option<f64>,
+    /// The percentage of the battery and the endurance to keep on landing [default with --battery: 20]
+    #[arg(long, value_name = "%", help_heading = "Vehicle")]
+    reserve: Option<f64>,
+    #[arg(long, value_name = "NAME", help_heading = "Vehicle", help = format!("The DJI aircraft that a .kmz file is for: {}", Drone::listed()))]
+    drone: Option<String>,
+
+    /// The height above take-off at which it is set to return [default: the autopilots' own]
+    #[arg(long, value_name = "M", help_heading = "Lost link")]
+    return_height: Option<f64>,
+    /// Fail unless a return from every point is clear and keeps the reserve; plan for that
+    #[arg(long, help_heading = "Lost link")]
+    clear_returns: bool,
+    /// Where a mission takes off that holds no home, as DJI's and Litchi's do not
+    #[arg(long, value_name = "P", allow_hyphen_values = true, help_heading = "Lost link")]
+    home: Option<Position>,
 }
 
 /// How a flight is planned.
@@ -140,6 +167,9 @@ pub struct FlightArgs {
     fence_bytes: Option<usize>,
     #[command(flatten)]
     rules: RuleArgs,
+    /// A place other than home where it may land; may be repeated
+    #[arg(long, value_name = "P", allow_hyphen_values = true, help_heading = "Lost link")]
+    rally: Vec<Position>,
     /// How many seconds after --depart it may leave, if that makes the flight shorter
     #[arg(long, value_name = "S", default_value_t, help_heading = "Time")]
     wait: f64,
@@ -174,6 +204,15 @@ impl RuleArgs {
             turn_radius: self.turn_radius,
             launch_heading: self.launch_heading,
             wind: self.wind,
+            battery: self.battery,
+            cruise_power: self.cruise_power,
+            hover_power: self.hover_power,
+            climb_power: self.climb_power,
+            reserve: self.reserve,
+            drone: self.drone.clone(),
+            return_height: self.return_height,
+            clear_returns: self.clear_returns,
+            home: self.home.map(Into::into),
             ..Settings::default()
         };
         FlightOptions { settings, ..FlightOptions::default() }
@@ -185,6 +224,7 @@ impl FlightArgs {
         let settings = Settings {
             height: self.height,
             round_trip: self.round_trip,
+            rally: self.rally.iter().copied().map(Into::into).collect(),
             wait: self.wait,
             landing_heading: self.landing_heading,
             glide_slope: self.glide_slope,

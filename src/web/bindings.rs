@@ -80,6 +80,9 @@ fn pythons_types_are_up_to_date() {
         "Unfollowed",
         "Unchecked",
         "Crossed",
+        "Terms",
+        "Return",
+        "Reserve",
         "Hold",
         "Change",
     ];
@@ -109,7 +112,8 @@ fn is_for_planning_only(key: &str) -> bool {
     if json!(Settings::default()).get(key).is_none() {
         return true;
     }
-    let values = json!([7, true, "wing", "2027-01-01T00:00Z", ["word"], [7, 7], {"word": 7}]);
+    let values =
+        json!([7, true, "wing", "2027-01-01T00:00Z", ["word"], [7, 7], [[7, 7]], {"word": 7}]);
     let set = |value| serde_json::from_value::<Settings>(json!({key: value})).ok();
     let mut candidates = values.as_array().unwrap().iter().filter_map(set);
     let changed = candidates.find(|settings| *settings != Settings::default());

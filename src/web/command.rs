@@ -54,7 +54,7 @@ impl CommandLine {
             let option = key.replace('_', "-");
             match value {
                 Value::Bool(_) => line.flag(&option, true),
-                Value::Array(words) if words.iter().all(Value::is_string) => {
+                Value::Array(words) if !words.iter().any(Value::is_number) => {
                     line.each(&option, words.iter().map(typed))
                 }
                 Value::Object(pairs) => {

@@ -76,8 +76,11 @@ pub fn plan(workspace: &Workspace, request: PlanRequest) -> Reply {
         Err(error) => return no_route(workspace, error, command, output.is_some()),
     };
     if let Some(output) = output {
-        let file = problem.render(&plan, output)?;
-        return Ok(http::attachment(workspace, "route", output.extension(), file.text().into()));
+        return Ok(http::attachment(
+            workspace,
+            "route",
+            problem.files(&[plan], &[output])?.bundle("route"),
+        ));
     }
     let (envelope, rules) = (plan.flight.envelope(), problem.rules());
     workspace.complete(&mut plan.summary.remarks, rules.depart);
@@ -164,10 +167,11 @@ pub fn repair(workspace: &Workspace, request: RepairRequest) -> Reply {
     let RepairRequest { settings, options, format } = request;
     let settings =
         FlightOptions { settings: Settings { round_trip: false, ..settings.settings }, ..settings };
-    let format = format.map(|format| Output::mission_for_path(&file_in(format))).transpose()?;
+    let format =
+        format.map(|format| Output::for_path(&file_in(format), Space::Geographic)).transpose()?;
     let (name, document) = workspace.mission()?;
     let problem = workspace.problem(&settings)?;
-    problem.can_render(format.map(Output::Mission))?;
+    problem.can_render(format)?;
     let command = (CommandLine::new("plan", workspace).terrain(workspace))
         .each("mission", [name])
         .changed(&settings)
@@ -178,8 +182,11 @@ pub fn repair(workspace: &Workspace, request: RepairRequest) -> Reply {
         Err(error) => return no_route(workspace, error, command, format.is_some()),
     };
     if let Some(format) = format {
-        let file = repaired.render(format)?;
-        return Ok(http::attachment(workspace, "repaired", format.extension(), file.text().into()));
+        return Ok(http::attachment(
+            workspace,
+            "repaired",
+            repaired.files(&[format])?.bundle("repaired"),
+        ));
     }
     workspace.complete(&mut repaired.report.remarks, problem.rules().depart);
     let reply = RepairReply {

@@ -85,12 +85,16 @@ pub fn json(workspace: &Workspace, value: &impl Serialize) -> Reply {
 }
 
 /// A download. It is never shown as a page, whatever it holds.
-pub fn attachment(workspace: &Workspace, stem: &str, extension: &str, text: String) -> Response {
+pub fn attachment(
+    workspace: &Workspace,
+    stem: &str,
+    (extension, bytes): (&str, Vec<u8>),
+) -> Response {
     let headers = [
         (CONTENT_TYPE, "application/octet-stream".into()),
         (CONTENT_DISPOSITION, format!("attachment; filename=\"{stem}.{extension}\"")),
     ];
-    ([(REVISION, workspace.revision())], headers, text).into_response()
+    ([(REVISION, workspace.revision())], headers, bytes).into_response()
 }
 
 fn fault(cause: impl std::fmt::Display) -> HttpError {

@@ -70,7 +70,7 @@ pub fn simulate(workspace: &Workspace, request: SimulateRequest) -> Reply {
             "json" => format!("{:#}\n", json!(simulation)),
             _ => return Err(HttpError::bad("a simulation's format is svg, html, csv or json")),
         };
-        return Ok(http::attachment(workspace, "simulation", &format, text));
+        return Ok(http::attachment(workspace, "simulation", (&format, text.into())));
     }
     let command = (CommandLine::new("simulate", workspace).stops(&[from, to]))
         .each("traffic", recorded.map(|(name, _)| name))

@@ -25,7 +25,7 @@ fn the_order_is_the_best_by_routed_length_and_not_by_straight_lines() {
     let stops = "x,y\n400,0\n600,0\n600,700\n400,-300\n400,700\n";
     let order = |more| numbers(&planar(stops, &format!("--reorder {more}"))["stops"], "stop");
     assert_eq!(order(""), [0.0, 3.0, 4.0, 2.0, 1.0]);
-    assert_eq!(order("--to 400,-800"), [0.0, 4.0, 2.0, 1.0, 3.0, 5.0]);
+    assert_eq!(order("--to 400,-800"), [0.0, 3.0, 4.0, 2.0, 1.0, 5.0]);
     assert_eq!(order("--return --retrace"), [0.0, 3.0, 4.0, 2.0, 1.0, 2.0, 4.0, 3.0, 0.0]);
 }
 

@@ -4,12 +4,14 @@
 mod approach;
 mod heights;
 mod hours;
+mod returns;
 mod spans;
 mod stretch;
 #[cfg(test)]
 mod tests;
 
 pub use approach::Approach;
+pub use returns::{Hazard, Returns};
 pub use spans::Span;
 
 use jiff::Timestamp;
@@ -48,7 +50,7 @@ pub enum Fault {
     TooHigh(f64, f64),
     /// A wing would have to climb at this many metres a second; negative for a descent.
     TooSteep(f64),
-    /// The flight can take this many seconds, more than the aircraft's endurance.
+    /// The flight can use as much as this many seconds of cruise, which the aircraft cannot spare.
     TooLong(f64),
 }
 
@@ -427,11 +429,12 @@ impl<'a> Checker<'a> {
                 }));
             }
         }
-        if let Some(limit_s) = vehicle.endurance_s.filter(|&limit_s| envelope.longest_s > limit_s) {
+        let spent_s = envelope.spent_s(vehicle);
+        if let Some(limit_s) = vehicle.usable_s().filter(|&limit_s| spent_s > limit_s) {
             let runs_out =
                 envelope.legs.iter().position(|leg| leg.end.is_open || leg.end.latest_s > limit_s);
             let last = envelope.legs.len().checked_sub(1);
-            let fault = Fault::TooLong(envelope.longest_s);
+            let fault = Fault::TooLong(spent_s);
             findings.extend(runs_out.or(last).map(|leg| Finding {
                 leg,
                 at: envelope.legs[leg].to.at,

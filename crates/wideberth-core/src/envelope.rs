@@ -27,7 +27,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+pub(crate) use habits::WING_RALLY_M;
 pub use habits::{LEVEL_STEP_M, LONGEST_LEG_M, LOW_CLIMB_M, TRUE_AIRSPEED_PER_M};
+pub(crate) use homing::Homing;
 pub use pace::{Elapsed, corner_s};
 pub use path::is_flown_straight;
 pub use wing::{Turning, braking_m, climb_out_m, settling_m};
@@ -252,7 +254,8 @@ pub enum Assumption {
 impl Envelope {
     /// The envelope of `plan` for the aircraft, wind and ground of `rules`.
     pub fn of(plan: &FlightPlan, rules: &Rules) -> Result<Self, TerrainError> {
-        let mut flyer = Flyer::new(plan, rules)?;
+        let plan = plan.explicit(rules)?;
+        let mut flyer = Flyer::new(&plan, rules)?;
         let mut unfollowed = BTreeMap::new();
         walk::walk(&mut flyer, &mut unfollowed)?;
         if flyer.doubt_home() {
@@ -297,6 +300,27 @@ impl Envelope {
     pub fn route(&self) -> impl Iterator<Item = &Leg> + Clone {
         let moves = |leg: &Leg| leg.kind == LegKind::Cruise || leg.length_m > 0.0;
         self.legs.iter().filter(move |leg| leg.is_expected && leg.jump.is_none() && moves(leg))
+    }
+
+    /// The legs of the expected flight, each once and with its index.
+    pub fn flown(&self) -> impl Iterator<Item = (usize, &Leg)> + Clone {
+        self.legs.iter().enumerate().filter(|(_, leg)| leg.is_expected)
+    }
+
+    /// The positions of [`Self::flown`] between two distances along it, in metres.
+    pub fn stretch(&self, from_m: f64, to_m: f64) -> Vec<Coord> {
+        let (mut start_m, mut line) = (0.0, Vec::new());
+        for (_, leg) in self.flown() {
+            if start_m <= to_m && start_m + leg.length_m >= from_m {
+                let share =
+                    |along_m: f64| ((along_m - start_m) / leg.length_m.max(1e-9)).clamp(0.0, 1.0);
+                line.extend(
+                    [from_m, to_m].map(|it| self.space.along(leg.from.at, leg.to.at, share(it))),
+                );
+            }
+            start_m += leg.length_m;
+        }
+        line
     }
 
     /// The length of [`Self::route`] over the ground, in metres.

@@ -3,6 +3,11 @@
 //! Planners and repair make one, and each format encodes and decodes one. It says what the
 //! aircraft is told. Where and when that can take it is the [`Envelope`](crate::Envelope).
 
+mod conduct;
+
+pub use conduct::{Conduct, LostLink};
+
+use crate::envelope::Leg;
 use crate::{Airframe, Autopilot, Coord, Space, Zone};
 
 /// All that an aircraft is told to do.
@@ -30,6 +35,34 @@ pub struct FlightPlan {
     pub fence_return: Option<Fix>,
     /// The points that may stand in for home on a return.
     pub rally: Vec<Fix>,
+    /// What its file sets for the whole flight, or leaves open.
+    pub conduct: Conduct,
+}
+
+impl FlightPlan {
+    /// The file's number for step `number`, or for the next that came from the file, or else for its
+    /// last. Without a file it is the step's own.
+    pub fn item(&self, number: usize) -> usize {
+        let next = self.steps.iter().skip(number.saturating_sub(1)).find_map(|step| step.origin);
+        next.filter(|_| number > 0).map_or_else(|| self.item_before(number), |index| index + 1)
+    }
+
+    /// The file's number for step `number`, or for the last before it that came from the file.
+    pub fn item_before(&self, number: usize) -> usize {
+        match self.steps.iter().take(number).rev().find_map(|step| step.origin) {
+            Some(index) => index + 1,
+            None if self.steps.iter().any(|step| step.origin.is_some()) => 0,
+            None => number,
+        }
+    }
+
+    /// `leg` with the file's numbers.
+    pub fn as_items(&self, leg: &Leg) -> Leg {
+        let (from_step, to_step) = (self.item_before(leg.from_step), self.item(leg.to_step));
+        // A DJI file's jumps only stand for going on with its next wayline.
+        let jump = leg.jump.filter(|_| self.autopilot != Some(Autopilot::Dji));
+        Leg { from_step, to_step, jump: jump.map(|number| self.item(number)), ..*leg }
+    }
 }
 
 /// The take-off point.
@@ -157,7 +190,7 @@ pub struct Waypoint {
     pub to: Target,
     /// How long a rotor hovers there, in seconds.
     pub hold_s: f64,
-    /// How far before it a wing may turn, in metres; 0 leaves that to the autopilot.
+    /// How far before it a wing or a DJI aircraft may turn, in metres; 0 leaves that to the autopilot.
     pub acceptance_m: f64,
     /// How far past it a wing flies before it turns, in metres.
     pub pass_by_m: f64,

@@ -9,9 +9,14 @@ const MODEL_ERROR_M: f64 = 5.0;
 /// The geoid is nowhere steeper than this.
 const STEEPEST: f64 = 5e-4;
 
+/// Its height at `at`, in metres.
+pub fn height_m(at: LatLon) -> f64 {
+    egm96::egm96_compute_altitude_offset(at.lat, at.lon)
+}
+
 /// The lowest and highest that it is within `reach_m` of `at`, in metres.
 pub(crate) fn range_m(at: LatLon, reach_m: f64) -> (f64, f64) {
-    let height_m = egm96::egm96_compute_altitude_offset(at.lat, at.lon);
+    let height_m = height_m(at);
     let doubt_m = MODEL_ERROR_M + STEEPEST * reach_m;
     ((height_m - doubt_m).max(ANYWHERE_M.0), (height_m + doubt_m).min(ANYWHERE_M.1))
 }

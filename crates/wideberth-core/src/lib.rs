@@ -2,12 +2,14 @@
 
 mod airspace;
 mod ball;
+mod battery;
 mod check;
 pub mod envelope;
 mod flight_plan;
-mod geoid;
+pub mod geoid;
 mod gnomonic;
 mod margins;
+pub mod overlay;
 mod pocket;
 mod point;
 pub mod polygon;
@@ -25,11 +27,14 @@ mod zone;
 
 pub use airspace::{Airspace, OutlineError, PartId};
 pub use ball::{Ball, BallTree, Branch, Capsule, Ecef};
-pub use check::{Approach, CheckedPlan, Checker, Fault, Finding, Rejection, Span, breaches};
+pub use battery::Battery;
+pub use check::{
+    Approach, CheckedPlan, Checker, Fault, Finding, Hazard, Rejection, Returns, Span, breaches,
+};
 pub use envelope::Envelope;
 pub use flight_plan::{
-    Action, Camera, Fix, FlightPlan, Home, Scan, SpeedKind, Step, Target, Until, Vertical,
-    Waypoint, to_centimetre,
+    Action, Camera, Conduct, Fix, FlightPlan, Home, LostLink, Scan, SpeedKind, Step, Target, Until,
+    Vertical, Waypoint, to_centimetre,
 };
 pub use gnomonic::Gnomonic;
 pub use margins::Margins;
@@ -42,4 +47,4 @@ pub use stop::{Duty, Stop};
 pub use text::{is_printable, one_line};
 pub use tolerance::tolerance_m;
 pub use vehicle::{Airframe, Autopilot, Vehicle, Wind};
-pub use zone::{Height, Outline, Restriction, Volume, Zone};
+pub use zone::{Height, Leave, Outline, Restriction, Volume, Zone};

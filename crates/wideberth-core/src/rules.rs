@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::terrain::{HeightRange, Piece, Terrain, TerrainError};
-use crate::{Airspace, Coord, Height, PartId, Restriction, Space, Vehicle, Wind, Zone};
+use crate::{Airspace, Coord, Height, Leave, PartId, Restriction, Space, Vehicle, Wind, Zone};
 
 /// What is known of the ground's height.
 #[derive(Clone, Debug)]
@@ -85,6 +85,9 @@ pub struct Rules {
     pub wind: Wind,
     /// The heading on which a wing is launched, in degrees clockwise from north. Without it, any.
     pub launch_heading_deg: Option<f64>,
+    /// The height above home that the aircraft is set to return at, in metres. Without it, the
+    /// autopilots' defaults.
+    pub return_height_m: Option<f64>,
 }
 
 impl Default for Rules {
@@ -104,6 +107,7 @@ impl Default for Rules {
             vehicle: Vehicle::default(),
             wind: Wind::default(),
             launch_heading_deg: None,
+            return_height_m: None,
         }
     }
 }
@@ -145,7 +149,7 @@ impl Rules {
     /// What `zone` means under these rules.
     pub fn standing(&self, zone: &Zone) -> Standing {
         let selected = |selectors: &[String]| selectors.iter().any(|word| zone.answers_to(word));
-        if selected(&self.allow) {
+        if selected(&self.allow) || matches!(zone.leave, Leave::Granted(_)) {
             Standing::Open
         } else if zone.restriction != Restriction::Inclusion && selected(&self.caution.zones) {
             Standing::Costly

@@ -115,6 +115,39 @@ impl Schedule {
         active.into_iter().filter_map(|interval| interval.cut_to(from, to)).collect()
     }
 
+    /// Every period in words. Those that hold at `time` come first, and those that are over last.
+    pub fn lines(&self, time: Option<Timestamp>) -> Vec<String> {
+        if self.is_always() {
+            return vec!["always".into()];
+        }
+        let mut periods: Vec<_> = self.periods.iter().collect();
+        periods.sort_by_key(|period| {
+            time.map(|time| {
+                (
+                    period.end.is_some_and(|end| end < time),
+                    period.start.is_some_and(|start| start > time),
+                )
+            })
+        });
+        periods.iter().map(ToString::to_string).collect()
+    }
+
+    /// This schedule cut to the instants from `start` to `end`, unless nothing is left of it.
+    pub fn between(&self, start: Option<Timestamp>, end: Option<Timestamp>) -> Option<Self> {
+        let always = [Period::default()];
+        let periods = if self.periods.is_empty() { &always[..] } else { &self.periods };
+        let cut = |period: &Period| {
+            let (start, end) = (period.start.max(start), period.end.into_iter().chain(end).min());
+            start.zip(end).is_none_or(|(start, end)| start < end).then(|| Period {
+                start,
+                end,
+                windows: period.windows.clone(),
+            })
+        };
+        Some(Self { periods: periods.iter().filter_map(cut).collect() })
+            .filter(|it| !it.periods.is_empty())
+    }
+
     /// Whether the zone is active at `time`.
     pub fn is_active(&self, time: Timestamp, place: LatLon) -> bool {
         !self.active_within(time, time, place).is_empty()
@@ -213,19 +246,14 @@ fn instant(second: i64) -> Timestamp {
 
 impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.periods.first() {
-            Some(first) if !self.is_always() => {
-                write!(f, "{first}{}", more(self.periods.len() - 1, "period"))
-            }
-            _ => f.write_str("always"),
-        }
+        f.write_str(&self.lines(None).join("; "))
     }
 }
 
 impl fmt::Display for Period {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let hours = self.windows.first();
-        let hours = hours.map(|first| format!("{first}{}", more(self.windows.len() - 1, "window")));
+        let windows: Vec<_> = self.windows.iter().map(ToString::to_string).collect();
+        let hours = (!windows.is_empty()).then(|| windows.join(", "));
         let form = if hours.is_some() { "%Y-%m-%d" } else { "%Y-%m-%d %H:%MZ" };
         let start = self.start.map(|start| format!("from {}", start.strftime(form)));
         let end = self.end.map(|end| format!("until {}", end.strftime(form)));
@@ -258,14 +286,5 @@ impl fmt::Display for Days {
             [first, _, .., last] if is_run() => write!(f, "{first}-{last}"),
             _ => f.write_str(&names.join(",")),
         }
-    }
-}
-
-/// How many items a short description leaves out.
-fn more(count: usize, noun: &str) -> String {
-    match count {
-        0 => String::new(),
-        1 => format!(" (+1 {noun})"),
-        _ => format!(" (+{count} {noun}s)"),
     }
 }

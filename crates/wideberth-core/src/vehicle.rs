@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Coord, Point, Space};
+use crate::{Battery, Coord, Point, Space};
 
 /// The sideways acceleration of a turn banked at 30°, in m/s².
 const USUAL_TURN_MPS2: f64 = 5.66;
@@ -80,6 +80,8 @@ pub enum Autopilot {
     ArduPilot,
     /// PX4.
     Px4,
+    /// DJI's, through its own apps or Litchi.
+    Dji,
 }
 
 impl fmt::Display for Autopilot {
@@ -87,6 +89,7 @@ impl fmt::Display for Autopilot {
         f.write_str(match self {
             Self::ArduPilot => "ArduPilot",
             Self::Px4 => "PX4",
+            Self::Dji => "DJI",
         })
     }
 }
@@ -104,6 +107,10 @@ pub struct Vehicle {
     pub descent_mps: f64,
     /// The longest flight, in seconds.
     pub endurance_s: Option<f64>,
+    /// Its battery.
+    pub battery: Option<Battery>,
+    /// The share of the endurance and of the battery that must be left on landing.
+    pub reserve: f64,
     /// The tightest turn on wings at that airspeed, in metres. It implies wings.
     pub turn_radius_m: Option<f64>,
 }
@@ -117,6 +124,8 @@ impl Default for Vehicle {
             climb_mps: 2.5,
             descent_mps: 1.5,
             endurance_s: None,
+            battery: None,
+            reserve: 0.0,
             turn_radius_m: None,
         }
     }

@@ -25,9 +25,31 @@ pub struct Zone {
     pub volumes: Vec<Volume>,
     /// When the restriction holds.
     pub schedule: Schedule,
-    /// The file that it was read from, as the user named it. It is no part of a stored zone.
+    /// The file that it was read from, as the user named it. From here on, the fields are stored
+    /// apart, since pickles of format 1 end here.
     #[serde(skip)]
     pub file: Option<Arc<str>>,
+    /// The publisher's conditions, where they differ from its message; may be empty.
+    #[serde(skip)]
+    pub conditions: String,
+    /// Whom to ask for leave, and how; may be empty.
+    #[serde(skip)]
+    pub contact: String,
+    /// What a permit makes of it.
+    #[serde(skip)]
+    pub leave: Leave,
+}
+
+/// What a permit makes of a zone. It stands beside other zones for all that the permit leaves out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Leave {
+    /// There is no permit.
+    #[default]
+    None,
+    /// The zone as it was published, which the permits in these words open.
+    Granted(Arc<str>),
+    /// A part of such a zone that they do not open.
+    Withheld,
 }
 
 impl Zone {
@@ -51,15 +73,23 @@ impl Zone {
             || Restriction::from_code(selector) == Some(self.restriction)
     }
 
-    /// Whether `selector` is one that it [answers to](Self::answers_to), or names its file. Leading
-    /// folders may be left out of either name.
+    /// Whether `selector` is one that it [answers to](Self::answers_to), or names its file.
     pub fn answers_to_or_is_from(&self, selector: &str) -> bool {
-        let is_named = |file: &str| {
+        self.answers_to(selector) || self.is_from(selector)
+    }
+
+    /// The permits that open it, in words, if any do.
+    pub fn permit(&self) -> Option<&str> {
+        if let Leave::Granted(words) = &self.leave { Some(words) } else { None }
+    }
+
+    /// Whether it was read from the file `name`. Leading folders may be left out of either name.
+    pub fn is_from(&self, name: &str) -> bool {
+        self.file.as_deref().is_some_and(|file| {
             let [file, named] =
-                [file, selector.trim()].map(|it| Path::new(it.trim_start_matches("./")));
+                [file, name.trim()].map(|it| Path::new(it.trim_start_matches("./")));
             named.file_name().is_some() && (file.ends_with(named) || named.ends_with(file))
-        };
-        self.answers_to(selector) || self.file.as_deref().is_some_and(is_named)
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use wideberth_core::{Airspace, Coord, Ecef, Gnomonic, Margins, PartId, Point, Space};
 
-use crate::{Element, Svg, Viewport, colour, outline};
+use crate::{Element, Svg, Viewport, axis, colour, number, outline};
 
 const MARGIN_COLOUR: &str = "#f8dcc3";
 
@@ -116,6 +116,56 @@ impl MapView {
         key.dedup();
         key.insert(key.len().min(1), (MARGIN_COLOUR, "Margin"));
         key
+    }
+
+    /// Draws meridians and parallels at round degrees, and names them at the top and on the right.
+    pub fn draw_graticule(&self, svg: &mut Svg) {
+        const STEPS: u32 = 16;
+        let [width, height] = self.size;
+        let position =
+            |x: f64, y: f64| self.projection.unproject(self.view.world(Point::new(x, y))).point();
+        let middle = position(width / 2.0, height / 2.0);
+        let unwrapped = |at: Point| {
+            Point::new(middle.x + (at.x - middle.x + 540.0).rem_euclid(360.0) - 180.0, at.y)
+        };
+        let corners = [(0.0, 0.0), (width, 0.0), (0.0, height), (width, height)];
+        let (low, high) = Point::extent(corners.map(|(x, y)| unwrapped(position(x, y))));
+        for (is_meridian, least, most) in [(true, low.x, high.x), (false, low.y, high.y)] {
+            let step = axis::round_step((most - least) / 5.0);
+            for degrees in ((least / step).ceil() as i64..=(most / step).floor() as i64)
+                .map(|it| it as f64 * step)
+            {
+                let along = (0..=STEPS).map(|it| low.lerp(high, f64::from(it) / f64::from(STEPS)));
+                let line: Vec<Point> = along
+                    .map(|at| {
+                        self.point(if is_meridian {
+                            Coord::new(degrees, at.y)
+                        } else {
+                            Coord::new(at.x, degrees)
+                        })
+                    })
+                    .collect();
+                let (end, shown) =
+                    (line[STEPS as usize], (degrees + 180.0).rem_euclid(360.0) - 180.0);
+                let (at, sides) = if is_meridian {
+                    (Point::new(end.x, 14.0), ["E", "W"])
+                } else {
+                    (Point::new(width - 34.0, end.y - 4.0), ["N", "S"])
+                };
+                svg.add(Element::polyline(line).stroke(colour::GREY, 0.5).opacity(0.6));
+                svg.add(
+                    Element::label(
+                        at,
+                        &format!("{}°{}", number(shown.abs(), 6), sides[usize::from(shown < 0.0)]),
+                    )
+                    .size(11.0),
+                );
+            }
+        }
+        svg.add(
+            Element::rect(Point::new(0.5, 0.5), width - 1.0, height - 1.0)
+                .stroke(colour::GREY, 1.0),
+        );
     }
 
     /// Names the largest zones whose middles are on the page, where the names do not collide.

@@ -41,9 +41,9 @@ impl TextTable {
         let mut html = String::from("<table>\n");
         for (index, row) in self.rows.iter().enumerate() {
             let tag = if index == 0 { "th" } else { "td" };
-            html += "<tr>";
+            html += if index == 0 { "<thead><tr>" } else { "<tr>" };
             html.extend(row.iter().map(|cell| format!("<{tag}>{}</{tag}>", escape(cell))));
-            html += "</tr>\n";
+            html += if index == 0 { "</tr></thead>\n" } else { "</tr>\n" };
         }
         html + "</table>"
     }

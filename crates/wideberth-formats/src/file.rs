@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
 use tempfile::{NamedTempFile, TempPath};
 
 /// The most bytes that are read from one file, or unpacked from one archive.
@@ -176,6 +177,57 @@ pub fn unzip(
         }
     }
     Ok(members)
+}
+
+/// A zip archive of `members`, each a name and its content. The same members give the same bytes.
+pub fn zip(members: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Vec<u8> {
+    let attempt = || -> io::Result<Vec<u8>> {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, content) in members {
+            archive.start_file(name.as_ref(), zip::write::SimpleFileOptions::default())?;
+            archive.write_all(content.as_ref())?;
+        }
+        Ok(archive.finish()?.into_inner())
+    };
+    attempt().expect("memory takes every write, and the names differ")
+}
+
+/// What tells one version of a file from another.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Fingerprint {
+    /// As the user named it.
+    pub name: String,
+    /// When it was last changed, if that is known.
+    pub modified: Option<jiff::Timestamp>,
+    /// Its SHA-256 in hexadecimal, unless it is a folder.
+    pub sha256: Option<String>,
+}
+
+impl Fingerprint {
+    /// That of `bytes`, which are called `name`.
+    pub fn of_bytes(name: &str, bytes: &[u8]) -> Self {
+        Self {
+            name: name.into(),
+            modified: None,
+            sha256: Some(format!("{:x}", Sha256::digest(bytes))),
+        }
+    }
+
+    /// That of the file or folder at `path`.
+    pub fn of(path: &Path) -> Result<Self, FileError> {
+        let attempt = || -> io::Result<Self> {
+            let (metadata, mut hash) = (path.metadata()?, Sha256::new());
+            if metadata.is_file() {
+                io::copy(&mut File::open(path)?, &mut hash)?;
+            }
+            Ok(Self {
+                name: path.display().to_string(),
+                modified: metadata.modified().ok().and_then(|time| time.try_into().ok()),
+                sha256: metadata.is_file().then(|| format!("{:x}", hash.finalize())),
+            })
+        };
+        attempt().map_err(|cause| FileError { action: "read", path: path.to_owned(), cause })
+    }
 }
 
 /// Pipes and archives can hold more than they declare, so the limit is applied twice.

@@ -5,6 +5,7 @@ pub mod file;
 pub mod line;
 pub mod mavlink;
 pub mod mission;
+pub mod permits;
 pub mod position;
 pub mod stops;
 pub mod table;

@@ -1,5 +1,7 @@
-//! Mission files: QGroundControl's `.plan` and the `QGC WPL` text of Mission Planner.
+//! Mission files: QGroundControl's `.plan`, the `QGC WPL` text of Mission Planner, DJI's WPML and
+//! Litchi's CSV.
 
+mod dji;
 mod gate;
 mod plan;
 mod plan_writer;
@@ -12,6 +14,7 @@ mod waypoints;
 use std::ops::Range;
 use std::path::Path;
 
+pub use dji::{Drone, UnknownDrone};
 pub use gate::{CheckedFile, GateError, MissionFormat};
 use wideberth_core::FlightPlan;
 
@@ -43,6 +46,8 @@ pub struct Document {
     mission: Mission,
     plan: FlightPlan,
     source: Option<plan::PlanSource>,
+    /// What a DJI or Litchi file holds, in place of any items.
+    waylines: Option<dji::Waylines>,
 }
 
 impl Document {
@@ -56,7 +61,7 @@ impl Document {
         Self::from_bytes(bytes).map_err(|cause| MissionError::Content { name: name.into(), cause })
     }
 
-    /// What it tells the aircraft. Each step's origin is its own index.
+    /// What it tells the aircraft. A step's origin is the index of its item or waypoint.
     pub fn plan(&self) -> &FlightPlan {
         &self.plan
     }
@@ -74,16 +79,35 @@ impl Document {
         if bytes.len() > MAX_BYTES {
             return Err(format!("a mission file may hold {} MiB at most", MAX_BYTES >> 20));
         }
+        if file::is_zip(bytes) {
+            return dji::unpack_wpml(bytes, MAX_BYTES as u64).map(Self::of_waylines);
+        }
         let text = file::text(bytes);
         let (mission, source) = if text.trim_start().starts_with('{') {
             plan::parse(&text).map(|(mission, source)| (mission, Some(source)))?
+        } else if let Some(mission) = waypoints::parse(&text)? {
+            (mission, None)
         } else {
-            (waypoints::parse(&text)?.ok_or_else(|| what_else(&text))?, None)
+            let parse = if text.trim_start().starts_with('<') {
+                dji::parse_wpml
+            } else {
+                dji::parse_litchi
+            };
+            return parse(&text)?.map(Self::of_waylines).ok_or_else(|| what_else(&text));
         };
         if mission.items.len().max(mission.rally.len()) > MAX_ITEMS {
             return Err(too_many_items());
         }
-        Ok(Self { plan: mission.decode(), mission, source })
+        Ok(Self { plan: mission.decode(), mission, source, waylines: None })
+    }
+
+    fn of_waylines(waylines: dji::Waylines) -> Self {
+        Self {
+            plan: waylines.plan(),
+            mission: Mission::default(),
+            source: None,
+            waylines: Some(waylines),
+        }
     }
 }
 
@@ -93,7 +117,8 @@ fn too_many_items() -> String {
 
 /// Says what a file that is no mission seems to be.
 fn what_else(text: &str) -> String {
-    const EXPECTED: &str = "a mission is a QGroundControl .plan, or text that begins `QGC WPL 110`";
+    const EXPECTED: &str = "a mission is a QGroundControl .plan, text that begins `QGC WPL 110`, \
+                            a DJI .kmz or .wpml, or a Litchi .csv";
     let is_pair = |line: &str| {
         let numbers: Vec<_> = line.split_whitespace().map(str::parse::<f64>).collect();
         matches!(numbers[..], [Ok(_), Ok(_)])

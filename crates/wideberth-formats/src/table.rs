@@ -201,6 +201,12 @@ impl Table {
         find(&self.headings, names)
     }
 
+    /// The headings of all columns but those `used`.
+    pub fn unused(&self, used: &[Column]) -> Vec<&str> {
+        let others = self.headings.iter().enumerate().filter(|it| !used.contains(&Column(it.0)));
+        others.map(|it| it.1.as_str()).filter(|heading| !heading.is_empty()).collect()
+    }
+
     /// The rows in file order, without empty rows, comments or repeats of the header.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + DoubleEndedIterator {
         self.rows.iter().map(|stored| Row { table: self, stored })

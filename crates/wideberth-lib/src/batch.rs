@@ -4,24 +4,10 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use wideberth_core::{Coord, Space};
-use wideberth_formats::table::{Names, Table, TableError};
+use wideberth_core::Coord;
 use wideberth_plan::{Obstacles, exact};
 
 use crate::{Error, Problem, Status};
-
-const GEOGRAPHIC: &[Names] = &[
-    &["from_lat", "from_latitude", "start_lat"],
-    &["from_lon", "from_longitude", "from_lng", "from_long", "start_lon"],
-    &["to_lat", "to_latitude", "goal_lat", "end_lat"],
-    &["to_lon", "to_longitude", "to_lng", "to_long", "goal_lon", "end_lon"],
-];
-const PLANAR: &[Names] = &[
-    &["from_x", "start_x"],
-    &["from_y", "start_y"],
-    &["to_x", "goal_x", "end_x"],
-    &["to_y", "goal_y", "end_y"],
-];
 
 /// A start and a goal.
 pub type Query = (Coord, Coord);
@@ -40,20 +26,6 @@ impl Answer {
     pub fn status(&self) -> &'static str {
         self.length_m.map_or_else(Into::into, |_| "ok")
     }
-}
-
-/// The query in each row of a CSV table, or what is wrong with that row.
-pub fn read_queries(
-    text: &str,
-    space: Space,
-) -> Result<Vec<Result<Query, TableError>>, TableError> {
-    let table = Table::parse(text, &[if space == Space::Planar { PLANAR } else { GEOGRAPHIC }])?;
-    let queries = table.rows().map(|row| {
-        let position =
-            |first: usize| row.position(space, [0, 1].map(|it| table.columns()[first + it]));
-        Ok((position(0)?, position(2)?))
-    });
-    Ok(queries.collect())
 }
 
 impl Problem<'_> {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 use wideberth_core::terrain::TerrainError;
-use wideberth_core::{Checker, Envelope, Span, Standing};
+use wideberth_core::{Checker, Envelope, Leave, Span, Standing, Zone, one_line};
 
 use crate::words::{label, metres};
 
@@ -17,7 +17,7 @@ pub struct Crossed {
     pub zone: String,
     /// Its name.
     pub name: String,
-    /// `caution`, `allowed`, `no restriction`, `over or under` or `not active`.
+    /// `caution`, `allowed`, `permit`, `no restriction`, `over or under` or `not active`.
     pub reason: &'static str,
     /// The least by which the flight is over its ceiling, in metres, where it passes over.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,27 +27,80 @@ pub struct Crossed {
     pub under_m: Option<f64>,
 }
 
-impl fmt::Display for Crossed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Crossed {
+    /// Why it may be crossed, in words.
+    pub(crate) fn why(&self) -> String {
         let gaps = [(self.over_m, "over"), (self.under_m, "under")].into_iter();
         let gaps: Vec<_> = gaps
             .filter_map(|(gap_m, side)| Some(format!("{} {side} it", metres(gap_m?))))
             .collect();
-        let reason = if gaps.is_empty() { self.reason.into() } else { gaps.join(" and ") };
-        write!(f, "{} ({reason})", label(&self.zone, &self.name))
+        if gaps.is_empty() { self.reason.into() } else { gaps.join(" and ") }
     }
 }
 
-/// The zones that the clear `envelope` crosses, in the order in which it meets them.
+impl fmt::Display for Crossed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", label(&self.zone, &self.name), self.why())
+    }
+}
+
+/// What the zone data and the permits say about entering a zone.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Terms {
+    /// Its identifier.
+    pub zone: String,
+    /// The publisher's message and conditions; may be empty.
+    pub conditions: String,
+    /// Whom to ask, and how; may be empty.
+    pub contact: String,
+    /// The permits that open it, each with its limits.
+    pub permit: Option<String>,
+}
+
+impl Terms {
+    /// Those of each of `zones` that has any.
+    pub(crate) fn of_all<'z>(zones: impl Iterator<Item = &'z Zone>) -> Vec<Self> {
+        let terms = |zone: &Zone| {
+            let texts =
+                [&zone.message[..], &zone.conditions].into_iter().filter(|text| !text.is_empty());
+            let conditions = texts.collect::<Vec<_>>().join("; ");
+            Self {
+                zone: zone.id.clone(),
+                conditions,
+                contact: zone.contact.clone(),
+                permit: zone.permit().map(Into::into),
+            }
+        };
+        let all = zones.filter(|zone| zone.leave != Leave::Withheld).map(terms);
+        all.filter(|it| it.permit.is_some() || !it.conditions.is_empty() || !it.contact.is_empty())
+            .collect()
+    }
+}
+
+impl fmt::Display for Terms {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let permit = self.permit.iter().map(|permit| format!("permit {permit}"));
+        let contact = (!self.contact.is_empty()).then(|| format!("contact {}", self.contact));
+        let parts =
+            permit.chain([self.conditions.clone()]).chain(contact).filter(|part| !part.is_empty());
+        f.write_str(&one_line(&format!("{}: {}", self.zone, parts.collect::<Vec<_>>().join("; "))))
+    }
+}
+
+/// The zones that the clear `envelope` crosses, in the order in which it meets them, and the terms of
+/// those that it may enter.
 pub(crate) fn crossed(
     checker: &Checker,
     envelope: &Envelope,
-) -> Result<Vec<Crossed>, TerrainError> {
+) -> Result<(Vec<Crossed>, Vec<Terms>), TerrainError> {
     let (airspace, rules) = (checker.airspace(), checker.rules());
     let (mut places, mut crossed) = (HashMap::new(), Vec::<Crossed>::new());
+    let mut entered = Vec::new();
     for sweep in &envelope.sweeps {
         let has_news = |part| {
             !airspace.is_inclusion(part)
+                && airspace.zone(part).leave != Leave::Withheld
                 && (checker.forbids(part) || !places.contains_key(&airspace.zone_index(part)))
         };
         let mut spans = airspace.spans(sweep.from, sweep.to, sweep.spread_m, has_news);
@@ -56,10 +109,12 @@ pub(crate) fn crossed(
                 let zone = airspace.zone(part);
                 let reason = match checker.standing(part) {
                     Standing::Costly => "caution",
+                    Standing::Open if zone.permit().is_some() => "permit",
                     Standing::Open if zone.restriction.blocks() => "allowed",
                     Standing::Open => "no restriction",
                     Standing::Forbidden => "not active",
                 };
+                entered.extend((!checker.forbids(part)).then_some(zone));
                 let (zone, name) = (zone.id.clone(), zone.name.clone());
                 crossed.push(Crossed { zone, name, reason, over_m: None, under_m: None });
                 crossed.len() - 1
@@ -82,5 +137,5 @@ pub(crate) fn crossed(
             zone.reason = "over or under";
         }
     }
-    Ok(crossed)
+    Ok((crossed, Terms::of_all(entered.into_iter())))
 }

@@ -10,7 +10,7 @@ use wideberth_core::{Coord, Place, Rejection, Space, one_line};
 use wideberth_formats::mission::GateError;
 
 use crate::problem::{MAX_LEG_M, MAX_STOPS};
-use crate::{Hint, Output, Plain, Refusal, Setting, Wording};
+use crate::{Hint, Output, Plain, Refusal, Setting, Terms, Wording};
 
 /// Why a call gave no result. `Display` says so in plain words; [`Error::failure`] adds the hints,
 /// in an interface's own terms.
@@ -28,6 +28,14 @@ pub enum Error {
     BandWithoutGround,
     /// This setting was given without one of these.
     Needs(Setting, &'static [Setting]),
+    /// This setting was given for an aircraft with wings.
+    OnlyForRotors(Setting),
+    /// The departure lies in this year, which cannot be meant.
+    Year(i16),
+    /// This word names no DJI aircraft.
+    UnknownDrone(String),
+    /// A table of flights cannot be used, for this reason.
+    Table(String),
     /// A survey has neither a spacing nor a camera.
     NoSpacing,
     /// A survey's site or camera cannot be used, for this reason.
@@ -48,8 +56,8 @@ pub enum Error {
     StopsTooFar(f64, Option<Hint>),
     /// The ground is not known somewhere.
     Terrain(TerrainError),
-    /// The extension of this file names no format, or none that can hold the result.
-    Format(PathBuf, Vec<Output>),
+    /// The extension of this file is none of these, which can hold the result.
+    Format(PathBuf, Vec<&'static str>),
     /// A mission cannot be written or checked.
     Mission(GateError),
 }
@@ -92,6 +100,10 @@ pub struct Failure {
     pub needs: Vec<String>,
     /// For a blocked stop, the nearest position that is clear.
     pub nearest_clear: Option<Place>,
+    /// The conditions and contacts of the zones that it needs.
+    pub terms: Vec<Terms>,
+    /// What looks like a mistake in the settings.
+    pub warnings: Vec<String>,
 }
 
 impl Failure {
@@ -104,6 +116,8 @@ impl Failure {
             zones: Vec::new(),
             needs: Vec::new(),
             nearest_clear: None,
+            terms: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 }
@@ -140,9 +154,8 @@ impl Error {
                 Gap::NotFetched { .. } => vec![Hint::AddTerrain(None)],
                 Gap::Unreadable { .. } => Vec::new(),
             },
-            Self::Format(_, fitting) => {
-                vec![Hint::UseExtension(fitting.iter().map(|it| it.extension()).collect())]
-            }
+            Self::Format(_, fitting) => vec![Hint::UseExtension(fitting.clone())],
+            Self::UnknownDrone(_) | Self::Mission(GateError::NoDrone) => vec![Hint::NameDrone],
             Self::Mission(GateError::NoGround) => vec![Hint::GiveGround],
             _ => Vec::new(),
         }
@@ -154,8 +167,9 @@ impl Error {
         let failure = Failure::bad_input(self.cause(wording) + &hints.collect::<String>());
         match self {
             Self::Refused(refusal) => {
-                let Refusal { status, at, nearest_clear, zones, needs, .. } = (**refusal).clone();
-                Failure { status, at, nearest_clear, zones, needs, ..failure }
+                let Refusal { status, at, nearest_clear, zones, needs, terms, warnings, .. } =
+                    (**refusal).clone();
+                Failure { status, at, nearest_clear, zones, needs, terms, warnings, ..failure }
             }
             Self::Terrain(error) => {
                 Failure { at: Some(Place::new(Space::Geographic, error.at.into())), ..failure }
@@ -208,7 +222,9 @@ impl Error {
                     wording.any_of(&[Setting::Caution, Setting::CautionRing])
                 )
             }
-            Self::Profile(cause) | Self::Survey(cause) => one_line(cause).into(),
+            Self::Profile(cause) | Self::Survey(cause) | Self::Table(cause) => {
+                one_line(cause).into()
+            }
             Self::StopCount(count) => {
                 format!("a flight has from 2 to {MAX_STOPS} stops, not {count}")
             }
@@ -226,16 +242,23 @@ impl Error {
             Self::Format(path, _) if Output::named_by(path).is_none() => {
                 format!("cannot write {}: its extension names no format", path.display())
             }
-            Self::Format(path, fitting) if fitting.contains(&Output::Picture) => {
+            Self::Format(path, fitting) if fitting.contains(&Output::Picture.extension()) => {
                 format!(
                     "cannot write {}: it holds latitudes and longitudes, and this route is planar",
                     path.display()
                 )
             }
-            Self::Format(path, _) => format!(
-                "cannot write {}: a repaired mission is a .plan or .waypoints file",
-                path.display()
+            Self::Format(path, _) => {
+                format!("cannot write {}: that format cannot hold this result", path.display())
+            }
+            Self::OnlyForRotors(setting) => format!("{} is only for a rotor", name(*setting)),
+            Self::Year(year) => format!(
+                "{} lies in the year {year}; write all four digits of a year from 2000 to 2200",
+                name(Setting::Depart)
             ),
+            Self::UnknownDrone(word) => {
+                format!("`{:.40}` is no DJI aircraft that is known", one_line(word))
+            }
             Self::Mission(error) => error.to_string(),
         }
     }

@@ -17,14 +17,16 @@
 //! assert!(plan.summary.remarks.clearance_m >= Some(50.0));
 //!
 //! let file = problem.render(&plan, Output::Mission(MissionFormat::Plan))?;
-//! let mission = Document::parse("route.plan", file.text().as_bytes())?;
+//! let mission = Document::parse("route.plan", &file.contents()[0])?;
 //! assert!(problem.check(mission.plan())?.clear);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 pub mod batch;
+pub mod brief;
 mod coverage;
 mod crossed;
+pub mod day;
 mod error;
 pub mod fence;
 mod itinerary;
@@ -35,6 +37,7 @@ mod problem;
 mod refusal;
 mod remarks;
 pub mod repair;
+mod returns;
 mod settings;
 mod summary;
 pub mod survey;
@@ -43,13 +46,14 @@ mod verdict;
 mod wording;
 mod words;
 
-pub use crossed::Crossed;
+pub use crossed::{Crossed, Terms};
 pub use error::{Error, Failure, Status};
 pub use itinerary::Itinerary;
 pub use output::{Files, Output, Rendered};
 pub use problem::{Plan, Problem};
 pub use refusal::Refusal;
 pub use remarks::{DepartureWindow, Remarks, Unchecked};
+pub use returns::{Outlook, Reserve, Return};
 pub use settings::Settings;
 pub use summary::{Hold, Passed, RouteWaypoint, Summary, Visit};
 pub use verdict::{Conflict, ConflictKind, Verdict};
@@ -58,7 +62,8 @@ pub use wideberth_core::{
     Airframe, Airspace, Camera, Coord, Duty, FlightPlan, LatLon, Place, Space, Stop, Wind, Zone,
 };
 pub use wideberth_formats::line::LineFormat;
-pub use wideberth_formats::mission::{CheckedFile, Document, MissionFormat};
+pub use wideberth_formats::mission::{CheckedFile, Document, Drone, MissionFormat};
+pub use wideberth_formats::permits::Permits;
 pub use wideberth_formats::terrain::Tiles;
 pub use wideberth_formats::{stops, zones};
 pub use wideberth_plan::Planner;

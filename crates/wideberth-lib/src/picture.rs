@@ -1,18 +1,24 @@
-//! The map of a plan: zones, margins, route, scale bar and key, and the heights below it.
+//! The map of a flight: zones, margins, route, scale bar and key, and the heights below it.
 
+mod marks;
 mod profile;
 
-use wideberth_core::{Airspace, Coord, Gnomonic, PartId, Point, Standing};
+use wideberth_core::{
+    Airspace, Coord, Envelope, FlightPlan, Gnomonic, PartId, Point, Standing, Zone,
+};
 use wideberth_draw::{Anchor, Element, MapView, Svg, Viewport, ZoneStyle, colour};
 
 pub use profile::{Sample, profile};
 
 use crate::survey::Covered;
 use crate::words::{describe_part, duration, metres};
-use crate::{Plan, Problem};
+use crate::{Conflict, Hold, Plan, Problem, Remarks};
 
 const PAGE: [f64; 2] = [960.0, 620.0];
 const PROFILE_HEIGHT: f64 = 240.0;
+
+/// A colour, and what it means.
+type Key = Vec<(&'static str, &'static str)>;
 
 /// What `part` means to the flights of `problem`.
 pub fn zone_style(problem: &Problem, part: PartId) -> ZoneStyle {
@@ -27,109 +33,131 @@ pub fn zone_style(problem: &Problem, part: PartId) -> ZoneStyle {
 
 /// The SVG picture of `plan`, which `problem` made.
 pub fn of_plan(problem: &Problem, plan: &Plan) -> String {
-    let (problem, route, summary) =
-        (&*problem.as_flown(plan), plan.flight.envelope(), &plan.summary);
-    let stops: Vec<Coord> = route.route_points().iter().map(|point| point.at).collect();
-    let (airspace, margins) = (problem.airspace(), problem.checker().margins());
-    let site = plan.covered.iter().flat_map(|covered| covered.rings.iter().flatten().copied());
-    let map = view_about(
-        airspace,
-        &stops.iter().copied().chain(site).collect::<Vec<_>>(),
-        problem.rules().margin_m,
-    );
-    let heights = profile::chart(problem, route, &summary.holds)
-        .map(|chart| chart.size(PAGE[0], PROFILE_HEIGHT));
-    let page_height = PAGE[1] + if heights.is_some() { PROFILE_HEIGHT } else { 0.0 };
-
-    let mut sheet = Svg::new(PAGE[0], PAGE[1], "Map");
-    let mut key = vec![(colour::BLUE, "Route")];
-    let (style, tooltip) = (|part| zone_style(problem, part), |part| describe_part(airspace, part));
-    key.extend(map.draw_zones(&mut sheet, airspace, margins, style, tooltip));
-    if let Some(covered) = &plan.covered {
-        key.extend(draw_site(&mut sheet, &map, covered));
-    }
-    let line = map.geodesics(route.space, &stops);
-    let (start, goal) = (line[0], line[line.len() - 1]);
-    sheet.add(Element::line(start, goal).stroke(colour::GREY, 1.0).dashed());
-    // A survey's lines lie close together.
-    let width = if plan.covered.is_some() { 1.4 } else { 2.5 };
-    sheet.add(
-        Element::polyline(line.iter().copied()).stroke(colour::PAPER, 1.8 * width).opacity(0.7),
-    );
-    sheet.add(Element::polyline(line).stroke(colour::BLUE, width));
-    sheet.extend(stops.iter().filter(|_| plan.covered.is_none()).map(|&at| {
-        Element::circle(map.point(at), 2.0).fill(colour::PAPER).stroke(colour::BLUE, 1.2)
-    }));
-    for hold in &summary.holds {
-        let at = map.point(hold.at.coord());
-        sheet.add(Element::circle(at, 6.0).fill(colour::ORANGE).stroke(colour::PAPER, 2.0));
-        sheet.add(Element::label(
-            at + Point::new(0.0, 22.0),
-            &format!("Hold {}", duration(hold.seconds)),
-        ));
-    }
-    let ends = if start == goal {
-        vec![(start, "Start and goal")]
-    } else {
-        vec![(start, "Start"), (goal, "Goal")]
-    };
-    for (at, name) in ends {
-        sheet.add(Element::circle(at, 6.0).fill(colour::INK).stroke(colour::PAPER, 2.0));
-        sheet.add(Element::label(at - Point::new(0.0, 12.0), name).bold());
-    }
-    let kept = match (margins.narrowest_m(), margins.widest_m()) {
-        (least_m, most_m) if least_m < most_m => format!("margins {least_m} to {most_m} m"),
-        (margin_m, _) => format!("margin {margin_m} m"),
-    };
-    let figures = format!(
-        "{} · {} · {} waypoints · {kept}",
-        metres(summary.length_m),
-        duration(summary.duration_s),
-        stops.len(),
-    );
-    sheet.add(
-        Element::label(Point::new(PAGE[0] - 14.0, PAGE[1] - 16.0), &figures)
-            .anchor(Anchor::End)
-            .size(14.0)
-            .bold(),
-    );
-    sheet.key(Point::new(12.0, 12.0), &key);
-    sheet.scale_bar(&map.view, "m");
-
-    let mut svg = Svg::new(PAGE[0], page_height, &format!("Route: {figures}"));
-    svg.inset(Point::default(), &sheet);
-    if let Some(chart) = heights {
-        svg.inset(Point::new(0.0, PAGE[1]), &chart.picture());
-    }
-    svg.finish()
+    let sheet = Sheet::new(plan.flight.plan(), plan.flight.envelope(), &plan.summary.remarks);
+    Sheet { holds: &plan.summary.holds, covered: plan.covered.as_deref(), ..sheet }
+        .svg(&problem.as_flown(plan))
 }
 
-/// Draws a survey's site and the gaps in its coverage, and gives their entries in the key.
-fn draw_site(
-    sheet: &mut Svg,
-    map: &MapView,
-    covered: &Covered,
-) -> Vec<(&'static str, &'static str)> {
-    let rings = covered.rings.iter().map(|ring| ring.iter().map(|&at| map.point(at)));
-    sheet.add(Element::rings(rings).tint(colour::GREEN, 0.15).stroke(colour::GREEN, 1.5));
-    let mut key = vec![(colour::GREEN, "Site")];
-    let origin = map.projection.unproject(Point::default());
-    let row_width = map
-        .point(origin)
-        .distance(map.point(map.projection.unproject(Point::new(covered.row_m, 0.0))));
-    for (is_blocked, colour, name) in [
-        (true, colour::PURPLE, "Left out for a zone"),
-        (false, colour::ORANGE, "Left out at the edge"),
-    ] {
-        let gaps = covered.gaps.iter().filter(|gap| gap.1 == is_blocked);
-        let rows: Vec<_> =
-            gaps.map(|(ends, _)| Element::line(map.point(ends[0]), map.point(ends[1]))).collect();
-        if !rows.is_empty() {
-            key.push((colour, name));
-            sheet.add(Element::group(rows).stroke(colour, 1.2 * row_width).opacity(0.7));
+/// All that one picture shows.
+pub(crate) struct Sheet<'a> {
+    pub plan: &'a FlightPlan,
+    pub envelope: &'a Envelope,
+    pub remarks: &'a Remarks,
+    pub holds: &'a [Hold],
+    pub covered: Option<&'a Covered>,
+    /// The route before its repair.
+    pub before: &'a [Coord],
+    /// Its operational volumes, the smallest first.
+    pub volumes: &'a [Zone],
+    pub conflicts: &'a [Conflict],
+    /// Whether it is to be flown by, and so has coordinates and the items' numbers.
+    pub is_chart: bool,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(plan: &'a FlightPlan, envelope: &'a Envelope, remarks: &'a Remarks) -> Self {
+        Self {
+            plan,
+            envelope,
+            remarks,
+            holds: &[],
+            covered: None,
+            before: &[],
+            volumes: &[],
+            conflicts: &[],
+            is_chart: false,
         }
     }
-    key
+
+    /// The map above the profile.
+    pub fn svg(&self, problem: &Problem) -> String {
+        let heights = self.profile(problem);
+        let page_height = PAGE[1] + if heights.is_some() { PROFILE_HEIGHT } else { 0.0 };
+        let mut svg = Svg::new(PAGE[0], page_height, &format!("Route: {}", self.figures(problem)));
+        svg.inset(Point::default(), &self.map(problem));
+        heights.iter().for_each(|chart| svg.inset(Point::new(0.0, PAGE[1]), chart));
+        svg.finish()
+    }
+
+    pub fn profile(&self, problem: &Problem) -> Option<Svg> {
+        let chart = profile::chart(problem, self.envelope, self.holds, self.is_chart)?;
+        Some(chart.size(PAGE[0], PROFILE_HEIGHT).picture())
+    }
+
+    pub fn map(&self, problem: &Problem) -> Svg {
+        let (airspace, mut sheet) = (problem.airspace(), Svg::new(PAGE[0], PAGE[1], "Map"));
+        let stops: Vec<Coord> = self.envelope.route_points().iter().map(|point| point.at).collect();
+        if stops.is_empty() {
+            return sheet;
+        }
+        let site = self.covered.iter().flat_map(|covered| covered.rings.iter().flatten());
+        let volumes = self.volumes.iter().flat_map(marks::rings).flatten();
+        let shown = stops
+            .iter()
+            .chain(site)
+            .chain(self.before)
+            .chain(volumes)
+            .chain(self.plan.rally.iter().map(|fix| &fix.at));
+        let map =
+            view_about(airspace, &shown.copied().collect::<Vec<_>>(), problem.rules().margin_m);
+        let mut key = vec![(colour::BLUE, "Route")];
+        let (style, tooltip) =
+            (|part| zone_style(problem, part), |part| describe_part(airspace, part));
+        key.extend(map.draw_zones(
+            &mut sheet,
+            airspace,
+            problem.checker().margins(),
+            style,
+            tooltip,
+        ));
+        if self.is_chart {
+            map.draw_graticule(&mut sheet);
+        }
+        key.extend(self.covered.iter().flat_map(|covered| marks::site(&mut sheet, &map, covered)));
+        key.extend(marks::volumes(&mut sheet, &map, self.volumes));
+        key.extend(marks::returns(&mut sheet, &map, self.envelope, &self.remarks.outlook));
+        key.extend(self.draw_route(&mut sheet, &map, &stops));
+        key.extend(marks::places(&mut sheet, &map, self, &stops));
+        let figures =
+            Element::label(Point::new(PAGE[0] - 14.0, PAGE[1] - 16.0), &self.figures(problem));
+        sheet.add(figures.anchor(Anchor::End).size(14.0).bold());
+        sheet.key(Point::new(12.0, if self.is_chart { 24.0 } else { 12.0 }), &key);
+        sheet.scale_bar(&map.view, "m");
+        sheet
+    }
+
+    fn draw_route(&self, sheet: &mut Svg, map: &MapView, stops: &[Coord]) -> Key {
+        let line = map.geodesics(self.envelope.space, stops);
+        let other = match self.before {
+            [] => Element::line(line[0], line[line.len() - 1]),
+            before => Element::polyline(map.geodesics(self.envelope.space, before)),
+        };
+        let ink = if self.before.is_empty() { colour::GREY } else { colour::INK };
+        sheet.add(other.stroke(ink, 1.0).dashed());
+        // A survey's lines lie close together.
+        let is_dense = self.covered.is_some() || !self.before.is_empty() && stops.len() > 30;
+        let width = if is_dense { 1.4 } else { 2.5 };
+        sheet.add(
+            Element::polyline(line.iter().copied()).stroke(colour::PAPER, 1.8 * width).opacity(0.7),
+        );
+        sheet.add(Element::polyline(line).stroke(colour::BLUE, width));
+        let dot =
+            |&at| Element::circle(map.point(at), 2.0).fill(colour::PAPER).stroke(colour::BLUE, 1.2);
+        sheet.extend(stops.iter().filter(|_| !is_dense).map(dot));
+        Vec::from_iter((!self.before.is_empty()).then_some((ink, "Before the repair")))
+    }
+
+    fn figures(&self, problem: &Problem) -> String {
+        let (margins, points) = (problem.checker().margins(), self.envelope.route_points());
+        let kept = match (margins.narrowest_m(), margins.widest_m()) {
+            (least_m, most_m) if least_m < most_m => format!("margins {least_m} to {most_m} m"),
+            (margin_m, _) => format!("margin {margin_m} m"),
+        };
+        let seconds = points.last().map_or(0.0, |last| last.time_s)
+            + self.holds.iter().map(|hold| hold.seconds).sum::<f64>();
+        let time = if self.is_chart { String::new() } else { format!(" · {}", duration(seconds)) };
+        format!("{}{time} · {} waypoints · {kept}", metres(self.envelope.length_m()), points.len())
+    }
 }
 
 /// The view of all `positions`.

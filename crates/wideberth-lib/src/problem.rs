@@ -98,6 +98,18 @@ impl<'a> Problem<'a> {
 
     /// Plans the flight through the stops of `itinerary`, with what it asks for at each.
     pub fn plan_itinerary(&self, itinerary: &Itinerary) -> Result<Plan, Error> {
+        self.visiting(itinerary).map_err(|error| self.with_warnings(error))
+    }
+
+    /// `error`, with what looks like a mistake in the settings if it is a refusal.
+    pub(crate) fn with_warnings(&self, mut error: Error) -> Error {
+        if let Error::Refused(refusal) = &mut error {
+            refusal.warnings = remarks::setting_warnings(self);
+        }
+        error
+    }
+
+    fn visiting(&self, itinerary: &Itinerary) -> Result<Plan, Error> {
         self.require_height_in_band()?;
         let visits = self.visits(itinerary)?;
         let flight = self.planning.plan_stops(&visits.places, &visits.duties, self.planner());
@@ -106,7 +118,9 @@ impl<'a> Problem<'a> {
             flight.shortest =
                 self.planning.shortest(&visits.places).unwrap_or_else(|_| visits.places.clone());
         }
-        let mut plan = self.plan_of(&visits.places, flight)?;
+        let shortest = flight.shortest.clone();
+        let mut plan =
+            self.with_clear_returns(&visits, self.plan_of(&visits.places, flight)?, &shortest)?;
         // No flight can do without the stays that the stops ask for.
         let least_s = plan.summary.least_duration_s
             + visits.duties.iter().map(|duty| duty.hold_s.ceil()).sum::<f64>();
@@ -123,8 +137,13 @@ impl<'a> Problem<'a> {
     pub(crate) fn plan_of(
         &self,
         stops: &[Coord],
-        Flight { checked, shortest }: Flight,
+        Flight { mut checked, shortest }: Flight,
     ) -> Result<Plan, Error> {
+        if !self.settings.rally.is_empty() {
+            let (problem, mut plan) = (self.leaving_as(&checked), checked.plan().clone());
+            problem.add_rally(&mut plan, checked.envelope())?;
+            checked = problem.checker().pass(plan)?;
+        }
         let summary = Summary::of(&self.leaving_as(&checked), stops, &checked, &shortest)?;
         let summary = Summary { wait_s: self.delay_s(&checked), ..summary };
         Ok(Plan { flight: checked, summary, covered: None, fence: OnceLock::new() })
@@ -154,6 +173,21 @@ impl<'a> Problem<'a> {
     fn delay_s(&self, flight: &CheckedPlan) -> f64 {
         let departures = flight.depart().zip(self.rules().depart);
         departures.map_or(0.0, |(own, planned)| own.duration_since(planned).as_secs_f64())
+    }
+
+    /// `plan` with the home of the settings if it holds none, and with all its heights worked out.
+    pub(crate) fn placed(&self, plan: &FlightPlan) -> Result<FlightPlan, Error> {
+        let mut plan = plan.clone();
+        if let Some([first, second]) =
+            self.settings.home.filter(|_| plan.home.is_none() || plan.conduct.is_home_assumed)
+        {
+            let at = plan.space.typed(first, second);
+            if !plan.space.holds(at) {
+                return Err(Error::StopOutOfRange("home".into(), plan.space, at, None));
+            }
+            (plan.home, plan.conduct.is_home_assumed) = (Some(Home { at, amsl_m: None }), false);
+        }
+        Ok(plan.explicit(self.rules())?.into_owned())
     }
 
     /// The flight that takes off at the first of `line`, follows it at its heights above there, in

@@ -10,9 +10,9 @@ use wideberth_plan::NoRoute;
 use crate::itinerary::Visits;
 use crate::needs::{flight_if, needs};
 use crate::settings::WEEK_S;
-use crate::verdict::describe_fault;
+use crate::verdict::{describe_fault, unfollowed};
 use crate::words::{describe_part, list, metres};
-use crate::{Conflict, Error, Hint, Problem, Setting, Status, coverage};
+use crate::{Conflict, Error, Hint, Problem, Setting, Status, Terms, coverage};
 
 /// How many of a mission's conflicts a refusal names.
 const NAMED_CONFLICTS: usize = 3;
@@ -34,6 +34,10 @@ pub struct Refusal {
     pub needs: Vec<String>,
     /// For a blocked stop, the nearest position that is clear.
     pub nearest_clear: Option<Place>,
+    /// The conditions and contacts of the zones that it needs.
+    pub terms: Vec<Terms>,
+    /// What looks like a mistake in the settings.
+    pub warnings: Vec<String>,
 }
 
 impl Status {
@@ -61,8 +65,8 @@ impl Status {
 impl Refusal {
     /// A refusal with no place, no zones and no hints.
     pub(crate) fn new(status: Status, cause: String) -> Self {
-        let (hints, zones, needs) = Default::default();
-        Self { status, cause, hints, at: None, zones, needs, nearest_clear: None }
+        let (hints, zones, needs, terms, warnings) = Default::default();
+        Self { status, cause, hints, at: None, zones, needs, nearest_clear: None, terms, warnings }
     }
 
     /// The refusal of `plan` for its `findings`, which says `what` has failed.
@@ -75,8 +79,9 @@ impl Refusal {
     ) -> Self {
         let conflicts: Vec<_> =
             findings.iter().map(|it| Conflict::of(problem.checker(), plan, envelope, it)).collect();
-        let unfollowed = envelope.unfollowed.iter().map(ToString::to_string);
-        let causes: Vec<_> = unfollowed
+        let causes: Vec<_> = unfollowed(plan, envelope)
+            .iter()
+            .map(ToString::to_string)
             .chain(conflicts.iter().map(|it| it.message.clone()))
             .take(NAMED_CONFLICTS)
             .collect();
@@ -223,6 +228,7 @@ impl Refusal {
         }
         self.hints.retain(|hint| !first.contains(hint));
         self.hints.splice(..0, first);
+        self.terms = Terms::of_all(airspace.zones().iter().filter(|zone| needs.contains(&zone.id)));
         self.needs = needs;
     }
 }

@@ -10,14 +10,17 @@ use wideberth_core::{Approach, Checker, Coord, Envelope, FlightPlan, Ground, one
 use wideberth_draw::number;
 use wideberth_formats::zones::{Skipped, ZoneFile};
 
-use crate::crossed::{Crossed, crossed};
+use crate::crossed::{Crossed, Terms, crossed};
+use crate::refusal::distinct;
 use crate::words::{duration, list, metres};
-use crate::{Problem, Setting, coverage};
+use crate::{Outlook, Problem, Setting, coverage};
 
 /// Clearance is measured up to this distance, in metres.
 const FARTHEST_M: f64 = 500_000.0;
 /// Most countries' limit on a drone's height above the ground, in metres.
 const USUAL_CEILING_M: f64 = 120.0;
+/// The most zones whose terms are printed. JSON has them all.
+const NAMED_TERMS: usize = 8;
 
 /// What the results of planning, checking and repair all say about a flight.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -30,6 +33,11 @@ pub struct Remarks {
     pub clearance_margin_m: Option<f64>,
     /// The zones that a clear flight crosses on the map, each with the reason that it may.
     pub zones_crossed: Vec<Crossed>,
+    /// The conditions, contacts and permits of those that it may enter.
+    pub terms: Vec<Terms>,
+    /// Its returns after a lost link, and its reserve.
+    #[serde(flatten)]
+    pub outlook: Outlook,
     /// The departures for which a clear flight holds, up to a week each way, if one was given.
     pub departure_window: Option<DepartureWindow>,
     /// What was not verified.
@@ -79,9 +87,31 @@ pub enum Unchecked {
     Endurance,
     /// The flight ends in the air.
     Landing,
-    /// A return after a lost link, from the middle of the flight.
+    /// Some returns after a lost link: home is not known, or the terrain under them is not.
     #[strum(serialize = "lost link")]
     LostLink,
+    /// The file holds no home, so one was assumed.
+    Home,
+    /// The file does not say what follows its last waypoint.
+    Finish,
+}
+
+impl Unchecked {
+    /// What it means, in a sentence.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Zones => "no zones were given, or they seem not to cover this place or time",
+            Self::Ground => "the ground is not known, so the flight may meet it",
+            Self::Airframe => {
+                "the airframe is not known, so a wing's turns and climb-out are not covered"
+            }
+            Self::Endurance => "neither the endurance nor the battery is known",
+            Self::Landing => "the mission ends in the air",
+            Self::LostLink => crate::returns::UNKNOWN,
+            Self::Home => "the file holds no home, so one was assumed",
+            Self::Finish => "the file does not say what follows its last waypoint",
+        }
+    }
 }
 
 impl Remarks {
@@ -95,11 +125,15 @@ impl Remarks {
     ) -> Result<(Self, Vec<Approach>), TerrainError> {
         let checker = problem.checker();
         let gaps = coverage::gaps(problem, stops);
-        let unchecked = unchecked(checker, envelope, !gaps.is_empty());
-        let warnings = [setting_warnings(problem), gaps, flight_warnings(problem, plan, envelope)?];
+        let outlook = Outlook::of(checker, plan, envelope);
+        let unchecked = unchecked(checker, plan, envelope, !gaps.is_empty(), &outlook);
+        let tight = outlook.warnings(problem.settings.reserve.is_some());
+        let warnings =
+            [setting_warnings(problem), gaps, flight_warnings(problem, plan, envelope)?, tight];
         let remarks = Self {
             unchecked,
-            notes: notes(problem, envelope),
+            outlook,
+            notes: notes(problem, plan, envelope),
             warnings: warnings.concat(),
             ..Self::default()
         };
@@ -107,10 +141,12 @@ impl Remarks {
             return Ok((remarks, Vec::new()));
         }
         let (nearest, window) = (nearest(checker, envelope)?, checker.departure_window(envelope)?);
+        let (zones_crossed, terms) = crossed(checker, envelope)?;
         let remarks = Self {
             clearance_m: nearest.first().map(|near| near.distance_m),
             clearance_margin_m: nearest.first().map(|near| checker.margins().of(near.part)),
-            zones_crossed: crossed(checker, envelope)?,
+            zones_crossed,
+            terms,
             departure_window: window
                 .map(|it| DepartureWindow { earliest: it.start, latest: it.end }),
             is_among_zones: nearest.is_empty() && is_among_zones(checker, envelope),
@@ -129,8 +165,9 @@ impl Remarks {
         self.skipped.extend_from_slice(&files.skipped);
     }
 
-    /// Makes these the remarks on this flight and on the one of `other` together.
-    pub(crate) fn absorb(&mut self, other: &Self) {
+    /// Makes these the remarks on this flight and on the one of `other`, which follows after `before_m`.
+    pub(crate) fn absorb(&mut self, other: &Self, before_m: f64) {
+        self.outlook.absorb(&other.outlook, before_m);
         if other.clearance_m.is_some_and(|it| self.clearance_m.is_none_or(|own_m| it < own_m)) {
             (self.clearance_m, self.clearance_margin_m) =
                 (other.clearance_m, other.clearance_margin_m);
@@ -149,6 +186,7 @@ impl Remarks {
             own.extend(new);
         }
         add_new(&mut self.zones_crossed, &other.zones_crossed, |a, b| a.zone == b.zone);
+        add_new(&mut self.terms, &other.terms, PartialEq::eq);
         add_new(&mut self.unchecked, &other.unchecked, PartialEq::eq);
         add_new(&mut self.notes, &other.notes, PartialEq::eq);
         add_new(&mut self.warnings, &other.warnings, PartialEq::eq);
@@ -167,32 +205,46 @@ impl Remarks {
     pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
         let crossed = self.zones_crossed.iter().map(Crossed::to_string);
         let unchecked = self.unchecked.iter().map(Unchecked::to_string);
-        let mut lines = vec![
-            ("crosses", list(&crossed.collect::<Vec<_>>())),
+        let mut lines = vec![("crosses", list(&crossed.collect::<Vec<_>>()))];
+        lines.extend(self.terms.iter().take(NAMED_TERMS).map(|terms| ("terms", terms.to_string())));
+        lines.extend([
+            ("returns", self.outlook.line()),
+            (
+                "reserve",
+                self.outlook.reserve.map(|reserve| reserve.to_string()).unwrap_or_default(),
+            ),
             ("window", self.departure_window.map(|window| window.to_string()).unwrap_or_default()),
             ("unchecked", list(&unchecked.collect::<Vec<_>>())),
-        ];
+        ]);
         lines.extend(self.notes.iter().map(|note| ("note", note.clone())));
         lines.retain(|(_, text)| !text.is_empty());
         lines
     }
 }
 
-fn unchecked(checker: &Checker, envelope: &Envelope, has_gaps: bool) -> Vec<Unchecked> {
+fn unchecked(
+    checker: &Checker,
+    plan: &FlightPlan,
+    envelope: &Envelope,
+    has_gaps: bool,
+    outlook: &Outlook,
+) -> Vec<Unchecked> {
     let rules = checker.rules();
     let all = [
         (Unchecked::Zones, has_gaps || checker.airspace().zones().is_empty()),
         (Unchecked::Ground, rules.ground.is_none()),
         (Unchecked::Airframe, envelope.airframe.is_none()),
-        (Unchecked::Endurance, rules.vehicle.endurance_s.is_none()),
-        (Unchecked::Landing, envelope.duration_s.is_none()),
-        (Unchecked::LostLink, true),
+        (Unchecked::Endurance, rules.vehicle.usable_s().is_none()),
+        (Unchecked::Landing, envelope.duration_s.is_none() && !plan.conduct.is_finish_unknown),
+        (Unchecked::LostLink, !outlook.is_complete),
+        (Unchecked::Home, plan.conduct.is_home_assumed),
+        (Unchecked::Finish, plan.conduct.is_finish_unknown),
     ];
     all.into_iter().filter_map(|(what, applies)| applies.then_some(what)).collect()
 }
 
 /// The safe defaults that are in force.
-fn notes(problem: &Problem, envelope: &Envelope) -> Vec<String> {
+fn notes(problem: &Problem, plan: &FlightPlan, envelope: &Envelope) -> Vec<String> {
     let (rules, wording, mut notes) = (problem.rules(), problem.wording, Vec::new());
     let name = |setting| wording.name(setting);
     if rules.ground.is_none() {
@@ -208,6 +260,13 @@ fn notes(problem: &Problem, envelope: &Envelope) -> Vec<String> {
         notes.push(format!(
             "without {}, it turns as a rotor, and has a wing's slopes and final return too",
             name(Setting::Airframe)
+        ));
+    }
+    if let Some(home) = envelope.home.filter(|_| plan.conduct.is_home_assumed) {
+        notes.push(format!(
+            "without {}, it is taken to take off at {}",
+            name(Setting::Home),
+            plan.space.describe(home)
         ));
     }
     notes.extend(envelope.assumptions.iter().filter_map(|assumption| {
@@ -269,6 +328,17 @@ fn flight_warnings(
             format!("the terrain has a small void at {at}, taken as high as it can be, so the flight may be higher over the ground")
         }));
     }
+    let space = plan.space;
+    if problem
+        .settings
+        .home
+        .is_some_and(|[first, second]| envelope.home != Some(space.typed(first, second)))
+    {
+        warnings.push(format!(
+            "this flight has its own home, so {} is not used",
+            problem.wording.name(Setting::Home)
+        ));
+    }
     if let Some((planned, flown)) = plan.airframe.zip(envelope.airframe).filter(|(a, b)| a != b) {
         warnings
             .push(format!("the mission was made for a {planned}, and was checked for a {flown}"));
@@ -297,6 +367,16 @@ pub(crate) fn setting_warnings(problem: &Problem) -> Vec<String> {
     ] {
         warnings.extend(words.into_iter().map(|word| {
             format!("{} matches no zone", problem.wording.given(setting, &one_line(word)))
+        }));
+    }
+    for word in &rules.allow {
+        // A class or a restriction is meant to hold across files.
+        let is = |text: &String| text.trim().eq_ignore_ascii_case(word.trim());
+        let named = airspace.zones().iter().filter(|zone| is(&zone.id) || is(&zone.name));
+        let files = distinct(named.filter_map(|zone| Some(zone.file.as_deref()?.into())));
+        warnings.extend((files.len() > 1).then(|| {
+            let given = problem.wording.given(Setting::Allow, &one_line(word));
+            format!("{given} lifts zones in several files: {}; a permit names one", list(&files))
         }));
     }
     warnings

@@ -2,22 +2,26 @@
 
 mod detour;
 mod draft;
+mod lines;
+mod rejoin;
 mod report;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use wideberth_core::envelope::{Leg, LegKind};
-use wideberth_core::{Action, Envelope, Fault, Finding, Fix, FlightPlan};
-use wideberth_formats::mission::{CheckedFile, Document, MissionFormat};
+use wideberth_core::{Action, Coord, Envelope, Fault, Finding, Fix, FlightPlan};
+use wideberth_formats::mission::Document;
 
+pub use lines::CoverageLost;
 pub use report::{Change, RepairReport};
 
 use crate::fence::geofence;
 use crate::refusal::distinct;
-use crate::{Conflict, Error, Hint, Place, Problem, Refusal, Status, output};
+use crate::{Conflict, Error, Files, Hint, Output, Place, Problem, Refusal, Status};
 use detour::{Detour, Detours};
 use draft::{Edit, EditedPlan};
+use lines::Lines;
 
 /// A detour moves the legs that share its ends, and delays those after it, so they may need one
 /// too. This bounds how often.
@@ -38,6 +42,8 @@ pub struct Repaired<'a> {
     problem: &'a Problem<'a>,
     document: &'a Document,
     plan: FlightPlan,
+    /// The route as it was.
+    before: Vec<Coord>,
     /// What was changed.
     pub report: RepairReport,
 }
@@ -48,20 +54,16 @@ impl Repaired<'_> {
         &self.plan
     }
 
-    /// The mission as a file. That is checked once more, since a format that does not name the
-    /// aircraft leaves more ways to fly it.
-    pub fn render(&self, format: MissionFormat) -> Result<CheckedFile, Error> {
-        self.problem.gate(&self.plan, Some(self.document), format)
-    }
-
-    /// What `files` together leave out of the mission, as warnings.
-    pub fn omissions(&self, files: &[CheckedFile]) -> Vec<String> {
-        let formats: Vec<_> = files.iter().map(CheckedFile::format).collect();
-        let lost_fence =
-            !self.plan.fences.is_empty() && files.iter().all(|it| it.mission().fences.is_empty());
-        let lost_rally =
-            !self.plan.rally.is_empty() && files.iter().all(|it| it.mission().rally.is_empty());
-        output::omissions(&formats, || lost_fence, lost_rally)
+    /// The mission as each of `outputs`. A file for an aircraft is checked once more, since a format that
+    /// does not name the aircraft leaves more ways to fly it. A picture shows the old route too.
+    pub fn files(&self, outputs: &[Output]) -> Result<Files, Error> {
+        self.problem.mission_files(
+            &self.plan,
+            self.document,
+            &self.report.remarks,
+            &self.before,
+            outputs,
+        )
     }
 }
 
@@ -72,8 +74,22 @@ impl<'a> Problem<'a> {
         document: &'a Document,
         options: RepairOptions,
     ) -> Result<Repaired<'a>, Error> {
-        let mut draft = EditedPlan(document.plan().clone());
+        self.repairing(document, options).map_err(|error| self.with_warnings(error))
+    }
+
+    fn repairing(
+        &'a self,
+        document: &'a Document,
+        options: RepairOptions,
+    ) -> Result<Repaired<'a>, Error> {
+        let mut draft = EditedPlan(self.placed(document.plan())?);
+        if !self.settings.rally.is_empty() {
+            let envelope = Envelope::of(&draft.0, self.rules())?;
+            self.add_rally(&mut draft.0, &envelope)?;
+        }
         let (mut envelope, mut findings) = self.checker().examine(&draft.0)?;
+        let before = envelope.route_points().iter().map(|point| point.at).collect();
+        let surveyed = Lines::of(&draft.0, document).ends(&envelope);
         let original_length_m = envelope.length_m();
         let detours = Detours::new(self, &document.plan().fences)?;
         let mut changes = Vec::new();
@@ -81,9 +97,16 @@ impl<'a> Problem<'a> {
             if findings.is_empty() || !envelope.unfollowed.is_empty() {
                 break;
             }
-            let round =
-                Round { problem: self, detours: &detours, draft: &draft, envelope: &envelope };
-            let mut edits = round.drops(&findings, options)?;
+            let (lines, jump_targets) = (Lines::of(&draft.0, document), draft.jump_targets());
+            let round = Round {
+                problem: self,
+                detours: &detours,
+                draft: &draft,
+                envelope: &envelope,
+                lines,
+                jump_targets,
+            };
+            let mut edits = round.blocked_waypoints(&findings, options)?;
             if edits.is_empty() {
                 edits = round.reroutes(&findings)?;
             }
@@ -95,7 +118,6 @@ impl<'a> Problem<'a> {
             (envelope, findings) = self.checker().examine(&draft.0)?;
         }
         if !findings.is_empty() || !envelope.unfollowed.is_empty() {
-            draft.renumber(&mut envelope);
             return Err(Refusal::not_clear(
                 self,
                 "cannot repair the mission",
@@ -112,8 +134,14 @@ impl<'a> Problem<'a> {
             plan.fences.extend(fence.zones.iter().cloned());
             changes.push(Change::Fenced(fence));
         }
-        let report = RepairReport::new(self, &plan, &envelope, original_length_m, changes)?;
-        Ok(Repaired { problem: self, document, plan, report })
+        let coverage_lost =
+            (!changes.is_empty()).then(|| lines::coverage_lost(&surveyed, &envelope)).flatten();
+        let report = RepairReport {
+            coverage_lost,
+            ..RepairReport::new(self, &plan, &envelope, original_length_m, changes)?
+        };
+        self.require_clear_returns(&report.remarks.outlook)?;
+        Ok(Repaired { problem: self, document, plan, before, report })
     }
 }
 
@@ -126,16 +154,38 @@ struct Round<'a> {
     detours: &'a Detours<'a>,
     draft: &'a EditedPlan,
     envelope: &'a Envelope,
+    lines: Lines,
+    jump_targets: BTreeSet<usize>,
 }
 
 impl Round<'_> {
-    /// Drops the waypoints that no detour can reach, if `options` allow it.
-    fn drops(&self, findings: &[Finding], options: RepairOptions) -> Result<Edits, Error> {
-        let mut edits = Edits::new();
+    /// Moves the blocked ends of a survey's lines. Once none can move, it drops the waypoints that no
+    /// detour can reach, if `options` allow it.
+    fn blocked_waypoints(
+        &self,
+        findings: &[Finding],
+        options: RepairOptions,
+    ) -> Result<Edits, Error> {
+        let (mut edits, mut stuck) = (Edits::new(), Vec::new());
         for findings in findings.chunk_by(|a, b| a.leg == b.leg) {
-            let leg = &self.envelope.legs[findings[0].leg];
+            let (index, leg) = (findings[0].leg, &self.envelope.legs[findings[0].leg]);
             let Some(blocked) = self.detours.blocks(&self.envelope.end_of(leg))? else { continue };
-            let (item, at) = (self.draft.original(leg.to_step), leg.to.at);
+            let Some(fix) = self.moved_end(index)? else {
+                stuck.push((leg, blocked));
+                continue;
+            };
+            let (item, moved_m) =
+                (self.draft.0.item(leg.to_step), self.envelope.space.distance(leg.to.at, fix.at));
+            edits.insert(
+                leg.to_step,
+                (Edit::Move(fix), Change::Moved { item, zone: blocked.zone, moved_m }),
+            );
+        }
+        if !edits.is_empty() {
+            return Ok(edits);
+        }
+        for (leg, blocked) in stuck {
+            let (item, at) = (self.draft.0.item(leg.to_step), leg.to.at);
             let is_home = Some(at) == self.envelope.home;
             let is_waypoint = matches!(self.draft.action(leg.to_step), Action::GoTo(_));
             let can_drop =
@@ -164,6 +214,26 @@ impl Round<'_> {
         Ok(edits)
     }
 
+    /// Where the blocked end of the leg at `index` is clear on its line, if it is on a survey's. That is the
+    /// longer of the two legs that meet there.
+    fn moved_end(&self, index: usize) -> Result<Option<Fix>, Error> {
+        let (arrival, later) = (&self.envelope.legs[index], &self.envelope.legs[index + 1..]);
+        let departure = later
+            .iter()
+            .find(|leg| leg.is_expected && leg.length_m > 0.0)
+            .filter(|leg| leg.from == arrival.to);
+        let others = [Some((arrival, arrival.from)), departure.map(|leg| (leg, leg.to))]
+            .into_iter()
+            .flatten();
+        let line = others
+            .filter(|it| self.lines.hold(it.0))
+            .max_by(|a, b| a.0.length_m.total_cmp(&b.0.length_m));
+        let can_move = matches!(self.draft.action(arrival.to_step), Action::GoTo(_))
+            && Some(arrival.to.at) != self.envelope.home;
+        line.filter(|_| can_move)
+            .map_or(Ok(None), |(_, other)| self.detours.moved_end(self.envelope, arrival, other))
+    }
+
     /// One detour at each place in the list. Legs that share the place wait for the next round.
     fn reroutes(&self, findings: &[Finding]) -> Result<Edits, Error> {
         let (plan, mut edits) = (&self.draft.0, Edits::new());
@@ -181,9 +251,13 @@ impl Round<'_> {
             {
                 continue;
             }
-            let (from_item, to_item) =
-                (self.draft.original_before(leg.from_step), self.draft.original(leg.to_step));
-            let detour = detour.map_or_else(|| self.detour(leg, place), Ok);
+            let Leg { from_step: from_item, to_step: to_item, .. } = plan.as_items(leg);
+            let rejoining = || {
+                self.lines
+                    .hold(leg)
+                    .then(|| self.detours.rejoining(plan, self.envelope, leg, findings))?
+            };
+            let detour = detour.or_else(rejoining).map_or_else(|| self.detour(leg, place), Ok);
             let Detour { fixes, raised_m, lowered_m } = detour.map_err(|mut error| {
                 if let Error::Refused(refusal) = &mut error {
                     let label =
@@ -245,7 +319,12 @@ impl Round<'_> {
         }
         let is_fixed = matches!(self.draft.action(place), Action::TakeOff { .. })
             || !returns && leg.kind != LegKind::Cruise;
-        let joined = (leg.from_step + 1..place).find(|&number| self.draft.is_jumped_to(number));
+        let joined = self
+            .jump_targets
+            .range(leg.from_step + 1..)
+            .next()
+            .copied()
+            .filter(|&number| number < place);
         (!is_fixed && leg.length_m > 0.0).then_some(joined.unwrap_or(place))
     }
 

@@ -8,13 +8,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 use wideberth_core::schedule::parse_time;
 use wideberth_core::terrain::Terrain;
-use wideberth_core::{Airframe, Caution, Ground, Rules, Vehicle, Wind};
+use wideberth_core::{Airframe, Battery, Caution, Ground, Rules, Vehicle, Wind};
 use wideberth_plan::Cruise;
 
 use crate::fence::FenceBudget;
-use crate::{Error, Setting};
+use crate::{Drone, Error, Setting};
 
-const DEFAULT_BAND_M: (f64, f64) = (30.0, 120.0);
+pub(crate) const DEFAULT_BAND_M: (f64, f64) = (30.0, 120.0);
 /// The heights at which a flight may cruise, in metres.
 pub(crate) const CRUISE_HEIGHTS_M: RangeInclusive<f64> = 2.0..=HIGHEST_M;
 /// The margins that may be asked for, in metres.
@@ -22,6 +22,10 @@ const MARGINS_M: RangeInclusive<f64> = 0.0..=50_000.0;
 /// The greatest height of any kind, in metres.
 const HIGHEST_M: f64 = 20_000.0;
 pub(crate) const WEEK_S: f64 = 604_800.0;
+/// The percentage of a battery that is kept, unless the user says.
+const DEFAULT_RESERVE: f64 = 20.0;
+/// A departure in another year is a slip of the hand, for which no dated zone would be active.
+const YEARS: RangeInclusive<f64> = 2000.0..=2200.0;
 
 /// What a flight is checked against, and how it is planned. Units are metres, seconds and degrees
 /// clockwise from north.
@@ -71,6 +75,24 @@ pub struct Settings {
     pub launch_heading: Option<f64>,
     /// A steady wind.
     pub wind: Option<Wind>,
+    /// The watt hours in its battery.
+    pub battery: Option<f64>,
+    /// The watts that it draws in cruise.
+    pub cruise_power: Option<f64>,
+    /// The watts in a hover. Without them, a rotor's in cruise.
+    pub hover_power: Option<f64>,
+    /// The watts in its fastest climb. Without them, a third more than the greater of the other two.
+    pub climb_power: Option<f64>,
+    /// The percentage of its battery and its endurance that must be left on landing; 20 with a battery.
+    pub reserve: Option<f64>,
+    /// The height above take-off at which it is set to return. Without it, the autopilots' defaults.
+    pub return_height: Option<f64>,
+    /// Whether a return after a lost link must be clear from every point, and keep the reserve.
+    pub clear_returns: bool,
+    /// The DJI aircraft that a `.kmz` file is for, such as `m3e`.
+    pub drone: Option<String>,
+    /// Where a mission takes off that holds no home, as DJI's and Litchi's do not.
+    pub home: Option<[f64; 2]>,
 
     /// The flight's height: above take-off, or above the ground where there is a band.
     pub height: f64,
@@ -83,6 +105,8 @@ pub struct Settings {
     pub land_at_goal: bool,
     /// Whether the stops after the start are put in the quickest order.
     pub reorder: bool,
+    /// The places other than home where it may land after a lost link.
+    pub rally: Vec<[f64; 2]>,
     /// How much later than `depart` it may leave, if that makes the flight shorter.
     pub wait: f64,
     /// The heading on which a wing lands. Without it, into the wind where there is room.
@@ -123,6 +147,16 @@ impl Default for Settings {
             turn_radius: None,
             launch_heading: None,
             wind: None,
+            battery: None,
+            cruise_power: None,
+            hover_power: None,
+            climb_power: None,
+            reserve: None,
+            return_height: None,
+            clear_returns: false,
+            drone: None,
+            home: None,
+            rally: Vec::new(),
             height: Cruise::default().height_m,
             round_trip: false,
             retrace: false,
@@ -148,6 +182,7 @@ impl Settings {
             retrace,
             land_at_goal,
             reorder,
+            rally,
             wait,
             landing_heading,
             glide_slope,
@@ -163,6 +198,7 @@ impl Settings {
             retrace,
             land_at_goal,
             reorder,
+            rally,
             wait,
             landing_heading,
             glide_slope,
@@ -191,7 +227,16 @@ impl Settings {
         for &margin_m in self.margin_for.values() {
             within(Setting::MarginFor, margin_m, MARGINS_M)?;
         }
+        if let Some(year) = self
+            .depart
+            .map(|time| jiff::tz::Offset::UTC.to_datetime(time).year())
+            .filter(|&it| !YEARS.contains(&it.into()))
+        {
+            return Err(Error::Year(year));
+        }
+        self.dji_drone()?;
         Ok(Rules {
+            return_height_m: optional(Setting::ReturnHeight, self.return_height, CRUISE_HEIGHTS_M)?,
             margin_m: within(Setting::Margin, self.margin, MARGINS_M)?,
             margins_for: self.margin_for.clone(),
             allow: self.allow.clone(),
@@ -236,9 +281,55 @@ impl Settings {
             climb_mps: rate(Setting::ClimbRate, self.climb_rate, usual.climb_mps)?,
             descent_mps: rate(Setting::DescentRate, self.descent_rate, usual.descent_mps)?,
             endurance_s: optional(Setting::Endurance, self.endurance, 1.0..=1e7)?,
+            battery: self.power()?,
+            reserve: within(
+                Setting::Reserve,
+                self.reserve.or(self.battery.map(|_| DEFAULT_RESERVE)).unwrap_or(0.0),
+                0.0..=90.0,
+            )? / 100.0,
             // A radius of 0 says that it has no wings.
             turn_radius_m: turn_radius_m.filter(|&radius_m| radius_m > 0.0),
         })
+    }
+
+    fn power(&self) -> Result<Option<Battery>, Error> {
+        let watts = |setting, value| optional(setting, value, 1.0..=1e6);
+        let (cruise_w, hover_w) = (
+            watts(Setting::CruisePower, self.cruise_power)?,
+            watts(Setting::HoverPower, self.hover_power)?,
+        );
+        let climb_w = watts(Setting::ClimbPower, self.climb_power)?;
+        let Some(energy_wh) = optional(Setting::Battery, self.battery, 0.1..=1e6)? else {
+            let powers = [
+                (cruise_w, Setting::CruisePower),
+                (hover_w, Setting::HoverPower),
+                (climb_w, Setting::ClimbPower),
+            ];
+            return match powers.into_iter().find(|it| it.0.is_some()) {
+                Some((_, setting)) => Err(Error::Needs(setting, &[Setting::Battery])),
+                None if self.reserve.is_some() && self.endurance.is_none() => {
+                    Err(Error::Needs(Setting::Reserve, &[Setting::Endurance, Setting::Battery]))
+                }
+                None => Ok(None),
+            };
+        };
+        let cruise_w = cruise_w.ok_or(Error::Needs(Setting::Battery, &[Setting::CruisePower]))?;
+        // A VTOL hovers on several times what it cruises on.
+        let hover_w = hover_w.or((self.airframe != Some(Airframe::Vtol)).then_some(cruise_w));
+        let hover_w = hover_w.ok_or(Error::Needs(Setting::Battery, &[Setting::HoverPower]))?;
+        Ok(Some(Battery {
+            energy_wh,
+            hover_w,
+            cruise_w,
+            climb_w: climb_w.unwrap_or(hover_w.max(cruise_w) * 4.0 / 3.0),
+        }))
+    }
+
+    pub(crate) fn dji_drone(&self) -> Result<Option<Drone>, Error> {
+        self.drone
+            .as_deref()
+            .map(|name| name.parse().map_err(|_| Error::UnknownDrone(name.into())))
+            .transpose()
     }
 
     /// How flights are flown.

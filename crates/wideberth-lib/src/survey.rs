@@ -59,6 +59,15 @@ impl Problem<'_> {
         home: Option<Coord>,
         settings: &SurveySettings,
     ) -> Result<Survey, Error> {
+        self.covering(site, home, settings).map_err(|error| self.with_warnings(error))
+    }
+
+    fn covering(
+        &self,
+        site: &Site,
+        home: Option<Coord>,
+        settings: &SurveySettings,
+    ) -> Result<Survey, Error> {
         let distances = settings.distances(self.settings.height)?;
         let rules = self.survey_rules(distances.height_m)?;
         if let Some(home) = home {
@@ -119,6 +128,7 @@ impl Problem<'_> {
                 .map(|plan| plan.summary.clone())
                 .collect(),
         };
+        self.require_clear_returns(&report.summary.remarks.outlook)?;
         Ok(Survey { flights, report })
     }
 

@@ -27,6 +27,13 @@ struct VehicleProfile {
     #[serde(alias = "turn-radius", alias = "turn_radius_m")]
     turn_radius: Option<f64>,
     glide_slope: Option<f64>,
+    battery: Option<f64>,
+    cruise_power: Option<f64>,
+    hover_power: Option<f64>,
+    climb_power: Option<f64>,
+    reserve: Option<f64>,
+    return_height: Option<f64>,
+    drone: Option<String>,
 }
 
 impl Settings {
@@ -39,6 +46,15 @@ impl Settings {
     /// # Ok::<(), wideberth::Error>(())
     /// ```
     pub fn add_vehicle(&mut self, text: &str) -> Result<(), Error> {
+        self.take_vehicle(text, true)
+    }
+
+    /// Gives all the vehicle's settings the values of the TOML profile in `text`, or their defaults.
+    pub fn replace_vehicle(&mut self, text: &str) -> Result<(), Error> {
+        self.take_vehicle(text, false)
+    }
+
+    fn take_vehicle(&mut self, text: &str, keeps_own: bool) -> Result<(), Error> {
         let unreadable = |error: toml::de::Error| {
             let line = error
                 .span()
@@ -57,13 +73,11 @@ impl Settings {
             return Err(Error::Profile(cause));
         }
         let profile: VehicleProfile = toml::from_str(text).map_err(unreadable)?;
-        self.airframe = self.airframe.or(profile.airframe);
-        self.speed = self.speed.or(profile.speed);
-        self.climb_rate = self.climb_rate.or(profile.climb_rate);
-        self.descent_rate = self.descent_rate.or(profile.descent_rate);
-        self.endurance = self.endurance.or(profile.endurance);
-        self.turn_radius = self.turn_radius.or(profile.turn_radius);
-        self.glide_slope = self.glide_slope.or(profile.glide_slope);
+        macro_rules! take {
+            ($($field:ident),*) => { $(self.$field = self.$field.take().filter(|_| keeps_own).or(profile.$field);)* };
+        }
+        take!(airframe, speed, climb_rate, descent_rate, endurance, turn_radius, glide_slope);
+        take!(battery, cruise_power, hover_power, climb_power, reserve, return_height, drone);
         Ok(())
     }
 }

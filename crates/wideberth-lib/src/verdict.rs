@@ -9,7 +9,7 @@ use wideberth_draw::number;
 use wideberth_formats::mission::{CheckedFile, Document, GateError};
 
 use crate::words::{describe_part, duration};
-use crate::{Error, Place, Problem, Remarks};
+use crate::{Error, Outlook, Place, Problem, Remarks};
 
 /// The result of a check.
 #[derive(Clone, Debug, Serialize)]
@@ -68,16 +68,19 @@ pub enum ConflictKind {
     TooHigh,
     /// A wing cannot climb or descend so fast.
     TooSteep,
-    /// It takes longer than the endurance.
+    /// It does not keep the reserve of its endurance or its battery.
     TooLong,
+    /// A return from it is not clear, where that was asked for.
+    Return,
 }
 
 impl Problem<'_> {
     /// Checks where and when `plan` can take the aircraft, against the zones, the ground, the
     /// aircraft's limits and the plan's own fences.
     pub fn check(&self, plan: &FlightPlan) -> Result<Verdict, Error> {
-        let (envelope, findings) = self.checker().examine(plan)?;
-        Verdict::of(self, plan, &envelope, &findings)
+        let plan = self.placed(plan)?;
+        let (envelope, findings) = self.checker().examine(&plan)?;
+        Verdict::of(self, &plan, &envelope, &findings)
     }
 
     /// Checks `mission` as a link carries it. If it is clear, the file is what may be sent.
@@ -86,10 +89,12 @@ impl Problem<'_> {
         mission: &Document,
     ) -> Result<(Verdict, Option<CheckedFile>), Error> {
         match CheckedFile::for_link(mission, self.checker()) {
-            Ok(file) => Ok((
-                Verdict::of(self, file.checked().plan(), file.checked().envelope(), &[])?,
-                Some(file),
-            )),
+            Ok(file) => {
+                let verdict =
+                    Verdict::of(self, file.checked().plan(), file.checked().envelope(), &[])?;
+                let file = verdict.clear.then_some(file);
+                Ok((verdict, file))
+            }
             Err(GateError::Rejected(Rejection::NotClear(envelope, findings))) => {
                 Ok((Verdict::of(self, mission.plan(), &envelope, &findings)?, None))
             }
@@ -108,22 +113,60 @@ impl Verdict {
     ) -> Result<Self, Error> {
         let clear = findings.is_empty() && envelope.unfollowed.is_empty();
         let stops: Vec<_> = envelope.legs.iter().map(|leg| leg.to.at).collect();
+        let remarks = Remarks::of(problem, plan, envelope, &stops, clear)?.0;
+        let conflict = |finding| Conflict::of(problem.checker(), plan, envelope, finding);
+        let mut conflicts: Vec<_> = findings.iter().map(conflict).collect();
+        if problem.settings.clear_returns {
+            conflicts.extend(Conflict::of_returns(plan, envelope, &remarks.outlook));
+        }
         Ok(Self {
-            clear,
+            clear: clear && conflicts.is_empty(),
             legs: envelope.legs.len(),
-            conflicts: findings
-                .iter()
-                .map(|it| Conflict::of(problem.checker(), plan, envelope, it))
-                .collect(),
-            unfollowed: envelope.unfollowed.clone(),
+            conflicts,
+            unfollowed: unfollowed(plan, envelope),
             duration_s: envelope.duration_s,
-            remarks: Remarks::of(problem, plan, envelope, &stops, clear)?.0,
+            remarks,
             leg_ends: envelope.legs.iter().map(|leg| [leg.from.at, leg.to.at]).collect(),
         })
     }
 }
 
+/// The steps of `plan` that its `envelope` could not follow, with the file's numbers.
+pub(crate) fn unfollowed(plan: &FlightPlan, envelope: &Envelope) -> Vec<Unfollowed> {
+    envelope
+        .unfollowed
+        .iter()
+        .map(|step| Unfollowed { item: plan.item(step.item), ..step.clone() })
+        .collect()
+}
+
 impl Conflict {
+    /// One for each stretch of `outlook`, and for what it cannot vouch for.
+    fn of_returns(plan: &FlightPlan, envelope: &Envelope, outlook: &Outlook) -> Vec<Self> {
+        let conflict = |index: usize, zone, at: Option<Place>, message| {
+            let leg = plan.as_items(envelope.legs.get(index)?);
+            let at = at.unwrap_or(Place::new(plan.space, leg.to.at));
+            Some(Self {
+                leg: index + 1,
+                zone,
+                kind: ConflictKind::Return,
+                from_item: leg.from_step,
+                to_item: leg.to_step,
+                at,
+                message,
+            })
+        };
+        let stretches = outlook
+            .returns
+            .iter()
+            .filter_map(|it| conflict(it.leg, it.zone.clone(), Some(it.at), it.to_string()));
+        let others = outlook
+            .shortfall()
+            .into_iter()
+            .chain((!outlook.is_complete).then(|| crate::returns::UNKNOWN.into()));
+        stretches.chain(others.filter_map(|cause| conflict(0, None, None, cause))).collect()
+    }
+
     pub(crate) fn of(
         checker: &Checker,
         plan: &FlightPlan,
@@ -141,7 +184,7 @@ impl Conflict {
             Fault::TooSteep(_) => (ConflictKind::TooSteep, None),
             Fault::TooLong(_) => (ConflictKind::TooLong, None),
         };
-        let (leg, words) = (&envelope.legs[index], describe_fault(checker, fault));
+        let (leg, words) = (plan.as_items(&envelope.legs[index]), describe_fault(checker, fault));
         Self {
             leg: index + 1,
             zone: zone.map(|zone| zone.id.clone()),
@@ -193,13 +236,19 @@ pub(crate) fn describe_fault(checker: &Checker, fault: Fault) -> String {
             format!("descends at {:.1} m/s, over {} m/s", -rate, rules.vehicle.descent_mps)
         }
         Fault::TooLong(needed_s) => {
-            let limit_s = rules.vehicle.endurance_s.unwrap_or_default();
+            let (limit_s, reserve) =
+                (rules.vehicle.usable_s().unwrap_or_default(), rules.vehicle.reserve);
             match needed_s.is_finite() {
+                true if rules.vehicle.battery.is_some() || reserve > 0.0 => format!(
+                    "uses {:.0}% of the charge with take-off and landing, and the reserve leaves {:.0}%",
+                    (100.0 * (1.0 - reserve) * needed_s / limit_s).ceil(),
+                    100.0 * (1.0 - reserve)
+                ),
                 true => format!(
                     "takes {needed_s:.0} s ({}) with take-off and landing, over the endurance of {limit_s} s",
                     duration(needed_s)
                 ),
-                false => format!("has no end, and the endurance is {limit_s} s"),
+                false => format!("has no end, and the endurance is {limit_s:.0} s"),
             }
         }
     }

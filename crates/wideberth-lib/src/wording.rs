@@ -34,24 +34,37 @@ macro_rules! settings {
 settings! {
     Airframe "airframe" "the airframe",
     Allow "allow" "an allowed zone",
+    Ballistic "ballistic" "the ballistic buffer",
+    Battery "battery" "the battery",
     Camera "camera" "a camera",
     Caution "caution" "a caution zone",
     CautionCost "caution_cost" "the cost of caution",
     CautionRing "caution_ring" "the caution ring",
+    ClimbPower "climb_power" "the power in a climb",
     ClimbRate "climb_rate" "the rate of climb",
+    CruisePower "cruise_power" "the power in cruise",
+    Delay "delay" "a delay",
     Depart "depart" "a departure",
     DescentRate "descent_rate" "the rate of descent",
     Direction "direction" "the direction",
+    Drone "drone" "the DJI aircraft",
     DropBlocked "drop_blocked" "the option to drop them",
     DryBelowSea "dry_below_sea" "the option for dry land below sea level",
     Endurance "endurance" "the endurance",
+    Geography "geography" "the flight geography",
     Geoid "geoid" "the geoid's height",
     GlideSlope "glide_slope" "the glide slope",
+    GnssError "gnss_error" "the GNSS error",
     Ground "ground" "a ground level",
     Height "height" "the height",
+    HeightError "height_error" "the error of height",
+    Home "home" "a home",
+    HoverPower "hover_power" "the power in a hover",
     LandAtGoal "land_at_goal" "a landing at the goal",
     LandingHeading "landing_heading" "the landing heading",
     LaunchHeading "launch_heading" "the launch heading",
+    ManoeuvreAngle "manoeuvre_angle" "the angle of the manoeuvre",
+    MapError "map_error" "the map's error",
     Margin "margin" "the margin",
     MarginFor "margin_for" "a margin for some zones",
     MaxHeight "max_height" "the greatest height",
@@ -60,17 +73,26 @@ settings! {
     Overlap "overlap" "the overlap",
     PhotoSpacing "photo_spacing" "the distance between photos",
     Planner "planner" "the planner",
+    PositionError "position_error" "the error of position keeping",
     PressureAllowance "pressure_allowance" "the pressure allowance",
+    Rally "rally" "a rally point",
+    ReactionTime "reaction_time" "the reaction time",
+    Reserve "reserve" "the reserve",
     Resolution "resolution" "the resolution",
     Retrace "retrace" "retracing the stops",
     Return "return" "a return",
+    ReturnHeight "return_height" "the return height",
     SeaFloor "sea_floor" "the option that it is the sea floor",
+    Separation "separation" "a separation",
+    SeparationTime "separation_time" "the separation in time",
     Sidelap "sidelap" "the sidelap",
+    Size "size" "the aircraft's size",
     Slack "slack" "the slack",
     Spacing "spacing" "the spacing",
     Speed "speed" "the speed",
     Swath "swath" "the swath",
     Terrain "terrain" "terrain",
+    TopSpeed "top_speed" "the top speed",
     TurnRadius "turn_radius" "the turn radius",
     VerticalMargin "vertical_margin" "the vertical margin",
     Via "via" "a stop on the way",
@@ -110,6 +132,10 @@ pub enum Hint {
     WidenBand,
     /// Launch on this heading, in degrees, on which the climb-out is clear.
     LaunchOn(f64),
+    /// Set the aircraft to return at this height, in metres.
+    ReturnAt(f64),
+    /// Name the DJI aircraft.
+    NameDrone,
     /// Move a blocked item, or if it is a waypoint have it dropped.
     MoveItem {
         /// Whether it can be dropped.
@@ -227,6 +253,15 @@ impl Hint {
                 format!(
                     "a climb-out on {heading_deg}° is clear; if you can launch that way, give {given}"
                 )
+            }
+            Self::ReturnAt(height_m) => {
+                format!(
+                    "set the aircraft to return at {height_m} m, and give {}",
+                    wording.given(Setting::ReturnHeight, &height_m.to_string())
+                )
+            }
+            Self::NameDrone => {
+                format!("give {} as one of {}", name(Setting::Drone), crate::Drone::listed())
             }
             Self::MoveItem { can_drop: false } => "move it".into(),
             Self::MoveItem { .. } => {

@@ -1,6 +1,6 @@
 //! Figures and names as people read them.
 
-use wideberth_core::{Airspace, PartId, one_line};
+use wideberth_core::{Airspace, Leave, PartId, one_line};
 use wideberth_draw::number;
 
 /// The most zones that one sentence names.
@@ -11,8 +11,11 @@ pub fn describe_part(airspace: &Airspace, part: PartId) -> String {
     let (zone, volume) = (airspace.zone(part), airspace.volume(part));
     let named = !zone.name.is_empty() && zone.name != zone.id;
     let name = if named { format!("{}: ", zone.name) } else { String::new() };
-    let words =
-        format!("{} ({name}{}, {} to {})", zone.id, zone.restriction, volume.floor, volume.ceiling);
+    let beyond = if zone.leave == Leave::Withheld { ", beyond its permit" } else { "" };
+    let words = format!(
+        "{} ({name}{}, {} to {}{beyond})",
+        zone.id, zone.restriction, volume.floor, volume.ceiling
+    );
     one_line(&words).into()
 }
 
@@ -51,5 +54,14 @@ pub fn duration(seconds: f64) -> String {
         short @ ..60 => format!("{short} s"),
         medium @ ..3_600 => format!("{} min {} s", medium / 60, medium % 60),
         long => format!("{} h {} min", long / 3_600, long / 60 % 60),
+    }
+}
+
+/// An area in a unit that suits it.
+pub fn area(area_m2: f64) -> String {
+    match area_m2 {
+        ..1e4 => format!("{} m²", number(area_m2, 0)),
+        ..1e7 => format!("{} ha", number(area_m2 / 1e4, 1)),
+        _ => format!("{} km²", number(area_m2 / 1e6, 1)),
     }
 }

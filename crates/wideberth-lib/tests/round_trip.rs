@@ -119,7 +119,7 @@ fn check_passes_whatever_plan_writes() {
             let file = problem
                 .render(&plan, Output::Mission(format))
                 .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-            let mission = Document::parse("file", file.text().as_bytes()).unwrap();
+            let mission = Document::parse("file", &file.contents()[0]).unwrap();
             let verdict = problem.check(mission.plan()).unwrap();
             assert!(
                 verdict.clear && problem.check_for_link(&mission).unwrap().1.is_some(),

@@ -237,7 +237,6 @@ impl<'a> Planning<'a> {
             ends: vec![End { altitudes_m, ..End::over(to) }],
             wanted: Wanted::Between(leg.altitudes_m),
             home_m: leg.home_m,
-            room_m: 0.0,
         };
         let judge = |_: &Checker, draft: &Draft| judge(draft.turnpoints);
         let mut find = |obstacles: &Obstacles, from, to| planner.route(obstacles, from, to);

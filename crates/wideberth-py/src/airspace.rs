@@ -37,8 +37,9 @@ struct PickledRemarks {
     mappings: BTreeSet<Cow<'static, str>>,
 }
 
-/// What follows a [`Pickle`] from format 2 on: each file's name, and the number of its zones.
-type PickledFiles = Vec<(Option<String>, usize)>;
+/// What follows a [`Pickle`] from format 2 on: a file's name, conditions and a contact, and how many
+/// zones in a row have those.
+type PickledRuns = Vec<((Option<String>, String, String), usize)>;
 
 /// The content of a file with a name for messages, or its path.
 #[derive(FromPyObject)]
@@ -136,10 +137,18 @@ impl Airspace {
         let (indexed, ZoneFile { valid_from, valid_to, .. }) = (&self.indexed, &*self.remarks);
         let pickle: Pickle<&[Zone]> = (indexed.space(), *valid_from, *valid_to, indexed.zones());
         detached(py, || {
-            let runs = indexed.zones().chunk_by(|a, b| a.file == b.file);
-            let files: PickledFiles =
-                runs.map(|run| (run[0].file.as_deref().map(Into::into), run.len())).collect();
-            Ok((PICKLE_VERSION, postcard::to_allocvec(&(pickle, files)).map_err(Error::bad_input)?))
+            let rest = |zone: &Zone| {
+                (
+                    zone.file.as_deref().map(Into::into),
+                    zone.conditions.clone(),
+                    zone.contact.clone(),
+                )
+            };
+            let runs = indexed.zones().chunk_by(|a, b| {
+                (&a.file, &a.conditions, &a.contact) == (&b.file, &b.conditions, &b.contact)
+            });
+            let runs: PickledRuns = runs.map(|run| (rest(&run[0]), run.len())).collect();
+            Ok((PICKLE_VERSION, postcard::to_allocvec(&(pickle, runs)).map_err(Error::bad_input)?))
         })
     }
 
@@ -205,10 +214,13 @@ impl Airspace {
 
 fn unpickled(version: u32, bytes: &[u8]) -> postcard::Result<Pickle<Vec<Zone>>> {
     let (mut pickle, rest): (Pickle<Vec<Zone>>, _) = postcard::take_from_bytes(bytes)?;
-    let files: PickledFiles = if version > 1 { postcard::from_bytes(rest)? } else { Vec::new() };
-    let names =
-        files.into_iter().flat_map(|(name, count)| std::iter::repeat_n(name.map(Arc::from), count));
-    pickle.3.iter_mut().zip(names).for_each(|(zone, name)| zone.file = name);
+    let runs: PickledRuns = if version > 1 { postcard::from_bytes(rest)? } else { Vec::new() };
+    let each = |((name, conditions, contact), count): ((Option<String>, _, _), _)| {
+        std::iter::repeat_n((name.map(Arc::from), conditions, contact), count)
+    };
+    for (zone, rest) in pickle.3.iter_mut().zip(runs.into_iter().flat_map(each)) {
+        (zone.file, zone.conditions, zone.contact) = rest;
+    }
     Ok(pickle)
 }
 
@@ -222,8 +234,8 @@ pub fn read(py: Python<'_>, path: PathBuf) -> Result<Vec<u8>> {
     detached(py, || Ok(file::read(&path)?))
 }
 
-/// Replaces each file with its text. They change together or not at all.
+/// Replaces each file with its bytes. They change together or not at all.
 #[pyfunction]
-pub fn write(py: Python<'_>, files: Vec<(PathBuf, String)>) -> Result<()> {
+pub fn write(py: Python<'_>, files: Vec<(PathBuf, PyBackedBytes)>) -> Result<()> {
     detached(py, || Ok(file::write_all(files)?))
 }

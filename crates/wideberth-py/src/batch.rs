@@ -1,6 +1,5 @@
 //! Many flights at once.
 
-use std::ops::Range;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -29,10 +28,11 @@ pub fn batch<'py>(
     end: usize,
     threads: usize,
 ) -> PyResult<Columns<'py>> {
-    let space = problem.space();
+    let (problem, space) = (problem.clone(), problem.space());
     let query = |[a, b, c, d]: [f64; 4]| (space.typed(a, b), space.typed(c, d));
-    let queries = rows(&flights)?.into_iter().map(query).collect();
-    let answers = answer(py, problem.clone(), queries, first..end, threads)?;
+    let queries: Vec<Query> = rows(&flights)?.into_iter().map(query).collect();
+    let answers =
+        on_own_threads(py, threads, move || Ok(problem.get().batch_part(&queries, first..end)?))?;
 
     let mut statuses = Vec::new();
     let codes = answers.iter().map(Answer::status).map(|status| {
@@ -47,21 +47,18 @@ pub fn batch<'py>(
     Ok((statuses, codes, lengths_m, vector(py, answers.iter().map(|it| it.search.as_secs_f64()))))
 }
 
-fn answer(
+/// What `work` gives on a pool of so many `threads`, unless Ctrl-C comes first.
+pub fn on_own_threads<T: Send + 'static>(
     py: Python<'_>,
-    problem: Problem,
-    queries: Vec<Query>,
-    part: Range<usize>,
     threads: usize,
-) -> PyResult<Vec<Answer>> {
+    work: impl FnOnce() -> crate::error::Result<T> + Send + 'static,
+) -> PyResult<T> {
     // Rayon's global pool would hang in a forked process, which inherits none of its threads.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|cause| Error::bad_input(format_args!("`threads`: {cause}")))?;
     let (sender, receiver) = mpsc::channel();
     // After Ctrl-C nobody listens.
-    pool.spawn(move || {
-        drop(sender.send(guarded(|| Ok(problem.get().batch_part(&queries, part)?))))
-    });
+    pool.spawn(move || drop(sender.send(guarded(work))));
     py.detach(move || {
         loop {
             match receiver.recv_timeout(PATIENCE) {

@@ -40,7 +40,13 @@ macro_rules! count_as_bad_input {
     )*};
 }
 
-count_as_bad_input!(FilterError, OutlineError, OpenError, learn::Error);
+count_as_bad_input!(
+    wideberth_formats::permits::PermitError,
+    FilterError,
+    OutlineError,
+    OpenError,
+    learn::Error
+);
 
 impl From<wideberth::Error> for Error {
     fn from(error: wideberth::Error) -> Self {

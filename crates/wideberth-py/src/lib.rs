@@ -6,6 +6,8 @@
 mod airspace;
 mod arrays;
 mod batch;
+mod brief;
+mod day;
 mod error;
 mod filters;
 mod grid;
@@ -25,6 +27,8 @@ mod _native {
     use crate::{
         airspace::{Airspace, read, write},
         batch::batch,
+        brief::Briefing,
+        day::Day,
         filters::{Filter, Tuning, design_filter},
         grid::{GridAgent, GridAgents, LocalEpisode, LocalNetwork, PyGrid},
         moving::Drones,

@@ -25,7 +25,9 @@ impl Wording for Keywords {
 
     fn given(&self, setting: Setting, value: &str) -> String {
         match setting {
-            Setting::LaunchHeading | Setting::Wait => format!("`{}={value}`", setting.key()),
+            Setting::LaunchHeading | Setting::ReturnHeight | Setting::Wait => {
+                format!("`{}={value}`", setting.key())
+            }
             _ => format!("`{}={}`", setting.key(), json!(value)),
         }
     }

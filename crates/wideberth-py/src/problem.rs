@@ -4,16 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use wideberth::Itinerary;
-use wideberth::Remarks;
 use wideberth::repair::RepairOptions;
 use wideberth::stops::{self, StopList};
+use wideberth::{FlightPlan, Itinerary, Permits, Remarks};
 use wideberth_formats::zones::ZoneFile;
 
 use crate::airspace::{Airspace, Source};
 use crate::error::{Error, Result, detached, to_json};
 use crate::options::{Keywords, flight_options};
-use crate::results::{Plan, Repair};
+use crate::results::{Files, Plan, Repair, named, outputs_for};
 use crate::terrain::Terrain;
 
 type Borrowed<'a> = wideberth::Problem<'a>;
@@ -45,13 +44,23 @@ impl Problem {
         options: &str,
         terrain: Option<&Terrain>,
         vehicle: Option<PathBuf>,
+        permits: Option<PathBuf>,
     ) -> Result<Self> {
         detached(py, || {
             let options = flight_options(options, vehicle.as_deref())?;
-            let owned = Owned::try_new(airspace.indexed.clone(), |airspace| {
+            let (mut indexed, mut zone_files) =
+                (airspace.indexed.clone(), airspace.remarks.clone());
+            if let Some(path) = permits {
+                let (space, mut zones) = (indexed.space(), indexed.zones().to_vec());
+                Arc::make_mut(&mut zone_files)
+                    .warnings
+                    .extend(Permits::read(&path)?.apply(&mut zones, space)?);
+                indexed = wideberth_core::Airspace::new(space, zones)?.into();
+            }
+            let owned = Owned::try_new(indexed, |airspace| {
                 options.problem(airspace, terrain.map(Terrain::shared), &Keywords)
             });
-            Ok(Self { owned: Arc::new(owned?), zone_files: airspace.remarks.clone() })
+            Ok(Self { owned: Arc::new(owned?), zone_files })
         })
     }
 
@@ -79,6 +88,7 @@ impl Problem {
             let mut plan =
                 self.get().plan_itinerary(&Itinerary { stops, has_free_goal: goal.is_none() })?;
             plan.summary.remarks.warnings.splice(..0, warnings);
+            self.complete(&mut plan.summary.remarks);
             Ok(Plan { problem: self.clone(), plan })
         })
     }
@@ -91,19 +101,16 @@ impl Problem {
     /// and in words.
     fn check(&self, py: Python<'_>, mission: Checkable) -> Result<(String, String)> {
         detached(py, || {
-            let mut verdict = match mission {
-                Checkable::Plan(route) => self.get().check(route.get().plan.flight.plan())?,
-                Checkable::Repair(repair) => self.get().check(repair.get().flight())?,
-                Checkable::File(source) => self.get().check(source.mission()?.plan())?,
-                Checkable::Line(rows) => {
-                    let corner =
-                        |&[a, b, height_m]: &[f64; 3]| (self.space().typed(a, b), height_m);
-                    let line: Vec<_> = rows.iter().map(corner).collect();
-                    self.get().check(&self.get().flight_along(&line)?)?
-                }
-            };
+            let mut verdict = self.get().check(&mission.flight(self)?)?;
             self.complete(&mut verdict.remarks);
             Ok((to_json(&verdict)?, verdict.to_string()))
+        })
+    }
+
+    /// The clear `mission` in the formats that the extensions of `paths` name.
+    fn convert(&self, py: Python<'_>, mission: Source, paths: Vec<PathBuf>) -> Result<Files> {
+        detached(py, || {
+            Ok(named(self.get().convert(&mission.mission()?, &outputs_for(self, &paths)?)?, &paths))
         })
     }
 
@@ -145,10 +152,24 @@ pub fn position(text: &str) -> Result<(f64, f64)> {
 }
 
 #[derive(FromPyObject)]
-enum Checkable {
+pub enum Checkable {
     Plan(Py<Plan>),
     Repair(Py<Repair>),
     File(Source),
     /// Positions as users type them, each with its height.
     Line(Vec<[f64; 3]>),
+}
+
+impl Checkable {
+    pub fn flight(&self, problem: &Problem) -> Result<FlightPlan> {
+        Ok(match self {
+            Self::Plan(route) => route.get().plan.flight.plan().clone(),
+            Self::Repair(repair) => repair.get().flight().clone(),
+            Self::File(source) => source.mission()?.plan().clone(),
+            Self::Line(rows) => {
+                let corner = |&[a, b, height_m]: &[f64; 3]| (problem.space().typed(a, b), height_m);
+                problem.get().flight_along(&Vec::from_iter(rows.iter().map(corner)))?
+            }
+        })
+    }
 }

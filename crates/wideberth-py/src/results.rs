@@ -9,16 +9,25 @@ use wideberth::{Document, FlightPlan, Output};
 use crate::error::{Result, detached, to_json};
 use crate::problem::Problem;
 
-/// The path and text of each file, and warnings of what they together leave out.
-pub type Files = (Vec<(PathBuf, String)>, Vec<String>);
+/// The path and bytes of each file, and warnings of what they together leave out.
+pub type Files = (Vec<(PathBuf, Vec<u8>)>, Vec<String>);
+
+/// What the extensions of `paths` name.
+pub fn outputs_for(problem: &Problem, paths: &[PathBuf]) -> Result<Vec<Output>> {
+    paths.iter().map(|path| Ok(Output::for_path(path, problem.space())?)).collect()
+}
+
+/// `files` with one of `paths` for each kind.
+pub fn named(files: wideberth::Files, paths: &[PathBuf]) -> Files {
+    (
+        files.named(paths).into_iter().map(|(path, bytes)| (path, bytes.into())).collect(),
+        files.warnings,
+    )
+}
 
 /// The files that the extensions of `paths` name, for each of `plans`.
 pub fn files_of(problem: &Problem, plans: &[wideberth::Plan], paths: &[PathBuf]) -> Result<Files> {
-    let outputs = paths.iter().map(|path| Output::for_path(path, problem.space()));
-    let files =
-        problem.get().files(plans, &outputs.collect::<std::result::Result<Vec<_>, _>>()?)?;
-    let named = files.named(paths).into_iter().map(|(path, file)| (path, file.text().into()));
-    Ok((named.collect(), files.warnings.clone()))
+    Ok(named(problem.get().files(plans, &outputs_for(problem, paths)?)?, paths))
 }
 
 /// A planned route.
@@ -70,13 +79,8 @@ impl Repair {
     /// The files that the extensions of `paths` name.
     fn render(&self, py: Python<'_>, paths: Vec<PathBuf>) -> Result<Files> {
         detached(py, || {
-            let (repaired, mut files) = (self.0.borrow_dependent(), Vec::new());
-            for path in &paths {
-                files.push(repaired.render(Output::mission_for_path(path)?)?);
-            }
-            let texts =
-                paths.iter().cloned().zip(files.iter().map(|file| file.text().into())).collect();
-            Ok((texts, repaired.omissions(&files)))
+            let outputs = outputs_for(&self.0.borrow_owner().0, &paths)?;
+            Ok(named(self.0.borrow_dependent().files(&outputs)?, &paths))
         })
     }
 }

@@ -57,6 +57,7 @@ impl Survey {
             let home = home.map(|[first, second]| space.typed(first, second));
             let mut survey = problem.get().survey(&site, home, &settings)?;
             survey.report.summary.remarks.warnings.splice(..0, shapes.warnings);
+            problem.complete(&mut survey.report.summary.remarks);
             Ok(Self { problem: problem.clone(), survey })
         })
     }

@@ -19,7 +19,7 @@ pub struct Span {
 }
 
 /// Metres along a stretch.
-type AxisInterval = (f64, f64);
+pub(super) type AxisInterval = (f64, f64);
 
 impl Airspace {
     /// Where the leg from `from` to `to` comes closer than its margin to a `wanted` part, in order
@@ -285,7 +285,7 @@ fn disc_interval(centre: Point, radius: f64) -> Option<AxisInterval> {
 
 /// Where the x axis is within `reach` of the edge from `a` to `b`.
 #[inline]
-fn edge_interval(a: Point, b: Point, reach: f64) -> Option<AxisInterval> {
+pub(super) fn edge_interval(a: Point, b: Point, reach: f64) -> Option<AxisInterval> {
     // The region is convex, so the axis enters and leaves it through its end discs or its sides.
     let outward = (b - a).unit().left() * reach;
     let through_side = |offset: Point| {

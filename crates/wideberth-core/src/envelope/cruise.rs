@@ -7,7 +7,7 @@ use super::spline::{self, Onward};
 use super::wing;
 use super::{Elapsed, LegKind, Sweep, lerp, pace, path};
 use crate::terrain::TerrainError;
-use crate::{Action, Coord, Fix, Target, Vertical, Waypoint};
+use crate::{Action, Autopilot, Coord, Fix, Gnomonic, Space, Target, Vertical, Waypoint};
 
 /// How many steps are searched for the waypoint after a spline.
 const MOST_LOOK_AHEAD: usize = 200;
@@ -75,6 +75,9 @@ impl Flyer<'_> {
         let rate = pace.hovering(speeds, line.from, line.to);
         path::cone(space, &line, [aircraft.spread_m, 0.0], &mut self.recorder.sweeps);
         path::rhumb(space, &line, length_m, &mut self.recorder.sweeps);
+        if self.plan.autopilot == Some(Autopilot::Dji) {
+            cut_corner(space, aircraft, &line, amsl_m, &mut self.recorder.sweeps);
+        }
         if aircraft.is_departing && self.airframe.is_none() {
             self.possible_climb_out(aircraft, line.to, length_m)?;
         }
@@ -109,6 +112,11 @@ impl Flyer<'_> {
             from: line.from,
             from_amsl_m: aircraft.amsl_m,
             is_spline: waypoint.is_spline,
+            acceptance_m: if self.plan.autopilot == Some(Autopilot::Dji) {
+                waypoint.acceptance_m
+            } else {
+                0.0
+            },
             ..Arrival::default()
         };
         let after = Aircraft { arrival: Some(arrival), ..aircraft.settled(number, to, amsl_m) };
@@ -185,6 +193,30 @@ impl Flyer<'_> {
         path::slope(self.space, site_m, first, &mut self.recorder.sweeps);
         Ok(())
     }
+}
+
+/// Covers the triangle within which `aircraft` rounds the corner onto `line`, which ends at `end_m`.
+fn cut_corner(space: Space, aircraft: &Aircraft, line: &Sweep, end_m: f64, out: &mut Vec<Sweep>) {
+    let Some(arrival) = aircraft.arrival.filter(|it| it.acceptance_m > 0.0) else { return };
+    let projection = Gnomonic::new(space, line.from);
+    let corner = projection.project(line.from);
+    let [(before, before_m, back), (after, after_m, onward)] =
+        [(arrival.from, arrival.from_amsl_m), (line.to, end_m)].map(|(other, amsl_m)| {
+            let other = projection.project(other);
+            let share = (arrival.acceptance_m / corner.distance(other)).min(1.0);
+            (corner.lerp(other, share), lerp([aircraft.amsl_m, amsl_m], share), share)
+        });
+    let (low_m, high_m) = aircraft.altitudes_m();
+    let column = Sweep::column(
+        line.from,
+        0.0,
+        (low_m.min(before_m).min(after_m), high_m.max(before_m).max(after_m)),
+    );
+    // It turns before this leg's clock starts.
+    let like = Sweep { early: [-back; 2], late: [onward; 2], ..column };
+    let middle = before.lerp(after, 0.5);
+    path::ribbon(&projection, [[before; 2], [middle, corner]], &like, out);
+    path::ribbon(&projection, [[middle, corner], [after; 2]], &like, out);
 }
 
 /// A leg that is about to be flown.

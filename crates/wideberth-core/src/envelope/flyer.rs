@@ -57,14 +57,7 @@ impl<'a> Flyer<'a> {
                 _ => None,
             };
         let home = plan.home.map(|home| home.at).or_else(take_off);
-        let ground = rules.ground.clone().unwrap_or_else(|| {
-            let altitudes = targets().filter_map(|target| match target.vertical? {
-                Vertical::AboveSea(amsl_m) if amsl_m != 0.0 => Some(amsl_m),
-                _ => None,
-            });
-            let stated_m = plan.home.and_then(|home| home.amsl_m);
-            Ground::Level(stated_m.or_else(|| altitudes.reduce(f64::min)).unwrap_or(0.0))
-        });
+        let ground = plan.ground(rules);
         let start = home.or_else(|| targets().find_map(|target| target.at));
         Ok(Self {
             plan,
@@ -117,7 +110,7 @@ impl<'a> Flyer<'a> {
             let reason = format!("the wind, {wind} m/s, is not below the airspeed, {airspeed} m/s");
             unfollowed.insert(0, reason);
         }
-        let open_s = vehicle.endurance_s.unwrap_or(OPEN_ENDED_S);
+        let open_s = vehicle.usable_s().unwrap_or(OPEN_ENDED_S);
         if self.recorder.legs.iter().any(|leg| leg.end.is_open) {
             self.assume(Assumption::OpenEnded(open_s));
             let clocks =

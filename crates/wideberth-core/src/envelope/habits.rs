@@ -19,6 +19,8 @@ pub const ROTOR_CIRCLE_S: f64 = 18.0;
 pub const ARDUCOPTER_RETURN_M: f64 = 15.0;
 /// The same for PX4.
 pub const PX4_RETURN_M: f64 = 60.0;
+/// The same for DJI's present aircraft, and for its older ones.
+pub const DJI_RETURN_M: [f64; 2] = [100.0, 30.0];
 /// How long a rotor hovers over home before it lands, in seconds.
 pub const RETURN_PAUSE_S: f64 = 5.0;
 

@@ -6,7 +6,46 @@ use super::flyer::{Flyer, Halt};
 use super::habits::*;
 use super::{Assumption, Elapsed, LegKind, Sweep};
 use crate::terrain::TerrainError;
-use crate::{Action, Airframe, Autopilot, Fix, Until};
+use crate::{Action, Airframe, Autopilot, Fix, FlightPlan, Rules, Until, Vehicle};
+
+/// The altitudes at which an aircraft returns.
+pub(crate) struct Homing {
+    /// The way to expect and the other: each an altitude, and whether it also descends to that.
+    ways: [(f64, bool); 2],
+}
+
+impl Homing {
+    pub fn new(plan: &FlightPlan, rules: &Rules, home_m: f64, as_wing: bool) -> Self {
+        let set_m = plan.conduct.return_height_m.or(rules.return_height_m);
+        let way = |usual_m: f64, descends| (home_m + set_m.unwrap_or(usual_m), descends);
+        let ardupilot = way(if as_wing { WING_RETURN_M } else { ARDUCOPTER_RETURN_M }, as_wing);
+        let px4 = way(PX4_RETURN_M, false);
+        let ways = match plan.autopilot {
+            Some(Autopilot::ArduPilot) => [ardupilot; 2],
+            Some(Autopilot::Px4) => [px4; 2],
+            Some(Autopilot::Dji) => DJI_RETURN_M.map(|usual_m| way(usual_m, false)),
+            None => [ardupilot, px4],
+        };
+        Self { ways }
+    }
+
+    /// The altitude to expect from `own_m`, and the other, on the way home or to a rally point at
+    /// `rally_m`.
+    pub fn altitudes_m(&self, own_m: f64, rally_m: Option<f64>) -> [f64; 2] {
+        self.ways.map(|(amsl_m, descends)| match descends {
+            true => rally_m.unwrap_or(amsl_m),
+            false => own_m.max(amsl_m).max(rally_m.unwrap_or(f64::MIN)),
+        })
+    }
+
+    /// The seconds from arriving `height_m` over the ground until touching it.
+    pub fn descent_s(vehicle: &Vehicle, height_m: f64) -> f64 {
+        let slow_m = height_m.clamp(0.0, SLOW_LANDING_M);
+        RETURN_PAUSE_S
+            + (height_m - slow_m).max(0.0) / vehicle.descent_mps
+            + slow_m / SLOW_LANDING_MPS
+    }
+}
 
 impl Flyer<'_> {
     /// Returns to launch. The steps after it are flown only if the pilot chooses.
@@ -31,6 +70,9 @@ impl Flyer<'_> {
             self.ending = (branch.clock, aircraft.mode == Mode::Landed && aircraft.is_placed);
         }
         if aircraft.mode == Mode::Landed || !aircraft.is_placed {
+            return Ok(());
+        }
+        if self.plan.conduct.is_finish_unknown {
             return Ok(());
         }
         self.assume(Assumption::EndsInAir);
@@ -71,7 +113,9 @@ impl Flyer<'_> {
         home: Fix,
         as_wing: bool,
     ) -> Result<(), TerrainError> {
-        self.assume(Assumption::DefaultReturn);
+        if self.plan.conduct.return_height_m.or(self.rules.return_height_m).is_none() {
+            self.assume(Assumption::DefaultReturn);
+        }
         branch.aircraft.speeds.may_have_lapsed = true;
         let start = self.other_way(branch);
         self.fly_return(branch, LegKind::Return, number, home, as_wing)?;
@@ -104,18 +148,9 @@ impl Flyer<'_> {
     ) -> Result<(), TerrainError> {
         let aircraft = branch.aircraft;
         let (low_m, high_m) = aircraft.altitudes_m();
-        let at_least = |height_m: f64| aircraft.amsl_m.max(self.datum_m + height_m);
-        let own_m = if kind == LegKind::Rally { Some(self.amsl_m(point)?) } else { None };
-        let ardupilot_m = match as_wing {
-            true => own_m.unwrap_or(self.datum_m + WING_RETURN_M),
-            false => at_least(ARDUCOPTER_RETURN_M).max(own_m.unwrap_or(f64::MIN)),
-        };
-        let px4_m = at_least(PX4_RETURN_M).max(own_m.unwrap_or(f64::MIN));
-        let (expected_m, other_m) = match self.plan.autopilot {
-            Some(Autopilot::ArduPilot) => (ardupilot_m, ardupilot_m),
-            Some(Autopilot::Px4) => (px4_m, px4_m),
-            None => (ardupilot_m, px4_m),
-        };
+        let rally_m = if kind == LegKind::Rally { Some(self.amsl_m(point)?) } else { None };
+        let homing = Homing::new(self.plan, self.rules, self.datum_m, as_wing);
+        let [expected_m, other_m] = homing.altitudes_m(aircraft.amsl_m, rally_m);
         let (lowest_m, highest_m) = (expected_m.min(other_m), expected_m.max(other_m).max(high_m));
         let to = Fix::above_home(point.at, expected_m - self.datum_m);
 

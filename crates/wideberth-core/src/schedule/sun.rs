@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 use std::fmt;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::DAY_S;
@@ -28,6 +29,14 @@ pub enum SunEvent {
 }
 
 impl SunEvent {
+    /// When it happens at `place`, on the local solar day of `time`.
+    pub fn on_day_of(self, time: Timestamp, place: LatLon) -> Timestamp {
+        let east_s = ((place.lon / 360.0 + 0.5).rem_euclid(1.0) - 0.5) * DAY_S as f64;
+        let (early, late) =
+            self.bounds_on((time.as_second() + east_s as i64).div_euclid(DAY_S), place);
+        super::instant(early.midpoint(late))
+    }
+
     /// The earliest and latest Unix second of this event on the local solar `day`. In polar day
     /// the events move to solar midnight, in polar night to solar noon.
     pub(super) fn bounds_on(self, day: i64, place: LatLon) -> (i64, i64) {

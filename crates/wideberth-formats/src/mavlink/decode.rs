@@ -47,6 +47,7 @@ impl Mission {
             fences: self.fences.clone(),
             fence_return: self.fence_return,
             rally: self.rally.clone(),
+            conduct: Default::default(),
         }
     }
 }

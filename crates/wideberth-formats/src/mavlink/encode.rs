@@ -20,6 +20,12 @@ impl Mission {
         let item = |(number, step): (usize, &Step)| {
             let original = step.origin.and_then(|index| originals.get(index)).cloned();
             let mut item = original.or_else(|| new_item(step, plan.airframe)).ok_or(number)?;
+            let is_moved = |fix: &Fix| item.position().is_some_and(|at| at != fix.at);
+            if let Some(fix) = step.action.target().and_then(Target::fix).filter(is_moved) {
+                let moved = Item::at(item.command, fix);
+                item.frame = moved.frame;
+                item.params[4..].copy_from_slice(&moved.params[4..]);
+            }
             if let (JUMP, Action::Jump { to, .. }) = (item.command, &step.action) {
                 item.params[0] = (to + 1) as f64;
             }

@@ -18,7 +18,7 @@ pub(super) fn render_plan(mission: &Mission) -> String {
         "mission": {
             "version": 2,
             "firmwareType": match mission.autopilot {
-                None => 0,
+                None | Some(Autopilot::Dji) => 0,
                 Some(Autopilot::ArduPilot) => 3,
                 Some(Autopilot::Px4) => 12,
             },
@@ -34,7 +34,7 @@ pub(super) fn render_plan(mission: &Mission) -> String {
             "items": items,
         },
         "geoFence": fence(&mission.fences),
-        "rallyPoints": { "version": 2, "points": mission.rally.iter().map(triple).collect::<Value>() },
+        "rallyPoints": rally(&mission.rally),
     });
     for (key, mps) in [("cruiseSpeed", mission.cruise_mps), ("hoverSpeed", mission.hover_mps)] {
         if let Some(mps) = mps {
@@ -109,6 +109,10 @@ fn clockwise(ring: &[Coord]) -> Vec<[f64; 2]> {
         corners.reverse();
     }
     corners
+}
+
+pub(super) fn rally(points: &[Fix]) -> Value {
+    json!({ "version": 2, "points": points.iter().map(triple).collect::<Value>() })
 }
 
 fn triple(fix: &Fix) -> Value {

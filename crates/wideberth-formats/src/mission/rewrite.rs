@@ -5,14 +5,19 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::plan::{PlanSource, TRANSECTS, is_pattern};
-use super::plan_writer::{fence, simple};
+use super::plan_writer::{fence, rally, simple};
 use crate::mavlink::{Item, Mission, command};
 
-/// `source` with the items of `mission`, whose `origins` are their indices before the change.
+/// `source`, which held the mission `before`, with the items of `mission`, whose `origins` are their indices before the change.
 ///
 /// A pattern that has changed is written as its plain items, since a ground station would
 /// otherwise draw it afresh from its outline and so undo the change.
-pub(super) fn render(source: &PlanSource, mission: &Mission, origins: &[Option<usize>]) -> String {
+pub(super) fn render(
+    source: &PlanSource,
+    before: &Mission,
+    mission: &Mission,
+    origins: &[Option<usize>],
+) -> String {
     let stored = &source.json["mission"]["items"];
     let jumps = mission.items.iter().filter(|item| item.command == command::JUMP);
     let targets: HashSet<usize> = jumps.map(|jump| jump.params[0] as usize).collect();
@@ -52,6 +57,9 @@ pub(super) fn render(source: &PlanSource, mission: &Mission, origins: &[Option<u
             plan["geoFence"][key] = value.clone();
         }
         plan["geoFence"].as_object_mut().map(|fence| fence.remove("polygon"));
+    }
+    if mission.rally != before.rally {
+        plan["rallyPoints"] = rally(&mission.rally);
     }
     format!("{plan:#}\n")
 }

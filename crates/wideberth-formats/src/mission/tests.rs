@@ -82,6 +82,10 @@ fn gate(
 }
 
 /// A plan with every step that has an item, whose numbers use every digit.
+fn text_of(file: &CheckedFile) -> String {
+    String::from_utf8(file.contents().concat()).unwrap()
+}
+
 fn every_step(airframe: Airframe) -> FlightPlan {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
     let mut target = || {
@@ -132,7 +136,7 @@ fn every_step_reads_back_exactly() {
         let plan = every_step(airframe);
         for format in [MissionFormat::Plan, MissionFormat::Waypoints] {
             let file = gate(&plan, None, format, Vec::new()).unwrap();
-            let back = Document::parse("test", file.text().as_bytes()).unwrap().plan;
+            let back = Document::parse("test", &file.contents()[0]).unwrap().plan;
             assert_eq!(&back, file.checked().plan());
             assert!(
                 back.steps.iter().map(|it| &it.action).eq(plan.steps.iter().map(|it| &it.action))
@@ -152,7 +156,7 @@ fn the_gate_lets_out_only_what_passes_over_known_ground() {
         radius_m: 1.0,
     };
     let empty = Airspace::new(Space::Geographic, Vec::new()).unwrap();
-    for format in MissionFormat::ALL {
+    for format in MissionFormat::ALL.into_iter().filter(|it| !it.is_for_dji()) {
         let blocked = gate(
             &plan,
             None,
@@ -204,7 +208,7 @@ fn fences_and_rally_points_are_written_for_both_stations() {
     ];
     let rally = vec![Fix::above_home(Coord::new(0.001, 47.0), 45.72)];
     let plan = FlightPlan { fences, rally, ..every_step(Airframe::Rotor) };
-    let text = |format| gate(&plan, None, format, Vec::new()).unwrap().text().to_owned();
+    let text = |format| gate(&plan, None, format, Vec::new()).map(|file| text_of(&file)).unwrap();
     assert_eq!(mission(&text(MissionFormat::Fence)).fences, plan.fences);
     assert_eq!(mission(&text(MissionFormat::Rally)).rally, plan.rally);
     let json: Value = serde_json::from_str(&text(MissionFormat::Plan)).unwrap();
@@ -258,7 +262,7 @@ fn a_structure_scan_is_flown_round_its_outline_and_stays_a_pattern() {
     assert!((Space::Geographic.distance(corner, lap_corner) - 70.71).abs() < 0.01);
     assert!(lap_corner.x < corner.x && lap_corner.y < corner.y);
     let write = |format| gate(&document.plan, Some(&document), format, Vec::new());
-    assert!(write(MissionFormat::Plan).unwrap().text().contains("StructureScan"));
+    assert!(text_of(&write(MissionFormat::Plan).unwrap()).contains("StructureScan"));
     assert!(matches!(write(MissionFormat::Waypoints), Err(GateError::NotAnItem(2))));
 }
 
@@ -366,7 +370,7 @@ fn damaged_files_give_an_error_or_legs_on_earth() {
             let legs = envelope(&document.mission);
             if let Ok(file) = gate(&document.plan, Some(&document), MissionFormat::Plan, Vec::new())
             {
-                assert_eq!(envelope(&mission(file.text())).legs, legs.legs);
+                assert_eq!(envelope(&mission(&text_of(&file))).legs, legs.legs);
             }
             assert!(!legs.legs.is_empty() || !legs.unfollowed.is_empty());
             for sweep in &legs.sweeps {

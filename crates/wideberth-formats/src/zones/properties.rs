@@ -14,6 +14,22 @@ use super::quantity::{self, FLIGHT_LEVEL_M, METRE, Measure};
 /// Values of `type` that say nothing about a zone.
 const EMPTY_TYPES: [&str; 4] = ["COMMON", "CUSTOMIZED", "CUSTOMISED", "Feature"];
 
+const MOST_CONTACTS: usize = 8;
+
+/// An authority as ED-269 and ED-318 give it, or else plain text.
+fn contact(authority: &Json) -> String {
+    let keys = ["name", "service", "contactName", "phone", "email", "siteURL"];
+    let mut parts: Vec<String> = keys.map(|key| authority.get(key).to_text()).into();
+    let notice = authority.get("intervalBefore").to_text();
+    parts.extend([
+        authority.to_text(),
+        if notice.is_empty() { notice } else { format!("notice {notice}") },
+    ]);
+    parts.retain(|part| !part.is_empty());
+    parts.dedup();
+    parts.join(", ")
+}
+
 /// The fields that one JSON object gives.
 pub(super) struct Properties<'a> {
     pub source: &'a Json<'a>,
@@ -142,10 +158,19 @@ impl<'a> Properties<'a> {
 
     /// A zone with this record's names, classes and restriction, and no volume yet.
     pub fn identity(&self) -> Zone {
+        let [message, conditions] =
+            [Field::Message, Field::Conditions].map(|it| self.get(it).to_text());
+        let (message, conditions) = match message.is_empty() || message == conditions {
+            true => (conditions, String::new()),
+            false => (message, conditions),
+        };
+        let contacts = self.get(Field::Contact).items().iter().take(MOST_CONTACTS).map(contact);
         let mut zone = Zone {
             id: self.get(Field::Id).to_text(),
             name: self.get(Field::Name).to_text(),
-            message: self.get(Field::Message).to_text(),
+            message,
+            conditions,
+            contact: contacts.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("; "),
             restriction: self.restriction(),
             ..Zone::default()
         };

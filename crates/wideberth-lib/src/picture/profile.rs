@@ -51,11 +51,19 @@ pub fn profile(route: &Envelope) -> Vec<Sample> {
 }
 
 /// The chart of `route`'s heights with the zones that it crosses and its holds, if it has any of those
-/// or its heights can vary.
-pub(super) fn chart(problem: &Problem, route: &Envelope, holds: &[Hold]) -> Option<Chart> {
+/// or its heights can vary, or it `is_wanted` anyway. It needs the ground.
+pub(super) fn chart(
+    problem: &Problem,
+    route: &Envelope,
+    holds: &[Hold],
+    is_wanted: bool,
+) -> Option<Chart> {
     let (rules, samples) = (problem.rules(), profile(route));
     let zones = sections(problem, route, &samples);
-    if rules.ground.is_none() || rules.band_m.is_none() && zones.is_empty() && holds.is_empty() {
+    if rules.ground.is_none()
+        || samples.is_empty()
+        || !is_wanted && rules.band_m.is_none() && zones.is_empty() && holds.is_empty()
+    {
         return None;
     }
     let line = |name: &str, height: &dyn Fn(&Sample) -> f64| {

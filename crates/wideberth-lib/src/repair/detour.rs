@@ -2,8 +2,8 @@
 
 use wideberth_core::envelope::{Leg, LegKind};
 use wideberth_core::{
-    Airspace, Coord, Envelope, Fault, Finding, Fix, FlightPlan, Rejection, Restriction, Rules,
-    Space, Standing, Vehicle, Zone, breaches,
+    Airspace, Coord, Envelope, Fault, Finding, Fix, FlightPlan, PartId, Rejection, Restriction,
+    Rules, Space, Standing, Vehicle, Zone, breaches,
 };
 use wideberth_plan::{Diversion, NoRoute, Planning, Turnpoint};
 
@@ -18,7 +18,7 @@ const FENCE_GAP_M: f64 = 1.0;
 const FENCE_CLASS: &str = "mission fence";
 
 pub struct Detours<'a> {
-    problem: &'a Problem<'a>,
+    pub problem: &'a Problem<'a>,
     fences: Airspace,
     /// The zones and then the fences, if there are any fences. What is allowed restricts nothing
     /// here, since no word of the user's lifts a fence.
@@ -28,6 +28,8 @@ pub struct Detours<'a> {
 /// What keeps a vehicle from a position.
 pub struct Blocked {
     pub zone: String,
+    /// Unless it is a fence.
+    pub part: Option<PartId>,
     pub words: String,
 }
 
@@ -62,13 +64,14 @@ impl<'a> Detours<'a> {
     /// The zone or fence that forbids some of `envelope`, if one does.
     pub fn blocks(&self, envelope: &Envelope) -> Result<Option<Blocked>, Error> {
         let blocked = |Finding { fault, .. }| {
-            let zone = match fault {
-                Fault::Zone(part) => self.problem.airspace().zone(part),
-                Fault::Fence(index) => &self.fences.zones()[index],
+            let (zone, part) = match fault {
+                Fault::Zone(part) => (self.problem.airspace().zone(part), Some(part)),
+                Fault::Fence(index) => (&self.fences.zones()[index], None),
                 _ => return None,
             };
             Some(Blocked {
                 zone: zone.id.clone(),
+                part,
                 words: describe_fault(self.problem.checker(), fault),
             })
         };

@@ -6,8 +6,9 @@ use serde::Serialize;
 use wideberth_core::envelope::Unfollowed;
 use wideberth_core::{Envelope, FlightPlan, Vertical, one_line};
 
+use super::CoverageLost;
 use crate::fence::Geofence;
-use crate::words::{counted, list, metres};
+use crate::words::{area, counted, list, metres};
 use crate::{Conflict, Error, Place, Problem, Remarks, RouteWaypoint, Verdict};
 
 /// What a repair changed, and the check of its result.
@@ -21,6 +22,8 @@ pub struct RepairReport {
     pub length_m: f64,
     /// The same before the repair.
     pub original_length_m: f64,
+    /// What a survey has lost, if anything.
+    pub coverage_lost: Option<CoverageLost>,
     /// Seconds from the first waypoint to the last, at steady speeds and without waits.
     pub duration_s: f64,
     /// The seconds to expect from take-off to landing, unless the flight has no end.
@@ -64,6 +67,15 @@ pub enum Change {
         raised_m: f64,
         /// The most that it lies below them.
         lowered_m: f64,
+    },
+    /// The end of a survey's line was moved along that line.
+    Moved {
+        /// Its number.
+        item: usize,
+        /// The zone that forbids where it was.
+        zone: String,
+        /// How far, in metres.
+        moved_m: f64,
     },
     /// A waypoint was dropped.
     Dropped {
@@ -113,6 +125,7 @@ impl RepairReport {
             changes,
             length_m: envelope.length_m(),
             original_length_m,
+            coverage_lost: None,
             duration_s: waypoints.last().map_or(0.0, |last| last.time_s),
             flight_time_s: duration_s,
             waypoints,
@@ -162,6 +175,14 @@ impl fmt::Display for Change {
                     write!(f, ", up to {} {way}", metres(*change_m))
                 })
             }
+            Self::Moved { item, zone, moved_m } => {
+                write!(
+                    f,
+                    "moved item {item} by {} along its line, clear of {}",
+                    metres(*moved_m),
+                    one_line(zone)
+                )
+            }
             Self::Dropped { item, zone } => {
                 write!(f, "dropped item {item}, which {} forbids", one_line(zone))
             }
@@ -188,6 +209,16 @@ impl fmt::Display for RepairReport {
                 metres(self.length_m),
                 metres(self.original_length_m)
             )?,
+        }
+        if let Some(CoverageLost { line_m, share, area_m2 }) = self.coverage_lost {
+            let ground =
+                area_m2.map(|it| format!(", which covered {}", area(it))).unwrap_or_default();
+            writeln!(
+                f,
+                "the survey loses {} of line ({:.1}%){ground}",
+                metres(line_m),
+                100.0 * share
+            )?;
         }
         crate::verdict::write_outcome(f, Some(self.legs), self.flight_time_s, &self.remarks)
     }

@@ -7,7 +7,7 @@ use wideberth_draw::number;
 
 use super::covered::Uncovered;
 use crate::summary::write_lines;
-use crate::words::{counted, duration, list, metres};
+use crate::words::{area, counted, duration, list, metres};
 use crate::{Plan, Summary};
 
 /// The figures of a survey.
@@ -61,20 +61,12 @@ pub(super) fn together(flights: &[Plan]) -> Summary {
         all.heights_m =
             all.heights_m.zip(next.heights_m).map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]);
         all.zones_passed.extend(next.zones_passed.iter().cloned());
-        all.remarks.absorb(&next.remarks);
+        all.remarks.absorb(&next.remarks, before_m);
     }
     all.zones_passed.sort_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
     let mut seen = std::collections::HashSet::new();
     all.zones_passed.retain(|passed| seen.insert(passed.zone.clone()));
     all
-}
-
-fn area(area_m2: f64) -> String {
-    match area_m2 {
-        ..1e4 => format!("{} m²", number(area_m2, 0)),
-        ..1e7 => format!("{} ha", number(area_m2 / 1e4, 1)),
-        _ => format!("{} km²", number(area_m2 / 1e6, 1)),
-    }
 }
 
 impl fmt::Display for SurveyReport {

@@ -30,7 +30,7 @@ pub(super) fn sorties(
     home: Coord,
     photo_m: f64,
 ) -> Result<Vec<Sortie>, Grounded> {
-    let endurance_s = lines.planning.checker().rules().vehicle.endurance_s.unwrap_or(f64::INFINITY);
+    let endurance_s = lines.planning.checker().rules().vehicle.usable_s().unwrap_or(f64::INFINITY);
     let (mut left, mut sorties) = (VecDeque::from(ordered), Vec::new());
     // The estimate leaves out take-off, landing and detours, so the checker's refusals correct it.
     let mut budget_s = endurance_s;
@@ -40,7 +40,8 @@ pub(super) fn sorties(
         match lines.planning.plan_stops(&stops, &duties, &Exact) {
             Ok(_) if sorties.len() == MOST_FLIGHTS => return Err((Vec::new(), NoRoute::Wind)),
             Ok(flight) => {
-                budget_s = estimate_s + endurance_s - flight.checked.envelope().longest_s;
+                budget_s = estimate_s + endurance_s
+                    - flight.checked.envelope().spent_s(&lines.planning.checker().rules().vehicle);
                 sorties.push(Sortie { flight, stops, lines: taken });
             }
             Err(NoRoute::Rejected(_, Finding { fault: Fault::TooLong(longest_s), .. }))

@@ -51,9 +51,6 @@ impl<T> Job<'_, T> {
     ) -> Result<(), NoRoute> {
         let (planning, trip) = (self.planning, self.trip);
         let mut obstacles = Cow::Borrowed(&planning.obstacles);
-        if trip.room_m > 0.0 {
-            obstacles.to_mut().margin_m += trip.room_m;
-        }
         let margin_m = obstacles.margin_m;
         // Parts that block for want of room over the ground somewhere, though perhaps not at a stop.
         let mut cramped = Vec::new();

@@ -112,8 +112,7 @@ impl Planning<'_> {
             (vec![start], vec![End { touches_down: true, ..End::over(goal) }])
         };
         let wanted = Wanted::AboveGround(self.cruise.height_m);
-        let trip =
-            Trip { stops, duties, starts, ends, wanted, home_m: self.ground_m(home)?, room_m: 0.0 };
+        let trip = Trip { stops, duties, starts, ends, wanted, home_m: self.ground_m(home)? };
         let skeleton = Skeleton::new(self, home, &hop.before, &trip)?;
         let judge = |checker: &Checker, draft: &Draft| checker.pass(skeleton.plan(draft));
         let (checked, shortest) = Job::new(self, &trip, planner, &judge).run(find)?;

@@ -152,8 +152,7 @@ impl<'a, T> Job<'a, T> {
         let (mut starts, mut ends) = (trip.starts.clone(), trip.ends.clone());
         let mut vias = trip.stops[1..trip.stops.len() - 1].to_vec();
         vias.dedup();
-        let mut obstacles = planning.obstacles.clone();
-        obstacles.margin_m += trip.room_m;
+        let obstacles = &planning.obstacles;
         let (mut wider, mut refused) = (obstacles.clone(), None);
         let mut retries = self.sky.turning.map(|_| WING_RETRIES);
         for _ in 0..MOST_PROPOSALS {
@@ -171,7 +170,7 @@ impl<'a, T> Job<'a, T> {
             };
             let Some(way) = explorer.way(&starts, &vias, &ends) else { return };
             let mut parts = Vec::new();
-            match self.realise(&way, &obstacles, true) {
+            match self.realise(&way, obstacles, true) {
                 Ok(passed) => return self.offer(passed),
                 Err(Setback::Final(_)) => return,
                 Err(Setback::Obstructed(Obstruction::Ground(at))) => self.sky.doubt_ground(at, 0.0),

@@ -111,7 +111,7 @@ impl<'a> Sky<'a> {
         let haste = turning.map_or(1.0, |_| RATE_SHARE / thinness);
         let is_whole = matches!(trip.wanted, Wanted::AboveGround(_));
         let longest_hold_s =
-            if is_whole { vehicle.endurance_s.unwrap_or(LONGEST_HOLD_S) } else { 0.0 };
+            if is_whole { vehicle.usable_s().unwrap_or(LONGEST_HOLD_S) } else { 0.0 };
         let wait_s = if is_whole && rules.depart.is_some() { planning.cruise.wait_s } else { 0.0 };
         let legs = trip.stops.windows(2).filter(|_| rules.depart.is_some());
         let direct_s: f64 = legs.map(|leg| rules.cruise_s(airspace.space(), leg[0], leg[1])).sum();

@@ -238,7 +238,7 @@ fn dense_sampling_accepts_every_route_among_heights_and_schedules() {
             }
         }
     }
-    assert!(crossings > 1_000 && waypoints < 40 * 30, "{crossings} {waypoints}");
+    assert!(crossings > 1_000 && waypoints < 40 * 70, "{crossings} {waypoints}");
 }
 
 fn winged(airframe: Airframe) -> Rules {

@@ -15,8 +15,6 @@ pub(super) struct Trip<'a> {
     pub wanted: Wanted,
     /// The altitude of the take-off point, in metres.
     pub home_m: f64,
-    /// How much wider than the margin it keeps from every zone, in metres.
-    pub room_m: f64,
 }
 
 impl Trip<'_> {

@@ -35,33 +35,17 @@ pub(super) fn fit(
             None => index += 1,
         }
     }
-    for index in (1..marks.len() - 1).rev() {
-        let [mut before, stop, mut after] = [0, 1, 2].map(|step| marks[index - 1 + step]);
-        // The loop that ends on a heading is the one that begins on it, flown backward.
-        let lines_up = stop.role == Role::LineUp;
-        if lines_up {
-            (before, after) = (after, before);
+    // A loop changes the course on which the next stop is reached, and a line-up's that on which the
+    // one before is left.
+    if let Some(index) = (1..marks.len() - 1).find(|&index| marks[index].role == Role::LineUp) {
+        add_loop(&mut marks, index, obstacles, radius_m)?;
+    }
+    let mut index = 1;
+    while index + 1 < marks.len() {
+        if !matches!(marks[index].role, Role::Bend | Role::LineUp) {
+            add_loop(&mut marks, index, obstacles, radius_m)?;
         }
-        let projection = Gnomonic::new(space, stop.at);
-        let [from, at, to] = [before, stop, after].map(|mark| projection.project(mark.at));
-        let turn = (at - from).angle_to(to - at);
-        let room_m = from.distance(at).min(at.distance(to)) / 2.0;
-        if stop.role == Role::Bend || turn.abs() <= SHARPEST && lead_m(turn, radius_m) <= room_m {
-            continue;
-        }
-        let clear_loop = [turn.signum(), -turn.signum()].into_iter().find_map(|side| {
-            let bends = circuit(at, (at - from).unit(), to, radius_m * side)?;
-            let bends: Vec<Coord> =
-                bends.map(|bend| space.rounded(projection.unproject(bend))).collect();
-            let way = [&[stop.at], &bends[..], &[after.at]].concat();
-            way.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])).then_some(bends)
-        });
-        let bends = clear_loop.ok_or(stop.at)?.into_iter().map(Mark::bend);
-        if lines_up {
-            marks.splice(index..index, bends.rev());
-        } else {
-            marks.splice(index + 1..index + 1, bends);
-        }
+        index += 1;
     }
     let leads_m: Vec<f64> =
         (0..marks.len()).map(|index| lead_at(space, &marks, index, radius_m / 1.01)).collect();
@@ -72,6 +56,45 @@ pub(super) fn fit(
         Some(index) => Err(marks[index].at),
         None => Ok(marks),
     }
+}
+
+/// Gives the mark at `index` a loop, if its turn is too sharp to cut.
+fn add_loop(
+    marks: &mut Vec<Mark>,
+    index: usize,
+    obstacles: &Obstacles,
+    radius_m: f64,
+) -> Result<(), Coord> {
+    let ([mut before, stop, mut after], space) =
+        ([0, 1, 2].map(|step| marks[index - 1 + step]), obstacles.space());
+    // The loop that ends on a heading is the one that begins on it, flown backward.
+    let lines_up = stop.role == Role::LineUp;
+    if lines_up {
+        (before, after) = (after, before);
+    }
+    let projection = Gnomonic::new(space, stop.at);
+    let [from, at, to] = [before, stop, after].map(|mark| projection.project(mark.at));
+    let turn = (at - from).angle_to(to - at);
+    let taken_m =
+        if lines_up { from.distance(at) / 2.0 } else { lead_at(space, marks, index - 1, radius_m) };
+    let room_m = (from.distance(at) - taken_m).min(at.distance(to) / 2.0);
+    if turn.abs() <= SHARPEST && lead_m(turn, radius_m) <= room_m.max(0.01) {
+        return Ok(());
+    }
+    let clear_loop = [turn.signum(), -turn.signum()].into_iter().find_map(|side| {
+        let bends = circuit(at, (at - from).unit(), to, radius_m * side)?;
+        let bends: Vec<Coord> =
+            bends.map(|bend| space.rounded(projection.unproject(bend))).collect();
+        let way = [&[stop.at], &bends[..], &[after.at]].concat();
+        way.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])).then_some(bends)
+    });
+    let bends = clear_loop.ok_or(stop.at)?.into_iter().map(Mark::bend);
+    if lines_up {
+        marks.splice(index..index, bends.rev());
+    } else {
+        marks.splice(index + 1..index + 1, bends);
+    }
+    Ok(())
 }
 
 /// How far before the mark at `index` its turn begins, in metres. The ends have none.

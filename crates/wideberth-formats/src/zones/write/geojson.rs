@@ -51,6 +51,10 @@ struct Details<'a> {
     message: Option<[Text<'a>; 1]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     limited_applicability: Option<Value>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    restriction_conditions: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    zone_authority: Option<Value>,
 }
 
 #[derive(Serialize)]
@@ -70,6 +74,8 @@ impl<'a> Details<'a> {
             },
             reason: &zone.classes,
             message: text(&zone.message),
+            restriction_conditions: &zone.conditions,
+            zone_authority: text(&zone.contact).map(|name| json!([{ "name": name }])),
             limited_applicability: applicability::write(&zone.schedule),
         }
     }

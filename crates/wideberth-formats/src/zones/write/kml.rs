@@ -57,6 +57,8 @@ fn write_placemark(out: &mut impl Write, zone: &Zone, volumes: &[Volume]) -> fmt
         ("floor", exactly(volumes[0].floor)),
         ("ceiling", exactly(volumes[0].ceiling)),
         ("message", zone.message.clone()),
+        ("conditions", zone.conditions.clone()),
+        ("contact", zone.contact.clone()),
         ("applicability", times.unwrap_or_default()),
     ];
     for (key, value) in data.into_iter().chain(classes).filter(|(_, value)| !value.is_empty()) {
