@@ -82,14 +82,22 @@ class PlanSettings(TypedDict, total=False):
     """The steepest slope on which a wing lands; 5 by default."""
     height: float
     """The flight's height: above take-off, or above the ground where there is a band."""
+    land_at_goal: bool
+    """Whether it lands at the goal before it flies back."""
     landing_heading: float | None
     """The heading on which a wing lands. Without it, into the wind where there is room."""
     planner: PlannerName
     """The planner."""
+    reorder: bool
+    """Whether the stops after the start are put in the quickest order."""
+    retrace: bool
+    """Whether the way back passes the stops again."""
     round_trip: bool
     """Whether it flies back from the goal to the start."""
     seed: int
     """The seed of a planner that uses chance."""
+    wait: float
+    """How much later than `depart` it may leave, if that makes the flight shorter."""
 
 
 class RouteWaypoint(TypedDict):
@@ -169,10 +177,25 @@ class Crossed(TypedDict):
 
     name: str
     """Its name."""
+    over_m: NotRequired[float]
+    """The least by which the flight is over its ceiling, in metres, where it passes over."""
     reason: str
     """`caution`, `allowed`, `no restriction`, `over or under` or `not active`."""
+    under_m: NotRequired[float]
+    """The least by which it is under its floor, where it passes under."""
     zone: str
     """Its identifier."""
+
+
+class Hold(TypedDict):
+    """A wait at a waypoint."""
+
+    at: Place
+    """Where."""
+    distance_m: float
+    """Metres from the start."""
+    seconds: float
+    """For how long."""
 
 
 class Fenced(TypedDict):
@@ -212,10 +235,14 @@ class Change(TypedDict):
     item: NotRequired[int]
     left_out: NotRequired[list[LeftOut]]
     """The near zones that have no fence."""
+    lowered_m: NotRequired[float]
+    """The most that it lies below them."""
     pattern: NotRequired[str]
     """Its kind."""
     points: NotRequired[int]
     """Their corners, with one more for each circle."""
+    raised_m: NotRequired[float]
+    """The most that it now lies above the leg's own heights, in metres."""
     to_item: NotRequired[int]
     """The item that it leads to; the same, for the return after the last item."""
     waypoints: NotRequired[int]
