@@ -5,13 +5,13 @@
 >>> route.clearance_m >= 50
 True
 
-`wideberth.filters` has the motion filters, `wideberth.envs` the Gymnasium environments, and
-`wideberth.cluster` the helpers for Dask.
+`wideberth.filters` has the motion filters, `wideberth.moving` the flights among moving obstacles,
+`wideberth.envs` the Gymnasium environments, and `wideberth.cluster` the helpers for Dask.
 """
 
 import sys
 
-from . import cluster, filters
+from . import cluster, filters, moving
 from ._airspace import Airspace, example, load
 from ._native import VERSION
 from ._options import Options, RuleOptions, Terrain
@@ -68,6 +68,7 @@ __all__ = [
     "example",
     "filters",
     "load",
+    "moving",
 ]
 
 # Those who use Gymnasium expect this import to register the environments. The others should not

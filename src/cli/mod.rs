@@ -5,12 +5,14 @@ mod camera;
 mod check;
 mod compare_grid;
 mod compare_moving;
+mod compare_policies;
 mod filter;
 mod inputs;
 mod laboratory;
 pub mod options;
 mod plan;
 mod repair;
+mod scenes;
 mod serve;
 mod settings;
 mod simulate;
@@ -64,6 +66,7 @@ enum Command {
 enum Compare {
     Grid(Box<compare_grid::Args>),
     Moving(Box<compare_moving::Args>),
+    Policies(Box<compare_policies::Args>),
 }
 
 /// How a command ended, if its input was good. Bad input is an `Err`, and exit status 2.
@@ -110,6 +113,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Train(args) => train::run(&args),
         Command::Compare(Compare::Grid(args)) => compare_grid::run(&args),
         Command::Compare(Compare::Moving(args)) => compare_moving::run(&args),
+        Command::Compare(Compare::Policies(args)) => compare_policies::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "wideberth", &mut script);

@@ -210,7 +210,7 @@ fn parse_margin_for(text: &str) -> Result<(String, f64), &'static str> {
         .ok_or("expected a zone, class or file and its margin in metres, such as CTR=150")
 }
 
-fn parse_wind(text: &str) -> Result<Wind, &'static str> {
+pub fn parse_wind(text: &str) -> Result<Wind, &'static str> {
     let parts = text.split_once([',', '/']);
     let numbers = parts
         .and_then(|(from, speed)| Some([from.trim().parse().ok()?, speed.trim().parse().ok()?]));

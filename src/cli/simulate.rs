@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use wideberth_core::{Airspace, Checker, Rules, Space};
+use wideberth_core::{Airspace, Checker, Rules, Space, Wind};
 use wideberth_formats::tracks;
 use wideberth_sim::MovingMethod;
 use wideberth_sim::flight::{
-    self, Sensor, SimulationError, SimulationWarning, TrafficScenario, Unfinished,
+    self, AltitudeBand, Sensor, SimulationError, SimulationWarning, TrafficScenario, Unfinished,
 };
 
 use super::laboratory::{Outputs, check_margin, hinted, moving_method};
 use super::options::{self, Position, finite};
-use super::settings::MarginArgs;
+use super::settings::{MarginArgs, parse_wind};
 use super::zones::ReadArgs;
 use super::{Outcome, terminal};
 
@@ -42,7 +42,7 @@ pub struct Args {
     /// When to leave, on the traffic file's clock [default: its first report]
     #[arg(long, value_parser = seconds, value_name = "SECONDS")]
     depart: Option<f64>,
-    /// The top speed, in metres a second
+    /// The top speed through the air, in metres a second
     #[arg(long, default_value_t = 10.0, value_parser = finite, value_name = "V")]
     speed: f64,
     /// The horizontal distance to keep from all traffic, in metres
@@ -57,6 +57,18 @@ pub struct Args {
     /// Traffic this far above or below is clear
     #[arg(long, default_value_t = TrafficScenario::VERTICAL_SEPARATION_M, requires = "altitude", value_parser = finite, value_name = "M")]
     vertical_separation: f64,
+    /// The lowest altitude to which the drone may give way [default: --altitude]
+    #[arg(long, requires = "altitude", value_parser = finite, value_name = "M")]
+    min_altitude: Option<f64>,
+    /// The highest altitude to which it may give way [default: --altitude]
+    #[arg(long, requires = "altitude", value_parser = finite, value_name = "M")]
+    max_altitude: Option<f64>,
+    /// How fast it then climbs and descends, in metres a second
+    #[arg(long, default_value_t = AltitudeBand::CLIMB_RATE, value_parser = finite, value_name = "V")]
+    climb_rate: f64,
+    /// Where the wind blows from in degrees, and its speed in metres a second: 270,6
+    #[arg(long, allow_hyphen_values = true, value_parser = parse_wind, value_name = "FROM,SPEED")]
+    wind: Option<Wind>,
     /// Positions are X,Y in metres
     #[arg(long)]
     planar: bool,
@@ -149,6 +161,15 @@ impl Args {
             separation_m: self.separation,
             vertical_separation_m: self.vertical_separation,
             altitude_m: self.altitude,
+            band: self.altitude.and_then(|altitude_m| {
+                AltitudeBand::about(
+                    altitude_m,
+                    self.min_altitude,
+                    self.max_altitude,
+                    self.climb_rate,
+                )
+            }),
+            wind: self.wind.unwrap_or_default().velocity(),
             time_limit_s: self.time_limit,
             sensor: self.sensor()?,
             seed: self.seed,
@@ -162,6 +183,7 @@ fn explain_error(error: SimulationError) -> anyhow::Error {
         SimulationError::OtherSpace(Space::Geographic) => "drop --planar",
         SimulationError::OtherSpace(Space::Planar) => "pass --planar",
         SimulationError::TooLong(_) => "shorten the trip or --time-limit, or widen --separation",
+        SimulationError::FliesLevel(_) => "drop --min-altitude and --max-altitude, or --planner",
         _ => return error.into(),
     };
     hinted(error, hint)

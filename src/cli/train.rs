@@ -15,6 +15,7 @@ use wideberth_plan::Obstacles;
 
 use super::laboratory::{check_margin, hinted, listed, progress_bar};
 use super::options::{self, Position};
+use super::scenes::SceneArgs;
 use super::zones::ReadArgs;
 use super::{Outcome, terminal};
 
@@ -47,6 +48,8 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    scenes: SceneArgs,
 }
 
 /// The options that `train` and `compare grid` share.
@@ -119,7 +122,7 @@ impl Learning {
 }
 
 /// Why a run could not be opened, with what to do about it.
-fn explained(error: Error) -> anyhow::Error {
+pub fn explained(error: Error) -> anyhow::Error {
     let hint = match error {
         Error::Unusable(..) => "choose another folder, or pass --restart to replace that run",
         Error::Occupied(_) => "pass --restart to replace it",
@@ -136,6 +139,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         let (side, moves) = args.learning.generated()?;
         map = Some(GridWorld::generate(side, moves, seed, 0)?.into());
     }
+    let scenes = args.scenes.options()?;
     let existing = match (args.resume, args.restart) {
         (true, _) => ExistingRun::Require,
         (_, true) => ExistingRun::Discard,
@@ -144,7 +148,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     args.learning.set_threads()?;
     ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
     let began = Instant::now();
-    let job = Job { method: args.method, recipe, seed, episodes, map };
+    let job = Job { method: args.method, recipe, seed, episodes, map, scenes };
     let mut run = TrainingRun::open(job, &args.output, existing).map_err(explained)?;
     if run.episodes() > 0 {
         let state = if run.is_done() { "the run already ended at" } else { "resuming after" };

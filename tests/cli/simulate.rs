@@ -53,6 +53,8 @@ fn every_planner_and_sensor_gets_past() {
         "--planner rrt-replan",
         "--planner cnn",
         "--planner cnn-lstm",
+        "--planner temporal-cnn",
+        "--wind 20,4",
         "--sensor camera",
         "--noise 1 --dropout 0.2",
         "--acceleration 3",
@@ -112,6 +114,12 @@ fn bad_input_is_named() {
         ("--planar --separation 1 --dropout 2", "drop-out rate"),
         ("--planar --separation 1 --range 9", "--sensor camera"),
         ("--planar --separation 1 --time-limit 1e7", "the limit is"),
+        ("--planar --separation 1 --wind 0,10", "wind's speed"),
+        ("--planar --separation 1 --altitude 50 --min-altitude 60", "lowest altitude"),
+        (
+            "--planar --separation 1 --altitude 5 --max-altitude 9 --planner cnn",
+            "holds its altitude",
+        ),
         ("--planar --separation 1 -o f.png", "end its name in"),
         ("--planar --separation 1 -o traffic.csv", "would be overwritten"),
     ] {
@@ -120,4 +128,21 @@ fn bad_input_is_named() {
     desk.run(&format!("{trip} --planar --separation 1 --depart -9000"))
         .exits(0)
         .says("meets none of the traffic");
+}
+
+#[test]
+fn the_policies_arrive_among_the_zones_that_the_map_opens_with() {
+    let desk = Desk::new();
+    desk.write("zones.json", include_str!("../../examples/zones.json"));
+    let line = "simulate --zones zones.json --from 47,15 --to 47.045,15.13 --generate 8 \
+                --separation 150 --json --planner";
+    let fly = |planner: &str| desk.run(&format!("{line} {planner}")).json();
+    let shortest_m = fly("straight")["length_m"].as_f64().unwrap();
+    for planner in ["cnn", "temporal-cnn", "cnn-lstm", "cnn-lstm --bare"] {
+        let flight = fly(planner);
+        let number = |key: &str| flight[key].as_f64().unwrap();
+        assert!(flight["arrived"] == true && number("length_m") < 1.5 * shortest_m, "{planner}");
+        assert!(number("guided") + number("overrides") < 0.5 * number("steps"), "{planner}");
+        assert!(flight["flown_by"].as_str().unwrap().contains("+guide"));
+    }
 }

@@ -93,7 +93,8 @@ function draw({ path, traffic, separation_m, duration_s, conflicts }: SimulateRe
 }
 
 function describe(flight: SimulateReply) {
-  const { arrived, conflicts, closest, path } = flight;
+  const { arrived, conflicts, closest, path, steps, guided, overrides } = flight;
+  const helped = `Flown by ${flight.flown_by}: of ${steps} moves, the guide made ${guided} and the safety layer ${overrides}.`;
   const entries = conflicts.slice(0, MOST_SHOWN).map(({ id, time_s, distance_m }, index) => {
     const after = time_s - path[0].time_s;
     const visit = () => {
@@ -116,6 +117,7 @@ function describe(flight: SimulateReply) {
       Time: duration(flight.duration_s),
       Closest: closest ? metres(closest.distance_m) : "none",
     }),
+    guided + overrides > 0 && make("p", "note", helped),
     entries.length > 0 && make("ol", "conflicts", ...entries),
     ...warnings(flight.warnings),
   ];

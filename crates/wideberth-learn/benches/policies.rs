@@ -1,35 +1,31 @@
-//! The shipped policies: how often they arrive as traffic thickens, and the time of one step.
+//! The shipped policies: how often they arrive in each kind of scene, and the time of one step.
 
 use std::time::Instant;
 
 use wideberth_draw::{ConfidenceInterval, TextTable};
 use wideberth_learn::NetworkPolicy;
-use wideberth_sim::square::{CircleScene, Ending, Environment};
-use wideberth_sim::{Circle, MovingMethod, Policy};
+use wideberth_sim::square::{Ending, Environment, SceneOptions};
+use wideberth_sim::{MovingMethod, Policy};
 
-const SCENES: u64 = 3000;
+const SCENES: u64 = 2000;
 
-/// An evaluation scene with the moving circles of `extra` others added, half as fast again.
-fn crowded(index: u64, extra: u64) -> CircleScene {
-    let mut scene = CircleScene::evaluation(0, index);
-    let others = (1..=extra).flat_map(|seed| CircleScene::evaluation(seed, index).circles);
-    let start = scene.start;
-    let joining = others.filter(|one| one.velocity.length() > 0.0 && one.at.distance(start) > 0.2);
-    scene.circles.extend(joining.map(|one| Circle { velocity: one.velocity * 1.5, ..one }));
-    scene
-}
+/// Not a seed that anything was chosen on.
+const SEED: u64 = 1;
+
+/// Traffic that outruns the drone, which no shipped policy was trained in.
+const FAST: SceneOptions =
+    SceneOptions { count: 14, speed_ratio: 1.5, acceleration: Some(5.0), ..SceneOptions::HARD };
 
 fn main() -> wideberth_learn::Result<()> {
-    let header =
-        ["policy", "standard", "traffic x 2", "traffic x 3", "step, median µs", "99th percentile"];
+    let header = ["policy", "standard", "hard", "fast", "step, median µs", "99th percentile"];
     let mut table = TextTable::new(header);
-    for method in [MovingMethod::Cnn, MovingMethod::CnnLstm] {
+    for method in [MovingMethod::Cnn, MovingMethod::TemporalCnn, MovingMethod::CnnLstm] {
         let mut policy = NetworkPolicy::open(method, None)?;
         let (mut row, mut micros) = (vec![method.to_string()], Vec::new());
-        for extra in 0..3 {
+        for scenes in [SceneOptions::STANDARD, SceneOptions::HARD, FAST] {
             let arrivals = (0..SCENES).filter(|&index| {
                 policy.reset();
-                let ending = Environment::new(crowded(index, extra)).fly(|state| {
+                let ending = Environment::new(scenes.evaluation(SEED, index)).fly(|state| {
                     let (observation, began) = (state.observe(), Instant::now());
                     let action = policy.act(&observation);
                     micros.push(began.elapsed().as_secs_f64() * 1e6);

@@ -52,6 +52,9 @@ pub enum Error {
     /// A file that could not be read or written.
     #[error(transparent)]
     File(#[from] FileError),
+    /// Scenes or trials among moving obstacles that are out of range.
+    #[error(transparent)]
+    Scenes(#[from] wideberth_sim::flight::SimulationError),
     /// A run's folder that could not be made.
     #[error("cannot make the folder {0}: {1}")]
     NoFolder(PathBuf, std::io::Error),

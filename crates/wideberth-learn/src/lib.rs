@@ -27,4 +27,4 @@ pub use learner::{Effort, Learner, LearningRound};
 pub use local::LocalModel;
 pub use method::{GridMethod, LearningMethod, Recipe};
 pub use planner::{PLANNERS, planner};
-pub use policy::{NetworkPolicy, controller};
+pub use policy::{NetworkPolicy, PolicyFindings, PolicyStudy, controller};

@@ -51,12 +51,19 @@ pub(crate) fn open(
     model: Option<&Path>,
     shipped: &[u8],
 ) -> Result<Weights> {
-    let store = match model {
-        Some(folder) if folder.is_dir() => Store::read(&folder.join(crate::train::MODEL), method)?,
-        Some(file) => Store::read(file, method)?,
-        None => Store::from_bytes(shipped, "the shipped model", method)?,
-    };
-    load(&store, "", shapes)
+    load(&read(method, model, shipped)?, "", shapes)
+}
+
+pub(crate) fn read(
+    method: impl std::fmt::Display,
+    model: Option<&Path>,
+    shipped: &[u8],
+) -> Result<Store> {
+    match model {
+        Some(folder) if folder.is_dir() => Store::read(&folder.join(crate::train::MODEL), method),
+        Some(file) => Store::read(file, method),
+        None => Store::from_bytes(shipped, "the shipped model", method),
+    }
 }
 
 pub(crate) fn load(store: &Store, prefix: &str, shapes: &[LayerShape]) -> Result<Weights> {

@@ -1,8 +1,12 @@
 //! The CNN and CNN-LSTM policies of Kvasnikov, Ornatskyi, Graf and Shelukha (2021), which fly
 //! among moving obstacles by a range scan.
 
+mod moments;
 mod network;
+#[cfg(feature = "neural")]
+mod samples;
 mod steering;
+mod study;
 #[cfg(feature = "neural")]
 pub(crate) mod training;
 
@@ -11,7 +15,9 @@ use std::sync::Arc;
 
 use wideberth_sim::{Action, Controller, MovingMethod, Observation, Policy};
 
-use self::network::{Features, LstmState, NetworkInputs};
+use self::moments::{MOMENTS, Moments};
+use self::network::{Architecture, LstmState};
+pub use self::study::{PolicyFindings, PolicyStudy};
 use crate::net::{self, Matrix, Weights};
 use crate::{Error, LearningMethod, Result};
 
@@ -20,9 +26,10 @@ use crate::{Error, LearningMethod, Result};
 pub fn controller(method: MovingMethod, model: Option<&Path>, guarded: bool) -> Result<Controller> {
     Ok(match method {
         MovingMethod::Straight => Controller::Straight,
+        MovingMethod::PotentialField => Controller::PotentialField,
         MovingMethod::RrtReplan => Controller::RrtReplan,
         MovingMethod::SpaceTime => Controller::SpaceTime,
-        MovingMethod::Cnn | MovingMethod::CnnLstm => {
+        _ => {
             let policy = NetworkPolicy::open(method, model)?;
             let make = Arc::new(move || Box::new(policy.clone()) as Box<dyn Policy>);
             Controller::Learned { method, make, guarded }
@@ -33,11 +40,11 @@ pub fn controller(method: MovingMethod, model: Option<&Path>, guarded: bool) -> 
 /// A trained policy. Clones share the weights, so one for each thread costs nothing.
 ///
 /// ```
-/// # use wideberth_sim::{MovingMethod, Policy, square::{Ending, Environment, CircleScene}};
+/// # use wideberth_sim::{MovingMethod, Policy, square::{Ending, Environment, SceneOptions}};
 /// let mut policy = wideberth_learn::NetworkPolicy::open(MovingMethod::CnnLstm, None).unwrap();
 /// let [first, _, again] = [0, 1, 0].map(|index| {
 ///     policy.reset();
-///     let mut environment = Environment::new(CircleScene::evaluation(5, index));
+///     let mut environment = Environment::new(SceneOptions::STANDARD.evaluation(5, index));
 ///     assert_eq!(environment.fly(|state| policy.act(&state.observe())), Ending::Arrived);
 ///     environment.position()
 /// });
@@ -45,10 +52,10 @@ pub fn controller(method: MovingMethod, model: Option<&Path>, guarded: bool) -> 
 /// ```
 #[derive(Clone, Debug)]
 pub struct NetworkPolicy {
+    architecture: Architecture,
     weights: Arc<Weights>,
-    /// The LSTM's state, for `cnn-lstm`.
     lstm: Option<LstmState<Matrix>>,
-    last_goal: Option<[f32; 2]>,
+    moments: Option<Moments>,
 }
 
 impl NetworkPolicy {
@@ -57,46 +64,55 @@ impl NetworkPolicy {
         let shipped: &[u8] = match method {
             MovingMethod::CnnLstm => include_bytes!("../weights/cnn-lstm.safetensors"),
             MovingMethod::Cnn => include_bytes!("../weights/cnn.safetensors"),
+            MovingMethod::TemporalCnn => include_bytes!("../weights/temporal-cnn.safetensors"),
             _ => return Err(Error::Unsupported(LearningMethod::Policy(method), "model".into())),
         };
-        Ok(Self::new(method, net::open(method, network::shapes(method), model, shipped)?))
+        let store = net::read(method, model, shipped)?;
+        let architecture = Architecture::stored(method, &store);
+        Ok(Self::new(architecture, net::load(&store, "", &architecture.shapes())?))
     }
 
-    fn new(method: MovingMethod, weights: Weights) -> Self {
-        let lstm = (method == MovingMethod::CnnLstm).then(|| LstmState::blank(1));
-        Self { weights: Arc::new(weights), lstm, last_goal: None }
+    fn new(architecture: Architecture, weights: Weights) -> Self {
+        let lstm = architecture.blank_state(1);
+        Self { architecture, weights: Arc::new(weights), lstm, moments: None }
     }
 }
 
 impl Policy for NetworkPolicy {
     fn reset(&mut self) {
-        self.lstm = self.lstm.take().map(|_| LstmState::blank(1));
-        self.last_goal = None;
+        self.lstm = self.architecture.blank_state(1);
+        self.moments = None;
     }
 
     fn act(&mut self, observation: &Observation) -> Action {
-        let features = Features::new(observation, self.last_goal.replace(observation.goal));
-        let inputs = NetworkInputs::of([features]);
-        steering::action(&network::forward(&self.weights, inputs, self.lstm.as_mut()).values)
+        let moments = self.moments.get_or_insert([*observation; MOMENTS]);
+        moments.rotate_right(1);
+        moments[0] = *observation;
+        let features =
+            self.architecture.encode(&self.weights, self.architecture.inputs([*moments]));
+        let logits = self.architecture.logits(&self.weights, features, self.lstm.as_mut());
+        steering::action(&logits.values)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use wideberth_sim::square::{CircleScene, Ending, Environment};
+    use wideberth_sim::compare::MovingComparison;
+    use wideberth_sim::square::SceneOptions;
 
     use super::*;
 
     #[test]
     fn the_shipped_policies_arrive_in_unseen_scenes() {
-        for (method, least) in [(MovingMethod::Cnn, 261), (MovingMethod::CnnLstm, 288)] {
-            let mut policy = NetworkPolicy::open(method, None).unwrap();
-            let arrives = |&index: &u64| {
-                policy.reset();
-                let mut environment = Environment::new(CircleScene::evaluation(5, index));
-                environment.fly(|state| policy.act(&state.observe())) == Ending::Arrived
-            };
-            assert!((0..300).filter(arrives).count() >= least, "{method}");
+        for (method, scenes, least) in [
+            (MovingMethod::Cnn, SceneOptions::STANDARD, 0.96),
+            (MovingMethod::TemporalCnn, SceneOptions::STANDARD, 0.96),
+            (MovingMethod::CnnLstm, SceneOptions::STANDARD, 0.96),
+            (MovingMethod::CnnLstm, SceneOptions::HARD, 0.88),
+        ] {
+            let mut comparison = MovingComparison::new(scenes, 300, 5).unwrap();
+            let score = comparison.add(&controller(method, None, false).unwrap(), || ());
+            assert!(score.success_rate >= least, "{method}: {}", score.success_rate);
         }
     }
 }

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use wideberth_draw::Page;
 use wideberth_formats::file;
+use wideberth_sim::square::SceneOptions;
 
 use crate::error::require;
 use crate::grid::{GridWorld, Moves};
@@ -57,6 +58,8 @@ pub struct Job {
     pub method: LearningMethod,
     /// Its settings.
     pub recipe: Recipe,
+    /// The scenes in which a policy among moving obstacles learns and is tested.
+    pub scenes: SceneOptions,
     /// The source of all chance in the run.
     pub seed: u64,
     /// How many episodes to fly, in place of the recipe's number.
@@ -68,7 +71,8 @@ pub struct Job {
 impl Job {
     /// `method` with its defaults.
     pub fn new(method: LearningMethod, seed: u64) -> Self {
-        Self { method, recipe: Recipe::Default, seed, episodes: None, map: None }
+        let scenes = SceneOptions::STANDARD;
+        Self { method, recipe: Recipe::Default, scenes, seed, episodes: None, map: None }
     }
 
     fn trainer(&self) -> Result<Box<dyn Trainer>> {
@@ -139,6 +143,10 @@ pub struct TrainingRun {
 impl TrainingRun {
     /// Starts or resumes `job` in `folder`, which is made if need be.
     pub fn open(job: Job, folder: &Path, existing: ExistingRun) -> Result<Self> {
+        let is_policy = matches!(job.method, LearningMethod::Policy(_));
+        require(job.scenes.checked()? == SceneOptions::STANDARD || is_policy, || {
+            Error::Unsupported(job.method, "moving obstacles".into())
+        })?;
         let trainer = job.trainer()?;
         let mut run = Self { job, folder: folder.into(), trainer, metrics: Vec::new() };
         let checkpoint = folder.join(CHECKPOINT);

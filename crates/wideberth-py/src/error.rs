@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use pyo3::prelude::*;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use wideberth::Failure;
 use wideberth_copernicus::OpenError;
@@ -13,6 +14,7 @@ use wideberth_formats::file::FileError;
 use wideberth_formats::mission::MissionError;
 use wideberth_formats::zones::{Remedy, ZoneError};
 use wideberth_learn as learn;
+use wideberth_sim::flight::SimulationError;
 use wideberth_track::FilterError;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -40,7 +42,7 @@ macro_rules! count_as_bad_input {
     )*};
 }
 
-count_as_bad_input!(FilterError, OutlineError, OpenError, learn::Error);
+count_as_bad_input!(FilterError, OutlineError, OpenError, learn::Error, SimulationError);
 
 impl From<wideberth::Error> for Error {
     fn from(error: wideberth::Error) -> Self {
@@ -109,6 +111,10 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 /// Like [`guarded`], while other Python threads run.
 pub fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     py.detach(|| guarded(work))
+}
+
+pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(Error::bad_input)
 }
 
 pub fn to_json(report: &impl Serialize) -> Result<String> {

@@ -11,8 +11,10 @@ mod filters;
 mod grid;
 mod moving;
 mod options;
+mod policies;
 mod problem;
 mod results;
+mod simulation;
 mod terrain;
 
 #[pyo3::pymodule]
@@ -26,9 +28,11 @@ mod _native {
         batch::batch,
         filters::{Filter, Tuning, design_filter},
         grid::{GridAgent, GridAgents, PyGrid},
-        moving::Drones,
+        moving::{Drones, check_scenes, named_scenes},
+        policies::{MovingComparison, MovingPolicy, moving_methods},
         problem::Problem,
         results::{Plan, Repair},
+        simulation::simulate,
         terrain::Terrain,
     };
 

@@ -2,11 +2,15 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use wideberth_sim::square::{CircleScene, Ending, Environment, Expert, StepResult};
+use serde::{Deserialize, Serialize};
+use wideberth_sim::square::{Ending, Environment, Expert, SceneFamily, SceneOptions, StepResult};
 use wideberth_sim::{Action, Observation, RAYS};
 
 use crate::arrays::{Matrix, Vector, matrix, rows, vector};
-use crate::error::{Error, Result, detached, guarded};
+use crate::error::{Error, Result, detached, from_json, guarded, to_json};
+
+/// The numbers of an observation: the scan, the distance to the goal, and the last move.
+pub const OBSERVED: usize = RAYS + 3;
 
 /// What each sees, the rewards, and which episodes terminated, were truncated, and arrived.
 type Steps<'py> =
@@ -15,29 +19,61 @@ type Steps<'py> =
 /// The drone, the goal, and each circle's position, velocity and radius.
 type Snapshot<'py> = ([f64; 2], [f64; 2], Matrix<'py, f64>);
 
-/// A drone that flies the scenes of one seed in turn.
-struct SceneRunner {
-    scenes: fn(u64, u64) -> CircleScene,
+/// How a drone came to be where it is. Flights are deterministic, so this is all that a pickle needs.
+#[derive(Clone, Serialize, Deserialize)]
+struct FlightLog {
+    scenes: SceneOptions,
+    evaluation: bool,
     seed: u64,
     index: u64,
+    events: Vec<FlightEvent>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum FlightEvent {
+    Move([f32; 2]),
+    /// The expert remembers what it saw and planned, so asking it changes its later answers.
+    AskExpert,
+}
+
+/// A drone that flies the scenes of one seed in turn.
+struct SceneRunner {
+    log: FlightLog,
     environment: Environment,
-    expert: Option<Expert>,
+    expert: Expert,
 }
 
 impl SceneRunner {
-    fn new(scenes: fn(u64, u64) -> CircleScene, seed: u64, index: u64) -> Self {
-        let environment = Environment::new(scenes(seed, index));
-        Self { scenes, seed, index, environment, expert: None }
+    fn replay(mut log: FlightLog) -> Self {
+        let stream = if log.evaluation { SceneOptions::evaluation } else { SceneOptions::training };
+        let environment = Environment::new(stream(log.scenes, log.seed, log.index));
+        let events = std::mem::take(&mut log.events);
+        let mut runner = Self { log, environment, expert: Expert::space_time() };
+        for event in events {
+            match event {
+                FlightEvent::Move(action) => _ = runner.step(action),
+                FlightEvent::AskExpert => _ = runner.ask_expert(),
+            }
+        }
+        runner
     }
 
     fn start_next(&mut self) -> Observation {
-        *self = Self::new(self.scenes, self.seed, self.index + 1);
+        let index = self.log.index.wrapping_add(1);
+        *self = Self::replay(FlightLog { index, events: Vec::new(), ..self.log });
         self.environment.observe()
+    }
+
+    fn ask_expert(&mut self) -> [f32; 2] {
+        self.log.events.push(FlightEvent::AskExpert);
+        let Action { forward, left } = self.expert.act(&self.environment);
+        [forward, left]
     }
 
     /// Gymnasium's next-step autoreset: after an ending, the action is ignored and nothing is paid.
     fn step(&mut self, [forward, left]: [f32; 2]) -> StepResult {
         if self.environment.ending().is_none() {
+            self.log.events.push(FlightEvent::Move([forward, left]));
             return self.environment.step(Action { forward, left });
         }
         StepResult {
@@ -57,11 +93,25 @@ pub struct Drones(Vec<SceneRunner>);
 impl Drones {
     /// A drone in the first scene of each seed.
     #[new]
-    fn new(py: Python<'_>, seeds: Vec<u64>, evaluation: bool) -> Result<Self> {
-        let scenes = if evaluation { CircleScene::evaluation } else { CircleScene::training };
-        detached(py, || {
-            Ok(Self(seeds.iter().map(|&seed| SceneRunner::new(scenes, seed, 0)).collect()))
-        })
+    fn new(py: Python<'_>, seeds: Vec<u64>, evaluation: bool, scenes: &str) -> Result<Self> {
+        let scenes = scene_options(scenes)?;
+        let log = |&seed| FlightLog { scenes, evaluation, seed, index: 0, events: Vec::new() };
+        detached(py, || Ok(Self(seeds.iter().map(log).map(SceneRunner::replay).collect())))
+    }
+
+    #[staticmethod]
+    fn unpickle(py: Python<'_>, logs: &str) -> Result<Self> {
+        let replay = |log: FlightLog| {
+            log.scenes.checked()?;
+            Ok(SceneRunner::replay(log))
+        };
+        let logs: Vec<FlightLog> = from_json(logs)?;
+        detached(py, || Ok(Self(logs.into_iter().map(replay).collect::<Result<_>>()?)))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        let logs = Vec::from_iter(self.0.iter().map(|drone| &drone.log));
+        Ok((py.get_type::<Self>().getattr("unpickle")?, (to_json(&logs)?,)))
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> Result<Matrix<'py, f32>> {
@@ -100,12 +150,8 @@ impl Drones {
 
     /// What the `space-time` planner would do in each drone's place.
     fn expert_actions<'py>(&mut self, py: Python<'py>) -> Result<Matrix<'py, f32>> {
-        let act = |drone: &mut SceneRunner| {
-            let action =
-                drone.expert.get_or_insert_with(Expert::space_time).act(&drone.environment);
-            [action.forward, action.left]
-        };
-        Ok(matrix(py, detached(py, || Ok(self.0.iter_mut().map(act).collect()))?))
+        let actions = || Ok(self.0.iter_mut().map(SceneRunner::ask_expert).collect());
+        Ok(matrix(py, detached(py, actions)?))
     }
 
     fn snapshots<'py>(&self, py: Python<'py>) -> Vec<Snapshot<'py>> {
@@ -120,9 +166,27 @@ impl Drones {
     }
 }
 
-/// The scan, then the distance to the goal.
-fn flat(observation: &Observation) -> [f32; RAYS + 1] {
-    let mut numbers = [observation.goal_distance(); RAYS + 1];
-    numbers[..RAYS].copy_from_slice(&observation.scan);
+pub fn flat(observation: &Observation) -> [f32; OBSERVED] {
+    let Observation { scan, goal_distance, moved } = *observation;
+    let mut numbers = [0.0; OBSERVED];
+    numbers[..RAYS].copy_from_slice(&scan);
+    numbers[RAYS..].copy_from_slice(&[goal_distance, moved.forward, moved.left]);
     numbers
+}
+
+pub fn scene_options(json: &str) -> Result<SceneOptions> {
+    Ok(from_json::<SceneOptions>(json)?.checked()?)
+}
+
+/// The options of the scenes with this name, as JSON.
+#[pyfunction]
+pub fn named_scenes(name: &str) -> Result<String> {
+    let unknown = |_| Error::bad_input(format_args!("scenes are standard or hard, not {name:?}"));
+    to_json(&name.parse::<SceneFamily>().map_err(unknown)?.options())
+}
+
+/// Refuses options that are out of range.
+#[pyfunction]
+pub fn check_scenes(json: &str) -> Result<()> {
+    scene_options(json).map(drop)
 }

@@ -103,6 +103,10 @@ impl Problem {
         self.owned.borrow_dependent()
     }
 
+    pub fn airspace(&self) -> &wideberth_core::Airspace {
+        self.owned.borrow_owner()
+    }
+
     pub fn space(&self) -> wideberth_core::Space {
         self.owned.borrow_owner().space()
     }

@@ -11,7 +11,7 @@ use wideberth_draw::TextTable;
 use wideberth_plan::rrt::{RrtParameters, Sampler};
 use wideberth_sim::Controller;
 use wideberth_sim::flight::{TrafficScenario, crossing_traffic, simulate};
-use wideberth_sim::square::CircleScene;
+use wideberth_sim::square::{CircleScene, SceneOptions};
 
 /// Each piece of work is deterministic and is timed this often. The least time counts, which
 /// leaves out what other programs took.
@@ -67,8 +67,11 @@ fn main() {
 
     let is_fit =
         |it: &CircleScene| is_clear(it, it.goal, it.goal) && !is_clear(it, it.start, it.goal);
-    let scenes: Vec<CircleScene> =
-        (0..).map(|index| CircleScene::evaluation(0, index)).filter(is_fit).take(2000).collect();
+    let scenes: Vec<CircleScene> = (0..)
+        .map(|index| SceneOptions::STANDARD.evaluation(0, index))
+        .filter(is_fit)
+        .take(2000)
+        .collect();
     let square = [Point::default(), Point::new(1.0, 1.0)];
     let parameters = RrtParameters::around(&square, 0.0, 0.1, 1000);
     table.row(row("RRT's first path, exact edge checks", || {

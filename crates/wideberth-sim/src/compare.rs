@@ -1,5 +1,6 @@
 //! The methods side by side on the same unseen scenes of the unit square.
 
+mod pictures;
 mod report;
 
 use std::time::Instant;
@@ -9,9 +10,10 @@ use serde::Serialize;
 use wideberth_core::Point;
 use wideberth_draw::ConfidenceInterval;
 
+pub use self::report::{LEAD_HEADER, PUBLISHED, lead};
 use crate::flight::{SimulationError, within};
-use crate::square::{CircleScene, Ending, Environment, Expert, STEP_S, SafetyLayer};
-use crate::{Action, Controller};
+use crate::square::{Ending, Environment, Expert, STEP_S, SafetyLayer, SceneOptions};
+use crate::{Action, Controller, Policy, PotentialField};
 
 const MOST_TRIALS: f64 = 1e5;
 
@@ -39,6 +41,9 @@ pub struct MovingScore {
     /// The share of moves that the safety layer replaced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub override_rate: Option<f64>,
+    /// The settings that `potential-field` was tuned to, on training scenes of the same kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tuned: Option<PotentialField>,
     #[serde(skip)]
     flights: Vec<SceneResult>,
 }
@@ -50,6 +55,8 @@ pub struct MovingComparison {
     pub trials: u64,
     /// The seed of the scenes.
     pub seed: u64,
+    /// Their kind.
+    pub scenes: SceneOptions,
     /// The results, in the order of the controllers.
     pub methods: Vec<MovingScore>,
 }
@@ -60,13 +67,110 @@ struct SceneResult {
     steps: u32,
     overrides: u32,
     planning_s: f64,
-    /// Kept only for the scenes that the report shows.
+    /// Kept only for the scenes that the report may show.
     path: Vec<Point>,
 }
 
-impl SceneResult {
-    fn new(trial: u64, seed: u64, mut choose: impl FnMut(&Environment) -> Action) -> Self {
-        let mut environment = Environment::new(CircleScene::evaluation(seed, trial));
+impl MovingScore {
+    fn new(name: String, flights: Vec<SceneResult>) -> Self {
+        let ended = |ending| flights.iter().filter(move |flight| flight.ending == ending);
+        let [success, collisions, timeouts] = [Ending::Arrived, Ending::Collided, Ending::TimedOut]
+            .map(|ending| ConfidenceInterval::wilson(ended(ending).count(), flights.len()));
+        let arrival_s = ended(Ending::Arrived).map(|it| f64::from(it.steps) * STEP_S);
+        let planning_us = flights.iter().map(|it| 1e6 * it.planning_s / f64::from(it.steps));
+        Self {
+            name,
+            success_rate: success.value,
+            collision_rate: collisions.value,
+            timeout_rate: timeouts.value,
+            success,
+            collisions,
+            timeouts,
+            arrival_s: ConfidenceInterval::mean(arrival_s),
+            planning_us: ConfidenceInterval::mean(planning_us),
+            override_rate: None,
+            tuned: None,
+            flights,
+        }
+    }
+
+    /// This success rate less that of `other`, by a paired t test over the scenes.
+    pub fn lead_over(&self, other: &Self) -> Option<ConfidenceInterval> {
+        let arrived = |flight: &SceneResult| f64::from(flight.ending == Ending::Arrived);
+        let pairs = self.flights.iter().zip(&other.flights);
+        ConfidenceInterval::mean(pairs.map(|(own, other)| arrived(own) - arrived(other)))
+    }
+}
+
+impl MovingComparison {
+    /// A comparison with no rows yet, on the first `trials` evaluation scenes of `seed`.
+    ///
+    /// ```
+    /// # use wideberth_sim::{Controller, compare::MovingComparison, square::SceneOptions};
+    /// let mut comparison = MovingComparison::new(SceneOptions::STANDARD, 10, 0).unwrap();
+    /// assert!(comparison.add(&Controller::Straight, || ()).success_rate < 0.5);
+    /// assert_eq!(comparison.add(&Controller::SpaceTime, || ()).success_rate, 1.0);
+    /// ```
+    pub fn new(scenes: SceneOptions, trials: u64, seed: u64) -> Result<Self, SimulationError> {
+        within("number of trials", trials as f64, 1.0, MOST_TRIALS)?;
+        Ok(Self { trials, seed, scenes: scenes.checked()?, methods: Vec::new() })
+    }
+
+    /// Adds the row of `controller`, flown on all cores. `on_flight` is called after each flight.
+    pub fn add(&mut self, controller: &Controller, on_flight: impl Fn() + Sync) -> &MovingScore {
+        let is_field = matches!(controller, Controller::PotentialField);
+        let tuned = is_field.then(|| PotentialField::tuned(self.scenes));
+        let fly = |trial| self.fly_controller(controller, tuned.unwrap_or_default(), trial);
+        let flights = (0..self.trials).into_par_iter().map(fly).inspect(|_| on_flight()).collect();
+        let mut score = MovingScore::new(controller.method().to_string(), flights);
+        if let Controller::Learned { guarded: true, .. } = controller {
+            let total = |count: fn(&SceneResult) -> u32| {
+                f64::from(score.flights.iter().map(count).sum::<u32>())
+            };
+            score.override_rate = Some(total(|it| it.overrides) / total(|it| it.steps));
+            score.name += "+safety";
+        }
+        self.methods.push_mut(MovingScore { tuned, ..score })
+    }
+
+    /// Adds a row for a policy of your own, which flies the scenes one after another.
+    pub fn add_policy(&mut self, name: &str, policy: &mut dyn Policy) -> &MovingScore {
+        let flights = (0..self.trials).map(|trial| {
+            policy.reset();
+            self.fly(trial, |state| policy.act(&state.observe()))
+        });
+        let score = MovingScore::new(name.into(), flights.collect());
+        self.methods.push_mut(score)
+    }
+
+    fn fly_controller(
+        &self,
+        controller: &Controller,
+        mut field: PotentialField,
+        trial: u64,
+    ) -> SceneResult {
+        let by_expert = |mut expert: Expert| self.fly(trial, |state| expert.act(state));
+        match controller {
+            Controller::Straight => self.fly(trial, |_| Action::STRAIGHT),
+            Controller::PotentialField => self.fly(trial, |state| field.act(&state.observe())),
+            Controller::RrtReplan => by_expert(Expert::rrt(self.seed ^ trial)),
+            Controller::SpaceTime => by_expert(Expert::space_time()),
+            Controller::Learned { make, guarded, .. } => {
+                let (mut policy, mut layer) = (make(), guarded.then(SafetyLayer::default));
+                let mut overrides = 0;
+                let flight = self.fly(trial, |state| {
+                    let action = policy.act(&state.observe());
+                    let safer = layer.as_mut().and_then(|layer| layer.overrule(state, action));
+                    overrides += u32::from(safer.is_some());
+                    safer.unwrap_or(action)
+                });
+                SceneResult { overrides, ..flight }
+            }
+        }
+    }
+
+    fn fly(&self, trial: u64, mut choose: impl FnMut(&Environment) -> Action) -> SceneResult {
+        let mut environment = Environment::new(self.scenes.evaluation(self.seed, trial));
         let (mut planning_s, mut path) = (0.0, Vec::new());
         let ending = environment.fly(|state| {
             path.push(state.position());
@@ -76,72 +180,7 @@ impl SceneResult {
             action
         });
         path.push(environment.position());
-        let path = if trial < report::SHOWN_SCENES { path } else { Vec::new() };
-        Self { ending, steps: environment.steps(), overrides: 0, planning_s, path }
+        let path = if trial < pictures::KEPT_SCENES { path } else { Vec::new() };
+        SceneResult { ending, steps: environment.steps(), overrides: 0, planning_s, path }
     }
-}
-
-fn fly(controller: &Controller, trial: u64, seed: u64) -> SceneResult {
-    let by_expert = |mut expert: Expert| SceneResult::new(trial, seed, |state| expert.act(state));
-    match controller {
-        Controller::Straight => SceneResult::new(trial, seed, |_| Action::STRAIGHT),
-        Controller::RrtReplan => by_expert(Expert::rrt(seed ^ trial)),
-        Controller::SpaceTime => by_expert(Expert::space_time()),
-        Controller::Learned { make, guarded, .. } => {
-            let (mut policy, mut layer) = (make(), guarded.then(SafetyLayer::default));
-            let mut overrides = 0;
-            let flight = SceneResult::new(trial, seed, |state| {
-                let action = policy.act(&state.observe());
-                let safer = layer.as_mut().and_then(|layer| layer.overrule(state, action));
-                overrides += u32::from(safer.is_some());
-                safer.unwrap_or(action)
-            });
-            SceneResult { overrides, ..flight }
-        }
-    }
-}
-
-fn score(controller: &Controller, flights: Vec<SceneResult>) -> MovingScore {
-    let is_guarded = matches!(controller, Controller::Learned { guarded: true, .. });
-    let ended = |ending| flights.iter().filter(move |flight| flight.ending == ending);
-    let [success, collisions, timeouts] = [Ending::Arrived, Ending::Collided, Ending::TimedOut]
-        .map(|ending| ConfidenceInterval::wilson(ended(ending).count(), flights.len()));
-    let total = |count: fn(&SceneResult) -> u32| f64::from(flights.iter().map(count).sum::<u32>());
-    let arrival_s = ended(Ending::Arrived).map(|it| f64::from(it.steps) * STEP_S);
-    let planning_us = flights.iter().map(|it| 1e6 * it.planning_s / f64::from(it.steps));
-    MovingScore {
-        name: controller.method().to_string() + if is_guarded { "+safety" } else { "" },
-        success_rate: success.value,
-        collision_rate: collisions.value,
-        timeout_rate: timeouts.value,
-        success,
-        collisions,
-        timeouts,
-        arrival_s: ConfidenceInterval::mean(arrival_s),
-        planning_us: ConfidenceInterval::mean(planning_us),
-        override_rate: is_guarded.then(|| total(|it| it.overrides) / total(|it| it.steps)),
-        flights,
-    }
-}
-
-/// Flies every controller through the first `trials` evaluation scenes of `seed`, on all cores.
-/// `on_flight` is called after each flight.
-///
-/// ```
-/// # use wideberth_sim::{Controller, compare::compare};
-/// let scores = compare(&[Controller::Straight, Controller::SpaceTime], 10, 0, || ()).unwrap();
-/// assert!(scores.methods[0].success_rate < 0.5 && scores.methods[1].success_rate == 1.0);
-/// ```
-pub fn compare(
-    controllers: &[Controller],
-    trials: u64,
-    seed: u64,
-    on_flight: impl Fn() + Sync,
-) -> Result<MovingComparison, SimulationError> {
-    within("number of trials", trials as f64, 1.0, MOST_TRIALS)?;
-    let methods = controllers.iter().map(|controller| {
-        let flights = (0..trials).into_par_iter().map(|trial| fly(controller, trial, seed));
-        score(controller, flights.inspect(|_| on_flight()).collect())
-    });
-    Ok(MovingComparison { trials, seed, methods: methods.collect() })
 }

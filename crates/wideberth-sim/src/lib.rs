@@ -4,7 +4,9 @@ pub mod compare;
 pub mod flight;
 mod method;
 mod policy;
+mod potential_field;
 pub mod square;
 
 pub use method::{Controller, MovingMethod};
-pub use policy::{Action, Circle, Observation, Policy, RAYS, SCAN_RANGE};
+pub use policy::{Action, Circle, Observation, Policy, RAY_DIRECTIONS, RAYS, SCAN_RANGE};
+pub use potential_field::PotentialField;

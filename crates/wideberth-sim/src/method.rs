@@ -28,21 +28,25 @@ use crate::Policy;
 pub enum MovingMethod {
     /// Along the shortest route round the zones, blind to the traffic.
     Straight,
+    /// Pulled by the goal, and pushed by what the scan shows.
+    PotentialField,
     /// Random trees that rebuild broken sections.
     RrtReplan,
     /// Safe interval path planning.
     #[default]
     SpaceTime,
-    /// A convolutional policy.
+    /// Convolutions round one scan.
     Cnn,
-    /// The same convolutions feeding an LSTM.
+    /// The published CNN: a convolution over consecutive moments.
+    TemporalCnn,
+    /// That convolution feeding an LSTM.
     CnnLstm,
 }
 
 impl MovingMethod {
     /// Whether the method is a learned policy, and not a planner.
     pub fn is_learned(self) -> bool {
-        matches!(self, Self::Cnn | Self::CnnLstm)
+        matches!(self, Self::Cnn | Self::TemporalCnn | Self::CnnLstm)
     }
 }
 
@@ -51,6 +55,8 @@ impl MovingMethod {
 pub enum Controller {
     /// [`MovingMethod::Straight`].
     Straight,
+    /// [`MovingMethod::PotentialField`].
+    PotentialField,
     /// [`MovingMethod::RrtReplan`].
     RrtReplan,
     /// [`MovingMethod::SpaceTime`].
@@ -71,6 +77,7 @@ impl Controller {
     pub fn method(&self) -> MovingMethod {
         match self {
             Self::Straight => MovingMethod::Straight,
+            Self::PotentialField => MovingMethod::PotentialField,
             Self::RrtReplan => MovingMethod::RrtReplan,
             Self::SpaceTime => MovingMethod::SpaceTime,
             Self::Learned { method, .. } => *method,

@@ -1,4 +1,4 @@
-//! What a learned policy sees and does. Lengths are in sides of the unit square.
+//! What a policy sees and does. Lengths are in sides of the unit square.
 
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
@@ -13,7 +13,7 @@ pub const RAYS: usize = 64;
 pub const SCAN_RANGE: f64 = 0.4;
 
 /// Each ray's direction, with x toward the goal.
-static DIRECTIONS: LazyLock<[Point; RAYS]> = LazyLock::new(|| {
+pub static RAY_DIRECTIONS: LazyLock<[Point; RAYS]> = LazyLock::new(|| {
     std::array::from_fn(|ray| Point::from_angle(TAU * (ray as f64 / RAYS as f64 - 0.5)))
 });
 
@@ -28,20 +28,21 @@ pub struct Circle {
     pub radius: f64,
 }
 
-/// A range scan and the way to the goal.
+/// A range scan, the distance to the goal, and the drone's own motion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Observation {
     /// The free distance on each ray as a share of [`SCAN_RANGE`], 0 to 1. The drone faces the
     /// goal: ray `RAYS / 2` points at it, ray 0 away from it, and the rays run anticlockwise.
     /// So the mirror image of ray `k` is ray `(RAYS - k) % RAYS`.
     pub scan: [f32; RAYS],
-    /// The goal less the drone's position, east and north. The scan and the action are already
-    /// turned toward it, so its length is all that a policy needs.
-    pub goal: [f32; 2],
+    /// The distance to the goal.
+    pub goal_distance: f32,
+    /// The move that the drone last made, which its limits may have kept from the one it chose.
+    pub moved: Action,
 }
 
 impl Observation {
-    /// What a drone at `position` sees. `wall` gives the free distance along a direction.
+    /// What a drone at rest at `position` sees. `wall` gives the free distance along a direction.
     ///
     /// ```
     /// # use {wideberth_core::Point, wideberth_sim::{Circle, Observation, RAYS}};
@@ -58,7 +59,7 @@ impl Observation {
     ) -> Self {
         let ahead = facing(goal - position);
         let mut ranges =
-            DIRECTIONS.map(|ray| wall(ahead * ray.x + ahead.left() * ray.y).min(SCAN_RANGE));
+            RAY_DIRECTIONS.map(|ray| wall(ahead * ray.x + ahead.left() * ray.y).min(SCAN_RANGE));
         for circle in circles {
             let offset = circle.at - position;
             if offset.length_squared() > (SCAN_RANGE + circle.radius).powi(2) {
@@ -66,7 +67,7 @@ impl Observation {
             }
             let centre = Point::new(offset.dot(ahead), offset.dot(ahead.left()));
             let outside = offset.length_squared() - circle.radius * circle.radius;
-            for (range, ray) in ranges.iter_mut().zip(&*DIRECTIONS) {
+            for (range, ray) in ranges.iter_mut().zip(&*RAY_DIRECTIONS) {
                 let along = centre.dot(*ray);
                 if along > 0.0 && along * along > outside {
                     *range = range.min(along - (along * along - outside).sqrt());
@@ -75,13 +76,9 @@ impl Observation {
         }
         Self {
             scan: ranges.map(|range| (range.max(0.0) / SCAN_RANGE) as f32),
-            goal: [(goal.x - position.x) as f32, (goal.y - position.y) as f32],
+            goal_distance: position.distance(goal) as f32,
+            moved: Action::default(),
         }
-    }
-
-    /// The distance to the goal.
-    pub fn goal_distance(&self) -> f32 {
-        self.goal[0].hypot(self.goal[1])
     }
 }
 
@@ -118,7 +115,7 @@ fn facing(to_goal: Point) -> Point {
     if to_goal.length_squared() > 0.0 { to_goal.unit() } else { Point::new(1.0, 0.0) }
 }
 
-/// Flies by the range scan and the goal vector alone.
+/// Flies by its observations alone.
 pub trait Policy: Send {
     /// Forgets the last flight.
     fn reset(&mut self);

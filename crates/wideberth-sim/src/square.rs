@@ -1,24 +1,29 @@
 //! The unit square with static and moving circles, in which the methods are trained and compared.
 //!
 //! ```
-//! use wideberth_sim::square::{Ending, Environment, Expert, CircleScene};
+//! use wideberth_sim::square::{Ending, Environment, Expert, SceneOptions};
 //!
-//! let mut environment = Environment::new(CircleScene::training(7, 0));
+//! let mut environment = Environment::new(SceneOptions::STANDARD.training(7, 0));
 //! let mut expert = Expert::space_time();
 //! let ending = environment.fly(|state| expert.act(state));
 //! assert_eq!(ending, Ending::Arrived);
 //! ```
 
+mod dynamic_window;
 mod environment;
 mod expert;
+mod options;
 mod scene;
+mod sensing;
 #[cfg(test)]
 mod tests;
 
+pub use dynamic_window::move_costs;
 pub(crate) use environment::stepped;
 pub use environment::{Ending, Environment, StepResult};
 pub(crate) use expert::opening;
 pub use expert::{Expert, SafetyLayer};
+pub use options::{SceneFamily, SceneOptions};
 pub use scene::CircleScene;
 
 /// The drone's top speed, in sides of the square a second.

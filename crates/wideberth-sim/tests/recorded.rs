@@ -6,6 +6,8 @@ mod crowd;
 mod encounter;
 
 use crowd::{CrowdTrial, orca, space_time};
+use encounter::{LEFT_OUT, TUNED_ON, encounters};
+use wideberth_core::Point;
 use wideberth_sim::Controller;
 
 #[test]
@@ -27,11 +29,22 @@ fn a_dense_crowd_gives_at_most_half_of_orcas_failures() {
 #[test]
 #[ignore = "needs WIDEBERTH_DATA"]
 fn aircraft_that_hold_their_course_are_passed_well_clear() {
-    let all = encounter::encounters(140, 3);
+    let all = encounters(&[&TUNED_ON[..], &LEFT_OUT].concat(), 140, 3);
     let steady: Vec<_> =
         all.iter().filter(|one| one.turn_deg() < 20.0 && one.is_avoidable()).collect();
     assert!(steady.len() > 20);
     assert!(steady.iter().all(|one| one.fly(Controller::Straight).is_none()));
     let lost = steady.iter().filter(|one| one.fly(Controller::SpaceTime).is_none()).count();
     assert!(lost <= 1, "{lost} of {}", steady.len());
+}
+
+#[test]
+#[ignore = "needs WIDEBERTH_DATA"]
+fn giving_way_vertically_in_wind_is_well_clear_and_quick() {
+    let mut cases = encounters(&LEFT_OUT, 200, 3);
+    cases.retain(|case| case.is_avoidable());
+    let flown = cases.iter().filter_map(|case| case.give_way([300.0; 2], Point::new(0.0, 5.0)));
+    let times: Vec<f64> = flown.collect();
+    assert!(times.len() + 2 >= cases.len(), "{} of {}", times.len(), cases.len());
+    assert!(times.iter().sum::<f64>() < 1.3 * times.len() as f64);
 }

@@ -1,12 +1,12 @@
 """Moving obstacles: cross the unit square by a range scan, clear of static and moving circles."""
 
+import copy
 import math
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import Env, spaces
 from gymnasium.error import ResetNeeded
-from gymnasium.utils import EzPickle
 from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _native
 from .._convert import Floats
 from ..errors import BadInput
+from ..moving import Scenes, _encoded, _observed
 from . import _shared
 from ._shared import Image, Info, Outcomes
 
@@ -23,9 +24,11 @@ _SEEDS = 2**64
 _DRONE_RADIUS = 0.012
 
 
-def _observation_space() -> spaces.Space[Any]:
-    """Each ray's free share of its range, then the distance to the goal."""
-    return spaces.Box(0.0, np.array([1.0] * _native.RAYS + [math.sqrt(2)], dtype=np.float32))
+def _observation_space(own_motion: bool) -> spaces.Space[Any]:
+    """Each ray's free share of its range, the distance to the goal, and perhaps the last move."""
+    low = np.array([0.0] * (_native.RAYS + 1) + [-1.0, -1.0], dtype=np.float32)
+    high = np.array([1.0] * _native.RAYS + [math.sqrt(2), 1.0, 1.0], dtype=np.float32)
+    return spaces.Box(_observed(low, own_motion), _observed(high, own_motion))
 
 
 def _action_space() -> spaces.Space[Any]:
@@ -49,19 +52,27 @@ def _picture(drone: list[float], goal: list[float], circles: Floats) -> Image:
     return image
 
 
-class MovingEnv(Env[Array, Array], EzPickle):
+class MovingEnv(Env[Array, Array]):
     """One drone. `reset(seed=s)` gives the first scene of `s`, and each `reset()` the next.
 
     With `evaluation` the scenes are those of `wideberth compare moving`, which no seed gives
-    without it.
+    without it. `own_motion` adds the last move to the observation. A copy or a pickle goes on from
+    the same step.
     """
 
     metadata = _shared.metadata(1 / _native.STEP_S)
 
-    def __init__(self, *, evaluation: bool = False, render_mode: str | None = None) -> None:
-        EzPickle.__init__(self, evaluation=evaluation, render_mode=render_mode)
+    def __init__(
+        self,
+        *,
+        scenes: Scenes | str = "standard",
+        own_motion: bool = False,
+        evaluation: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        self._scenes, self._own_motion = _encoded(scenes), own_motion
         self.render_mode = _shared.checked_render_mode(render_mode)
-        self.observation_space, self.action_space = _observation_space(), _action_space()
+        self.observation_space, self.action_space = _observation_space(own_motion), _action_space()
         self._evaluation, self._is_over = evaluation, False
         self._drones: _native.Drones | None = None
 
@@ -69,10 +80,10 @@ class MovingEnv(Env[Array, Array], EzPickle):
         super().reset(seed=seed)
         self._is_over = False
         if seed is None and self._drones is not None:
-            return self._drones.start_next()[0], {"is_success": False}
+            return _observed(self._drones.start_next()[0], self._own_motion), {"is_success": False}
         first = int(self.np_random.integers(2**63)) if seed is None else seed
-        self._drones = _native.Drones([first % _SEEDS], self._evaluation)
-        return self._drones.observe()[0], {"is_success": False}
+        self._drones = _native.Drones([first % _SEEDS], self._evaluation, self._scenes)
+        return _observed(self._drones.observe()[0], self._own_motion), {"is_success": False}
 
     def step(self, action: ArrayLike) -> tuple[Array, float, bool, bool, Info]:
         if self._is_over:
@@ -81,10 +92,20 @@ class MovingEnv(Env[Array, Array], EzPickle):
         seen, rewards, *flags = _flying(self._drones).step(moves)
         terminated, truncated, arrived = map(bool, flags)
         self._is_over = terminated or truncated
+        seen = _observed(seen, self._own_motion)
         return seen[0], rewards.item(), terminated, truncated, {"is_success": arrived}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle of 0.1.0 holds only the arguments.
+        if "_ezpickle_kwargs" in state:
+            state = vars(MovingEnv(**state["_ezpickle_kwargs"]))
+        vars(self).update(state)
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
+
     def expert_action(self) -> Array:
-        """What the `space-time` planner, which knows every circle's velocity, would do now."""
+        """What the `space-time` planner, which is told the circles' velocities, would do now."""
         action: Array = _flying(self._drones).expert_actions()[0]
         return action
 
@@ -98,11 +119,18 @@ class MovingVectorEnv(VectorEnv[Array, Array, NDArray[Any]]):
     metadata = _shared.vector_metadata(1 / _native.STEP_S)
 
     def __init__(
-        self, num_envs: int = 1, *, evaluation: bool = False, render_mode: str | None = None
+        self,
+        num_envs: int = 1,
+        *,
+        scenes: Scenes | str = "standard",
+        own_motion: bool = False,
+        evaluation: bool = False,
+        render_mode: str | None = None,
     ) -> None:
+        self._scenes, self._own_motion = _encoded(scenes), own_motion
         self.num_envs = _shared.checked_count(num_envs)
         self.render_mode = _shared.checked_render_mode(render_mode)
-        self.single_observation_space = _observation_space()
+        self.single_observation_space = _observation_space(own_motion)
         self.single_action_space = _action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -118,18 +146,22 @@ class MovingVectorEnv(VectorEnv[Array, Array, NDArray[Any]]):
         super().reset(seed=seed[0] if isinstance(seed, list) else seed)
         info = _shared.vector_info(np.zeros(self.num_envs, dtype=np.bool_))
         if seed is None and self._drones is not None:
-            return self._drones.start_next(), info
+            return _observed(self._drones.start_next(), self._own_motion), info
         first = int(self.np_random.integers(2**63)) if seed is None else seed
         seeds = first if isinstance(first, list) else range(first, first + self.num_envs)
-        self._drones = _native.Drones([it % _SEEDS for it in seeds], self._evaluation)
-        return self._drones.observe(), info
+        self._drones = _native.Drones([it % _SEEDS for it in seeds], self._evaluation, self._scenes)
+        return _observed(self._drones.observe(), self._own_motion), info
 
     def step(self, actions: ArrayLike) -> Outcomes:
         moves = np.asarray(actions, np.float32)
         if moves.ndim != 2:
             raise BadInput(f"actions must have the shape ({self.num_envs}, 2), not {moves.shape}")
         seen, rewards, terminated, truncated, arrived = _flying(self._drones).step(moves)
+        seen = _observed(seen, self._own_motion)
         return seen, rewards, terminated, truncated, _shared.vector_info(arrived)
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
 
     def expert_actions(self) -> Array:
         """What the `space-time` planner would do now in each drone's place."""

@@ -94,7 +94,7 @@ pub(crate) fn rate(peak: f32, progress: f32) -> f32 {
 
 /// A network being trained by Adam. Its whole state is plain numbers, so it resumes exactly.
 pub(crate) struct Optimiser {
-    shapes: &'static [LayerShape],
+    shapes: Vec<LayerShape>,
     pub weights: Weights,
     mean: Weights,
     square: Weights,
@@ -103,7 +103,7 @@ pub(crate) struct Optimiser {
 
 impl Optimiser {
     /// Starts from Glorot's uniform weights.
-    pub fn new(shapes: &'static [LayerShape], seed: u64) -> Self {
+    pub fn new(shapes: &[LayerShape], seed: u64) -> Self {
         let zeros = |&(_, inputs, outputs): &LayerShape| Dense {
             weight: Matrix::zeros(inputs, outputs),
             bias: Matrix::zeros(1, outputs),
@@ -114,7 +114,7 @@ impl Optimiser {
             let bound = (6.0 / (inputs + outputs) as f32).sqrt();
             layer.weight.values.fill_with(|| rng.random_range(-bound..bound));
         }
-        Self { shapes, weights, mean: zeros.clone(), square: zeros, updates: 0 }
+        Self { shapes: shapes.into(), weights, mean: zeros.clone(), square: zeros, updates: 0 }
     }
 
     /// Takes one step down the sum of what `loss` returns, and returns that sum.
@@ -147,19 +147,19 @@ impl Optimiser {
     }
 
     pub fn save_model(&self, store: &mut Store) {
-        save(store, "", self.shapes, &self.weights);
+        save(store, "", &self.shapes, &self.weights);
     }
 
     pub fn save_progress(&self, store: &mut Store) {
-        save(store, "adam.mean.", self.shapes, &self.mean);
-        save(store, "adam.square.", self.shapes, &self.square);
+        save(store, "adam.mean.", &self.shapes, &self.mean);
+        save(store, "adam.square.", &self.shapes, &self.square);
         store.note("updates", self.updates);
     }
 
     pub fn restore(&mut self, store: &Store) -> Result<()> {
-        self.weights = load(store, "", self.shapes)?;
-        self.mean = load(store, "adam.mean.", self.shapes)?;
-        self.square = load(store, "adam.square.", self.shapes)?;
+        self.weights = load(store, "", &self.shapes)?;
+        self.mean = load(store, "adam.mean.", &self.shapes)?;
+        self.square = load(store, "adam.square.", &self.shapes)?;
         self.updates = store.noted("updates")?;
         Ok(())
     }

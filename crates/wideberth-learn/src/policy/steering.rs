@@ -31,6 +31,21 @@ pub(super) fn action(logits: &[f32]) -> Action {
     Action { forward, left }
 }
 
+/// The move of each class.
+#[cfg(feature = "neural")]
+pub(super) fn moves() -> [Action; CLASSES] {
+    std::array::from_fn(|class| {
+        let (left, forward) = (class as f32 * TAU / HEADINGS as f32).sin_cos();
+        if class < HEADINGS { Action { forward, left } } else { Action::default() }
+    })
+}
+
+/// Turns values by class into those of the mirror image.
+#[cfg(feature = "neural")]
+pub(super) fn mirror(by_class: &mut [f32; CLASSES]) {
+    by_class[1..HEADINGS].reverse();
+}
+
 /// The probabilities that stand for `action`: its speed is shared between the two nearest headings,
 /// and the rest goes to hovering.
 #[cfg(any(test, feature = "neural"))]

@@ -1,106 +1,77 @@
 //! Behaviour cloning, by default with DAgger (Ross, Gordon and Bagnell, 2011).
 //!
-//! The student soon flies the scenes itself while the expert only says what it would have done, so
+//! The student soon flies the scenes itself while the teacher only says what it would have done, so
 //! the student learns to get out of its own mistakes.
-
-use std::collections::VecDeque;
 
 use burn_tensor::activation::log_softmax;
 use rand::RngExt;
 use rayon::prelude::*;
 use wideberth_draw::Page;
-use wideberth_sim::square::{CircleScene, Ending, Environment, Expert};
-use wideberth_sim::{Action, Circle, MovingMethod, Policy, RAYS};
+use wideberth_sim::square::{Ending, Environment, Expert, SceneOptions, move_costs};
+use wideberth_sim::{Action, MovingMethod, Policy};
 
 use super::NetworkPolicy;
-use super::network::{Features, LstmState, NetworkInputs, forward, shapes};
-use super::steering::{CLASSES, probabilities};
+use super::network::{Architecture, LstmState, NetworkInputs};
+use super::samples::{Lesson, SampleBuffer, TrainingSample};
+use super::steering::{self, CLASSES};
 use crate::net::Matrix;
-use crate::net::training::{Batch, Optimiser, rate};
+use crate::net::training::{Batch, Optimiser, rate, values};
 use crate::random::{RandomStream, Rng};
 use crate::store::Store;
-use crate::train::Evaluation;
 use crate::train::network::NetworkTrainer;
+use crate::train::{Evaluation, Job};
 use crate::{Recipe, Result};
 
-const BUFFER: usize = 200_000;
-const PEAK_RATE: f32 = 2e-3;
+const PEAK_RATE: f32 = 3e-3;
 
-/// The expert keeps a wider berth than it needs itself, which leaves the student room for error.
+/// `rrt-replan` keeps a wider berth than it needs itself, which leaves the student room for error.
 const BERTH: f64 = 0.05;
 
 /// The share of a run after which the student alone is at the controls.
 const HANDOVER: f32 = 0.2;
 
+/// By default one flight in this many is in a standard scene, whatever the others are in.
+const STANDARD_EVERY: u64 = 8;
+
 const UPDATES_PER_ROUND: usize = 20;
 
-/// What was seen, and what the expert did about it.
-#[derive(Clone, Copy)]
-struct TrainingSample {
-    features: Features,
-    action: Action,
-    starts_flight: bool,
-}
+/// An update takes this many samples. For an LSTM they come in stretches of consecutive steps.
+const BATCH: usize = 256;
+const STRETCH: usize = 4;
 
-impl TrainingSample {
-    const NUMBERS: usize = RAYS + 6;
+/// So many updates in a row go on along the same stretches, and carry the LSTM's state. Otherwise
+/// it would never meet the states that it has late in a flight.
+const CHAINED: usize = 4;
 
-    fn mirrored(mut self) -> Self {
-        self.features.scan[1..].reverse();
-        self.features.moved[1] = -self.features.moved[1];
-        self.action.left = -self.action.left;
-        self
-    }
+/// The weight of the divergence from the student to the teacher. The cross-entropy asks that the
+/// good moves be likely, and this that the dangerous ones be unlikely.
+const CAUTION: f32 = 2.0;
 
-    fn to_row(self) -> [f32; Self::NUMBERS] {
-        let (Features { scan, goal_distance, moved }, Action { forward, left }) =
-            (self.features, self.action);
-        let rest = [goal_distance, moved[0], moved[1], forward, left, self.starts_flight.into()];
-        std::array::from_fn(|at| if at < RAYS { scan[at] } else { rest[at - RAYS] })
-    }
-
-    fn from_row(row: [f32; Self::NUMBERS]) -> Self {
-        let [scan @ .., goal_distance, ahead, aside, forward, left, starts_flight] = row;
-        let features = Features { scan, goal_distance, moved: [ahead, aside] };
-        Self { features, action: Action { forward, left }, starts_flight: starts_flight == 1.0 }
-    }
-}
+/// No move counts as less likely than this.
+const LEAST_PROBABILITY: f32 = 1e-9;
 
 type Demonstration = (Vec<TrainingSample>, Ending);
 
 pub(crate) struct CloningTrainer {
     method: MovingMethod,
+    architecture: Architecture,
     recipe: Recipe,
+    scenes: SceneOptions,
     seed: u64,
     optimiser: Optimiser,
-    /// Whole flights, one after another.
-    samples: VecDeque<TrainingSample>,
+    samples: SampleBuffer,
 }
 
 impl CloningTrainer {
-    pub fn new(method: MovingMethod, recipe: Recipe, seed: u64) -> Self {
-        let optimiser = Optimiser::new(shapes(method), seed);
-        Self { method, recipe, seed, optimiser, samples: VecDeque::new() }
+    pub fn new(method: MovingMethod, job: &Job) -> Self {
+        let (architecture, &Job { recipe, scenes, seed, .. }) = (Architecture::of(method), job);
+        let optimiser = Optimiser::new(&architecture.shapes(), seed);
+        let samples = SampleBuffer::default();
+        Self { method, architecture, recipe, scenes, seed, optimiser, samples }
     }
 
     fn student(&self) -> NetworkPolicy {
-        NetworkPolicy::new(self.method, self.optimiser.weights.clone())
-    }
-
-    /// By default two scenes in three get more and faster traffic than the standard, taken from
-    /// other training scenes, so that the policy also copes with crowds.
-    fn scene(&self, episode: u64, rng: &mut Rng) -> CircleScene {
-        let mut scene = CircleScene::training(self.seed, episode);
-        for _ in 0..if self.recipe == Recipe::Paper { 0 } else { episode % 3 } {
-            let speed_factor = rng.random_range(1.0..1.7);
-            for other in CircleScene::training(self.seed, rng.random()).circles {
-                let is_apart = other.at.distance(scene.start) > other.radius + 0.15;
-                if other.velocity.length() > 0.0 && is_apart {
-                    scene.circles.push(Circle { velocity: other.velocity * speed_factor, ..other });
-                }
-            }
-        }
-        scene
+        NetworkPolicy::new(self.architecture, self.optimiser.weights.clone())
     }
 
     /// Flies a training scene, with the student making `student_share` of the moves.
@@ -112,60 +83,101 @@ impl CloningTrainer {
     ) -> Demonstration {
         let rng = &mut RandomStream::Episodes.rng(self.seed, episode);
         let is_paper = self.recipe == Recipe::Paper;
-        let expert = if is_paper { Expert::rrt(rng.random()) } else { Expert::space_time() };
-        let mut expert = expert.with_berth(BERTH);
-        let (mut samples, mut last_goal) = (Vec::new(), None);
-        let ending = Environment::new(self.scene(episode, rng)).fly(|state| {
-            let (observation, action) = (state.observe(), expert.act(state));
-            let features = Features::new(&observation, last_goal.replace(observation.goal));
-            samples.push(TrainingSample { features, action, starts_flight: samples.is_empty() });
+        let mut rrt = is_paper.then(|| Expert::rrt(rng.random()).with_berth(BERTH));
+        let is_standard = !is_paper && episode.is_multiple_of(STANDARD_EVERY);
+        let scenes = if is_standard { SceneOptions::STANDARD } else { self.scenes };
+        let (mut samples, moves) = (Vec::new(), steering::moves());
+        let ending = Environment::new(scenes.training(self.seed, episode)).fly(|state| {
+            let (action, wanted) = match &mut rrt {
+                Some(rrt) => {
+                    let action = rrt.act(state);
+                    (action, steering::probabilities(action))
+                }
+                None => cheapest(move_costs(state, moves)),
+            };
+            let observation = state.observe();
+            samples.push(TrainingSample { observation, wanted, starts_flight: samples.is_empty() });
+            if is_paper {
+                return action;
+            }
             let own = student.act(&observation);
             if rng.random::<f32>() < student_share { own } else { action }
         });
         (samples, ending)
     }
 
-    /// One update on stretches of flight, half of them mirrored. Returns the cross-entropy.
-    fn update(&mut self, rng: &mut Rng, rate: f32) -> f32 {
-        let remembers = self.method == MovingMethod::CnnLstm;
-        let (rows, length) = if remembers { (48, 10) } else { (256, 1) };
-        let firsts: Vec<usize> =
-            (0..rows).map(|_| rng.random_range(0..self.samples.len())).collect();
-        let samples = &self.samples;
+    /// A round's updates. Returns their mean loss.
+    fn learn(&mut self, rng: &mut Rng, rate: f32) -> f32 {
+        let (length, chained) =
+            if self.architecture.has_lstm { (STRETCH, CHAINED) } else { (1, 1) };
+        let (rows, mut total) = (BATCH / length, 0.0);
+        for _ in 0..UPDATES_PER_ROUND / chained {
+            let firsts = Vec::from_iter((0..rows).map(|_| rng.random_range(0..self.samples.len())));
+            let mut state = self.architecture.blank_state(rows);
+            for link in 0..chained {
+                let steps = link * length..(link + 1) * length;
+                let lessons =
+                    Vec::from_iter(steps.flat_map(|step| self.samples.step(&firsts, step)));
+                total += self.update(&lessons, rows, &mut state, rate);
+            }
+        }
+        total / UPDATES_PER_ROUND as f32
+    }
+
+    /// One update on `rows` stretches of flight, given step by step. Returns the loss.
+    fn update(
+        &mut self,
+        lessons: &[Lesson],
+        rows: usize,
+        state: &mut Option<LstmState<Matrix>>,
+        rate: f32,
+    ) -> f32 {
+        let architecture = self.architecture;
+        let inputs = tracked(architecture.inputs(lessons.iter().map(|lesson| lesson.moments)));
+        let caution = if self.recipe == Recipe::Paper { 0.0 } else { CAUTION };
         self.optimiser.descend(rate, |layers| {
-            let mut lstm = remembers.then(|| tracked_blank(rows));
-            let losses = (0..length).map(|step| {
-                let sample = |(row, first): (usize, &usize)| {
-                    let sample = samples[(first + step) % samples.len()];
-                    if row % 2 == 0 { sample } else { sample.mirrored() }
-                };
-                let batch: Vec<TrainingSample> = firsts.iter().enumerate().map(sample).collect();
-                if batch.iter().any(|sample| sample.starts_flight) {
-                    let keep = batch.iter().map(|one| f32::from(!one.starts_flight)).collect();
-                    let keep = Matrix::new(keep, 1).tracked();
-                    lstm = lstm.take().map(|old| LstmState {
-                        output: old.output * keep.clone(),
-                        cell: old.cell * keep,
-                    });
+            let features = architecture.encode(layers, inputs).chunk(lessons.len() / rows, 0);
+            let mut lstm = state.take().map(|state| state.map(Matrix::tracked));
+            let steps = features.into_iter().zip(lessons.chunks(rows)).map(|(features, step)| {
+                if step.iter().any(|lesson| lesson.starts_flight) {
+                    lstm = lstm.take().map(|state| forgetting(state, step));
                 }
-                let inputs = tracked_inputs(batch.iter().map(|sample| sample.features));
-                let wanted = batch.iter().flat_map(|sample| probabilities(sample.action)).collect();
-                log_softmax(forward(layers, inputs, lstm.as_mut()), 1)
-                    * Matrix::new(wanted, CLASSES).tracked()
+                architecture.logits(layers, features, lstm.as_mut())
             });
-            losses.reduce(|sum, loss| sum + loss).expect("a stretch has a step")
-                / -((rows * length) as f32)
+            let chosen = log_softmax(Batch::cat(steps.collect(), 0), 1);
+            let plain = |part: Batch| Matrix { columns: part.dims()[1], values: values(part) };
+            *state = lstm.map(|lstm| lstm.map(plain));
+            loss(chosen, lessons, caution) / lessons.len() as f32
         })
     }
 }
 
-fn tracked_blank(rows: usize) -> LstmState<Batch> {
-    let LstmState { output, cell } = LstmState::blank(rows);
-    LstmState { output: output.tracked(), cell: cell.tracked() }
+/// `state`, wiped where one of `lessons` starts a flight.
+fn forgetting(state: LstmState<Batch>, lessons: &[Lesson]) -> LstmState<Batch> {
+    let keep = lessons.iter().map(|lesson| f32::from(!lesson.starts_flight)).collect();
+    let keep = Matrix::new(keep, 1).tracked();
+    state.map(|part| part * keep.clone())
 }
 
-fn tracked_inputs(batch: impl IntoIterator<Item = Features>) -> NetworkInputs<Batch> {
-    let NetworkInputs { windows, goal } = NetworkInputs::of(batch);
+/// The move of least cost, and probabilities that fall by e with each unit of cost.
+fn cheapest(costs: [f32; CLASSES]) -> (Action, [f32; CLASSES]) {
+    let least = costs.into_iter().fold(f32::INFINITY, f32::min);
+    let odds = costs.map(|cost| (least - cost).exp().max(LEAST_PROBABILITY));
+    let total: f32 = odds.iter().sum();
+    (steering::action(&costs.map(|cost| -cost)), odds.map(|odds| odds / total))
+}
+
+/// The terms of the loss, from the logarithms of the student's probabilities.
+fn loss(chosen: Batch, lessons: &[Lesson], caution: f32) -> Batch {
+    let by_class = |of: fn(f32) -> f32| {
+        Matrix::new(lessons.iter().flat_map(|it| it.wanted.map(of)).collect(), CLASSES).tracked()
+    };
+    let cross_entropy = -(chosen.clone() * by_class(|wanted| wanted));
+    let wanted = by_class(|wanted| wanted.max(LEAST_PROBABILITY).ln());
+    cross_entropy + chosen.clone().exp() * (chosen - wanted) * caution
+}
+
+fn tracked(NetworkInputs { windows, goal }: NetworkInputs<Matrix>) -> NetworkInputs<Batch> {
     NetworkInputs { windows: windows.map(Matrix::tracked), goal: goal.tracked() }
 }
 
@@ -175,9 +187,8 @@ impl NetworkTrainer for CloningTrainer {
     const COLUMNS: &[&str] = &["episode", "steps", "collided", "arrived", "loss"];
 
     fn round(&mut self, episodes: std::ops::Range<u64>, progress: f32) -> Vec<f64> {
-        let student_share = if self.recipe == Recipe::Paper { 0.0 } else { progress / HANDOVER };
         let student = self.student();
-        let fly = |episode| self.demonstrate(student.clone(), episode, student_share);
+        let fly = |episode| self.demonstrate(student.clone(), episode, progress / HANDOVER);
         let flights: Vec<_> = episodes.clone().into_par_iter().map(fly).collect();
         let mean = |of: &dyn Fn(&Demonstration) -> f64| {
             flights.iter().map(of).sum::<f64>() / flights.len() as f64
@@ -186,12 +197,10 @@ impl NetworkTrainer for CloningTrainer {
         let [collided, arrived] = [Ending::Collided, Ending::Arrived]
             .map(|ending| mean(&|flight| f64::from(flight.1 == ending)));
         self.samples.extend(flights.into_iter().flat_map(|flight| flight.0));
-        self.samples.drain(..self.samples.len().saturating_sub(BUFFER));
 
         let rng = &mut RandomStream::Batches.rng(self.seed, episodes.start);
-        let loss: f32 =
-            (0..UPDATES_PER_ROUND).map(|_| self.update(rng, rate(PEAK_RATE, progress))).sum();
-        vec![steps, collided, arrived, f64::from(loss) / UPDATES_PER_ROUND as f64]
+        let loss = self.learn(rng, rate(PEAK_RATE, progress));
+        vec![steps, collided, arrived, loss.into()]
     }
 
     fn optimiser(&self) -> &Optimiser {
@@ -199,11 +208,18 @@ impl NetworkTrainer for CloningTrainer {
     }
 
     fn save_experience(&self, store: &mut Store) {
-        store.put_rows("lessons", self.samples.iter().map(|sample| sample.to_row()));
+        store.note("scenes", self.scenes);
+        self.samples.save(store);
     }
 
     fn restore(&mut self, store: &Store) -> Result<()> {
-        self.samples = store.rows("lessons")?.into_iter().map(TrainingSample::from_row).collect();
+        let held = store.noted("scenes").unwrap_or(SceneOptions::STANDARD);
+        if held != self.scenes {
+            return Err(store.unusable(format_args!("its run has other scenes: {held}")));
+        }
+        self.samples = SampleBuffer::restore(store)?;
+        self.architecture = Architecture::stored(self.method, store);
+        self.optimiser = Optimiser::new(&self.architecture.shapes(), self.seed);
         self.optimiser.restore(store)
     }
 
@@ -211,7 +227,7 @@ impl NetworkTrainer for CloningTrainer {
         let student = self.student();
         let arrives = |index| {
             let (mut student, mut environment) =
-                (student.clone(), Environment::new(CircleScene::evaluation(self.seed, index)));
+                (student.clone(), Environment::new(self.scenes.evaluation(self.seed, index)));
             environment.fly(|state| student.act(&state.observe())) == Ending::Arrived
         };
         let arrivals: Vec<bool> = (0..Evaluation::TRIALS).into_par_iter().map(arrives).collect();
@@ -222,20 +238,27 @@ impl NetworkTrainer for CloningTrainer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::net::training::{convert, values};
+    use crate::net::training::convert;
 
     #[test]
     fn burn_and_plain_matrices_give_the_same_logits() {
-        let weights = NetworkPolicy::open(MovingMethod::CnnLstm, None).unwrap().weights;
-        let layers = convert(&weights, Matrix::tracked);
-        let (mut plain, mut batch) = (LstmState::blank(1), tracked_blank(1));
-        for index in 0..4 {
-            let observation = Environment::new(CircleScene::training(0, index)).observe();
-            let features = Features::new(&observation, Some([0.3, 0.1]));
-            let expected =
-                forward(&weights, NetworkInputs::of([features]), Some(&mut plain)).values;
-            let found = values(forward(&layers, tracked_inputs([features]), Some(&mut batch)));
-            assert!(expected.iter().zip(found).all(|(a, b)| (a - b).abs() < 1e-3));
+        for method in [MovingMethod::Cnn, MovingMethod::CnnLstm] {
+            let NetworkPolicy { architecture, weights, .. } =
+                NetworkPolicy::open(method, None).unwrap();
+            let layers = convert(&weights, Matrix::tracked);
+            let mut plain = architecture.blank_state(1);
+            let mut batch = plain.clone().map(|state| state.map(Matrix::tracked));
+            let mut environment = Environment::new(SceneOptions::HARD.training(0, 0));
+            for _ in 0..4 {
+                let moments =
+                    std::array::from_fn(|_| environment.step(Action::STRAIGHT).observation);
+                let inputs = || architecture.inputs([moments]);
+                let features = architecture.encode(&weights, inputs());
+                let expected = architecture.logits(&weights, features, plain.as_mut()).values;
+                let features = architecture.encode(&layers, tracked(inputs()));
+                let found = values(architecture.logits(&layers, features, batch.as_mut()));
+                assert!(expected.iter().zip(found).all(|(a, b)| (a - b).abs() < 1e-3));
+            }
         }
     }
 }

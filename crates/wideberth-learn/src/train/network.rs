@@ -38,7 +38,7 @@ pub(super) fn for_job(job: &Job) -> Box<dyn Trainer> {
     match job.method {
         LearningMethod::Grid(_) => rounds(local::training::DqnTrainer::new(job.seed), job),
         LearningMethod::Policy(method) => {
-            rounds(policy::training::CloningTrainer::new(method, job.recipe, job.seed), job)
+            rounds(policy::training::CloningTrainer::new(method, job), job)
         }
     }
 }

@@ -21,7 +21,7 @@ fn a_resumed_learner_equals_an_unbroken_one() {
     let map = Some(Arc::new(GridWorld::generate(20, Moves::Four, 0, 0).unwrap()));
     for method in GridMethod::per_map().map(LearningMethod::Grid) {
         for &recipe in Recipe::VARIANTS {
-            let job = Job { method, recipe, seed: 0, episodes: Some(300), map: map.clone() };
+            let job = Job { recipe, episodes: Some(300), map: map.clone(), ..Job::new(method, 0) };
             assert!(files_after(&job, &[], 1) == files_after(&job, &[17], 1), "{method} {recipe}");
         }
     }

@@ -8,10 +8,13 @@ use wideberth_core::{Gnomonic, Point, Space};
 use wideberth_formats::tracks::{self, PositionReport, Recording, Traffic};
 use wideberth_plan::moving::{Hazard, earliest_arrival};
 use wideberth_sim::Controller;
-use wideberth_sim::flight::{ProtectedVolume, TrackPoint, TrafficScenario, TrueTrack, simulate};
+use wideberth_sim::flight::{
+    AltitudeBand, ProtectedVolume, TrackPoint, TrafficScenario, TrueTrack, simulate,
+};
 
-const FLIGHTS: [&str; 7] =
-    ["heli_1", "glider_1", "glider_2", "light_1", "calib_1", "igc_1", "igc_2"];
+/// The flights on which the constants of giving way were chosen, and those that were left out.
+pub const TUNED_ON: [&str; 4] = ["heli_1", "glider_1", "light_1", "igc_1"];
+pub const LEFT_OUT: [&str; 3] = ["glider_2", "calib_1", "igc_2"];
 
 /// 2,000 ft.
 const SEPARATION_M: f64 = 609.6;
@@ -26,14 +29,14 @@ pub struct EncounterCase {
     pub track: TrueTrack,
 }
 
-/// `count` encounters, from each flight in turn. The drone flies at 10 to 20 m/s on any heading,
+/// `count` encounters, from each named flight in turn. The drone flies at 10 to 20 m/s on any heading,
 /// and would hit the aircraft 60 to 180 s after leaving and as long before arriving.
-pub fn encounters(count: usize, seed: u64) -> Vec<EncounterCase> {
+pub fn encounters(names: &[&str], count: usize, seed: u64) -> Vec<EncounterCase> {
     let data = std::env::var("WIDEBERTH_DATA").expect("WIDEBERTH_DATA names the data folder");
     let read = |name| {
         tracks::read(format!("{data}/air/{name}.csv").as_ref()).unwrap().recordings.remove(0)
     };
-    let flights = FLIGHTS.map(read);
+    let flights: Vec<Recording> = names.iter().map(read).collect();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let encounter = |number: usize| {
         let flight = &flights[number % flights.len()];
@@ -66,9 +69,26 @@ pub fn encounters(count: usize, seed: u64) -> Vec<EncounterCase> {
 impl EncounterCase {
     /// The time that `controller` takes over that of the straight line, if it arrives well clear.
     pub fn fly(&self, controller: Controller) -> Option<f64> {
-        let TrafficScenario { from, to, speed, .. } = self.scenario;
-        let flight = simulate(&self.scenario, &self.traffic, None, &controller).unwrap();
-        let straight_s = from.point().distance(to.point()) / speed;
+        self.fly_scenario(&self.scenario, controller)
+    }
+
+    /// The same for `space-time` with a band of so many metres below and above, in `wind`. The
+    /// straight line still meets the aircraft at the same time.
+    pub fn give_way(&self, [below_m, above_m]: [f64; 2], wind: Point) -> Option<f64> {
+        let altitude_m = self.scenario.altitude_m.expect("the recordings have altitudes");
+        let (floor_m, ceiling_m) = (altitude_m - below_m, altitude_m + above_m);
+        let band = Some(AltitudeBand { floor_m, ceiling_m, climb_rate: AltitudeBand::CLIMB_RATE });
+        let windy = TrafficScenario { band, wind, ..self.scenario };
+        let half = windy.to.point();
+        let half = half * (windy.ground_speed(half.unit()) / windy.speed);
+        let scenario = TrafficScenario { from: (-half).into(), to: half.into(), ..windy };
+        self.fly_scenario(&scenario, Controller::SpaceTime)
+    }
+
+    fn fly_scenario(&self, scenario: &TrafficScenario, controller: Controller) -> Option<f64> {
+        let flight = simulate(scenario, &self.traffic, None, &controller).unwrap();
+        let way = scenario.to.point() - scenario.from.point();
+        let straight_s = way.length() / scenario.ground_speed(way.unit());
         flight.succeeded().then_some(flight.duration_s / straight_s)
     }
 

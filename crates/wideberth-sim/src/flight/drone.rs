@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use wideberth_core::Point;
 use wideberth_plan::moving::{IsClear, Trajectory, at_most};
 
-use super::TrafficScenario;
+use super::{TrackPoint, TrafficScenario, TrueTrack};
 
 /// How many directions of thrust are tried when the wanted one leads into a zone.
 const THRUSTS: u32 = 16;
@@ -15,17 +15,56 @@ pub(super) struct Drone<'a> {
     step_s: f64,
     velocity: Point,
     pub flown: Trajectory,
+    /// How far it has risen since departure: then, and after each step.
+    rises: Vec<f64>,
 }
 
 impl<'a> Drone<'a> {
     /// A drone at rest at `start`.
     pub fn new(scenario: &'a TrafficScenario, start: Point) -> Self {
         let flown = Trajectory::starting_at(start);
-        Self { scenario, step_s: scenario.step_s(), velocity: Point::default(), flown }
+        let (step_s, velocity) = (scenario.step_s(), Point::default());
+        Self { scenario, step_s, velocity, flown, rises: vec![0.0] }
     }
 
     pub fn position(&self) -> Point {
         self.flown.end().at
+    }
+
+    fn rise_at(&self, time: f64) -> f64 {
+        let (steps, last) = (time / self.step_s, self.rises.len() - 1);
+        let [before, after] = [0, 1].map(|next| self.rises[last.min(steps as usize + next)]);
+        before + (after - before) * steps.fract()
+    }
+
+    /// Its altitude at `time`, if it has one.
+    pub fn altitude_at(&self, time: f64) -> Option<f64> {
+        let altitude_m = self.scenario.altitude_m? + self.rise_at(time);
+        // Rounding must not carry it out of its band.
+        Some(self.scenario.band.map_or(altitude_m, |it| altitude_m.clamp(it.floor_m, it.ceiling_m)))
+    }
+
+    /// Climbs or descends toward `target_m` for a step, if it has a band to do so in.
+    pub fn climb(&mut self, target_m: Option<f64>) {
+        let TrafficScenario { band, altitude_m, .. } = *self.scenario;
+        if let (Some(band), Some(first_m), Some(target_m)) = (band, altitude_m, target_m) {
+            let (rise, most) = (self.rises[self.rises.len() - 1], band.climb_rate * self.step_s);
+            self.rises.push((target_m - first_m).clamp(rise - most, rise + most));
+        }
+    }
+
+    /// `track`, lowered by as much as the drone has risen. To a drone that held its altitude, it is
+    /// level at the times when the true one was.
+    pub fn as_if_level(&self, track: &TrueTrack) -> TrueTrack {
+        let steps = (1..self.rises.len()).filter_map(|step| track.at(step as f64 * self.step_s));
+        let mut fixes = track.between(0.0, self.flown.end().time);
+        fixes.extend(steps);
+        fixes.sort_by(|a, b| a.time.total_cmp(&b.time));
+        fixes.dedup_by_key(|fix| fix.time);
+        for TrackPoint { time, altitude, .. } in &mut fixes {
+            *altitude = altitude.map(|metres| metres - self.rise_at(*time));
+        }
+        TrueTrack { id: track.id.clone(), fixes }
     }
 
     /// The place to plan from, and how many seconds ahead it lies.
@@ -70,7 +109,8 @@ impl<'a> Drone<'a> {
     fn accelerate(&self, plan: &Trajectory, goal: Point, limit: f64, is_clear: IsClear) -> Point {
         let (speed, step_s, start) = (self.scenario.speed, self.step_s, self.position());
         let gain = limit * step_s;
-        let steer = |wish| self.velocity + at_most(at_most(wish, speed) - self.velocity, gain);
+        let possible = |wish: Point| at_most(wish, self.scenario.ground_speed(wish.unit()));
+        let steer = |wish| self.velocity + at_most(possible(wish) - self.velocity, gain);
         let can_stop = |&velocity: &Point| {
             let braking = velocity * (self.scenario.braking_s(velocity.length()) / 2.0);
             is_clear(start, start + velocity * step_s + braking)

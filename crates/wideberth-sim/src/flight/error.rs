@@ -22,6 +22,12 @@ pub enum SimulationError {
         Space::Planar => "the traffic is in x and y, but the flight is geographic",
     })]
     OtherSpace(Space),
+    /// A band for a drone that has no altitude.
+    #[error("a drone that gives way vertically needs an altitude of its own")]
+    BandWithoutAltitude,
+    /// A band for this method, which flies level.
+    #[error("{0} holds its altitude: only space-time gives way vertically")]
+    FliesLevel(crate::MovingMethod),
     /// A flight that could take this many steps.
     #[error("the flight could take {0:.0} steps, and the limit is {MOST_STEPS}")]
     TooLong(f64),

@@ -138,7 +138,7 @@ impl Simulation {
         let frames = key_frames(&self.path);
         panel.svg.extend(frames.first().map(|first| drone(first.1).travel(&frames, LOOP_S)));
         panel.svg.key(Point::new(10.0, 10.0), &panel.key);
-        panel.finish(&format!("{}, {} s", self.method, number(self.duration_s, 1)))
+        panel.finish(&format!("{}, {} s", self.flown_by, number(self.duration_s, 1)))
     }
 
     /// The plan before and after the replan that changed it most, side by side.

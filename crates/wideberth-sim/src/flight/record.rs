@@ -72,6 +72,8 @@ pub struct Replan {
 pub struct Simulation {
     /// The method that flew.
     pub method: MovingMethod,
+    /// All that made moves: the method, then `+guide` and `+safety` if those made some for it.
+    pub flown_by: String,
     /// What the positions mean.
     pub space: Space,
     /// Whether the drone reached the goal.
@@ -97,6 +99,8 @@ pub struct Simulation {
     pub steps: u32,
     /// In how many of them the safety layer replaced a policy's move.
     pub overrides: u32,
+    /// In how many the guide path moved for a policy: to land, or to stay out of a zone.
+    pub guided: u32,
     /// The drone's path.
     pub path: Vec<PathSample>,
     /// The objects that were near during the flight.

@@ -4,6 +4,7 @@ use wideberth_core::{Gnomonic, Place, Point};
 use wideberth_plan::moving::{MovingObstacle, Trajectory};
 use wideberth_plan::shorten::length;
 
+use super::drone::Drone;
 use super::tracker::HORIZON;
 use super::{
     Encounter, PathSample, Prediction, ProtectedVolume, Replan, Simulation, TrafficPath,
@@ -75,15 +76,16 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Scores `flown` against the true `tracks`.
-    pub fn finish(self, flown: &Trajectory, tracks: &[TrueTrack]) -> Simulation {
-        let scenario = self.scenario;
+    /// Scores the flight of `drone` against the true `tracks`.
+    pub fn finish(self, drone: &Drone, tracks: &[TrueTrack]) -> Simulation {
+        let (scenario, flown) = (self.scenario, &drone.flown);
         let sample = |time: f64, at, alt_m| PathSample {
             time_s: scenario.depart_s + time,
             place: self.place(at),
             alt_m,
         };
-        let own = flown.points().iter().map(|it| sample(it.time, it.at, scenario.altitude_m));
+        let own =
+            flown.points().iter().map(|it| sample(it.time, it.at, drone.altitude_at(it.time)));
         let mut path: Vec<PathSample> = own.collect();
         // The way through the plane and back moves a position in its last digits.
         path[0].place = Place::new(scenario.space, scenario.from);
@@ -91,7 +93,7 @@ impl<'a> Recorder<'a> {
             last.place = Place::new(scenario.space, scenario.to);
         }
         let mut encounters: Vec<Encounter> =
-            tracks.iter().filter_map(|track| self.encounter(flown, track)).collect();
+            tracks.iter().filter_map(|track| self.encounter(drone, track)).collect();
         let closest =
             encounters.iter().min_by(|a, b| a.distance_m.total_cmp(&b.distance_m)).cloned();
         encounters.retain(|encounter| encounter.distance_m < scenario.separation_m);
@@ -108,7 +110,10 @@ impl<'a> Recorder<'a> {
             TrafficPath { id: track.id.clone(), path }
         };
         let traffic = near.map(traffic_path).collect();
+        let Simulation { method, guided, overrides, .. } = self.record;
+        let help = |moves, name| if moves > 0 { name } else { "" };
         Simulation {
+            flown_by: format!("{method}{}{}", help(guided, "+guide"), help(overrides, "+safety")),
             duration_s: flown.end().time,
             // An empty sum is -0.
             length_m: length(&Vec::from_iter(flown.corners())) + 0.0,
@@ -120,8 +125,9 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn encounter(&self, flown: &Trajectory, track: &TrueTrack) -> Option<Encounter> {
-        let near = ProtectedVolume::of(self.scenario).closest(flown, track)?;
+    fn encounter(&self, drone: &Drone, track: &TrueTrack) -> Option<Encounter> {
+        let near =
+            ProtectedVolume::of(self.scenario).closest(&drone.flown, &drone.as_if_level(track))?;
         let reported = track.fixes.partition_point(|fix| fix.time <= near.time).saturating_sub(1);
         Some(Encounter {
             id: track.id.clone(),

@@ -15,7 +15,7 @@ impl fmt::Display for Simulation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (length, duration) = (number(self.length_m, 1), number(self.duration_s, 1));
         let ending = if self.arrived { "arrived" } else { "did not arrive" };
-        let mut lines = vec![format!("{} {ending}: {length} m in {duration} s", self.method)];
+        let mut lines = vec![format!("{} {ending}: {length} m in {duration} s", self.flown_by)];
         let tell = |near: &Encounter| {
             let (distance, time) = (number(near.distance_m, 2), number(near.time_s, 1));
             format!("{distance} m from {} at {time} s", wideberth_core::one_line(&near.id))
@@ -39,8 +39,19 @@ impl fmt::Display for Simulation {
             let spans = spans.join(", ") + more;
             lines.push(format!("no safe plan from {spans}: the drone kept the most room it could"));
         }
-        if let Self { overrides: overrides @ 1.., steps, .. } = self {
-            lines.push(format!("the safety layer replaced {overrides} of {steps} moves"));
+        let altitudes = || self.path.iter().filter_map(|sample| sample.alt_m);
+        let extremes = altitudes().reduce(f64::min).zip(altitudes().reduce(f64::max));
+        if let Some((low, high)) = extremes.filter(|(low, high)| low < high) {
+            let [low, high] = [low, high].map(|metres| number(metres, 0));
+            lines.push(format!("gave way between the altitudes of {low} and {high} m"));
+        }
+        let Self { method, steps, guided, overrides, .. } = self;
+        if guided + overrides > 0 {
+            let own = steps - guided - overrides;
+            lines.push(format!(
+                "of {steps} moves, {method} made {own}, the guide {guided} and the safety layer \
+                 {overrides}"
+            ));
         }
         out.write_str(&lines.join("\n"))
     }

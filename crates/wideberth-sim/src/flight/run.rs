@@ -5,7 +5,7 @@ use std::time::Instant;
 use wideberth_core::{Checker, Gnomonic, Point};
 use wideberth_formats::tracks::Traffic;
 use wideberth_plan::Obstacles;
-use wideberth_plan::moving::{Situation, Trajectory};
+use wideberth_plan::moving::Situation;
 
 use super::drone::Drone;
 use super::error::{Result, SimulationError};
@@ -14,7 +14,7 @@ use super::guide::{self, Guide};
 use super::recorder::Recorder;
 use super::sensor::SensorFeed;
 use super::tracker::TrafficTracker;
-use super::{PathSample, Simulation, TrafficScenario, TrueTrack, Unfinished};
+use super::{PathSample, Simulation, TrackPoint, TrafficScenario, TrueTrack, Unfinished};
 use crate::Controller;
 
 /// Flies `scenario` through `traffic`, clear of the zones that `zones` forbids at any height or
@@ -28,6 +28,9 @@ pub fn simulate(
     scenario.check()?;
     if traffic.space != scenario.space {
         return Err(SimulationError::OtherSpace(traffic.space));
+    }
+    if scenario.band.is_some() && !matches!(controller, Controller::SpaceTime) {
+        return Err(SimulationError::FliesLevel(controller.method()));
     }
     let obstacles = zones.map(|checker| {
         Obstacles::new(checker.airspace(), checker.rules().margin_m, |part| checker.forbids(part))
@@ -44,53 +47,64 @@ pub fn simulate(
     let track = |recording| TrueTrack::new(recording, &projection, scenario.depart_s);
     let tracks: Vec<TrueTrack> = traffic.recordings.iter().map(track).collect();
     let mut recorder = Recorder::new(scenario, projection, controller.method());
-    let flown = match guide {
+    let drone = match guide {
         Ok(guide) => fly(scenario, &tracks, guide, ends, controller, &mut recorder)?,
         Err(reason) => {
             recorder.record.reason = Some(reason);
-            return Ok(recorder.finish(&Trajectory::starting_at(ends[0]), &[]));
+            return Ok(recorder.finish(&Drone::new(scenario, ends[0]), &[]));
         }
     };
-    recorder.record.warnings = super::traffic::warnings(scenario, traffic, flown.end().time);
-    let simulation = recorder.finish(&flown, &tracks);
+    recorder.record.warnings = super::traffic::warnings(scenario, traffic, drone.flown.end().time);
+    let simulation = recorder.finish(&drone, &tracks);
     zones.map_or(Ok(()), |checker| check(checker, scenario, &simulation.path))?;
     Ok(simulation)
 }
 
-fn fly(
-    scenario: &TrafficScenario,
+fn fly<'a>(
+    scenario: &'a TrafficScenario,
     tracks: &[TrueTrack],
     mut guide: Guide,
     [start, goal]: [Point; 2],
     controller: &Controller,
     recorder: &mut Recorder,
-) -> Result<Trajectory> {
+) -> Result<Drone<'a>> {
     let (step_s, steps) = (scenario.step_s(), scenario.steps(guide.length())?);
     let mut feed = SensorFeed::new(scenario, tracks, f64::from(steps) * step_s)?;
     let mut tracker = TrafficTracker::new(scenario)?;
     let mut guidance = Guidance::new(scenario, controller);
     let mut drone = Drone::new(scenario, start);
+    let gives_way = matches!(controller, Controller::SpaceTime)
+        && (scenario.band.is_some() || scenario.wind != Point::default());
     let mut arrived = start == goal;
     while !arrived && recorder.record.steps < steps {
         let now = f64::from(recorder.record.steps) * step_s;
         // The camera looks down the route, so that it does not turn its back on what it dodges.
-        let reports = feed.sense(now, drone.position(), guide.corners()[0] - drone.position())?;
+        let (at, altitude) = (drone.position(), drone.altitude_at(now));
+        let reports =
+            feed.sense(TrackPoint { time: now, at, altitude }, guide.corners()[0] - at)?;
         let began = Instant::now();
         reports.into_iter().try_for_each(|(key, fix)| tracker.update(key, fix))?;
         let (position, lead_s) = drone.pivot();
         guide.advance(position);
-        let predictions = tracker.predict(now + lead_s);
+        let predictions = tracker.predict(now + lead_s, altitude);
         let (obstacles, is_clear) = (&predictions, &|a, b| guide.is_clear(a, b));
         let situation = Situation { position, guide: guide.corners(), obstacles, is_clear };
-        let plan = guidance.plan(now, &situation, guide.length());
+        let (plan, target_m) = if gives_way {
+            let intruders = tracker.intruders(now + lead_s);
+            guidance.give_way(now, &situation, guide.length(), altitude, &intruders)
+        } else {
+            (guidance.plan(now, &situation, guide.length()), None)
+        };
         recorder.record.planning_s.push(began.elapsed().as_secs_f64());
+        drone.climb(target_m);
         arrived = drone.fly(now, &plan.trajectory, goal, is_clear);
         recorder.step(now, plan.safe, plan.trajectory, predictions);
     }
     recorder.record.overrides = guidance.overrides;
+    recorder.record.guided = guidance.guided;
     recorder.record.arrived = arrived;
     recorder.record.reason = (!arrived).then_some(Unfinished::TimedOut);
-    Ok(drone.flown)
+    Ok(drone)
 }
 
 /// Has the checker pass the path as it will be handed out. Every forbidden zone blocks, at all

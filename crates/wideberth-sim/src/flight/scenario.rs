@@ -1,6 +1,7 @@
 //! What is to be flown.
 
-use wideberth_core::{Coord, Space};
+use wideberth_core::{Coord, Point, Space};
+use wideberth_plan::moving::Trajectory;
 
 use super::{Result, Sensor, SimulationError};
 
@@ -10,7 +11,38 @@ pub(super) const MOST_STEPS: f64 = 1e6;
 /// Within this distance the flight's plane is true to 0.1%.
 const LONGEST_TRIP_M: f64 = 200_000.0;
 
-/// A flight at one altitude from one place to another. Units are metres and seconds.
+/// The wind may have at most this share of the drone's speed.
+const STRONGEST_WIND: f64 = 0.9;
+
+/// The altitudes between which a drone may give way, on the traffic's datum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AltitudeBand {
+    /// The lowest.
+    pub floor_m: f64,
+    /// The highest.
+    pub ceiling_m: f64,
+    /// How fast the drone climbs and descends, in metres a second.
+    pub climb_rate: f64,
+}
+
+impl AltitudeBand {
+    /// A usual climb rate for a multirotor.
+    pub const CLIMB_RATE: f64 = 3.0;
+
+    /// The band with the limits that are given, if any is. The other is `altitude_m`.
+    pub fn about(
+        altitude_m: f64,
+        floor_m: Option<f64>,
+        ceiling_m: Option<f64>,
+        climb_rate: f64,
+    ) -> Option<Self> {
+        floor_m.or(ceiling_m)?;
+        let [floor_m, ceiling_m] = [floor_m, ceiling_m].map(|limit| limit.unwrap_or(altitude_m));
+        Some(Self { floor_m, ceiling_m, climb_rate })
+    }
+}
+
+/// A flight from one place to another. Units are metres and seconds.
 #[derive(Clone, Debug)]
 pub struct TrafficScenario {
     /// Whether positions are geographic or planar.
@@ -21,7 +53,7 @@ pub struct TrafficScenario {
     pub to: Coord,
     /// The time of departure on the traffic's clock.
     pub depart_s: f64,
-    /// The drone's top speed.
+    /// The drone's top speed through the air.
     pub speed: f64,
     /// Its largest acceleration. Without one it turns on the spot.
     pub acceleration: Option<f64>,
@@ -31,6 +63,10 @@ pub struct TrafficScenario {
     pub vertical_separation_m: f64,
     /// The drone's altitude, on the traffic's datum. Without it all traffic counts as level.
     pub altitude_m: Option<f64>,
+    /// Where `space-time` may climb or descend to give way. Without it the drone holds its altitude.
+    pub band: Option<AltitudeBand>,
+    /// The air's velocity, east and north.
+    pub wind: Point,
     /// When to give up, from departure. The default is ten times what the route takes unhindered,
     /// plus the time to fly 100 separations.
     pub time_limit_s: Option<f64>,
@@ -56,6 +92,8 @@ impl TrafficScenario {
             separation_m,
             vertical_separation_m: Self::VERTICAL_SEPARATION_M,
             altitude_m: None,
+            band: None,
+            wind: Point::default(),
             time_limit_s: None,
             sensor: Sensor::EXACT,
             seed: 0,
@@ -66,6 +104,23 @@ impl TrafficScenario {
     /// set of constants serves a crowd at 0.6 m and aircraft at 600 m.
     pub(super) fn time_scale(&self) -> f64 {
         self.separation_m / self.speed
+    }
+
+    /// The speed over the ground that the drone can hold on every course.
+    pub(super) fn sure_speed(&self) -> f64 {
+        self.speed - self.wind.length()
+    }
+
+    /// Its top speed over the ground along the unit vector `course`: the wind triangle.
+    pub fn ground_speed(&self, course: Point) -> f64 {
+        self.wind.dot(course) + (self.speed.powi(2) - self.wind.cross(course).powi(2)).sqrt()
+    }
+
+    /// Adds legs through `corners` to `trajectory`, each at the top speed over the ground.
+    pub(super) fn fly_on(&self, trajectory: &mut Trajectory, corners: &[Point]) {
+        for &corner in corners {
+            trajectory.fly_on(&[corner], self.ground_speed((corner - trajectory.end().at).unit()));
+        }
     }
 
     /// The time that braking from `speed` takes.
@@ -80,7 +135,7 @@ impl TrafficScenario {
 
     /// How many steps the flight may take if its route is `length_m` long.
     pub(super) fn steps(&self, length_m: f64) -> Result<u32> {
-        let usual = 10.0 * length_m / self.speed + 100.0 * self.time_scale();
+        let usual = 10.0 * length_m / self.sure_speed() + 100.0 * self.time_scale();
         let to_speed = self.braking_s(self.speed);
         let steps = (self.time_limit_s.unwrap_or(usual + 10.0 * to_speed) / self.step_s()).ceil();
         if steps > MOST_STEPS { Err(SimulationError::TooLong(steps)) } else { Ok(steps as u32) }
@@ -95,6 +150,10 @@ impl TrafficScenario {
             Sensor::Reports { noise_m, dropout } => (Some(noise_m), Some(dropout), None),
             Sensor::Camera { range_m } => (None, None, Some(range_m)),
         };
+        if self.band.is_some() && self.altitude_m.is_none() {
+            return Err(SimulationError::BandWithoutAltitude);
+        }
+        let altitude_m = self.altitude_m.unwrap_or_default();
         let trip = self.space.distance(self.from, self.to);
         let settings = [
             ("speed", Some(self.speed), 0.001, 1000.0),
@@ -102,6 +161,10 @@ impl TrafficScenario {
             ("separation", Some(self.separation_m), 0.001, 1e5),
             ("vertical separation", Some(self.vertical_separation_m), 0.001, 1e5),
             ("altitude", self.altitude_m, -1e5, 1e5),
+            ("wind's speed", Some(self.wind.length()), 0.0, STRONGEST_WIND * self.speed),
+            ("lowest altitude", self.band.map(|band| band.floor_m), -1e5, altitude_m),
+            ("highest altitude", self.band.map(|band| band.ceiling_m), altitude_m, 1e5),
+            ("climb rate", self.band.map(|band| band.climb_rate), 0.001, 1000.0),
             ("departure time", Some(self.depart_s), -1e11, 1e11),
             ("time limit", self.time_limit_s, 0.001, 1e7),
             ("noise", noise_m, 0.0, 1e5),

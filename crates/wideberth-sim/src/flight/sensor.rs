@@ -65,7 +65,9 @@ pub(super) struct Camera<'a> {
     lens: RangeCamera,
     association: Tracks<3>,
     tracks: &'a [TrueTrack],
-    altitude_m: Option<f64>,
+    /// Traffic without an altitude is shown level with the drone, which must not take that for an
+    /// altitude that it can climb away from.
+    tells_altitudes: bool,
 }
 
 impl<'a> SensorFeed<'a> {
@@ -86,38 +88,43 @@ impl<'a> SensorFeed<'a> {
                 let body_m = (scenario.separation_m / 3.0).min(LARGEST_BODY_M);
                 let lens = RangeCamera::new(range_m, body_m, scenario.seed);
                 let association = Tracks::new(filter_settings(scenario)?, lifetime);
-                let altitude_m = scenario.altitude_m;
-                Self::Camera(Box::new(Camera { lens, association, tracks, altitude_m }))
+                let mut fixes = tracks.iter().flat_map(|track| &track.fixes);
+                let tells_altitudes =
+                    scenario.band.is_none() || fixes.all(|fix| fix.altitude.is_some());
+                Self::Camera(Box::new(Camera { lens, association, tracks, tells_altitudes }))
             }
         })
     }
 
-    /// What is new at `now` to a drone at `at` that faces along `heading`.
-    pub fn sense(&mut self, now: f64, at: Point, heading: Point) -> Result<Reports> {
+    /// What is new to a drone at `own` that faces along `heading`.
+    pub fn sense(&mut self, own: TrackPoint, heading: Point) -> Result<Reports> {
         match self {
             Self::Reports(pending) => {
-                let due = || pending.pop_if(|report| report.1.time <= now + CLOCK_BLUR_S);
+                let due = || pending.pop_if(|report| report.1.time <= own.time + CLOCK_BLUR_S);
                 Ok(std::iter::from_fn(due).collect())
             }
-            Self::Camera(camera) => camera.look(now, at, heading),
+            Self::Camera(camera) => camera.look(own, heading),
         }
     }
 }
 
 impl Camera<'_> {
-    fn look(&mut self, now: f64, at: Point, heading: Point) -> Result<Reports> {
-        let level = self.altitude_m.unwrap_or(0.0);
+    fn look(&mut self, own: TrackPoint, heading: Point) -> Result<Reports> {
+        let (now, at, level) = (own.time, own.at, own.altitude.unwrap_or(0.0));
         let drone = Vector3::new(at.x, at.y, level);
         let ray = |fix: TrackPoint| {
-            let altitude = self.altitude_m.and(fix.altitude).unwrap_or(level);
+            let altitude = own.altitude.and(fix.altitude).unwrap_or(level);
             Vector3::new(fix.at.x, fix.at.y, altitude) - drone
         };
         let rays = self.tracks.iter().filter_map(|track| track.at(now)).map(ray).collect();
         let seen = self.lens.detect(now, heading, rays).into_iter();
         let seen: Vec<[f64; 3]> = seen.map(|ray| (ray + drone).into()).collect();
         let keys = self.association.update(now, &seen)?;
-        let fix =
-            |[x, y, z]: [f64; 3]| TrackPoint { time: now, at: Point::new(x, y), altitude: Some(z) };
+        let fix = |[x, y, z]: [f64; 3]| TrackPoint {
+            time: now,
+            at: Point::new(x, y),
+            altitude: self.tells_altitudes.then_some(z),
+        };
         Ok(keys.into_iter().zip(seen).map(|(key, place)| (key as usize, fix(place))).collect())
     }
 }

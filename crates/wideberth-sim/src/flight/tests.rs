@@ -207,3 +207,91 @@ fn a_heavy_drone_gets_round_hairpins_with_no_margin() {
         assert!(flight.arrived, "{scenario:?} {tip} {width}");
     }
 }
+
+/// A fast aircraft at 100 m, head on. The drone has 600 m to keep, or 76.2 m in altitude.
+fn meeting() -> (TrafficScenario, Traffic) {
+    let (from, to) = (Coord::new(0.0, 0.0), Coord::new(3000.0, 0.0));
+    let scenario = TrafficScenario::new(Space::Planar, from, to, 15.0, 600.0);
+    let traffic = steady(Point::new(6500.0, 0.0), Point::new(-50.0, 0.0), Some(100.0));
+    (TrafficScenario { altitude_m: Some(100.0), ..scenario }, traffic)
+}
+
+#[test]
+fn it_gives_way_vertically_within_its_band_and_its_climb_rate() {
+    let (level, traffic) = meeting();
+    let band = Some(AltitudeBand { floor_m: 60.0, ceiling_m: 350.0, climb_rate: 2.5 });
+    let [level, banded] = [level.clone(), TrafficScenario { band, ..level }]
+        .map(|it| simulate(&it, &traffic, None, &Controller::SpaceTime).unwrap());
+    assert!(
+        banded.succeeded() && banded.duration_s < 210.0 && level.duration_s > 230.0,
+        "{banded}"
+    );
+    for [a, b] in banded.path.array_windows() {
+        let (before_m, after_m) = (a.alt_m.unwrap(), b.alt_m.unwrap());
+        assert!((60.0..=350.0).contains(&after_m));
+        assert!((after_m - before_m).abs() <= 2.5 * (b.time_s - a.time_s) + 1e-6);
+        let distance = b.place.coord().point().distance(Point::new(6500.0 - 50.0 * b.time_s, 0.0));
+        assert!(distance >= 600.0 || after_m >= 176.2);
+    }
+    assert!(banded.path.last().unwrap().alt_m < Some(110.0), "it comes back afterward");
+}
+
+#[test]
+fn it_does_not_climb_away_from_traffic_of_unknown_altitude() {
+    let band = Some(AltitudeBand { floor_m: 0.0, ceiling_m: 400.0, climb_rate: 3.0 });
+    let traffic = steady(Point::new(900.0, 0.0), Point::new(-20.0, 0.0), None);
+    for sensor in [Sensor::EXACT, Sensor::Camera { range_m: 400.0 }] {
+        let scenario = TrafficScenario { altitude_m: Some(100.0), band, sensor, ..eastward(0) };
+        let flight = simulate(&scenario, &traffic, None, &Controller::SpaceTime).unwrap();
+        assert!(flight.succeeded() && flight.path.iter().all(|it| it.alt_m == Some(100.0)));
+    }
+}
+
+#[test]
+fn a_drone_that_climbs_through_an_object_is_scored_as_level_with_it() {
+    let band = Some(AltitudeBand { floor_m: 0.0, ceiling_m: 900.0, climb_rate: 100.0 });
+    let scenario = TrafficScenario { altitude_m: Some(0.0), band, ..eastward(0) };
+    let mut drone = super::drone::Drone::new(&scenario, Point::default());
+    (0..20).for_each(|_| drone.climb(Some(900.0)));
+    drone.flown.push(10.0, Point::new(100.0, 0.0));
+    let fix = |time| TrackPoint { time, at: Point::default(), altitude: Some(476.2) };
+    let track = TrueTrack { id: String::new(), fixes: vec![fix(-5.0), fix(50.0)] };
+    let closest = ProtectedVolume::of(&scenario).closest(&drone.flown, &drone.as_if_level(&track));
+    assert!((closest.unwrap().distance - 40.0).abs() < 1e-6, "level from 400 m, after 4 s");
+}
+
+#[test]
+fn the_wind_sets_the_time_and_no_method_outflies_its_airspeed() {
+    for (wind, straight_s) in [((5.0, 0.0), 40.0), ((-5.0, 0.0), 120.0), ((0.0, 6.0), 75.0)] {
+        let calm = crossing_traffic(&eastward(1), 4).unwrap();
+        let mut scenario = TrafficScenario { wind: Point::new(wind.0, wind.1), ..eastward(1) };
+        let straight = simulate(&scenario, &calm, None, &Controller::Straight).unwrap();
+        assert!((straight.duration_s - straight_s).abs() < 1e-6);
+        for (method, acceleration) in [
+            (Controller::SpaceTime, None),
+            (Controller::SpaceTime, Some(5.0)),
+            (Controller::RrtReplan, None),
+            (blind(true), None),
+        ] {
+            scenario.acceleration = acceleration;
+            let flight = simulate(&scenario, &calm, None, &method).unwrap();
+            let is_searched = matches!(method, Controller::SpaceTime);
+            assert!(flight.arrived && (flight.succeeded() || !is_searched), "{wind:?} {flight}");
+            for [a, b] in flight.trajectory(&Gnomonic::PLANAR).points().array_windows() {
+                let airspeed = ((b.at - a.at) / (b.time - a.time)).distance(scenario.wind);
+                assert!(airspeed <= 10.0 + 1e-4, "{airspeed} {flight}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_flight_is_labelled_by_all_that_made_its_moves() {
+    let traffic = steady(Point::new(900.0, 0.0), Point::new(-20.0, 0.0), None);
+    let [planned, bare, guarded] = [Controller::SpaceTime, blind(false), blind(true)]
+        .map(|method| simulate(&eastward(0), &traffic, None, &method).unwrap());
+    let labels = [&planned, &bare, &guarded].map(|flight| flight.flown_by.as_str());
+    assert_eq!(labels, ["space-time", "cnn+guide", "cnn+guide+safety"]);
+    // The last 18 m, at 5 m a step.
+    assert_eq!((planned.guided, bare.guided, bare.steps), (0, 3, 120));
+}

@@ -9,7 +9,8 @@ use wideberth_core::Point;
 use wideberth_plan::moving::MovingObstacle;
 use wideberth_track::{Filter, FilterError, FilterMethod, FilterSettings};
 
-use super::{ProtectedVolume, TrackPoint, TrafficScenario};
+use super::give_way::Intruder;
+use super::{TrackPoint, TrafficScenario};
 
 /// How far ahead traffic is predicted, and for how long its uncertainty is let grow.
 pub(super) const HORIZON: f64 = 15.0;
@@ -58,6 +59,9 @@ struct ObstacleTrack {
     mean_velocity: Point,
     /// How far its velocity has lately been from that.
     velocity_spread: f64,
+    /// The same two of its climb rate.
+    mean_climb_rate: f64,
+    climb_spread: f64,
     /// Its place in the order of first reports, which the future cannot change.
     rank: usize,
 }
@@ -68,7 +72,8 @@ pub(super) struct TrafficTracker {
     started: usize,
     settings: FilterSettings,
     noise_m: f64,
-    volume: ProtectedVolume,
+    separation_m: f64,
+    vertical_separation_m: f64,
     speed: f64,
     time_scale: f64,
     /// The wait for the latest report that was not an object's first.
@@ -83,7 +88,8 @@ impl TrafficTracker {
             // A report that surprises may be a swerve, and ignoring one is the greater harm.
             settings: filter_settings(scenario)?.without_gate(),
             noise_m: scenario.sensor.noise_m(),
-            volume: ProtectedVolume::of(scenario),
+            separation_m: scenario.separation_m,
+            vertical_separation_m: scenario.vertical_separation_m,
             speed: scenario.speed,
             time_scale: scenario.time_scale(),
             usual_period: None,
@@ -101,6 +107,8 @@ impl TrafficTracker {
                 period: None,
                 mean_velocity: Point::default(),
                 velocity_spread: 0.0,
+                mean_climb_rate: 0.0,
+                climb_spread: 0.0,
                 rank: self.started,
             };
             self.started += 1;
@@ -125,24 +133,59 @@ impl TrafficTracker {
         track.mean_velocity = track.mean_velocity.lerp(velocity, weight(1.0));
         track.velocity_spread +=
             (velocity.distance(track.mean_velocity) - track.velocity_spread) * weight(GROWTH_TIME);
+        let climb = track.vertical.as_ref().map_or(0.0, |it| it.predict(fix.time).velocity[0]);
+        track.mean_climb_rate += (climb - track.mean_climb_rate) * weight(1.0);
+        track.climb_spread +=
+            ((climb - track.mean_climb_rate).abs() - track.climb_spread) * weight(GROWTH_TIME);
         track.period = Some(track.period.map_or(period, |longest| longest.max(period)));
         self.usual_period = Some(period);
         Ok(())
     }
 
-    /// The predictions from `time` on, in seconds after it. Objects long silent are forgotten.
-    pub fn predict(&mut self, time: f64) -> Vec<MovingObstacle> {
+    /// The predictions from `time` on, in seconds after it, for a drone at `altitude_m`. Objects
+    /// long silent are forgotten.
+    pub fn predict(&mut self, time: f64, altitude_m: Option<f64>) -> Vec<MovingObstacle> {
         self.tracks.retain(|_, track| {
             let period = track.period.or(self.usual_period).unwrap_or(f64::INFINITY);
             time - track.horizontal.time()
                 <= (MISSED_REPORTS * period).max(MEMORY * self.time_scale)
         });
-        let mut tracks: Vec<&ObstacleTrack> = self.tracks.values().collect();
-        tracks.sort_unstable_by_key(|track| track.rank);
-        tracks.into_iter().filter_map(|track| self.obstacle(track, time)).collect()
+        self.ranked().filter_map(|track| self.obstacle(track, time, altitude_m)).collect()
     }
 
-    fn obstacle(&self, track: &ObstacleTrack, time: f64) -> Option<MovingObstacle> {
+    /// Each object as of its last report, which is so many seconds old at `time`.
+    pub fn intruders(&self, time: f64) -> Vec<Intruder> {
+        let intruder = |track: &ObstacleTrack| {
+            let reported = track.horizontal.time();
+            let estimate = track.horizontal.predict(reported);
+            let vertical = track.vertical.as_ref().map(|filter| filter.predict(reported));
+            Intruder {
+                at: point(estimate.position),
+                velocity: point(estimate.velocity),
+                mean_velocity: track.mean_velocity,
+                velocity_spread: track.period.map_or(self.speed, |_| track.velocity_spread),
+                altitude_m: vertical.as_ref().map(|it| it.position[0]),
+                climb_rate: vertical.map_or(0.0, |it| it.velocity[0]),
+                mean_climb_rate: track.mean_climb_rate,
+                climb_spread: track.climb_spread,
+                age_s: (time - reported).max(0.0),
+            }
+        };
+        self.ranked().map(intruder).collect()
+    }
+
+    fn ranked(&self) -> impl Iterator<Item = &ObstacleTrack> {
+        let mut tracks: Vec<&ObstacleTrack> = self.tracks.values().collect();
+        tracks.sort_unstable_by_key(|track| track.rank);
+        tracks.into_iter()
+    }
+
+    fn obstacle(
+        &self,
+        track: &ObstacleTrack,
+        time: f64,
+        own_m: Option<f64>,
+    ) -> Option<MovingObstacle> {
         let estimate = track.horizontal.predict(time);
         let (age, velocity) = ((time - track.horizontal.time()).max(0.0), point(estimate.velocity));
         let turning = GROWTH_BY_TURNING * self.time_scale / (self.time_scale + TURNING_S);
@@ -159,20 +202,21 @@ impl TrafficTracker {
         Some(MovingObstacle {
             at: point(estimate.position),
             velocity,
-            separation: self.volume.radius,
-            spread: LEAST_SPREAD * self.volume.radius + 2.0 * self.noise_m + staleness,
+            separation: self.separation_m,
+            spread: LEAST_SPREAD * self.separation_m + 2.0 * self.noise_m + staleness,
             growth,
             growth_time,
-            from: self.level_from(track, age)?,
+            from: self.level_from(track, age, own_m)?,
             until: HORIZON * self.time_scale,
         })
     }
 
     /// How soon the object could be level with the drone, if that is soon enough to matter.
-    fn level_from(&self, track: &ObstacleTrack, age: f64) -> Option<f64> {
-        let (Some((floor, top)), Some(vertical)) = (self.volume.band, &track.vertical) else {
+    fn level_from(&self, track: &ObstacleTrack, age: f64, own_m: Option<f64>) -> Option<f64> {
+        let (Some(own_m), Some(vertical)) = (own_m, &track.vertical) else {
             return Some(0.0);
         };
+        let (floor, top) = (own_m - self.vertical_separation_m, own_m + self.vertical_separation_m);
         let estimate = vertical.predict(vertical.time());
         let (altitude, climb) = (estimate.position[0], estimate.velocity[0]);
         let (gap, closing) =

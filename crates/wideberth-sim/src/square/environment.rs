@@ -1,8 +1,10 @@
 //! Stepping through a scene.
 
 use wideberth_core::Point;
+use wideberth_plan::moving::at_most;
 
-use super::{CircleScene, GOAL_RADIUS, MAX_STEPS, SPEED, STEP_S};
+use super::sensing::SquareSensor;
+use super::{CircleScene, GOAL_RADIUS, MAX_STEPS, SPEED, STEP_S, SceneOptions};
 use crate::{Action, Circle, Observation};
 
 /// How a flight ended.
@@ -33,8 +35,11 @@ pub struct StepResult {
 #[derive(Clone, Debug)]
 pub struct Environment {
     position: Point,
+    velocity: Point,
     goal: Point,
     circles: Vec<Circle>,
+    options: SceneOptions,
+    sensor: SquareSensor,
     steps: u32,
     ending: Option<Ending>,
 }
@@ -42,8 +47,10 @@ pub struct Environment {
 impl Environment {
     /// The drone at the start of `scene`.
     pub fn new(scene: CircleScene) -> Self {
-        let CircleScene { start, goal, circles } = scene;
-        Self { position: start, goal, circles, steps: 0, ending: None }
+        let sensor = SquareSensor::new(&scene);
+        let CircleScene { start, goal, circles, options, .. } = scene;
+        let velocity = Point::default();
+        Self { position: start, velocity, goal, circles, options, sensor, steps: 0, ending: None }
     }
 
     /// Flies one step and looks round.
@@ -69,8 +76,8 @@ impl Environment {
             return self.ending;
         }
         let from = self.position;
-        let to = from + action.share(self.goal - from) * (SPEED * STEP_S);
-        self.position = Point::new(to.x.clamp(0.0, 1.0), to.y.clamp(0.0, 1.0));
+        let wish = action.share(self.goal - from) * SPEED;
+        (self.position, self.velocity) = self.steered(from, self.velocity, wish);
         self.steps += 1;
         let mut collided = false;
         for circle in &mut self.circles {
@@ -80,6 +87,7 @@ impl Environment {
             let nearest = Point::default().nearest_on(from - at, self.position - circle.at);
             collided |= nearest.length_squared() < radius * radius;
         }
+        self.sensor.listen(self.steps, self.position, &self.circles);
         self.ending = if collided {
             Some(Ending::Collided)
         } else if self.position.distance(self.goal) <= GOAL_RADIUS {
@@ -88,6 +96,17 @@ impl Environment {
             (self.steps >= MAX_STEPS).then_some(Ending::TimedOut)
         };
         self.ending
+    }
+
+    /// The place and velocity after a step in which the drone wants the velocity `wish`.
+    pub(super) fn steered(&self, from: Point, velocity: Point, wish: Point) -> (Point, Point) {
+        let velocity = match self.options.acceleration {
+            Some(limit) => velocity + at_most(wish - velocity, limit * SPEED * STEP_S),
+            None => wish,
+        };
+        let to = from + velocity * STEP_S;
+        let to = Point::new(to.x.clamp(0.0, 1.0), to.y.clamp(0.0, 1.0));
+        (to, (to - from) / STEP_S)
     }
 
     /// Flies to the end, asking `choose` for each move.
@@ -99,12 +118,35 @@ impl Environment {
         }
     }
 
-    /// What the drone sees: the circles and the walls.
+    /// What the drone sees: the circles and the walls, in the last scan that was not lost.
     pub fn observe(&self) -> Observation {
-        let to_wall = |at: f64, along: f64| if along > 0.0 { 1.0 - at } else { at } / along.abs();
-        Observation::sense(self.position, self.goal, &self.circles, |ray| {
-            to_wall(self.position.x, ray.x).min(to_wall(self.position.y, ray.y))
-        })
+        let to_goal = self.goal - self.position;
+        Observation {
+            scan: self.sensor.scan(self.goal),
+            goal_distance: to_goal.length() as f32,
+            moved: Action::from_share(self.velocity / SPEED, to_goal),
+        }
+    }
+
+    /// What a planner is told of each circle at this step: nothing, if it is hidden or the report
+    /// is lost.
+    pub(super) fn sightings(&self) -> Vec<Option<Circle>> {
+        self.sensor.sightings(self.steps)
+    }
+
+    pub(super) fn options(&self) -> SceneOptions {
+        self.options
+    }
+
+    /// The drone's velocity over the last step.
+    pub(super) fn velocity(&self) -> Point {
+        self.velocity
+    }
+
+    /// How far ahead, in seconds of its velocity, the drone could come to rest.
+    pub(super) fn braking_lead_s(&self) -> f64 {
+        let braking_s = |limit| self.velocity.length() / (limit * SPEED);
+        self.options.acceleration.map_or(0.0, |limit| (braking_s(limit) - STEP_S).max(0.0) / 2.0)
     }
 
     /// Where the drone is.
@@ -117,7 +159,7 @@ impl Environment {
         self.goal
     }
 
-    /// The circles as they are now.
+    /// The circles as they truly are now.
     pub fn circles(&self) -> &[Circle] {
         &self.circles
     }
