@@ -232,7 +232,10 @@ def simulate(
         raise BadInput("`noise` and `dropout` are for reports; the camera has its own errors")
     if planar is None:
         planar = zones is not None and zones.planar
-    problem, inputs = None, _convert.real_paths([] if traffic is None else [_convert.source(traffic)])
+    problem, inputs = (
+        None,
+        _convert.real_paths([] if traffic is None else [_convert.source(traffic)]),
+    )
     if zones is not None:
         if zones.planar != planar:
             raise BadInput("the zones and the flight must both be planar, or both geographic")

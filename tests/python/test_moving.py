@@ -7,9 +7,8 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env, data_equivalence
-
 import wideberth
+from gymnasium.utils.env_checker import check_env, data_equivalence
 from wideberth import moving
 from wideberth.envs import MovingEnv, MovingVectorEnv
 

@@ -75,10 +75,17 @@ impl PolicyPilot {
                 radius: (it.separation + it.spread.min(it.separation / 4.0)) / side_m,
             })
             .collect();
+        // The way to the aim is clear of zones, so they matter only while there is traffic to dodge.
+        let is_in_scan = |it: &Circle| it.at.distance(position / side_m) < SCAN_RANGE + it.radius;
+        let shows_zones = circles.iter().any(is_in_scan);
         let wall = |ray: Point| {
             let sight = SCAN_RANGE - ZONE_SETBACK;
             let is_free = |share| is_clear(position, position + ray * (share * sight * side_m));
-            if is_free(1.0) { SCAN_RANGE } else { ZONE_SETBACK + sight * bisect(7, is_free) }
+            if !shows_zones || is_free(1.0) {
+                SCAN_RANGE
+            } else {
+                ZONE_SETBACK + sight * bisect(7, is_free)
+            }
         };
         let flown = self.last.map_or(Point::default(), |last| position - last.from);
         let observation = Observation {
