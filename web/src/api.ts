@@ -88,6 +88,8 @@ export interface FlightOptions {
   turn_radius: number | null;
   /** The least distance over or under a zone. */
   vertical_margin: number;
+  /** How much later than `depart` it may leave, if that makes the flight shorter. */
+  wait: number;
   /** A steady wind. */
   wind: Wind | null;
 }
@@ -120,6 +122,24 @@ export interface DepartureWindow {
   earliest: string;
   /** The last. */
   latest: string;
+}
+
+/** A position, as JSON gives it. */
+export interface Place {
+  /** Degrees north. */
+  lat: number;
+  /** Degrees east. */
+  lon: number;
+}
+
+/** A wait in the air. */
+export interface Hold {
+  /** Where. */
+  at: Place;
+  /** Metres from the start. */
+  distance_m: number;
+  /** For how long. */
+  seconds: number;
 }
 
 /** Positions as one flat list, latitude first and to a centimetre, which is quick to parse. */
@@ -170,8 +190,12 @@ export interface RouteWaypoint {
 export interface Crossed {
   /** Its name. */
   name: string;
+  /** The least by which the flight is over its ceiling, in metres, where it passes over. */
+  over_m?: number;
   /** `caution`, `allowed`, `no restriction`, `over or under` or `not active`. */
   reason: string;
+  /** The least by which it is under its floor, where it passes under. */
+  under_m?: number;
   /** Its identifier. */
   zone: string;
 }
@@ -198,17 +222,27 @@ export interface PlanReply {
   clearance_m: number | null;
   /** The margin of the zone that is so near. */
   clearance_margin_m: number | null;
+  /** The metres that it climbs after its first waypoint. */
+  climb_m: number;
   command: CommandLine;
+  /** When it leaves, if a departure was given. No file holds this. */
+  depart: string | null;
   /** The departures for which a clear flight holds, up to a week each way, if one was given. */
   departure_window: DepartureWindow | null;
   /** The length of the straight lines between the stops. */
   direct_m: number;
-  /** Seconds from the first waypoint to the last, at steady speeds. */
+  /** Seconds from the first waypoint to the last, at steady speeds and with its holds. */
   duration_s: number;
   /** The seconds to expect from take-off to landing. */
   flight_time_s: number;
+  /** The least and the greatest height above the ground in cruise, in metres, if the ground is known. */
+  heights_m: [number, number] | null;
+  /** Where it hovers or circles until a zone ends. */
+  holds: Hold[];
   /** The heading on which a wing lands, in degrees clockwise from north. */
   landing_heading_deg?: number;
+  /** No flight through these stops takes less: the same for the quickest way round only what blocks at every height and time. */
+  least_duration_s: number;
   /** The length over the ground, in metres. */
   length_m: number;
   line: Line;
@@ -224,22 +258,16 @@ export interface PlanReply {
   skipped: Skipped[];
   /** What was not verified. */
   unchecked: Unchecked[];
+  /** How many seconds later that is than the one given. */
+  wait_s: number;
   /** What looks like a mistake. */
   warnings: string[];
-  /** Start to goal. They are at flight height, but for a wing's last, where it touches down. */
+  /** Start to goal. They are at flight height, but for a wing's last, where it touches down. One at which it holds comes twice: as it arrives, and as it leaves. */
   waypoints: RouteWaypoint[];
   /** The zones that a clear flight crosses on the map, each with the reason that it may. */
   zones_crossed: Crossed[];
   /** The blocking zones that it passes close to, nearest first. */
   zones_passed: Passed[];
-}
-
-/** A position, as JSON gives it. */
-export interface Place {
-  /** Degrees north. */
-  lat: number;
-  /** Degrees east. */
-  lon: number;
 }
 
 /** The kinds of `Conflict`. */
@@ -356,10 +384,14 @@ export interface Change {
   item?: number;
   /** The near zones that have no fence. */
   left_out?: LeftOut[];
+  /** The most that it lies below them. */
+  lowered_m?: number;
   /** Its kind. */
   pattern?: string;
   /** Their corners, with one more for each circle. */
   points?: number;
+  /** The most that it now lies above the leg's own heights, in metres. */
+  raised_m?: number;
   /** The item that it leads to; the same, for the return after the last item. */
   to_item?: number;
   /** How many waypoints were added. */
@@ -430,7 +462,7 @@ export interface Encounter {
 }
 
 /** A method's name. Every list of them derives from this one. */
-export type MovingMethod = "straight" | "rrt-replan" | "space-time" | "cnn" | "cnn-lstm";
+export type MovingMethod = "straight" | "potential-field" | "rrt-replan" | "space-time" | "cnn" | "temporal-cnn" | "cnn-lstm";
 
 /** Where something was. It moves straight and steadily from one sample to the next. */
 export interface PathSample {
@@ -490,6 +522,10 @@ export interface SimulateReply {
   conflicts: Encounter[];
   /** Seconds from departure to the end of the path. */
   duration_s: number;
+  /** All that made moves: the method, then `+guide` and `+safety` if those made some for it. */
+  flown_by: string;
+  /** In how many the guide path moved for a policy: to land, or to stay out of a zone. */
+  guided: number;
   /** The length flown. */
   length_m: number;
   /** The method that flew. */
@@ -528,6 +564,8 @@ export interface NoRouteReply {
   error: string;
   /** For a blocked stop, the nearest position that is clear. */
   nearest_clear: Place | null;
+  /** The identifiers of all the zones that must be allowed for a route to exist, if that is the cause. */
+  needs: string[];
   /** The kind. */
   status: Status;
   /** The identifiers of the zones at fault. */
@@ -542,6 +580,8 @@ export interface Failure {
   error: string;
   /** For a blocked stop, the nearest position that is clear. */
   nearest_clear: Place | null;
+  /** The identifiers of all the zones that must be allowed for a route to exist, if that is the cause. */
+  needs: string[];
   /** The kind. */
   status: Status;
   /** The identifiers of the zones at fault. */
@@ -569,5 +609,5 @@ export interface Remarks {
 }
 
 export const PLANNERS: PlannerName[] = ["exact","rrt","random-walk","q-learning","epsilon-greedy","sarsa","dqn","dqn-local"];
-export const MOVING_METHODS: MovingMethod[] = ["straight","rrt-replan","space-time","cnn","cnn-lstm"];
+export const MOVING_METHODS: MovingMethod[] = ["straight","potential-field","rrt-replan","space-time","cnn","temporal-cnn","cnn-lstm"];
 export const DEFAULT_MOVING_METHOD: MovingMethod = "space-time";

@@ -108,7 +108,7 @@ mod tests {
             (MovingMethod::Cnn, SceneOptions::STANDARD, 0.96),
             (MovingMethod::TemporalCnn, SceneOptions::STANDARD, 0.96),
             (MovingMethod::CnnLstm, SceneOptions::STANDARD, 0.96),
-            (MovingMethod::CnnLstm, SceneOptions::HARD, 0.88),
+            (MovingMethod::CnnLstm, SceneOptions::HARD, 0.8),
         ] {
             let mut comparison = MovingComparison::new(scenes, 300, 5).unwrap();
             let score = comparison.add(&controller(method, None, false).unwrap(), || ());

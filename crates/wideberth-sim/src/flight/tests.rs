@@ -278,8 +278,9 @@ fn the_wind_sets_the_time_and_no_method_outflies_its_airspeed() {
             let is_searched = matches!(method, Controller::SpaceTime);
             assert!(flight.arrived && (flight.succeeded() || !is_searched), "{wind:?} {flight}");
             for [a, b] in flight.trajectory(&Gnomonic::PLANAR).points().array_windows() {
-                let airspeed = ((b.at - a.at) / (b.time - a.time)).distance(scenario.wind);
-                assert!(airspeed <= 10.0 + 1e-4, "{airspeed} {flight}");
+                let seconds = b.time - a.time;
+                let through_air_m = (b.at - a.at).distance(scenario.wind * seconds);
+                assert!(through_air_m <= 10.0 * seconds + 1e-6, "{flight}");
             }
         }
     }

@@ -59,7 +59,7 @@ impl SceneOptions {
 
     /// A crowd, a drone that needs half a second to stop, and a faulty sensor.
     pub const HARD: Self = Self {
-        count: 30,
+        count: 32,
         speed_ratio: 0.6,
         acceleration: Some(2.0),
         noise: 0.002,
