@@ -1,7 +1,8 @@
 use wideberth_core::Point;
 
 use super::*;
-use crate::{Action, Circle, PotentialField, RAYS, SCAN_RANGE};
+use crate::compare::MovingComparison;
+use crate::{Action, Circle, Controller, RAYS, SCAN_RANGE};
 
 fn arrivals<P: FnMut(&Environment) -> Action>(seed: u64, choose: impl Fn(u64) -> P) -> usize {
     let ending =
@@ -60,13 +61,12 @@ fn running_out_of_steps_truncates() {
 
 #[test]
 fn hard_scenes_defeat_the_tuned_potential_field_but_not_the_search() {
-    assert!(PotentialField::tuned(SceneOptions::HARD).arrivals(SceneOptions::HARD, 500) < 300);
-    let arrives = |&trial: &u64| {
-        let mut expert = Expert::space_time();
-        let mut environment = Environment::new(SceneOptions::HARD.evaluation(11, trial));
-        environment.fly(|state| expert.act(state)) == Ending::Arrived
+    let success_rate = |controller, trials, seed| {
+        let mut comparison = MovingComparison::new(SceneOptions::HARD, trials, seed).unwrap();
+        comparison.add(&controller, || ()).success_rate
     };
-    assert!((0..200).filter(arrives).count() > 194);
+    assert!(success_rate(Controller::PotentialField, 3000, 2) < 0.6);
+    assert!(success_rate(Controller::SpaceTime, 500, 3) > 0.97);
 }
 
 #[test]
