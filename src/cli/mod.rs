@@ -7,12 +7,14 @@ mod check;
 mod clip_outputs;
 mod compare_grid;
 mod compare_moving;
+mod compare_policies;
 mod filter;
 mod inputs;
 mod laboratory;
 pub mod options;
 mod outputs;
 mod plan;
+mod scenes;
 mod serve;
 mod settings;
 mod simulate;
@@ -69,6 +71,7 @@ enum Command {
 enum Compare {
     Grid(Box<compare_grid::Args>),
     Moving(Box<compare_moving::Args>),
+    Policies(Box<compare_policies::Args>),
 }
 
 /// How a command ended, if its input was good. Bad input is an `Err`, and exit status 2.
@@ -117,6 +120,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Train(args) => train::run(&args),
         Command::Compare(Compare::Grid(args)) => compare_grid::run(&args),
         Command::Compare(Compare::Moving(args)) => compare_moving::run(&args),
+        Command::Compare(Compare::Policies(args)) => compare_policies::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "wideberth", &mut script);

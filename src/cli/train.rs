@@ -15,6 +15,7 @@ use wideberth_plan::Obstacles;
 
 use super::laboratory::{check_margin, hinted, listed, progress_bar};
 use super::options::{self, Position};
+use super::scenes::SceneArgs;
 use super::zones::ReadArgs;
 use super::{Outcome, terminal};
 
@@ -47,6 +48,8 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    scenes: SceneArgs,
 }
 
 /// The options that `train` and `compare grid` share.
@@ -148,7 +151,7 @@ impl Learning {
 }
 
 /// Why a run could not be opened, with what to do about it.
-fn explained(error: Error) -> anyhow::Error {
+pub fn explained(error: Error) -> anyhow::Error {
     let hint = match error {
         Error::Unusable(..) => "choose another folder, or pass --restart to replace that run",
         Error::Occupied(_) => "pass --restart to replace it",
@@ -164,6 +167,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     if map.is_none() && (size.or(moves).is_some() || density.is_some()) {
         map = Some(args.learning.generated()?.generate(seed, 0)?.into());
     }
+    let scenes = args.scenes.options()?;
     let existing = match (args.resume, args.restart) {
         (true, _) => ExistingRun::Require,
         (_, true) => ExistingRun::Discard,
@@ -173,7 +177,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
     let began = Instant::now();
     let overrides = args.learning.overrides();
-    let job = Job { method: args.method, recipe, seed, episodes, map, overrides };
+    let job = Job { method: args.method, recipe, seed, episodes, map, scenes, overrides };
     let mut run = TrainingRun::open(job, &args.output, existing).map_err(explained)?;
     if run.method() != args.method {
         terminal::tell(format_args!(

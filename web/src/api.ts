@@ -480,7 +480,7 @@ export interface Encounter {
 }
 
 /** A method's name. Every list of them derives from this one. */
-export type MovingMethod = "straight" | "rrt-replan" | "space-time" | "cnn" | "cnn-lstm";
+export type MovingMethod = "straight" | "potential-field" | "rrt-replan" | "space-time" | "cnn" | "temporal-cnn" | "cnn-lstm";
 
 /** Where something was. It moves straight and steadily from one sample to the next. */
 export interface PathSample {
@@ -540,6 +540,10 @@ export interface SimulateReply {
   conflicts: Encounter[];
   /** Seconds from departure to the end of the path. */
   duration_s: number;
+  /** All that made moves: the method, then `+guide` and `+safety` if those made some for it. */
+  flown_by: string;
+  /** In how many the guide path moved for a policy: to land, or to stay out of a zone. */
+  guided: number;
   /** The length flown. */
   length_m: number;
   /** The method that flew. */

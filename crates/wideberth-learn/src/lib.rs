@@ -31,6 +31,6 @@ pub use local::{LocalEnv, LocalView, SIGHT};
 pub use method::{GridMethod, LearningMethod, Recipe};
 pub use navigator::Navigator;
 pub use planner::{GridPlanner, LearnedRoute};
-pub use policy::{NetworkPolicy, controller};
+pub use policy::{NetworkPolicy, PolicyFindings, PolicyStudy, controller};
 pub use settings::MethodSettings;
 pub use tabular::{FirstValues, Hyperparameters, Overrides};

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use wideberth_draw::Page;
 use wideberth_formats::file;
+use wideberth_sim::square::SceneOptions;
 
 use crate::error::require;
 use crate::grid::{GridWorld, Moves};
@@ -61,6 +62,8 @@ pub struct Job {
     pub method: LearningMethod,
     /// Its settings.
     pub recipe: Recipe,
+    /// The scenes in which a policy among moving obstacles learns and is tested.
+    pub scenes: SceneOptions,
     /// The source of all chance in the run.
     pub seed: u64,
     /// How many episodes to fly, in place of the recipe's number.
@@ -74,8 +77,8 @@ pub struct Job {
 impl Job {
     /// `method` with its defaults.
     pub fn new(method: LearningMethod, seed: u64) -> Self {
-        let overrides = Overrides::default();
-        Self { method, recipe: Recipe::Default, seed, episodes: None, map: None, overrides }
+        let (scenes, overrides) = (SceneOptions::STANDARD, Overrides::default());
+        Self { method, recipe: Recipe::Default, scenes, seed, episodes: None, map: None, overrides }
     }
 
     fn trainer(&self) -> Result<Box<dyn Trainer>> {
@@ -156,6 +159,10 @@ pub struct TrainingRun {
 impl TrainingRun {
     /// Starts or resumes `job` in `folder`, which is made if need be.
     pub fn open(job: Job, folder: &Path, existing: ExistingRun) -> Result<Self> {
+        let is_policy = matches!(job.method, LearningMethod::Policy(_));
+        require(job.scenes.checked()? == SceneOptions::STANDARD || is_policy, || {
+            Error::Unsupported(job.method, "moving obstacles".into())
+        })?;
         let trainer = job.trainer()?;
         let mut run = Self { job, folder: folder.into(), trainer, metrics: Vec::new() };
         let checkpoint = folder.join(CHECKPOINT);

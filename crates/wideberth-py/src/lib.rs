@@ -13,8 +13,10 @@ mod filters;
 mod grid;
 mod moving;
 mod options;
+mod policies;
 mod problem;
 mod results;
+mod simulation;
 mod survey;
 mod terrain;
 
@@ -31,9 +33,11 @@ mod _native {
         day::Day,
         filters::{Filter, Tuning, design_filter},
         grid::{GridAgent, GridAgents, LocalEpisode, LocalNetwork, PyGrid},
-        moving::Drones,
+        moving::{Drones, check_scenes, named_scenes},
+        policies::{MovingComparison, MovingPolicy, moving_methods},
         problem::{Problem, position},
         results::{Plan, Repair},
+        simulation::simulate,
         survey::Survey,
         terrain::Terrain,
     };
