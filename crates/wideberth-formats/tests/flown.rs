@@ -29,6 +29,7 @@ fn rules(name: &str, ground_m: f64) -> Rules {
             descent_mps,
             turn_radius_m,
             endurance_s: None,
+            ..Vehicle::default()
         },
         wind: Wind { from_deg: 270.0, speed_mps: wind_mps.map_or(0.0, |it| it.1) },
         slack_s: 5.0,

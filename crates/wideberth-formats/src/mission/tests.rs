@@ -81,11 +81,11 @@ fn gate(
     CheckedFile::new(plan, source, format, &Checker::new(&airspace, &rules))
 }
 
-/// A plan with every step that has an item, whose numbers use every digit.
 fn text_of(file: &CheckedFile) -> String {
     String::from_utf8(file.contents().concat()).unwrap()
 }
 
+/// A plan with every step that has an item, whose numbers use every digit.
 fn every_step(airframe: Airframe) -> FlightPlan {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
     let mut target = || {
