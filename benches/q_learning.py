@@ -89,9 +89,7 @@ def main() -> None:
     compiled = numba.njit(fastmath=True)(learn)
     following, reward = tables()
     rng = np.random.default_rng(0)
-    print(
-        "| paper recipe, million steps a CPU second | wideberth | numba | ratio |\n|---|---|---|---|"
-    )
+    print("| Million steps a second | wideberth | numba |\n|---|---|---|")
     for method, epsilon, trials, limit in [
         ("q-learning", 0.0, 20, 1_000_000),
         ("epsilon-greedy", 0.9, 1, 100_000),
@@ -104,7 +102,7 @@ def main() -> None:
             began = time.process_time()
             steps = sum(compiled(following, reward, q, episodes, epsilon) for q in starts)
             ours, theirs = max(ours, rate), max(theirs, steps / (time.process_time() - began))
-        print(f"| {method} | {ours / 1e6:.0f} | {theirs / 1e6:.0f} | {ours / theirs:.2f} |")
+        print(f"| `{method}` | {ours / 1e6:.0f} | {theirs / 1e6:.0f} |")
 
 
 if __name__ == "__main__":

@@ -107,7 +107,7 @@ def theirs(grid: Grid, flight: Flight, planner: str) -> float | None:
     """The length over the direct line."""
 
     class Edges(base.MotionValidator):  # type: ignore[misc]
-        def checkMotion(self, a: State, b: State) -> bool:  # noqa: N802
+        def checkMotion(self, a: State, b: State) -> bool:
             return is_flyable(grid, (a[0], a[1], a[2]), (b[0], b[1], b[2]))
 
     space, bounds = base.RealVectorStateSpace(3), base.RealVectorBounds(3)

@@ -14,7 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-BINARY = Path(__file__).resolve().parents[1] / "target" / "release" / "wideberth"
+RELEASE = Path(__file__).resolve().parents[1] / "target" / "release" / "wideberth"
+BINARY = Path(os.environ.get("WIDEBERTH", RELEASE)).resolve()
 REAL = [
     "zones/at_ed269.json",
     "zones/se_ed318.json",

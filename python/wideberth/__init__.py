@@ -19,7 +19,18 @@ from ._native import VERSION
 from ._options import Options, RuleOptions, Terrain
 from ._results import Batch, Repair, Route, Verdict
 from ._survey import Survey, SurveyOptions
-from ._types import Change, Conflict, Crossed, Hold, Reserve, Return, RouteWaypoint, Terms, Unchecked, Unfollowed
+from ._types import (
+    Change,
+    Conflict,
+    Crossed,
+    Hold,
+    Reserve,
+    Return,
+    RouteWaypoint,
+    Terms,
+    Unchecked,
+    Unfollowed,
+)
 from .errors import (
     BadInput,
     BeyondVehicle,

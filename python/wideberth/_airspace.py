@@ -152,7 +152,10 @@ class Airspace:
         the shape `(n, 4)`. Points, and lists or tables of them, work as arrays do. Other Python
         threads run meanwhile.
         """
-        flights, encoded = _convert.flights(starts, goals, self.planar), encode(options, PLAN_NAMES, self.planar)
+        flights, encoded = (
+            _convert.flights(starts, goals, self.planar),
+            encode(options, PLAN_NAMES, self.planar),
+        )
         count = 0 if threads is None else _convert.whole("threads", threads, 0, _MOST_THREADS)
         _warn(self._batch_warnings(flights, encoded))
         return self._batch(flights, range(len(flights)), encoded, count)
@@ -198,18 +201,27 @@ class Airspace:
         return briefing
 
     def convert(
-        self, mission: FilePath | bytes, path: FilePath, *more: FilePath, **options: Unpack[RuleOptions]
+        self,
+        mission: FilePath | bytes,
+        path: FilePath,
+        *more: FilePath,
+        **options: Unpack[RuleOptions],
     ) -> Path:
         """Writes a mission in the formats that the extensions name, if it is clear in each.
 
         It warns of all that a format cannot hold, and gives the first path.
         """
-        source, problem = _mission(mission), self._problem(encode(options, CHECK_NAMES, self.planar))
+        source, problem = (
+            _mission(mission),
+            self._problem(encode(options, CHECK_NAMES, self.planar)),
+        )
         files, omissions = problem.convert(source, (path, *more))
         _warn(omissions)
         return _convert.write(files, self._files | _convert.real_paths([source]))
 
-    def day(self, flights: FilePath | Iterable[Mapping[str, Any]], **options: Unpack[DayOptions]) -> Day:
+    def day(
+        self, flights: FilePath | Iterable[Mapping[str, Any]], **options: Unpack[DayOptions]
+    ) -> Day:
         """Plans flights that each have their own `id`, `depart`, `height` or `vehicle`.
 
         They are a CSV file, a pandas table or dictionaries, with the columns of `wideberth batch`.

@@ -91,7 +91,9 @@ class Encoded(NamedTuple):
     @property
     def paths(self) -> list[str]:
         """The files that these options name."""
-        tiles = [os.fspath(it) for it in self.terrain._paths if it != "auto"] if self.terrain else []
+        tiles = (
+            [os.fspath(it) for it in self.terrain._paths if it != "auto"] if self.terrain else []
+        )
         return [*filter(None, [self.vehicle, self.permits]), *tiles]
 
 

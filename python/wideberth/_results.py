@@ -14,7 +14,18 @@ from numpy.typing import NDArray
 from . import _convert, _native
 from ._convert import FilePath, Floats
 from ._options import Encoded
-from ._types import Change, Conflict, Crossed, Hold, Reserve, Return, RouteWaypoint, Terms, Unchecked, Unfollowed
+from ._types import (
+    Change,
+    Conflict,
+    Crossed,
+    Hold,
+    Reserve,
+    Return,
+    RouteWaypoint,
+    Terms,
+    Unchecked,
+    Unfollowed,
+)
 from .errors import BadInput, _warn
 
 if TYPE_CHECKING:

@@ -123,7 +123,7 @@ fn lengths(problem: &Problem, orders: &Orders, path: &Path) -> anyhow::Result<Ou
         problem.warnings(orders.rows.iter().flatten().next().map_or(&[], |order| &order.query)),
     );
     let mut answers = problem.batch(&queries)?.into_iter();
-    let mut out = BufWriter::new(std::io::stdout().lock());
+    let mut out = BufWriter::new(terminal::stdout());
     writeln!(out, "{COLUMNS}{}", if orders.has_ids() { ",id" } else { "" })?;
     for (row, order) in orders.rows.iter().enumerate() {
         match order.as_ref().ok().and_then(|_| answers.next()) {
@@ -169,7 +169,7 @@ fn cell(text: &str) -> String {
 }
 
 fn print_day(day: &Day) -> std::io::Result<()> {
-    let mut out = BufWriter::new(std::io::stdout().lock());
+    let mut out = BufWriter::new(terminal::stdout());
     writeln!(out, "{COLUMNS},id,depart,delay_s")?;
     for (row, flight) in day.flights.iter().enumerate() {
         write_cells(

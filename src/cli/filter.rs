@@ -1,6 +1,6 @@
 //! `wideberth filter`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
@@ -184,7 +184,7 @@ fn replay(args: &RunArgs) -> anyhow::Result<()> {
     if args.json {
         return Ok(terminal::print_json(&report)?);
     }
-    write_states(io::stdout().lock(), &traffic, &filtered)?;
+    write_states(terminal::stdout(), &traffic, &filtered)?;
     terminal::tell(format_args!("{}\n{}", report.headline(), report.table().markdown().trim_end()));
     Ok(())
 }

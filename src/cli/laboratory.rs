@@ -65,6 +65,7 @@ pub fn hinted(message: impl Display, hint: &str) -> anyhow::Error {
 
 /// A bar on standard error that counts `things`, or a plain count where the total is unknown.
 pub fn progress_bar(total: Option<u64>, things: &str) -> anyhow::Result<ProgressBar> {
+    super::waiting::end();
     let count = match total {
         Some(_) => format!("{{bar:24}} {{human_pos}}/{{human_len}} {things}, {{eta}} left"),
         None => format!("{{spinner}} {{human_pos}} {things}"),

@@ -24,6 +24,7 @@ mod terrain;
 mod track;
 mod train;
 mod upload;
+mod waiting;
 mod zones;
 
 use std::io::{self, Write};
@@ -31,7 +32,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// Plans the shortest drone route that stays clear of no-fly zones, checked leg by leg.
+/// Plans drone routes and surveys that stay clear of no-fly zones, checked as they will be flown.
 #[derive(Parser)]
 #[command(
     name = "wideberth",
@@ -85,7 +86,13 @@ enum Outcome {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    match dispatch(Command::parse()) {
+    let command = Command::parse();
+    if !matches!(command, Command::Serve(_) | Command::Upload(_)) {
+        waiting::begin();
+    }
+    let outcome = dispatch(command);
+    waiting::end();
+    match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::NotClear) => ExitCode::from(1),
         Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,

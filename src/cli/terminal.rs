@@ -6,9 +6,17 @@ use std::io::{self, Write};
 use serde::Serialize;
 use wideberth_core::is_printable;
 
+use super::waiting;
+
+/// Standard output, for a result.
+pub fn stdout() -> io::StdoutLock<'static> {
+    waiting::end();
+    io::stdout().lock()
+}
+
 /// Prints lines for a person to standard output.
 pub fn print(lines: impl Display) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{}", inert(lines))
+    writeln!(stdout(), "{}", inert(lines))
 }
 
 /// Prints `value` to standard output as JSON.
@@ -21,7 +29,7 @@ pub fn print_json(value: &impl Serialize) -> io::Result<()> {
             false => text += &format!("\\u{:04x}", u32::from(c)),
         }
     }
-    writeln!(io::stdout().lock(), "{text}")
+    writeln!(stdout(), "{text}")
 }
 
 /// Prints a result as JSON or for a person. A closed pipe leaves the exit status to the result.
@@ -44,7 +52,7 @@ pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
 /// Prints progress, a warning or an error to standard error.
 pub fn tell(lines: impl Display) {
     // With standard error gone there is nobody left to tell.
-    let _ = writeln!(io::stderr().lock(), "{}", inert(lines));
+    let _ = waiting::BARS.suspend(|| writeln!(io::stderr().lock(), "{}", inert(lines)));
 }
 
 /// Whether `error` only says that the reader of our output has left.

@@ -92,5 +92,6 @@ fn new_bar(tile: &str, bytes: Option<u64>) -> ProgressBar {
         None => "fetching {msg} {bytes}",
     };
     let style = ProgressStyle::with_template(template).expect("both templates are valid");
-    ProgressBar::new(bytes.unwrap_or_default()).with_style(style).with_message(tile.to_owned())
+    let bar = super::waiting::BARS.add(ProgressBar::new(bytes.unwrap_or_default()));
+    bar.with_style(style).with_message(tile.to_owned())
 }

@@ -1,6 +1,6 @@
 //! `wideberth track`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -69,6 +69,10 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut outputs =
         ClipOutputs::create(&args.output, &["csv", "svg"], first.size(), || clip.rate())?;
     let mut out = io::stdout().lock();
+    // On a terminal, the rows show the progress.
+    if out.is_terminal() {
+        super::waiting::end();
+    }
     out.write_all(HEADER.as_bytes())?;
     let mut sightings = Vec::new();
     let (mut counts, mut spent) = ([0_u32; 3], Duration::ZERO);

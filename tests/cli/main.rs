@@ -1,20 +1,28 @@
 //! The command, run as users run it.
 
 mod batch;
+mod brief;
 mod camera;
 mod check;
 mod compare_grid;
 mod compare_moving;
+mod day;
+mod dji;
 mod filter;
 mod heights_and_hours;
+mod lost_link;
 mod margins;
+mod permits;
 mod plan;
 mod repair;
 mod serve;
 mod simulate;
+mod site;
 mod stops;
+mod stored;
 mod support;
 mod survey;
+mod survey_repair;
 mod terrain;
 mod track;
 mod train;

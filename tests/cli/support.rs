@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+pub const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/stored");
+
 /// A scratch folder that the command runs in.
 pub struct Desk(tempfile::TempDir);
 
@@ -32,13 +34,14 @@ impl Desk {
     }
 
     /// The command for `line`, split at spaces. `$DATA` stands for the folder of real files and
-    /// `$EXAMPLES` for the project's examples.
+    /// `$EXAMPLES` for the project's examples, and `$STORED` for the files of earlier releases.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wideberth"));
         command.current_dir(self.0.path());
         command.args(line.split_whitespace().map(|word| {
             word.replace("$DATA", &std::env::var("WIDEBERTH_DATA").unwrap_or_default())
                 .replace("$EXAMPLES", concat!(env!("CARGO_MANIFEST_DIR"), "/examples"))
+                .replace("$STORED", STORED)
         }));
         command
     }

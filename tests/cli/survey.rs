@@ -1,13 +1,10 @@
 //! Surveys, measured from the missions that they write.
 
 use serde_json::{Value, json};
-use wideberth_core::{Gnomonic, LatLon, Point, polygon};
+use wideberth_core::{LatLon, Point, polygon};
 
+use crate::site::plane;
 use crate::support::Desk;
-
-fn plane() -> Gnomonic {
-    Gnomonic::tangent_at(LatLon::new(47.0, 15.0))
-}
 
 fn position(&(x, y): &(f64, f64)) -> Value {
     let at = plane().unproject(Point::new(x, y));

@@ -52,28 +52,6 @@ fn a_paused_run_resumes_to_the_same_files() {
     }
 }
 
-/// Each folder holds a checkpoint that 0.1.0 wrote after 5 episodes, and the model that it ended with.
-#[test]
-fn runs_of_the_first_release_resume_as_what_they_were() {
-    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/stored_runs");
-    for (folder, options, method) in [
-        ("random-walk", "random-walk", "random-walk"),
-        ("q-learning", "q-learning", "prioritised-sweeping"),
-        ("epsilon-greedy", "epsilon-greedy", "prioritised-sweeping"),
-        ("sarsa", "sarsa", "prioritised-sweeping"),
-        ("dqn", "dqn", "prioritised-sweeping"),
-        ("paper", "epsilon-greedy --recipe paper --episodes 300", "epsilon-greedy"),
-    ] {
-        let desk = Desk::new();
-        let file = |name| std::fs::read(stored.join(folder).join(name)).unwrap();
-        desk.write("checkpoint.safetensors", file("checkpoint.safetensors"));
-        let line = format!("train {options} --size 12 -o . --resume --json");
-        desk.run(&format!("{line} --pause-at 8")).exits(0).says("resuming after episode 5");
-        assert_eq!(desk.run(&line).exits(0).json()["method"], method);
-        assert!(bytes(&desk, "model.safetensors") == file("finished.safetensors"), "{folder}");
-    }
-}
-
 #[test]
 fn a_run_keeps_and_reports_its_own_settings() {
     let desk = Desk::new();

@@ -416,7 +416,9 @@ def test_a_forked_process_plans_too():
 import multiprocessing, wideberth
 def work(_):
     airspace = wideberth.example()
-    return airspace.plan({START}, {GOAL}).length_m, airspace.batch({START}, [{GOAL}] * 99).ok.sum()
+    via = [(47.0, 15.0 + n / 1e3) for n in range(1, 20)]
+    tour = airspace.plan({START}, {GOAL}, via=via, reorder=True)
+    return tour.length_m, airspace.batch({START}, [{GOAL}] * 99).ok.sum()
 first = work(0)
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.map_async(work, [0]).get(60) == [first]

@@ -18,7 +18,7 @@ def test_a_survey_is_saved_flight_by_flight(example, tmp_path):
     assert len(files) == len(survey.flights) > 1
     assert first == files[0] == tmp_path / "field-1.plan"
     assert all(example.check(file, ground=300, endurance=400) for file in files)
-    with pytest.raises(wideberth.BadInput, match="several flights"):
+    with pytest.raises(wideberth.BadInput, match="several files"):
         survey.render("plan")
 
 

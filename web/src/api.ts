@@ -34,18 +34,28 @@ export interface FlightOptions {
   airframe: Airframe | null;
   /** The identifiers, names, classes or restrictions of the zones that may be entered. */
   allow: string[];
+  /** The watt hours in its battery. */
+  battery: number | null;
   /** Those of the zones that are costly instead of forbidden. */
   caution: string[];
   /** How many metres of plain flight one costly metre is worth. */
   caution_cost: number;
   /** The width of a costly ring outside the margin of every zone. */
   caution_ring: number;
+  /** Whether a return after a lost link must be clear from every point, and keep the reserve. */
+  clear_returns: boolean;
+  /** The watts in its fastest climb. Without them, a third more than the greater of the other two. */
+  climb_power: number | null;
   /** Its fastest climb; 2.5 by default. */
   climb_rate: number | null;
+  /** The watts that it draws in cruise. */
+  cruise_power: number | null;
   /** When the flight leaves. Without it, every zone is active. */
   depart: string | null;
   /** Its fastest descent; 1.5 by default. */
   descent_rate: number | null;
+  /** The DJI aircraft that a `.kmz` file is for, such as `m3e`. */
+  drone: string | null;
   /** Its longest flight. */
   endurance: number | null;
   /** The most bytes that ArduPilot may need for it; 560 by default, unless there are over 64 points. */
@@ -60,6 +70,10 @@ export interface FlightOptions {
   ground: number | null;
   /** The flight's height: above take-off, or above the ground where there is a band. */
   height: number;
+  /** Where a mission takes off that holds no home, as DJI's and Litchi's do not. */
+  home: [number, number] | null;
+  /** The watts in a hover. Without them, a rotor's in cruise. */
+  hover_power: number | null;
   /** Whether it lands at the goal before it flies back. */
   land_at_goal: boolean;
   /** The heading on which a wing lands. Without it, into the wind where there is room. */
@@ -78,12 +92,18 @@ export interface FlightOptions {
   planner: PlannerName;
   /** How far air pressure may move a flight level. */
   pressure_allowance: number;
+  /** The places other than home where it may land after a lost link. */
+  rally: [number, number][];
   /** Whether the stops after the start are put in the quickest order. */
   reorder: boolean;
+  /** The percentage of its battery and its endurance that must be left on landing; 20 with a battery. */
+  reserve: number | null;
   /** Whether the way back passes the stops again. */
   retrace: boolean;
   /** Whether it flies back from the goal to the start. */
   return: boolean;
+  /** The height above take-off at which it is set to return. Without it, the autopilots' defaults. */
+  return_height: number | null;
   /** The seed of a planner that uses chance. */
   seed: number;
   /** How early or late it may leave. */
@@ -161,6 +181,30 @@ export interface Sample {
   ground_m: number;
 }
 
+/** Shares of a full charge, from 0 to 1, at the slowest that the flight can be flown. */
+export interface Reserve {
+  /** The least that is left after any return; below 0 if it cannot get back. */
+  after_worst_return: number | null;
+  /** What is left on landing. */
+  on_landing: number;
+  /** What must be left. */
+  required: number;
+}
+
+/** A stretch of a flight from which the straight return is in conflict. */
+export interface Return {
+  /** Where it begins. */
+  at: Place;
+  /** Where it begins, in metres along the flight. */
+  from_m: number;
+  /** Where the return from there leads. */
+  target: Place;
+  /** Where it ends. */
+  to_m: number;
+  /** The identifier of the zone that the return meets. Without one, it meets the ground. */
+  zone: string | null;
+}
+
 /** A record that gave no zone. */
 export interface Skipped {
   /** The file that holds it. */
@@ -181,8 +225,20 @@ export interface Visit {
   time_s: number;
 }
 
+/** What the zone data and the permits say about entering a zone. */
+export interface Terms {
+  /** The publisher's message and conditions; may be empty. */
+  conditions: string;
+  /** Whom to ask, and how; may be empty. */
+  contact: string;
+  /** The permits that open it, each with its limits. */
+  permit: string | null;
+  /** Its identifier. */
+  zone: string;
+}
+
 /** Something that a result does not vouch for. */
-export type Unchecked = "zones" | "ground" | "airframe" | "endurance" | "landing" | "lost_link";
+export type Unchecked = "zones" | "ground" | "airframe" | "endurance" | "landing" | "lost_link" | "home" | "finish";
 
 /** A corner of a flight. */
 export interface RouteWaypoint {
@@ -208,7 +264,7 @@ export interface Crossed {
   name: string;
   /** The least by which the flight is over its ceiling, in metres, where it passes over. */
   over_m?: number;
-  /** `caution`, `allowed`, `no restriction`, `over or under` or `not active`. */
+  /** `caution`, `allowed`, `permit`, `no restriction`, `over or under` or `not active`. */
   reason: string;
   /** The least by which it is under its floor, where it passes under. */
   under_m?: number;
@@ -270,10 +326,18 @@ export interface PlanReply {
   planner: string;
   /** The flight over its ground, if that is known. */
   profile: Sample[] | null;
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
   /** The records of zone files that gave no zone, and so do not block. */
   skipped: Skipped[];
   /** The stops in the order flown, if they have names or were reordered. */
   stops?: Visit[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** How many seconds later that is than the one given. */
@@ -289,7 +353,7 @@ export interface PlanReply {
 }
 
 /** The kinds of `Conflict`. */
-export type ConflictKind = "zone" | "fence" | "too_low" | "too_high" | "too_steep" | "too_long";
+export type ConflictKind = "zone" | "fence" | "too_low" | "too_high" | "too_steep" | "too_long" | "return";
 
 /** One thing wrong with one leg. */
 export interface Conflict {
@@ -357,8 +421,16 @@ export interface CheckReply {
   lines: Line[];
   /** What was assumed. */
   notes: string[];
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
   /** The records of zone files that gave no zone, and so do not block. */
   skipped: Skipped[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** The items whose path cannot be known. */
@@ -394,7 +466,7 @@ export interface LeftOut {
 export interface Change {
   /** How much longer it is, in metres. */
   added_m?: number;
-  change: "rerouted" | "dropped" | "unfolded" | "fenced";
+  change: "rerouted" | "moved" | "dropped" | "unfolded" | "fenced";
   /** What they cover, nearest first. */
   fenced?: Fenced[];
   /** The item that it begins at; 0 is home. */
@@ -404,6 +476,8 @@ export interface Change {
   left_out?: LeftOut[];
   /** The most that it lies below them. */
   lowered_m?: number;
+  /** How far, in metres. */
+  moved_m?: number;
   /** Its kind. */
   pattern?: string;
   /** Their corners, with one more for each circle. */
@@ -414,10 +488,19 @@ export interface Change {
   to_item?: number;
   /** How many waypoints were added. */
   waypoints?: number;
-  /** The zone or fence that forbids it. */
   zone?: string;
   /** The zones and fences that it was in conflict with. */
   zones?: string[];
+}
+
+/** What a repair has cost a survey. */
+export interface CoverageLost {
+  /** Those metres times the distance between its lines, if it has parallel ones. Photos along the detours make up for some of it. */
+  area_m2: number | null;
+  /** The metres of its lines that are no longer flown. */
+  line_m: number;
+  /** Their share of all its lines, from 0 to 1. */
+  share: number;
 }
 
 /** The repair of the open mission. */
@@ -433,6 +516,8 @@ export interface RepairReply {
   command: CommandLine;
   /** Always empty. */
   conflicts: Conflict[];
+  /** What a survey has lost, if anything. */
+  coverage_lost: CoverageLost | null;
   /** The departures for which a clear flight holds, up to a week each way, if one was given. */
   departure_window: DepartureWindow | null;
   /** Seconds from the first waypoint to the last, at steady speeds and without waits. */
@@ -453,8 +538,16 @@ export interface RepairReply {
   notes: string[];
   /** The same before the repair. */
   original_length_m: number;
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
   /** The records of zone files that gave no zone, and so do not block. */
   skipped: Skipped[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** Always empty. */
@@ -586,6 +679,10 @@ export interface NoRouteReply {
   needs: string[];
   /** The kind. */
   status: Status;
+  /** The conditions and contacts of the zones that it needs. */
+  terms: Terms[];
+  /** What looks like a mistake in the settings. */
+  warnings: string[];
   /** The identifiers of the zones at fault. */
   zones: string[];
 }
@@ -602,6 +699,10 @@ export interface Failure {
   needs: string[];
   /** The kind. */
   status: Status;
+  /** The conditions and contacts of the zones that it needs. */
+  terms: Terms[];
+  /** What looks like a mistake in the settings. */
+  warnings: string[];
   /** The identifiers of the zones at fault. */
   zones: string[];
 }
@@ -616,8 +717,16 @@ export interface Remarks {
   departure_window: DepartureWindow | null;
   /** What was assumed. */
   notes: string[];
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
   /** The records of zone files that gave no zone, and so do not block. */
   skipped: Skipped[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** What looks like a mistake. */
@@ -627,5 +736,5 @@ export interface Remarks {
 }
 
 export const PLANNERS: PlannerName[] = ["exact","rrt","random-walk","q-learning","epsilon-greedy","sarsa","dqn","prioritised-sweeping","dqn-local","dqn-rays"];
-export const MOVING_METHODS: MovingMethod[] = ["straight","rrt-replan","space-time","cnn","cnn-lstm"];
+export const MOVING_METHODS: MovingMethod[] = ["straight","potential-field","rrt-replan","space-time","cnn","temporal-cnn","cnn-lstm"];
 export const DEFAULT_MOVING_METHOD: MovingMethod = "space-time";

@@ -6,7 +6,7 @@ use crate::ring::{Reading, Ring};
 use crate::{Ball, BallTree, Coord, Ecef, Outline, Restriction, Space, Volume, Zone, one_line};
 
 /// The largest circle, in metres.
-const MAX_RADIUS_M: f64 = 5_000_000.0;
+pub const MAX_RADIUS_M: f64 = 5_000_000.0;
 
 /// A zone whose outline cannot be used.
 #[derive(Debug, thiserror::Error)]

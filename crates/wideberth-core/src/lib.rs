@@ -25,7 +25,7 @@ pub mod tolerance;
 mod vehicle;
 mod zone;
 
-pub use airspace::{Airspace, OutlineError, PartId};
+pub use airspace::{Airspace, MAX_RADIUS_M, OutlineError, PartId};
 pub use ball::{Ball, BallTree, Branch, Capsule, Ecef};
 pub use battery::Battery;
 pub use check::{

@@ -44,16 +44,7 @@ pub(crate) type LayerShape = (&'static str, usize, usize);
 /// A network's layers, in the order of its shapes.
 pub(crate) type Weights = Vec<Dense<Matrix>>;
 
-/// The weights in `model`, which is a file or a folder that `train` wrote; or else `shipped`.
-pub(crate) fn open(
-    method: impl std::fmt::Display,
-    shapes: &[LayerShape],
-    model: Option<&Path>,
-    shipped: &[u8],
-) -> Result<Weights> {
-    load(&read(method, model, shipped)?, "", shapes)
-}
-
+/// The store in `model`, which is a file or a folder that `train` wrote; or else `shipped`.
 pub(crate) fn read(
     method: impl std::fmt::Display,
     model: Option<&Path>,

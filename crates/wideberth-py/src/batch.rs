@@ -1,18 +1,12 @@
 //! Many flights at once.
 
-use std::sync::mpsc;
-use std::time::Duration;
-
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use wideberth::batch::{Answer, Query};
 
 use crate::arrays::{Vector, rows, vector};
-use crate::error::{Error, guarded};
 use crate::problem::Problem;
-
-/// How long Ctrl-C may go unnoticed.
-const PATIENCE: Duration = Duration::from_millis(100);
+use crate::threads::on_own_threads;
 
 /// The statuses that occur, and for each flight its place among them, its length and its seconds.
 type Columns<'py> = (Vec<&'static str>, Vector<'py, u8>, Vector<'py, f64>, Vector<'py, f64>);
@@ -45,26 +39,4 @@ pub fn batch<'py>(
     let codes = vector(py, codes);
     let lengths_m = vector(py, answers.iter().map(|it| it.length_m.unwrap_or(f64::NAN)));
     Ok((statuses, codes, lengths_m, vector(py, answers.iter().map(|it| it.search.as_secs_f64()))))
-}
-
-/// What `work` gives on a pool of so many `threads`, unless Ctrl-C comes first.
-pub fn on_own_threads<T: Send + 'static>(
-    py: Python<'_>,
-    threads: usize,
-    work: impl FnOnce() -> crate::error::Result<T> + Send + 'static,
-) -> PyResult<T> {
-    // Rayon's global pool would hang in a forked process, which inherits none of its threads.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|cause| Error::bad_input(format_args!("`threads`: {cause}")))?;
-    let (sender, receiver) = mpsc::channel();
-    // After Ctrl-C nobody listens.
-    pool.spawn(move || drop(sender.send(guarded(work))));
-    py.detach(move || {
-        loop {
-            match receiver.recv_timeout(PATIENCE) {
-                Ok(answers) => return Ok(answers?),
-                Err(_) => Python::attach(|py| py.check_signals())?,
-            }
-        }
-    })
 }

@@ -9,6 +9,7 @@ use wideberth_formats::file::Fingerprint;
 use crate::airspace::Source;
 use crate::error::{Error, Result, detached, to_json};
 use crate::problem::{Checkable, Problem};
+use crate::threads::on_own_threads;
 
 /// The briefing for a mission.
 #[pyclass(frozen, module = "wideberth._native")]
@@ -25,11 +26,11 @@ impl Briefing {
         py: Python<'_>,
         problem: Problem,
         mission: Checkable,
-        settings: &str,
+        settings: String,
         inputs: Vec<PathBuf>,
-    ) -> Result<Self> {
-        detached(py, || {
-            let settings = serde_json::from_str(settings).map_err(Error::bad_input)?;
+    ) -> PyResult<Self> {
+        on_own_threads(py, 1, move || {
+            let settings = serde_json::from_str(&settings).map_err(Error::bad_input)?;
             let mut fingerprints = vec![match &mission {
                 Checkable::File(Source::File(path)) => Fingerprint::of(path)?,
                 Checkable::File(Source::Memory(name, bytes)) => Fingerprint::of_bytes(name, bytes),
@@ -48,7 +49,7 @@ impl Briefing {
             let mut briefing =
                 problem.get().brief(&mission.flight(&problem)?, &settings, fingerprints)?;
             problem.complete(&mut briefing.verdict.remarks);
-            Ok(Self { problem: problem.clone(), briefing })
+            Ok(Self { problem, briefing })
         })
     }
 

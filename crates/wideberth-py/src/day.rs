@@ -6,10 +6,10 @@ use pyo3::prelude::*;
 use wideberth::day::Orders;
 use wideberth_formats::file;
 
-use crate::batch::on_own_threads;
 use crate::error::{Error, Result, detached, to_json};
 use crate::problem::Problem;
 use crate::results::{Files, outputs_for};
+use crate::threads::on_own_threads;
 
 /// The flights of a table.
 #[pyclass(frozen, module = "wideberth._native")]

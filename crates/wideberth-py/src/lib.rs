@@ -19,6 +19,7 @@ mod results;
 mod simulation;
 mod survey;
 mod terrain;
+mod threads;
 
 #[pyo3::pymodule]
 mod _native {

@@ -14,6 +14,7 @@ use crate::error::{Error, Result, detached, to_json};
 use crate::options::{Keywords, flight_options};
 use crate::results::{Files, Plan, Repair, named, outputs_for};
 use crate::terrain::Terrain;
+use crate::threads::on_own_threads;
 
 type Borrowed<'a> = wideberth::Problem<'a>;
 
@@ -65,11 +66,13 @@ impl Problem {
     }
 
     /// The plan through `stops`, each as users type it.
-    fn plan(&self, py: Python<'_>, stops: Vec<[f64; 2]>) -> Result<Plan> {
-        detached(py, || {
-            let mut plan = self.get().plan(&self.positions(&stops))?;
-            self.complete(&mut plan.summary.remarks);
-            Ok(Plan { problem: self.clone(), plan })
+    fn plan(&self, py: Python<'_>, stops: Vec<[f64; 2]>) -> PyResult<Plan> {
+        let problem = self.clone();
+        // Only the order of many stops is worked out on all cores.
+        on_own_threads(py, usize::from(stops.len() <= 2), move || {
+            let mut plan = problem.get().plan(&problem.positions(&stops))?;
+            problem.complete(&mut plan.summary.remarks);
+            Ok(Plan { problem, plan })
         })
     }
 
@@ -77,19 +80,21 @@ impl Problem {
     fn plan_stops(
         &self,
         py: Python<'_>,
-        name: &str,
-        content: &[u8],
+        name: String,
+        content: Vec<u8>,
         goal: Option<[f64; 2]>,
-    ) -> Result<Plan> {
-        detached(py, || {
+    ) -> PyResult<Plan> {
+        let problem = self.clone();
+        on_own_threads(py, 0, move || {
             let StopList { mut stops, warnings } =
-                stops::parse(name, content, self.space()).map_err(Error::bad_input)?;
-            stops.extend(self.positions(goal.as_slice()).into_iter().map(Into::into));
-            let mut plan =
-                self.get().plan_itinerary(&Itinerary { stops, has_free_goal: goal.is_none() })?;
+                stops::parse(&name, &content, problem.space()).map_err(Error::bad_input)?;
+            stops.extend(problem.positions(goal.as_slice()).into_iter().map(Into::into));
+            let mut plan = problem
+                .get()
+                .plan_itinerary(&Itinerary { stops, has_free_goal: goal.is_none() })?;
             plan.summary.remarks.warnings.splice(..0, warnings);
-            self.complete(&mut plan.summary.remarks);
-            Ok(Plan { problem: self.clone(), plan })
+            problem.complete(&mut plan.summary.remarks);
+            Ok(Plan { problem, plan })
         })
     }
 
@@ -120,9 +125,9 @@ impl Problem {
         mission: Source,
         drop_blocked: bool,
         add_fence: bool,
-    ) -> Result<Repair> {
-        let options = RepairOptions { drop_blocked, add_fence };
-        detached(py, || Repair::new(self.clone(), mission.mission()?, options))
+    ) -> PyResult<Repair> {
+        let (problem, options) = (self.clone(), RepairOptions { drop_blocked, add_fence });
+        on_own_threads(py, 0, move || Repair::new(problem, mission.mission()?, options))
     }
 }
 

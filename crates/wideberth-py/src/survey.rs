@@ -11,6 +11,7 @@ use crate::airspace::Source;
 use crate::error::{Error, Result, detached, to_json};
 use crate::problem::Problem;
 use crate::results::{Files, files_of};
+use crate::threads::on_own_threads;
 
 /// A planned survey.
 #[pyclass(frozen, module = "wideberth._native")]
@@ -30,10 +31,10 @@ impl Survey {
         sources: Vec<Source>,
         width_m: Option<f64>,
         home: Option<[f64; 2]>,
-        settings: &str,
+        settings: String,
         camera: Option<PathBuf>,
-    ) -> Result<Self> {
-        detached(py, || {
+    ) -> PyResult<Self> {
+        on_own_threads(py, 0, move || {
             let (space, mut shapes) = (problem.space(), ZoneFile::default());
             for source in &sources {
                 shapes.absorb(source.zones(&ReadOptions {
@@ -47,7 +48,7 @@ impl Survey {
                 None => Site::area_in(&mut shapes),
             };
             let mut settings: SurveySettings =
-                serde_json::from_str(settings).map_err(Error::bad_input)?;
+                serde_json::from_str(&settings).map_err(Error::bad_input)?;
             settings.camera = match camera {
                 Some(path) if path.is_file() => {
                     Some(Sensor::parse(&file::text(&file::read(&path)?))?)
@@ -58,7 +59,7 @@ impl Survey {
             let mut survey = problem.get().survey(&site, home, &settings)?;
             survey.report.summary.remarks.warnings.splice(..0, shapes.warnings);
             problem.complete(&mut survey.report.summary.remarks);
-            Ok(Self { problem: problem.clone(), survey })
+            Ok(Self { problem, survey })
         })
     }
 

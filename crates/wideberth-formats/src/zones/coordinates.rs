@@ -1,13 +1,10 @@
 //! Outlines from coordinates. JSON's are read straight from their text: they are most of a file.
 
-use wideberth_core::{Coord, Outline, Space};
+use wideberth_core::{Coord, MAX_RADIUS_M, Outline, Space};
 
 use super::collector::Collector;
 use super::json::Json;
 use super::{ReadFault, ReadResult, Remedy};
-
-/// Half the earth's circumference.
-const MAX_RADIUS_M: f64 = 2e7;
 
 /// `at`, if it lies in `space`.
 #[inline]
@@ -59,7 +56,7 @@ pub(super) fn circle(centre: Coord, radius_m: Option<f64>) -> ReadResult<Outline
         Some(radius_m) if radius_m > 0.0 && radius_m <= MAX_RADIUS_M => {
             Ok(Outline::Circle { centre, radius_m })
         }
-        _ => Err("a circle's radius is not a length above 0 and up to 20,000 km".into()),
+        _ => Err("a circle's radius is not a length above 0 and up to 5,000 km".into()),
     }
 }
 
