@@ -16,6 +16,7 @@ import sys
 import time
 import zipfile
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -41,9 +42,15 @@ Grid = NDArray[np.float64]
 # Metres east and south of the tile's corner, and the height above the ground.
 State = tuple[float, float, float]
 Flight = tuple[State, State]
+Function = TypeVar("Function")
 
 
-@numba.njit
+def compiled(function: Function) -> Function:
+    jit: Any = numba.njit
+    return cast("Function", jit(function))
+
+
+@compiled
 def ground_m(grid: Grid, x: float, y: float) -> float:
     x, y = x / CELL_M[0], y / CELL_M[1]
     column, row = min(int(x), CELLS - 1), min(int(y), CELLS - 1)
@@ -53,7 +60,7 @@ def ground_m(grid: Grid, x: float, y: float) -> float:
     return float(upper * (1 - south) + lower * south)
 
 
-@numba.njit
+@compiled
 def is_flyable(grid: Grid, a: State, b: State) -> bool:
     start_m, end_m = ground_m(grid, a[0], a[1]) + a[2], ground_m(grid, b[0], b[1]) + b[2]
     length_m = math.hypot(b[0] - a[0], b[1] - a[1])

@@ -176,14 +176,12 @@ class Airspace:
         """
         encoded = encode(options, CHECK_NAMES, self.planar)
         problem = self._problem(encoded)
-        if not isinstance(mission, Route | Repair | str | os.PathLike | bytes):
+        if not isinstance(mission, Route | Repair | Survey | str | os.PathLike | bytes):
             report, words = problem.check(_convert.line(mission, self.planar, height))
         elif height is not None:
             raise TypeError("a mission has its own heights, so it takes no `height`")
-        elif isinstance(mission, Route | Repair):
-            report, words = problem.check(mission._checked)
         else:
-            report, words = problem.check(_mission(mission))
+            report, words = problem.check(_flight(mission))
         verdict = Verdict(json.loads(report), words)
         _warn(verdict.warnings[len(self.warnings) :])
         return verdict
@@ -194,9 +192,10 @@ class Airspace:
         settings = take(others, VolumeOptions.__optional_keys__)
         encoded = encode(others, CHECK_NAMES, self.planar)
         inputs = [path for path in (*sorted(self._files), *encoded.paths) if os.path.exists(path)]
-        flight: Any = mission._checked if isinstance(mission, Route | Repair) else _mission(mission)
+        flight = _flight(mission)
+        read = [flight] if isinstance(flight, str) else []
         native = _native.Briefing(self._problem(encoded), flight, settings, inputs)
-        briefing = Briefing(native, _convert.real_paths([*inputs, flight]))
+        briefing = Briefing(native, _convert.real_paths([*inputs, *read]))
         _warn(briefing.warnings[len(self.warnings) :])
         return briefing
 
@@ -311,6 +310,15 @@ class Airspace:
         problem, first, end = self._problem(encoded), rows.start, rows.stop
         words, codes, length_m, search_s = _native.batch(problem, flights, first, end, threads)
         return Batch(np.array(words, dtype=np.str_)[codes], length_m, search_s)
+
+
+def _flight(mission: Mission | Survey) -> _native.Plan | _native.Repair | _convert.Source:
+    if not isinstance(mission, Route | Repair | Survey):
+        return _mission(mission)
+    checked = mission._checked
+    if isinstance(checked, _native.Survey):
+        raise TypeError("a survey may be several flights: save it, and pass each file")
+    return checked
 
 
 def _mission(mission: Mission) -> _convert.Source:

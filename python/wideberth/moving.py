@@ -117,7 +117,7 @@ class Comparison:
     def save(self, path: FilePath) -> Path:
         """Writes the report (`.html`) or the scores (`.json`, `.csv`, `.md`)."""
         text = self._native.render(_kind(path, ("html", "json", "csv", "md")))
-        return _convert.write([(path, text)], frozenset())
+        return _convert.write([(path, text.encode())], frozenset())
 
 
 def _add_agent(table: _native.MovingComparison, name: str, agent: Agent) -> None:
@@ -189,7 +189,8 @@ class Flight:
 
     def save(self, path: FilePath) -> Path:
         """Writes the animation (`.svg`, `.html`), the result (`.json`) or the path (`.csv`)."""
-        return _convert.write([(path, self._files[_kind(path, self._files)])], self._inputs)
+        text = self._files[_kind(path, self._files)]
+        return _convert.write([(path, text.encode())], self._inputs)
 
 
 def simulate(

@@ -114,7 +114,7 @@ fn separations_agree_with_dense_sampling_and_delays_leave_none() {
     let mut table = String::from("from_x,from_y,to_x,to_y,height,depart\n");
     for _ in 0..24 {
         let [a, b, c, d, height, minute] =
-            [1500, 1500, 1500, 1500, 100, 12].map(|most| random.random_range(0..most));
+            [1500, 1500, 1500, 1500, 100, 4].map(|most| random.random_range(0..most));
         table += &format!("{a},{b},{c},{d},{},2031-05-01T10:{minute:02}Z\n", 20 + height);
     }
     desk.write("day.csv", table).write(

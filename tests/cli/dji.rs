@@ -65,7 +65,7 @@ fn a_check_says_where_it_takes_home_to_be_and_covers_the_way_from_there() {
         desk.run(&format!("plan --mission {name} {far} -o fixed-{name}")).exits(0);
         desk.run(&format!("check fixed-{name} {far}")).exits(0);
     }
-    desk.run("upload a.kmz --zones z.json --ground 300 --connect udpin:127.0.0.1:0")
+    desk.run("upload a.kmz --zones z.json --ground 300 --connect udpin:127.0.0.1:9")
         .exits(2)
         .says("convert it");
 }

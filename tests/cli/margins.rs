@@ -59,7 +59,9 @@ fn a_flight_keeps_30_m_from_airspace_and_5_m_from_a_shed() {
     // The widest that matches wins.
     for wider in ["farm=12 --margin-for sheds.json=5", "farm=12 --margin-for farm=5"] {
         let conflict = check(&format!("--margin-for {wider}")).exits(1).stdout;
-        assert!(conflict.contains("not 12 m clear of zone SHED") && !conflict.contains("AIR"));
+        assert!(
+            conflict.contains("not 12 m clear of zone SHED") && !conflict.contains("of zone AIR")
+        );
     }
     let repaired = "--margin 5 --margin-for CTR=33 --ground 0";
     desk.run(&format!("plan {ZONES} {TRIP} --margin 5 --ground 0 --fence-points 0 -o near.plan"))

@@ -283,7 +283,7 @@ fn a_mission_needs_the_ground_and_a_line_does_not() {
         .run("plan --terrain $EXAMPLES/terrain.tif --from 47,15 --to 47.02,15.05 -o r.plan --json")
         .exits(0)
         .json();
-    assert_eq!(json["unchecked"], serde_json::json!(["zones", "endurance", "lost_link"]));
+    assert_eq!(json["unchecked"], serde_json::json!(["zones", "endurance"]));
 }
 
 #[test]

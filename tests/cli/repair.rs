@@ -262,7 +262,7 @@ fn a_refusal_speaks_of_the_files_own_item_numbers() {
 fn what_cannot_be_repaired_or_written_is_refused() {
     let desk = survey(|plan| plan["mission"]["items"][2]["command"] = json!(31_000));
     repair(&desk, "in.plan", "-o out.plan").exits(1).says("command 31000");
-    repair(&desk, "in.plan", "-o out.kml").exits(2).says(".waypoints");
+    repair(&desk, "in.plan", "-o out.pdf").exits(2).says(".waypoints");
     repair(&desk, "in.plan", "-o in.plan").exits(2).says("another name");
 }
 

@@ -26,17 +26,17 @@ fn a_mapping_gives_every_key_its_meaning() {
             "geometry": {"type": "Polygon", "coordinates": [[[16, 47], [16.1, 47], [16, 47.1], [16, 47]]]}}"#,
     );
     let listed = desk.run("zones zones.geojson --mapping $STORED/mapping.toml").exits(0).stdout;
-    for words in ["N-7", "prohibited", "1,000 ft AMSL", "2,500 ft AMSL"] {
+    for words in ["N-7", "prohibited", "Forbudt", "304.8 m AMSL to 762 m AMSL"] {
         assert!(listed.contains(words), "{listed}");
     }
 }
 
 #[test]
 fn grid_scenarios_keep_their_obstacles() {
-    for (name, optimum) in [("obstacles", 18.0), ("zones", 198.0)] {
-        let line =
-            format!("train prioritised-sweeping --scenario $STORED/{name}.toml -o run --json");
-        assert_eq!(Desk::new().run(&line).exits(0).json()["optimum"], optimum);
+    for (name, steps) in [("obstacles", 18), ("zones", 198)] {
+        let line = format!("train prioritised-sweeping --scenario $STORED/{name}.toml -o run");
+        let summary = Desk::new().run(&line).exits(0).stdout;
+        assert!(summary.contains(&format!("the best route has {steps}")), "{summary}");
     }
 }
 

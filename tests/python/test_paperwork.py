@@ -48,6 +48,7 @@ def test_a_briefing_and_dji_files_equal_the_commands(zones, command):
     route = airspace.plan(START, GOAL, ground=350, drone="m3e")
     with pytest.warns(wideberth.WideberthWarning):
         route.save("a.kmz", "a.plan")
+    with pytest.warns(wideberth.WideberthWarning):
         airspace.convert("a.plan", "b.kmz", ground=350, drone="m3e")
     command("check", "a.plan", *place, "--drone", "m3e", "-o", "c.kmz")
     assert Path("b.kmz").read_bytes() == Path("c.kmz").read_bytes()

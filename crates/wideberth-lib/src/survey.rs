@@ -7,6 +7,7 @@ mod report;
 mod settings;
 mod site;
 mod sorties;
+mod turnabout;
 
 use std::sync::Arc;
 
@@ -97,6 +98,9 @@ impl Problem<'_> {
         let home = home.unwrap_or_else(|| own.first_pad(&mut ordered));
         let sorties = sorties(&lines, ordered, home, distances.photo_m)
             .map_err(|(stops, cause)| own.grounded(stops, cause))?;
+        if sorties.is_empty() {
+            return Err(Error::Survey("the zones leave a wing no room to turn at any line".into()));
+        }
 
         let flown: Vec<&Line> = sorties.iter().flat_map(|sortie| &sortie.lines).collect();
         let (area_m2, uncovered, covered) =

@@ -2,14 +2,18 @@
 
 use wideberth_core::envelope::{Turning, corner_s, settling_m};
 use wideberth_core::terrain::{HeightRange, TerrainError};
-use wideberth_core::{Camera, Coord, Duty, Span};
+use wideberth_core::{Camera, Coord, Duty, Point, Span};
 use wideberth_plan::order::Visiting;
 use wideberth_plan::{Obstacles, Planning};
 
+use super::turnabout::Turnabout;
+
 /// How far short of a margin or an edge a line stops, which is more than rounding takes, in metres.
 const SPARE_M: f64 = 0.1;
-/// A piece of a line that is shorter is not flown, in metres.
+/// A piece of a line that is shorter is not flown, in metres. A wing's needs room for a turn at each end.
 const SHORTEST_M: f64 = 1.0;
+/// A wing's line stays whole if it passes a margin by so many turn radii.
+const PASSING_RADII: f64 = 0.25;
 
 /// Two or more positions along which photos are taken.
 pub(super) type Line = Vec<Coord>;
@@ -19,6 +23,10 @@ pub(super) struct Lines<'a> {
     pub planning: &'a Planning<'a>,
     /// What blocks every flight, with the room that a line's end needs.
     clearing: Obstacles<'a>,
+    /// The same, with the room that a line needs to pass.
+    passing: Obstacles<'a>,
+    /// Only for a wing.
+    pub turnabout: Option<Turnabout<'a>>,
     /// The whole job is over by then, in seconds after departure.
     horizon_s: f64,
 }
@@ -27,10 +35,15 @@ impl<'a> Lines<'a> {
     /// The lines for `planning`, which are about `length_m` long in all.
     pub fn new(planning: &'a Planning<'a>, length_m: f64) -> Self {
         let (rules, mut clearing) = (planning.checker().rules(), planning.obstacles().clone());
-        clearing.margin_m +=
-            SPARE_M + if rules.vehicle.has_wings() { Turning::of(rules).about_m() } else { 0.0 };
+        clearing.margin_m += SPARE_M;
+        let mut passing = clearing.clone();
+        if rules.vehicle.has_wings() {
+            clearing.margin_m += Turning::of(rules).about_m();
+            passing.margin_m += PASSING_RADII * rules.turn_radius_m();
+        }
         let slowest_mps = (rules.vehicle.speed_mps - rules.wind.speed_mps).max(0.1);
-        Self { planning, clearing, horizon_s: 600.0 + 1.5 * length_m / slowest_mps }
+        let horizon_s = 600.0 + 1.5 * length_m / slowest_mps;
+        Self { planning, clearing, passing, turnabout: Turnabout::of(planning), horizon_s }
     }
 
     /// Whether the zone of `span` can be at the heights and times of the line from `from` to `to`.
@@ -69,13 +82,19 @@ impl<'a> Lines<'a> {
             let first_piece = pieces.len();
             for &[from, to] in line.array_windows() {
                 let mut shut = vec![[1.0, 1.0]];
-                for span in checker
-                    .airspace()
-                    .spans(from, to, self.clearing.margins(), |part| checker.forbids(part))
-                {
-                    shut.extend(
-                        self.is_in_the_way([from, to], &span)?.then_some([span.from, span.to]),
-                    );
+                let spans = |room: &Obstacles| {
+                    checker.airspace().spans(from, to, room.margins(), |it| checker.forbids(it))
+                };
+                let met = self.turnabout.is_some().then(|| spans(&self.passing));
+                for span in spans(&self.clearing) {
+                    let is_passed = met.as_ref().is_some_and(|met| {
+                        span.from > 0.0
+                            && span.to < 1.0
+                            && !met.iter().any(|it| it.from <= span.to && it.to >= span.from)
+                    });
+                    if !is_passed && self.is_in_the_way([from, to], &span)? {
+                        shut.push([span.from, span.to]);
+                    }
                 }
                 shut.sort_by(|a, b| a[0].total_cmp(&b[0]));
                 let (length_m, mut open_from) = (space.distance(from, to), 0.0);
@@ -101,6 +120,9 @@ impl<'a> Lines<'a> {
                     open_from = end.max(open_from);
                 }
             }
+        }
+        if let Some(turnabout) = &self.turnabout {
+            pieces.retain(|piece| self.length_m(piece) >= turnabout.shortest_m);
         }
         Ok(pieces)
     }
@@ -131,16 +153,20 @@ impl<'a> Lines<'a> {
         let (projection, circle_m) =
             (wideberth_core::Gnomonic::new(space, places[0]), 2.1 * rules.turn_radius_m());
         let points: Vec<_> = places.iter().map(|&at| projection.project(at)).collect();
-        let has_wings = rules.vehicle.has_wings();
+        let is_cramped = |&at: &Coord| self.turnabout.as_ref().is_some_and(|it| !it.has_room(at));
+        let cramped: Vec<bool> = places.iter().map(is_cramped).collect();
         let loop_m = |a: usize, b: usize| {
-            let aside_m = |other: usize| {
-                (points[a] - points[other]).unit().cross(points[b] - points[a]).abs()
-            };
-            if has_wings && partners[a].is_some_and(|other| aside_m(other) < circle_m) {
-                4.0 * circle_m
-            } else {
-                0.0
+            let tip = |end: usize| partners[end].map(|other| [points[end], points[other]]);
+            let goes_on =
+                |wing: &Turnabout| tip(a).zip(tip(b)).is_some_and(|(a, b)| wing.goes_on(a, b));
+            if self.turnabout.as_ref().is_none_or(goes_on) {
+                return 0.0;
             }
+            let aside_m = |[end, before]: [Point; 2]| (end - before).unit().cross(points[b] - end);
+            let loops = tip(a).is_some_and(|tip| aside_m(tip).abs() < circle_m);
+            // To turn about beside a zone, it gives up some of the line.
+            let hindrances = [loops, cramped[a], cramped[b]].into_iter().filter(|&it| it).count();
+            4.0 * circle_m * hindrances as f64
         };
         let turns_m = Self::turns_m(self.planning);
         let visiting = Visiting {
@@ -173,26 +199,16 @@ impl<'a> Lines<'a> {
 
     /// The stops of the flight from `home` along `lines` and back, with a photo every `photo_m`.
     pub fn stops(&self, home: Coord, lines: &[Line], photo_m: f64) -> (Vec<Coord>, Vec<Duty>) {
-        let (rules, space) = (self.planning.checker().rules(), self.clearing.space());
-        // A wing needs a straight run to be on its line where that begins.
-        let run_on = |end: Coord, before: Coord| {
-            let beyond = space.rounded(space.travel(
-                end,
-                space.bearing(end, before) + 180.0,
-                settling_m(rules),
-            ));
-            Some((beyond, None)).filter(|_| self.clearing.is_clear(end, beyond))
-        };
         let mut stops = vec![(home, None)];
-        for line in lines {
-            let last = line.len() - 1;
-            let has_wings = rules.vehicle.has_wings();
-            stops.extend(has_wings.then(|| run_on(line[0], line[1])).flatten());
+        for (number, line) in lines.iter().enumerate() {
+            let pivots = self.turnabout.as_ref().map(|it| it.pivots(lines, number));
+            let [before, after] = pivots.unwrap_or_default().map(|it| it.map(|at| (at, None)));
+            stops.extend(before);
             stops.extend(line.iter().enumerate().map(|(index, &at)| match index {
                 0 => (at, Some(Camera::Every(photo_m))),
-                _ => (at, (index == last).then_some(Camera::Stop)),
+                _ => (at, (index + 1 == line.len()).then_some(Camera::Stop)),
             }));
-            stops.extend(has_wings.then(|| run_on(line[last], line[last - 1])).flatten());
+            stops.extend(after);
         }
         stops.push((home, None));
         stops.into_iter().map(|(at, camera)| (at, Duty { camera, ..Duty::default() })).unzip()

@@ -9,6 +9,8 @@ use super::lines::{Line, Lines};
 
 /// The most flights in one survey.
 pub(super) const MOST_FLIGHTS: usize = 500;
+/// How often a wing gives up some of a line in one flight.
+const MOST_RETREATS: usize = 24;
 /// A line is not cut into pieces shorter than this, in metres.
 const SHORTEST_PIECE_M: f64 = 20.0;
 
@@ -36,24 +38,64 @@ pub(super) fn sorties(
     let mut budget_s = endurance_s;
     while !left.is_empty() {
         let (taken, estimate_s) = take(lines, &mut left, home, budget_s);
-        let (stops, duties) = lines.stops(home, &taken, photo_m);
-        match lines.planning.plan_stops(&stops, &duties, &Exact) {
+        match fly(lines, &taken, home, photo_m) {
+            Ok(None) => {}
             Ok(_) if sorties.len() == MOST_FLIGHTS => return Err((Vec::new(), NoRoute::Wind)),
-            Ok(flight) => {
-                budget_s = estimate_s + endurance_s
-                    - flight.checked.envelope().spent_s(&lines.planning.checker().rules().vehicle);
-                sorties.push(Sortie { flight, stops, lines: taken });
+            Ok(Some(sortie)) => {
+                let vehicle = &lines.planning.checker().rules().vehicle;
+                budget_s =
+                    estimate_s + endurance_s - sortie.flight.checked.envelope().spent_s(vehicle);
+                sorties.push(sortie);
             }
-            Err(NoRoute::Rejected(_, Finding { fault: Fault::TooLong(longest_s), .. }))
+            Err((_, NoRoute::Rejected(_, Finding { fault: Fault::TooLong(longest_s), .. })))
                 if estimate_s <= budget_s =>
             {
                 budget_s = estimate_s * endurance_s / longest_s - 1.0;
                 taken.into_iter().rev().for_each(|line| left.push_front(line));
             }
-            Err(cause) => return Err((stops, cause)),
+            Err(grounded) => return Err(grounded),
         }
     }
     Ok(sorties)
+}
+
+/// The flight along what can be flown of `taken`, if anything can. A wing gives up some of a line
+/// wherever it cannot make its turn.
+fn fly(
+    lines: &Lines,
+    taken: &[Line],
+    home: Coord,
+    photo_m: f64,
+) -> Result<Option<Sortie>, Grounded> {
+    let (mut taken, mut retreats) = (taken.to_vec(), 0);
+    loop {
+        if let Some(wing) = &lines.turnabout {
+            taken = wing.trimmed(&taken);
+        }
+        if taken.is_empty() {
+            return Ok(None);
+        }
+        let (stops, duties) = lines.stops(home, &taken, photo_m);
+        let cause = match lines.planning.plan_stops(&stops, &duties, &Exact) {
+            Ok(flight) => return Ok(Some(Sortie { flight, stops, lines: taken })),
+            Err(cause) => cause,
+        };
+        let trouble = match cause {
+            // The first leg is the take-off.
+            NoRoute::Rejected(_, Finding { leg: 1.., at, fault: Fault::Zone(_) })
+            | NoRoute::NoRoomToTurn(at) => Some(at).filter(|_| retreats < MOST_RETREATS),
+            _ => None,
+        };
+        if !lines
+            .turnabout
+            .as_ref()
+            .zip(trouble)
+            .is_some_and(|(wing, at)| wing.back_off(&mut taken, at))
+        {
+            return Err((stops, cause));
+        }
+        retreats += 1;
+    }
 }
 
 /// Takes lines from the front of `left` for about `budget_s` from `home` and back, and gives that time.

@@ -56,7 +56,8 @@ impl<T> Job<'_, T> {
         let mut cramped = Vec::new();
         // Whether all that blocks so far must block every flight.
         let mut is_relaxed = true;
-        let (mut retries, mut first_refusal) = (0, None);
+        // Of the refusals that more room may cure, that with the fewest faults says where it does not.
+        let (mut retries, mut nearest_miss) = (0, None::<(usize, NoRoute)>);
         loop {
             let is_bound = is_relaxed && retries == 0 && end.line_up.is_none();
             let marks =
@@ -66,12 +67,12 @@ impl<T> Job<'_, T> {
                 self.is_settled = is_bound
                     || retries == 0
                         && matches!(failure, NoRoute::Blocked(_, part) if is_fixed(part));
-                first_refusal.clone().unwrap_or(failure)
+                nearest_miss.clone().map_or(failure, |(_, refusal)| refusal)
             })?;
             if is_bound {
                 self.shortest = marks.iter().map(|mark| mark.at).collect();
             }
-            let way = planning.with_turns(Way { start, end, marks }, trip.wanted);
+            let way = planning.with_turns(Way { start, end, marks }, trip.wanted, &obstacles);
             let outcome = match &way {
                 Ok(way) => self.realise(way, &obstacles, !is_relaxed || self.best.is_some()),
                 Err(at) => Err(Setback::Final(NoRoute::NoRoomToTurn(*at))),
@@ -114,10 +115,12 @@ impl<T> Job<'_, T> {
                             self.is_settled = matches!(finding.fault, Fault::OutOfHours(_));
                             return Err(rejected(finding));
                         }
-                        None => Err(rejected(&findings[0])),
+                        None => Err((findings.len(), rejected(&findings[0]))),
                     }
                 }
-                Err(Setback::Final(refusal @ NoRoute::NoRoomToTurn(_))) => Err(refusal),
+                Err(Setback::Final(refusal @ NoRoute::NoRoomToTurn(_))) => {
+                    Err((usize::MAX, refusal))
+                }
                 Err(Setback::Final(refusal)) => {
                     self.is_settled = is_relaxed;
                     return Err(refusal);
@@ -134,8 +137,9 @@ impl<T> Job<'_, T> {
                     }
                     parts.into_iter().for_each(|part| obstacles.to_mut().block(part));
                 }
-                Err(refusal) => {
-                    let refusal = first_refusal.get_or_insert(refusal);
+                Err(miss) => {
+                    let nearer = nearest_miss.take().filter(|nearest| nearest.0 <= miss.0);
+                    let (_, refusal) = nearest_miss.insert(nearer.unwrap_or(miss));
                     let room_m = planning.extra_room_m(retries).ok_or_else(|| refusal.clone())?;
                     obstacles.to_mut().margin_m = margin_m + room_m;
                     retries += 1;
@@ -228,15 +232,17 @@ impl Planning<'_> {
         Ok(marks)
     }
 
-    /// `way` with room for the turns of a wing, or a place at which there is none.
-    fn with_turns(&self, mut way: Way, wanted: Wanted) -> Result<Way, Coord> {
+    /// `way` with room for the turns of a wing, or a place at which there is none. Its loops keep
+    /// clear of `wider` obstacles where they can.
+    fn with_turns(&self, mut way: Way, wanted: Wanted, wider: &Obstacles) -> Result<Way, Coord> {
         if !self.airframe.has_wings() {
             return Ok(way);
         }
         // The corner at which a mission's leg begins is the user's own, however sharp.
         let runway = way.start.came_from.filter(|_| matches!(wanted, Wanted::AboveGround(_)));
         way.marks.splice(..0, runway.map(Mark::stop));
-        way.marks = turns::fit(way.marks, &self.obstacles, self.checker.rules().turn_radius_m())?;
+        way.marks =
+            turns::fit(way.marks, &[wider, &self.obstacles], self.checker.rules().turn_radius_m())?;
         way.marks.drain(..usize::from(runway.is_some()));
         Ok(way)
     }

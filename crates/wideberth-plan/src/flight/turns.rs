@@ -12,15 +12,15 @@ const SHARPEST: f64 = 2.1;
 pub(super) const SHARPEST_COSINE: f64 = -0.5;
 
 /// `marks` with crowded bends merged, and a loop at each stop that is too sharp to cut.
-/// The error is a place at which there is no room.
+/// A loop keeps clear of the first of `obstacles` that it can. The error is a place at which there is no room.
 pub(super) fn fit(
     mut marks: Vec<Mark>,
-    obstacles: &Obstacles,
+    obstacles: &[&Obstacles],
     radius_m: f64,
 ) -> Result<Vec<Mark>, Coord> {
     // Slightly wide, so that rounding cannot make a turn too tight.
     let radius_m = radius_m * 1.01 + 0.02;
-    let space = obstacles.space();
+    let space = obstacles[0].space();
     let mut index = 1;
     while index + 2 < marks.len() {
         let projection = Gnomonic::new(space, marks[index].at);
@@ -62,11 +62,11 @@ pub(super) fn fit(
 fn add_loop(
     marks: &mut Vec<Mark>,
     index: usize,
-    obstacles: &Obstacles,
+    obstacles: &[&Obstacles],
     radius_m: f64,
 ) -> Result<(), Coord> {
     let ([mut before, stop, mut after], space) =
-        ([0, 1, 2].map(|step| marks[index - 1 + step]), obstacles.space());
+        ([0, 1, 2].map(|step| marks[index - 1 + step]), obstacles[0].space());
     // The loop that ends on a heading is the one that begins on it, flown backward.
     let lines_up = stop.role == Role::LineUp;
     if lines_up {
@@ -81,7 +81,9 @@ fn add_loop(
     if turn.abs() <= SHARPEST && lead_m(turn, radius_m) <= room_m.max(0.01) {
         return Ok(());
     }
-    let clear_loop = [turn.signum(), -turn.signum()].into_iter().find_map(|side| {
+    let sides = [turn.signum(), -turn.signum()];
+    let mut choices = obstacles.iter().flat_map(|obstacles| sides.map(|side| (obstacles, side)));
+    let clear_loop = choices.find_map(|(obstacles, side)| {
         let bends = circuit(at, (at - from).unit(), to, radius_m * side)?;
         let bends: Vec<Coord> =
             bends.map(|bend| space.rounded(projection.unproject(bend))).collect();

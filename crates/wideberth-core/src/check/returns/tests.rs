@@ -59,7 +59,7 @@ fn sampled(plan: &FlightPlan, envelope: &Envelope) -> Vec<(f64, Coord, f64, Fix,
 #[test]
 fn the_stretches_that_meet_zones_are_those_that_sampling_finds() {
     let mut counts = [0, 0];
-    for seed in 0..12 {
+    for seed in 0..48 {
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let zone = |index: usize| {
             let centre = anywhere(random);
@@ -156,7 +156,7 @@ impl Terrain for Hills {
 #[test]
 fn the_stretches_that_meet_the_ground_and_its_peak_are_those_that_sampling_finds() {
     let (airspace, mut counts) = (Airspace::new(Space::Geographic, Vec::new()).unwrap(), [0, 0]);
-    for seed in 0..6 {
+    for seed in 0..12 {
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let hills = Arc::new(Hills(
             (0..8).map(|_| (anywhere(random), random.random_range(50.0..150.0))).collect(),
