@@ -3,11 +3,18 @@
 #[cfg(all(test, feature = "schema"))]
 mod bindings;
 mod command;
+mod downloads;
+mod files;
 mod flights;
 mod guard;
 mod http;
+pub mod job;
+mod kind;
+mod missions;
+mod reading;
+mod refusal;
 mod shapes;
-mod simulation;
+pub mod simulation;
 mod terms;
 mod workspace;
 
@@ -15,22 +22,22 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Path, Query, Request, State};
+use axum::extract::{Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderValue, StatusCode};
 use axum::routing::{MethodRouter, get, post};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use wideberth_formats::file;
+use tokio::sync::Semaphore;
 use wideberth_options::FlightOptions;
 
-pub use workspace::{FileKind, Workspace};
+pub use kind::FileKind;
+pub use reading::Reading;
+pub use workspace::Workspace;
 
 use http::{BadRequest, HttpError, Reply};
-use workspace::OpenFile;
+use job::Job;
 
 /// The most bytes in a request that is not a file.
 pub const MAX_JSON_BYTES: usize = 1 << 20;
@@ -38,8 +45,8 @@ pub const MAX_JSON_BYTES: usize = 1 << 20;
 /// The base map that the page offers unless it is given another.
 pub const DEFAULT_TILES: &str = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
 
-/// How many requests are worked on at once. Further ones wait.
-const WORKERS: usize = 8;
+/// How many flights are worked on at once. Further ones wait; files and zones never wait for them.
+const WORKERS: usize = 32;
 
 /// Why the page could not be bundled; empty if it was.
 const PAGE_FAULT: &str = env!("WIDEBERTH_PAGE_FAULT");
@@ -91,22 +98,11 @@ struct ServerState {
     current: Mutex<Arc<Workspace>>,
     /// Held while the next workspace is made, so that no change is lost.
     changing: Mutex<()>,
-    settings: FlightOptions,
+    workers: Semaphore,
+    /// What a new tab starts from.
+    start: Job,
     tiles: String,
     policy: HeaderValue,
-}
-
-/// The open files, and what the page starts from.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-struct FilesReply<'a> {
-    /// Differs after every change to the files.
-    revision: String,
-    files: &'a [OpenFile],
-    settings: &'a FlightOptions,
-    /// The base map's URL template.
-    tiles: &'a str,
-    max_file_bytes: u64,
 }
 
 /// A socket on the loopback address.
@@ -143,7 +139,8 @@ impl MapServer {
         Ok(Self(Arc::new(ServerState {
             current: Mutex::new(Arc::new(workspace)),
             changing: Mutex::default(),
-            settings,
+            workers: Semaphore::new(WORKERS),
+            start: Job { settings, ..Job::default() },
             tiles: tiles.into(),
             policy: guard::content_policy(tiles)?,
         })))
@@ -153,7 +150,7 @@ impl MapServer {
     pub fn serve(self, listener: Listener) -> io::Result<()> {
         listener.0.set_nonblocking(true)?;
         let mut runtime = tokio::runtime::Builder::new_current_thread();
-        runtime.enable_all().max_blocking_threads(WORKERS).build()?.block_on(async {
+        runtime.enable_all().max_blocking_threads(2 * WORKERS).build()?.block_on(async {
             // A delayed packet would show as a route that lags behind its pin.
             let listener = tokio::net::TcpListener::from_std(listener.0)?
                 .tap_io(|stream| drop(stream.set_nodelay(true)));
@@ -167,41 +164,40 @@ impl ServerState {
         self.current.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Replaces the workspace with what `change` makes of it, or else leaves it as it is.
-    fn change(&self, change: impl FnOnce(&Workspace) -> Result<Workspace, HttpError>) -> Reply {
+    /// Replaces the workspace at `revision` with what `change` makes of it, or else leaves it as it is.
+    fn change(
+        &self,
+        revision: Option<&str>,
+        change: impl FnOnce(&Workspace) -> Result<Workspace, HttpError>,
+    ) -> Result<Arc<Workspace>, HttpError> {
         let _turn = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
-        let next = Arc::new(change(&self.workspace())?);
-        *self.current.lock().unwrap_or_else(PoisonError::into_inner) = next;
-        self.describe()
-    }
-
-    fn describe(&self) -> Reply {
-        let workspace = self.workspace();
-        let reply = FilesReply {
-            revision: workspace.revision(),
-            files: workspace.files(),
-            settings: &self.settings,
-            tiles: &self.tiles,
-            max_file_bytes: file::MAX_BYTES,
-        };
-        http::json(&workspace, &reply)
+        let next = Arc::new(change(self.workspace().at(revision)?)?);
+        *self.current.lock().unwrap_or_else(PoisonError::into_inner) = next.clone();
+        Ok(next)
     }
 }
 
 type App = State<Arc<ServerState>>;
+type Route = MethodRouter<Arc<ServerState>>;
 
 fn router(state: Arc<ServerState>) -> Router {
     let page = PAGE.into_iter().fold(Router::new(), |router, (path, media_type, text)| {
         router.route(path, get(move || async move { ([(CONTENT_TYPE, media_type)], text) }))
     });
-    page.route("/api/files", get(async |app: App| app.describe()).post(add_file))
-        .route("/api/files/{id}", get(save_zones).delete(remove_file))
-        .route("/api/zones", get(zones))
+    page.route("/api/files", get(files::list).post(files::add))
+        .route("/api/files/{id}", get(files::save_zones).delete(files::remove))
+        .route("/api/terrain", post(files::set_terrain))
+        .route("/api/revision", view(|workspace| http::json(workspace, &workspace.revision())))
+        .route("/api/zones", view(shapes::zones))
+        .route("/api/traffic", view(shapes::traffic))
         .route("/api/looks", call(shapes::looks))
-        .route("/api/plan", call(flights::plan))
-        .route("/api/check", call(flights::check))
-        .route("/api/repair", call(flights::repair))
-        .route("/api/simulate", call(simulation::simulate))
+        .route("/api/periods", call(shapes::periods))
+        .route("/api/job", call(job::save))
+        .route("/api/plan", flight(flights::plan))
+        .route("/api/survey", flight(flights::survey))
+        .route("/api/check", flight(missions::check))
+        .route("/api/repair", flight(missions::repair))
+        .route("/api/simulate", flight(simulation::simulate))
         .fallback(async || {
             HttpError::new(StatusCode::NOT_FOUND, "there is nothing at this address")
         })
@@ -209,51 +205,35 @@ fn router(state: Arc<ServerState>) -> Router {
         .with_state(state)
 }
 
+/// The route that shows a part of the workspace.
+fn view(work: fn(&Workspace) -> Reply) -> Route {
+    get(move |State(app): App| http::compute(move || work(&app.workspace())))
+}
+
 /// The route that gives its JSON body to `work`.
-fn call<T: DeserializeOwned + 'static>(
-    work: fn(&Workspace, T) -> Reply,
-) -> MethodRouter<Arc<ServerState>> {
+fn call<T: DeserializeOwned + 'static>(work: fn(&Workspace, T) -> Reply) -> Route {
     post(move |State(app): App, request: Request| async move {
-        let body = http::body(request, MAX_JSON_BYTES).await?;
-        http::compute(move || {
-            let unreadable = |error| BadRequest(format!("cannot read the request: {error}"));
-            work(&app.workspace(), serde_json::from_slice(&body).map_err(unreadable)?)
-        })
-        .await
+        answer(app, http::body(request, MAX_JSON_BYTES).await?, work).await
     })
 }
 
-async fn zones(State(app): App) -> Reply {
-    http::compute(move || shapes::zones(&app.workspace())).await
+/// The same for work that may be long, and so takes its turn.
+fn flight<T: DeserializeOwned + 'static>(work: fn(&Workspace, T) -> Reply) -> Route {
+    post(move |State(app): App, request: Request| async move {
+        let body = http::body(request, MAX_JSON_BYTES).await?;
+        let _turn = app.workers.acquire().await;
+        answer(app.clone(), body, work).await
+    })
 }
 
-/// The name only labels the bytes. Nothing is read or written under it.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Upload {
-    name: String,
-    kind: Option<FileKind>,
-}
-
-async fn add_file(
-    State(app): App,
-    upload: Result<Query<Upload>, QueryRejection>,
-    request: Request,
+async fn answer<T: DeserializeOwned + 'static>(
+    app: Arc<ServerState>,
+    body: axum::body::Bytes,
+    work: fn(&Workspace, T) -> Reply,
 ) -> Reply {
-    let Query(Upload { name, kind }) = upload.map_err(|error| BadRequest(error.body_text()))?;
-    let bytes = http::body(request, file::MAX_BYTES as usize).await?;
-    http::compute(move || app.change(|old| Ok(old.with_file(&name, kind, bytes.into())?))).await
-}
-
-async fn remove_file(State(app): App, Path(id): Path<String>) -> Reply {
-    http::compute(move || app.change(|old| Ok(old.without_file(old.file(&id)?.id)?))).await
-}
-
-async fn save_zones(State(app): App, Path(id): Path<String>) -> Reply {
     http::compute(move || {
-        let workspace = app.workspace();
-        let text = workspace.geojson(workspace.file(&id)?)?;
-        Ok(http::attachment(&workspace, "zones", ("geojson", text.into())))
+        let (revision, request) = http::parse(&body)?;
+        work(app.workspace().at(revision.as_deref())?, request)
     })
     .await
 }

@@ -25,20 +25,34 @@ class RuleSettings(TypedDict, total=False):
     """The kind of aircraft. Without it, what a mission says; a planned flight is then a rotor's."""
     allow: str | Sequence[str]
     """The identifiers, names, classes or restrictions of the zones that may be entered."""
+    battery: float | None
+    """The watt hours in its battery."""
     caution: str | Sequence[str]
     """Those of the zones that are costly instead of forbidden."""
+    clear_returns: bool
+    """Whether a return after a lost link must be clear from every point, and keep the reserve."""
+    climb_power: float | None
+    """The watts in its fastest climb. Without them, a third more than the greater of the other two."""
     climb_rate: float | None
     """Its fastest climb; 2.5 by default."""
+    cruise_power: float | None
+    """The watts that it draws in cruise."""
     depart: datetime | str | None
     """When the flight leaves. Without it, every zone is active."""
     descent_rate: float | None
     """Its fastest descent; 1.5 by default."""
+    drone: str | None
+    """The DJI aircraft that a `.kmz` file is for, such as `m3e`."""
     endurance: float | None
     """Its longest flight."""
     geoid: float | None
     """The geoid's height above the ellipsoid. Without it, EGM96's."""
     ground: float | None
     """The altitude of the ground, if it is level."""
+    home: tuple[float, float] | None
+    """Where a mission takes off that holds no home, as DJI's and Litchi's do not."""
+    hover_power: float | None
+    """The watts in a hover. Without them, a rotor's in cruise."""
     launch_heading: float | None
     """The heading on which a wing is launched. Without it, any."""
     margin: float
@@ -51,6 +65,10 @@ class RuleSettings(TypedDict, total=False):
     """The least height above the ground; 30 with terrain."""
     pressure_allowance: float
     """How far air pressure may move a flight level."""
+    reserve: float | None
+    """The percentage of its battery and its endurance that must be left on landing; 20 with a battery."""
+    return_height: float | None
+    """The height above take-off at which it is set to return. Without it, the autopilots' defaults."""
     slack: float
     """How early or late it may leave."""
     speed: float | None
@@ -88,6 +106,8 @@ class PlanSettings(TypedDict, total=False):
     """The heading on which a wing lands. Without it, into the wind where there is room."""
     planner: PlannerName
     """The planner."""
+    rally: tuple[float, float] | Sequence[tuple[float, float]]
+    """The places other than home where it may land after a lost link."""
     reorder: bool
     """Whether the stops after the start are put in the quickest order."""
     retrace: bool
@@ -136,7 +156,7 @@ class Place(TypedDict):
     """Metres north."""
 
 
-ConflictKind: TypeAlias = Literal["zone", "fence", "too_low", "too_high", "too_steep", "too_long"]
+ConflictKind: TypeAlias = Literal["zone", "fence", "too_low", "too_high", "too_steep", "too_long", "return"]
 """The kinds of `Conflict`."""
 
 
@@ -168,7 +188,7 @@ class Unfollowed(TypedDict):
     """Why."""
 
 
-Unchecked: TypeAlias = Literal["zones", "ground", "airframe", "endurance", "landing", "lost_link"]
+Unchecked: TypeAlias = Literal["zones", "ground", "airframe", "endurance", "landing", "lost_link", "home", "finish"]
 """Something that a result does not vouch for."""
 
 
@@ -180,11 +200,50 @@ class Crossed(TypedDict):
     over_m: NotRequired[float]
     """The least by which the flight is over its ceiling, in metres, where it passes over."""
     reason: str
-    """`caution`, `allowed`, `no restriction`, `over or under` or `not active`."""
+    """`caution`, `allowed`, `permit`, `no restriction`, `over or under` or `not active`."""
     under_m: NotRequired[float]
     """The least by which it is under its floor, where it passes under."""
     zone: str
     """Its identifier."""
+
+
+class Terms(TypedDict):
+    """What the zone data and the permits say about entering a zone."""
+
+    conditions: str
+    """The publisher's message and conditions; may be empty."""
+    contact: str
+    """Whom to ask, and how; may be empty."""
+    permit: str | None
+    """The permits that open it, each with its limits."""
+    zone: str
+    """Its identifier."""
+
+
+class Return(TypedDict):
+    """A stretch of a flight from which the straight return is in conflict."""
+
+    at: Place
+    """Where it begins."""
+    from_m: float
+    """Where it begins, in metres along the flight."""
+    target: Place
+    """Where the return from there leads."""
+    to_m: float
+    """Where it ends."""
+    zone: str | None
+    """The identifier of the zone that the return meets. Without one, it meets the ground."""
+
+
+class Reserve(TypedDict):
+    """Shares of a full charge, from 0 to 1, at the slowest that the flight can be flown."""
+
+    after_worst_return: float | None
+    """The least that is left after any return; below 0 if it cannot get back."""
+    on_landing: float
+    """What is left on landing."""
+    required: float
+    """What must be left."""
 
 
 class Hold(TypedDict):
@@ -227,7 +286,7 @@ class Change(TypedDict):
 
     added_m: NotRequired[float]
     """How much longer it is, in metres."""
-    change: Literal["rerouted", "dropped", "unfolded", "fenced"]
+    change: Literal["rerouted", "moved", "dropped", "unfolded", "fenced"]
     fenced: NotRequired[list[Fenced]]
     """What they cover, nearest first."""
     from_item: NotRequired[int]
@@ -237,6 +296,8 @@ class Change(TypedDict):
     """The near zones that have no fence."""
     lowered_m: NotRequired[float]
     """The most that it lies below them."""
+    moved_m: NotRequired[float]
+    """How far, in metres."""
     pattern: NotRequired[str]
     """Its kind."""
     points: NotRequired[int]
@@ -248,6 +309,5 @@ class Change(TypedDict):
     waypoints: NotRequired[int]
     """How many waypoints were added."""
     zone: NotRequired[str]
-    """The zone or fence that forbids it."""
     zones: NotRequired[list[str]]
     """The zones and fences that it was in conflict with."""

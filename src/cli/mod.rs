@@ -10,6 +10,7 @@ mod compare_moving;
 mod compare_policies;
 mod filter;
 mod inputs;
+mod job;
 mod laboratory;
 pub mod options;
 mod outputs;
@@ -48,6 +49,7 @@ enum Command {
     Batch(Box<batch::Args>),
     Upload(Box<upload::Args>),
     Serve(Box<serve::Args>),
+    Job(Box<job::Args>),
     Simulate(Box<simulate::Args>),
     Filter(Box<filter::Args>),
     Track(Box<track::Args>),
@@ -113,6 +115,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Batch(args) => batch::run(&args),
         Command::Upload(args) => upload::run(&args),
         Command::Serve(args) => serve::run(&args),
+        Command::Job(args) => job::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Filter(args) => filter::run(&args),
         Command::Track(args) => track::run(&args),

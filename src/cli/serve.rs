@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::web::{DEFAULT_TILES, FileKind, Listener, MapServer, Workspace};
+use crate::web::{DEFAULT_TILES, FileKind, Listener, MapServer, Reading, Workspace};
 
 use super::settings::{Flags, FlightArgs};
 use super::terrain::TerrainArgs;
@@ -23,7 +23,7 @@ pub struct Args {
     reading: ReadArgs,
     #[command(flatten)]
     terrain: TerrainArgs,
-    /// A .plan or .waypoints file to check and repair
+    /// A mission to check and repair: .plan, .waypoints, DJI .kmz or Litchi .csv
     #[arg(long, value_name = "FILE")]
     mission: Option<PathBuf>,
     /// Recorded traffic to fly among: CSV with id,time,lat,lon
@@ -51,8 +51,8 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         (FileKind::Traffic, args.traffic.as_slice()),
     ];
     let ReadArgs { mapping, ignore_points, level_height } = &args.reading;
-    let mut workspace = Workspace::new(mapping.as_deref(), *ignore_points, args.terrain.options())?;
-    workspace.level_height = *level_height;
+    let reading = Reading::new(mapping.as_deref(), *ignore_points, *level_height)?;
+    let mut workspace = Workspace::new(reading, args.terrain.options())?.with_example()?;
     for (kind, paths) in files {
         for path in paths {
             workspace = workspace.with_path(path, kind)?;

@@ -11,13 +11,16 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, json};
 use strum::VariantArray;
 use wideberth::repair::Change;
-use wideberth::{Failure, Hold, Remarks, RouteWaypoint, Settings, Verdict};
+use wideberth::survey::Sensor;
+use wideberth::{Drone, Failure, Hold, Remarks, RouteWaypoint, Settings, Verdict};
 use wideberth_options::{FlightOptions, PlannerName};
 use wideberth_sim::MovingMethod;
 
-use super::FilesReply;
-use super::flights::{CheckReply, NoRouteReply, PlanReply, RepairReply};
-use super::shapes::LooksReply;
+use super::files::FilesReply;
+use super::flights::{PlanReply, SurveyReply};
+use super::missions::{CheckReply, RepairReply};
+use super::refusal::NoRouteReply;
+use super::shapes::{LooksReply, Periods, Track};
 use super::simulation::SimulateReply;
 use declarations::{Declarations, Language};
 
@@ -30,6 +33,9 @@ fn the_pages_types_are_up_to_date() {
         define::<FilesReply>,
         define::<LooksReply>,
         define::<PlanReply>,
+        define::<SurveyReply>,
+        define::<Periods>,
+        define::<Track>,
         define::<CheckReply>,
         define::<RepairReply>,
         define::<SimulateReply>,
@@ -40,12 +46,15 @@ fn the_pages_types_are_up_to_date() {
     let names = roots.map(|define| define(&mut generator));
     let types = Declarations::of(Language::TypeScript, generator.definitions(), &names);
     let planners = json!(PlannerName::all().collect::<Vec<_>>());
-    let (pilots, usual_pilot) = (json!(MovingMethod::VARIANTS), json!(MovingMethod::default()));
+    let pilots = json!(MovingMethod::VARIANTS);
+    let cameras = json!(Vec::from_iter(Sensor::shipped().into_keys()));
+    let drones = json!(Vec::from_iter(Drone::listed().split(", ")));
     let text = format!(
         "// The server's JSON API. Generated from the Rust types by:\n// {REGENERATE}\n{types}\n\
          export const PLANNERS: PlannerName[] = {planners};\n\
          export const MOVING_METHODS: MovingMethod[] = {pilots};\n\
-         export const DEFAULT_MOVING_METHOD: MovingMethod = {usual_pilot};\n"
+         export const CAMERAS: string[] = {cameras};\n\
+         export const DRONES: string[] = {drones};\n"
     );
     assert_up_to_date("web/src/api.ts", &text);
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use wideberth_core::LatLon;
 
-use super::{FileKind, Workspace};
+use super::{FileKind, Workspace, job};
 use crate::cli::options::shell_word;
 
 /// A line for a POSIX shell.
@@ -18,11 +18,19 @@ impl CommandLine {
     /// `subcommand` with the open zone files.
     pub fn new(subcommand: &str, workspace: &Workspace) -> Self {
         let zones = workspace.files().iter().filter(|file| file.has_zones());
+        let reading = workspace.reading();
         Self(format!("wideberth {subcommand}"))
             .each("zones", zones.map(|file| &file.name))
-            .each("mapping", workspace.mapping_name())
-            .flag("ignore-points", workspace.ignore_points)
-            .each("level-height", workspace.level_height)
+            .each("mapping", reading.mapping.as_ref().map(|it| &it.name))
+            .flag("ignore-points", reading.ignore_points)
+            .each("level-height", reading.level_height)
+    }
+
+    /// The command for what no options can say: it runs the saved job.
+    pub fn of_job(workspace: &Workspace) -> Self {
+        let holds_all = !workspace.files().iter().any(|file| file.is_outside());
+        let line = Self(format!("wideberth job {}.{}", job::STEM, job::EXTENSION));
+        if holds_all { line } else { line.terrain(workspace) }
     }
 
     pub fn terrain(self, workspace: &Workspace) -> Self {

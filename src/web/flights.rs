@@ -1,51 +1,79 @@
-//! Plan, check and repair: each replies with what its command prints for `--json`, the
-//! command line itself, and what the page needs to draw the result.
-
-use std::path::PathBuf;
+//! Routes and surveys: each replies with what its command prints for `--json`, the command line
+//! itself, and what the page needs to draw the result.
 
 use serde::{Deserialize, Serialize};
+use wideberth::brief::BriefSettings;
 use wideberth::picture::{self, Sample};
-use wideberth::repair::{RepairOptions, RepairReport};
-use wideberth::{
-    Coord, Error, Failure, FlightPlan, LatLon, MissionFormat, Output, Settings, Space, Status,
-    Summary, Verdict,
-};
+use wideberth::survey::SurveyReport;
+use wideberth::{Duty, Plan, Problem, Summary};
 use wideberth_options::FlightOptions;
 
 use super::Workspace;
 use super::command::CommandLine;
+use super::downloads::{Format, Source};
 use super::http::{self, Reply};
-use super::shapes::{Line, MapZone, WithSettings};
-use super::terms::Fields;
+use super::job::{self, MapStop, SurveyTask, Task};
+use super::refusal::{self, Names};
+use super::shapes::{Line, return_lines};
 
-/// The input is sound, and there is no clear flight.
+/// One or more planned flights, as the page draws them.
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct NoRouteReply {
-    #[serde(flatten)]
-    failure: Failure,
-    command: CommandLine,
+struct Drawing {
+    line: Line,
+    /// The flight over its ground, if that is known.
+    profile: Option<Vec<Sample>>,
+    /// The least and the greatest height above the ground.
+    band_m: Option<(f64, f64)>,
+    /// The stretches from which a return is in conflict.
+    return_lines: Vec<Line>,
 }
 
-/// That there is no route is a reply like any other, unless a file was asked for.
-fn no_route(workspace: &Workspace, error: Error, command: CommandLine, file: bool) -> Reply {
-    if file || error.status() == Status::BadInput {
-        return Err(error.into());
+impl Drawing {
+    fn of(problem: &Problem, flights: &[Plan]) -> Self {
+        let (mut profile, mut returns) = (Vec::<Sample>::new(), Vec::new());
+        for Plan { flight, summary, .. } in flights {
+            returns.extend(return_lines(flight.envelope(), &summary.remarks.outlook));
+            if problem.rules().ground.is_some() {
+                let before_m = profile.last().map_or(0.0, |last| last.distance_m);
+                let later = |it: Sample| Sample { distance_m: before_m + it.distance_m, ..it };
+                profile.extend(picture::profile(flight.envelope()).into_iter().map(later));
+            }
+        }
+        let waypoints = flights.iter().flat_map(|plan| &plan.summary.waypoints);
+        Self {
+            line: Line::through(waypoints.map(|point| point.at.coord())),
+            profile: problem.rules().ground.as_ref().map(|_| profile),
+            band_m: problem.rules().band_m,
+            return_lines: returns,
+        }
     }
-    http::json(workspace, &NoRouteReply { failure: error.failure(&Fields), command })
 }
 
-/// The name of a file in `format`.
-fn file_in(format: String) -> PathBuf {
-    format!("route.{format}").into()
+fn download(
+    workspace: &Workspace,
+    problem: &Problem,
+    flights: &[Plan],
+    (stem, format, brief): (&str, Format, &BriefSettings),
+) -> Reply {
+    let lists = || {
+        let has_fence = flights.iter().any(|plan| !problem.geofence(plan).zones.is_empty());
+        [has_fence, flights.iter().any(|plan| !plan.flight.plan().rally.is_empty())]
+    };
+    let (flown, files) =
+        (problem.as_flown(&flights[0]), |outputs: &[_]| problem.files(flights, outputs));
+    Source { workspace, problem: &flown, brief, stem, files: &files, lists: &lists }
+        .download(format)
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PlanRequest {
-    stops: Vec<LatLon>,
+    stops: Vec<MapStop>,
     #[serde(default)]
     settings: FlightOptions,
+    #[serde(default)]
+    brief: BriefSettings,
     format: Option<String>,
 }
 
@@ -55,146 +83,83 @@ pub struct PlanRequest {
 pub struct PlanReply {
     #[serde(flatten)]
     summary: Summary,
+    #[serde(flatten)]
+    drawing: Drawing,
     command: CommandLine,
-    line: Line,
-    /// The flight over its ground, if that is known.
-    profile: Option<Vec<Sample>>,
-    /// The least and the greatest height above the ground.
-    band_m: Option<(f64, f64)>,
+    /// The names of the zones that it speaks of, by identifier.
+    names: Names,
 }
 
 pub fn plan(workspace: &Workspace, request: PlanRequest) -> Reply {
-    let PlanRequest { stops, settings, format } = request;
-    let output =
-        format.map(|format| Output::for_path(&file_in(format), Space::Geographic)).transpose()?;
+    let PlanRequest { stops, settings, brief, format } = request;
+    let (settings, itinerary) = (Task::Route.narrow(settings), job::itinerary(&stops));
     let problem = workspace.problem(&settings)?;
-    problem.can_render(output)?;
-    let command = CommandLine::new("plan", workspace).terrain(workspace);
-    let command = command.stops(&stops).changed(&settings);
-    let mut plan = match problem.plan(&stops.into_iter().map(Coord::from).collect::<Vec<_>>()) {
-        Ok(plan) => plan,
-        Err(error) => return no_route(workspace, error, command, output.is_some()),
+    let format = Format::named(format, &problem)?;
+    let command = if itinerary.stops.iter().all(|stop| stop.duty == Duty::default()) {
+        let places = Vec::from_iter(stops.iter().map(|stop| stop.at));
+        CommandLine::new("plan", workspace).terrain(workspace).stops(&places).changed(&settings)
+    } else {
+        CommandLine::of_job(workspace)
     };
-    if let Some(output) = output {
-        return Ok(http::attachment(
-            workspace,
-            "route",
-            problem.files(&[plan], &[output])?.bundle("route"),
-        ));
+    let flights = match problem.plan_itinerary(&itinerary) {
+        Ok(plan) => [plan],
+        Err(error) => return refusal::reply(workspace, &problem, error, command, format.is_some()),
+    };
+    if let Some(format) = format {
+        return download(workspace, &problem, &flights, ("route", format, &brief));
     }
-    let (envelope, rules) = (plan.flight.envelope(), problem.rules());
-    workspace.complete(&mut plan.summary.remarks, rules.depart);
-    let reply = PlanReply {
-        command,
-        line: Line::through(plan.summary.waypoints.iter().map(|point| point.at.coord())),
-        profile: rules.ground.as_ref().map(|_| picture::profile(envelope)),
-        band_m: rules.band_m,
-        summary: plan.summary,
-    };
-    http::json(workspace, &reply)
-}
-
-/// The check of the open mission.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct CheckReply<'a> {
-    #[serde(flatten)]
-    verdict: Verdict,
-    command: CommandLine,
-    /// One for each leg.
-    lines: Vec<Line>,
-    /// The mission's own.
-    fences: Vec<MapZone<'a>>,
-}
-
-pub fn check(workspace: &Workspace, request: WithSettings) -> Reply {
-    let (name, document) = workspace.mission()?;
-    let settings = FlightOptions {
-        settings: request.settings.settings.for_check(),
-        ..FlightOptions::default()
-    };
-    let problem = workspace.problem(&settings)?;
-    let mut verdict = problem.check(document.plan())?;
-    workspace.complete(&mut verdict.remarks, problem.rules().depart);
-    let command = CommandLine::new("check", workspace).terrain(workspace).changed(&settings);
-    let reply = CheckReply {
-        command: command.file(name),
-        lines: lines(&verdict.leg_ends),
-        fences: document.plan().fences.iter().map(MapZone::of).collect(),
-        verdict,
-    };
-    http::json(workspace, &reply)
-}
-
-/// A line for each leg, in the order that conflicts number them.
-fn lines(leg_ends: &[[Coord; 2]]) -> Vec<Line> {
-    leg_ends.iter().copied().map(Line::through).collect()
+    let (drawing, [Plan { mut summary, .. }]) = (Drawing::of(&problem, &flights), flights);
+    workspace.complete(&mut summary.remarks, problem.rules().depart);
+    let names = refusal::names(workspace, &summary.remarks, []);
+    http::json(workspace, &PlanReply { summary, drawing, command, names })
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct RepairRequest {
+pub struct SurveyRequest {
+    survey: SurveyTask,
     #[serde(default)]
     settings: FlightOptions,
     #[serde(default)]
-    options: RepairOptions,
+    brief: BriefSettings,
     format: Option<String>,
 }
 
-/// The repair of the open mission.
+/// A planned survey.
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct RepairReply {
+pub struct SurveyReply {
     #[serde(flatten)]
-    report: RepairReport,
+    report: SurveyReport,
+    #[serde(flatten)]
+    drawing: Drawing,
+    /// The outlines of the site, a corridor's included.
+    rings: Vec<Line>,
     command: CommandLine,
-    /// One for each leg.
-    lines: Vec<Line>,
-    /// The changes, for people.
-    in_words: Vec<String>,
-    /// The formats that hold some of it.
-    formats: Vec<&'static str>,
+    /// The names of the zones that it speaks of, by identifier.
+    names: Names,
 }
 
-fn formats(plan: &FlightPlan) -> Vec<&'static str> {
-    let fence = (!plan.fences.is_empty()).then_some(MissionFormat::Fence);
-    let rally = (!plan.rally.is_empty()).then_some(MissionFormat::Rally);
-    let flights = [MissionFormat::Plan, MissionFormat::Waypoints].into_iter();
-    flights.chain(fence).chain(rally).map(MissionFormat::extension).collect()
-}
-
-pub fn repair(workspace: &Workspace, request: RepairRequest) -> Reply {
-    let RepairRequest { settings, options, format } = request;
-    let settings =
-        FlightOptions { settings: Settings { round_trip: false, ..settings.settings }, ..settings };
-    let format =
-        format.map(|format| Output::for_path(&file_in(format), Space::Geographic)).transpose()?;
-    let (name, document) = workspace.mission()?;
-    let problem = workspace.problem(&settings)?;
-    problem.can_render(format)?;
-    let command = (CommandLine::new("plan", workspace).terrain(workspace))
-        .each("mission", [name])
-        .changed(&settings)
-        .flag("drop-blocked", options.drop_blocked)
-        .flag("add-fence", options.add_fence);
-    let mut repaired = match problem.repair(document, options) {
-        Ok(repaired) => repaired,
-        Err(error) => return no_route(workspace, error, command, format.is_some()),
+pub fn survey(workspace: &Workspace, request: SurveyRequest) -> Reply {
+    let SurveyRequest { survey, settings, brief, format } = request;
+    let problem = workspace.problem(&Task::Survey.narrow(settings))?;
+    let (format, command) = (Format::named(format, &problem)?, CommandLine::of_job(workspace));
+    let (flights, mut report) = match survey.plan(&problem) {
+        Ok(survey) => (survey.flights, survey.report),
+        Err(error) => return refusal::reply(workspace, &problem, error, command, format.is_some()),
     };
     if let Some(format) = format {
-        return Ok(http::attachment(
-            workspace,
-            "repaired",
-            repaired.files(&[format])?.bundle("repaired"),
-        ));
+        return download(workspace, &problem, &flights, ("survey", format, &brief));
     }
-    workspace.complete(&mut repaired.report.remarks, problem.rules().depart);
-    let reply = RepairReply {
+    workspace.complete(&mut report.summary.remarks, problem.rules().depart);
+    let causes = report.uncovered.iter().filter_map(|it| it.zone.as_ref());
+    let rings = flights[0].covered.iter().flat_map(|covered| &covered.rings);
+    let reply = SurveyReply {
+        names: refusal::names(workspace, &report.summary.remarks, causes),
+        rings: rings.map(|ring| Line::through(ring.iter().copied())).collect(),
+        drawing: Drawing::of(&problem, &flights),
         command,
-        lines: lines(&repaired.report.leg_ends),
-        in_words: repaired.report.changes.iter().map(ToString::to_string).collect(),
-        formats: formats(repaired.plan()),
-        report: repaired.report,
+        report,
     };
     http::json(workspace, &reply)
 }

@@ -1,19 +1,26 @@
 //! Bodies in and replies out.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use axum::body::{Bytes, HttpBody};
 use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use serde_json::json;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 use wideberth::{Failure, Status};
+use wideberth_core::cancel;
 
 use super::Workspace;
 use super::terms::Fields;
 
 /// The header that says which state of the files a reply was worked out from.
 const REVISION: &str = "wideberth-revision";
+/// The header that says what a download leaves out, as a JSON list.
+const WARNINGS: &str = "wideberth-warnings";
 
 pub type Reply = Result<Response, HttpError>;
 
@@ -22,16 +29,27 @@ pub type Reply = Result<Response, HttpError>;
 #[error("{0}")]
 pub struct BadRequest(pub String);
 
+pub fn bad(cause: impl ToString) -> BadRequest {
+    BadRequest(cause.to_string())
+}
+
 /// A request that cannot be served. Its body is a [`Failure`].
-pub struct HttpError(StatusCode, Box<Failure>);
+pub struct HttpError(StatusCode, Value);
 
 impl HttpError {
     pub fn new(status: StatusCode, cause: impl ToString) -> Self {
-        Self(status, Box::new(Failure::bad_input(cause.to_string())))
+        Self(status, json!(Failure::bad_input(cause.to_string())))
     }
 
     pub fn bad(cause: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, cause)
+    }
+
+    /// The request was made for other files than those that are open.
+    pub fn stale() -> Self {
+        let mut error = Self::new(StatusCode::CONFLICT, "the open files have changed");
+        error.1["status"] = "stale".into();
+        error
     }
 }
 
@@ -50,13 +68,13 @@ impl From<wideberth::Error> for HttpError {
 impl From<Box<Failure>> for HttpError {
     fn from(failure: Box<Failure>) -> Self {
         let is_bad = failure.status == Status::BadInput;
-        Self(if is_bad { StatusCode::BAD_REQUEST } else { StatusCode::CONFLICT }, failure)
+        Self(if is_bad { StatusCode::BAD_REQUEST } else { StatusCode::CONFLICT }, json!(failure))
     }
 }
 
 impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
-        (self.0, [(CONTENT_TYPE, "application/json")], json!(self.1).to_string()).into_response()
+        (self.0, [(CONTENT_TYPE, "application/json")], self.1.to_string()).into_response()
     }
 }
 
@@ -73,9 +91,35 @@ pub async fn body(request: Request, limit: usize) -> Result<Bytes, HttpError> {
     axum::body::to_bytes(request.into_body(), limit).await.map_err(|_| too_large())
 }
 
-/// Does `work` off the thread that serves the sockets.
+/// The `revision` in `body`, if it has one, and the rest of it.
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<(Option<String>, T), BadRequest> {
+    let attempt = || {
+        let mut keys: Map<String, Value> = serde_json::from_slice(body)?;
+        let revision = serde_json::from_value(keys.remove("revision").unwrap_or_default())?;
+        serde_json::Result::Ok((revision, serde_json::from_value(keys.into())?))
+    };
+    attempt().map_err(|error| BadRequest(format!("cannot read the request: {error}")))
+}
+
+/// Sets its flag when it is dropped, as a request's future is when its client hangs up.
+struct HangUp(Arc<AtomicBool>);
+
+impl Drop for HangUp {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Does `work` off the thread that serves the sockets, for as long as the client waits for it.
 pub async fn compute(work: impl FnOnce() -> Reply + Send + 'static) -> Reply {
-    tokio::task::spawn_blocking(work).await.map_err(fault)?
+    let flag = Arc::new(AtomicBool::new(false));
+    let _hang_up = HangUp(flag.clone());
+    let work = || {
+        cancel::checkpoint();
+        work()
+    };
+    let done = tokio::task::spawn_blocking(|| cancel::unless(flag, work)).await.map_err(fault)?;
+    done.ok_or_else(|| fault("the work was given up"))?
 }
 
 pub fn json(workspace: &Workspace, value: &impl Serialize) -> Reply {
@@ -89,12 +133,19 @@ pub fn attachment(
     workspace: &Workspace,
     stem: &str,
     (extension, bytes): (&str, Vec<u8>),
+    warnings: &[String],
 ) -> Response {
+    // A header holds only ASCII.
+    let escaped = |unit: u16| match u8::try_from(unit) {
+        Ok(byte @ b' '..=b'~') => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    let warnings = json!(warnings).to_string().encode_utf16().map(escaped).collect();
     let headers = [
         (CONTENT_TYPE, "application/octet-stream".into()),
         (CONTENT_DISPOSITION, format!("attachment; filename=\"{stem}.{extension}\"")),
     ];
-    ([(REVISION, workspace.revision())], headers, bytes).into_response()
+    ([(REVISION, workspace.revision()), (WARNINGS, warnings)], headers, bytes).into_response()
 }
 
 fn fault(cause: impl std::fmt::Display) -> HttpError {

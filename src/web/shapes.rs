@@ -1,21 +1,26 @@
 //! Zones and paths as the page draws them.
 
+use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use wideberth::picture::zone_style;
-use wideberth_core::{Coord, Outline, Space, Volume, Zone};
+use wideberth::{Outlook, Settings};
+use wideberth_core::{Coord, Envelope, Outline, Space, Volume, Zone};
 use wideberth_draw::ZoneStyle;
 use wideberth_options::FlightOptions;
 
-use super::Workspace;
-use super::http::{self, Reply};
+use super::http::{self, HttpError, Reply};
+use super::{Workspace, refusal};
 
 const EARTH: Space = Space::Geographic;
 /// A geodesic this long is straight on the map to a few decimetres.
 const STRAIGHT_M: f64 = 2_000.0;
 /// How far a drawn circle may sag between its points, in metres.
 const SAG_M: f64 = 0.2;
+/// About the most points of traffic that are drawn.
+const TRACK_POINTS: usize = 50_000;
 
 /// Positions as one flat list, latitude first and to a centimetre, which is quick to parse.
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "Vec<f64>"))]
@@ -43,7 +48,7 @@ impl Line {
         Self(points)
     }
 
-    pub fn circle(centre: Coord, radius_m: f64) -> Self {
+    fn circle(centre: Coord, radius_m: f64) -> Self {
         let corners = (PI * (radius_m / (2.0 * SAG_M)).sqrt()).ceil().clamp(24.0, 720.0);
         Self(EARTH.circle(centre, radius_m, corners as usize).collect())
     }
@@ -58,6 +63,10 @@ pub struct MapZone<'a> {
     restriction: String,
     classes: &'a [String],
     message: &'a str,
+    conditions: &'a str,
+    contact: &'a str,
+    /// Its names and messages in other languages.
+    translations: &'a str,
     active: String,
     volumes: Vec<MapVolume>,
 }
@@ -71,7 +80,7 @@ struct MapVolume {
 }
 
 impl<'a> MapZone<'a> {
-    pub fn of(zone: &'a Zone) -> Self {
+    pub fn of(zone: &'a Zone, translations: &'a str) -> Self {
         let volume = |volume: &Volume| MapVolume {
             heights: format!("{} to {}", volume.floor, volume.ceiling),
             rings: match &volume.outline {
@@ -87,21 +96,85 @@ impl<'a> MapZone<'a> {
             restriction: zone.restriction.to_string(),
             classes: &zone.classes,
             message: &zone.message,
-            active: zone.schedule.to_string(),
+            conditions: &zone.conditions,
+            contact: &zone.contact,
+            translations,
+            active: zone.schedule.lines(None).join("; "),
             volumes: zone.volumes.iter().map(volume).collect(),
         }
     }
 }
 
 pub fn zones(workspace: &Workspace) -> Reply {
-    http::json(workspace, &workspace.airspace().zones().iter().map(MapZone::of).collect::<Vec<_>>())
+    let zones = workspace.files().iter().flat_map(|file| {
+        workspace.zones_of(file).iter().map(|zone| MapZone::of(zone, file.translations(zone)))
+    });
+    http::json(workspace, &zones.collect::<Vec<_>>())
+}
+
+/// The way of one aircraft in the open traffic.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Track<'a> {
+    id: &'a str,
+    line: Line,
+}
+
+pub fn traffic(workspace: &Workspace) -> Reply {
+    let recordings = workspace.traffic().map_or(&[][..], |(_, traffic)| &traffic.recordings);
+    let step = recordings.iter().map(|it| it.reports.len()).sum::<usize>() / TRACK_POINTS + 1;
+    let tracks = recordings.iter().map(|it| {
+        let reports = it.reports.iter().step_by(step).chain(it.reports.last());
+        Track { id: &it.id, line: Line(reports.map(|report| report.at).collect()) }
+    });
+    http::json(workspace, &tracks.collect::<Vec<_>>())
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct WithSettings {
+pub struct PeriodsRequest {
+    /// Places in the list of zones.
+    zones: Vec<usize>,
+    depart: Option<Timestamp>,
+}
+
+/// When a zone is active.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Periods {
+    /// All of them, beginning with those of the departure, or else of the present.
+    periods: Vec<String>,
+    /// Whether it is active at the departure, if there is one.
+    is_active: Option<bool>,
+}
+
+pub fn periods(workspace: &Workspace, PeriodsRequest { zones, depart }: PeriodsRequest) -> Reply {
+    let of_zone = |index: &usize| {
+        let zone = workspace.airspace().zones().get(*index)?;
+        let place = match &zone.volumes.first()?.outline {
+            Outline::Circle { centre, .. } => centre,
+            Outline::Polygon { shell, .. } => shell.first()?,
+        };
+        Some(Periods {
+            periods: zone.schedule.lines(Some(depart.unwrap_or_else(Timestamp::now))),
+            is_active: depart.map(|time| zone.schedule.is_active(time, place.lat_lon())),
+        })
+    };
+    let all: Option<Vec<_>> = zones.iter().map(of_zone).collect();
+    http::json(workspace, &all.ok_or_else(|| HttpError::bad("there is no such zone"))?)
+}
+
+/// The stretches of the flight in `envelope` from which a return is in conflict.
+pub fn return_lines(envelope: &Envelope, outlook: &Outlook) -> Vec<Line> {
+    let line = |[from_m, to_m]: [f64; 2]| Line::through(envelope.stretch(from_m, to_m));
+    outlook.stretches_m().into_iter().map(line).collect()
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LooksRequest {
     #[serde(default)]
-    pub settings: FlightOptions,
+    settings: FlightOptions,
 }
 
 /// What the zones mean to a flight.
@@ -112,11 +185,15 @@ pub struct LooksReply {
     looks: String,
     /// The margin of each volume, or one for all.
     margins_m: Vec<f64>,
+    /// What reading the files gave, and whether they hold at the departure.
+    warnings: Vec<String>,
+    /// The names of the zones that `allow` and `caution` select as `FILE#ID`.
+    names: BTreeMap<String, String>,
 }
 
-pub fn looks(workspace: &Workspace, request: WithSettings) -> Reply {
-    let problem =
-        workspace.problem(&FlightOptions { planner: Default::default(), ..request.settings })?;
+pub fn looks(workspace: &Workspace, request: LooksRequest) -> Reply {
+    let options = FlightOptions { planner: Default::default(), ..request.settings };
+    let problem = workspace.problem(&options)?;
     let airspace = problem.airspace();
     let letter = |part| match zone_style(&problem, part) {
         ZoneStyle::Open => 'o',
@@ -130,5 +207,16 @@ pub fn looks(workspace: &Workspace, request: WithSettings) -> Reply {
         same_m if same_m == margins.narrowest_m() => vec![same_m],
         _ => airspace.parts().map(|part| margins.of(part)).collect(),
     };
-    http::json(workspace, &LooksReply { looks: airspace.parts().map(letter).collect(), margins_m })
+    let Settings { allow, caution, depart, .. } = &options.settings;
+    let name = |word: &String| {
+        let zone = airspace.zones().iter().find(|zone| zone.answers_to(word))?;
+        Some((word.clone(), refusal::name(zone).into()))
+    };
+    let reply = LooksReply {
+        looks: airspace.parts().map(letter).collect(),
+        margins_m,
+        warnings: workspace.warnings_at(*depart),
+        names: allow.iter().chain(caution).filter(|it| it.contains('#')).filter_map(name).collect(),
+    };
+    http::json(workspace, &reply)
 }

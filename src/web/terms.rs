@@ -13,6 +13,13 @@ impl Wording for Fields {
             Setting::TurnRadius => "a turn radius",
             Setting::MinHeight => "“Lowest”",
             Setting::MaxHeight => "“Highest”",
+            Setting::ClimbRate => "“Climb”",
+            Setting::DescentRate => "“Descent”",
+            Setting::CruisePower => "“Cruise power”",
+            Setting::HoverPower => "“Hover power”",
+            Setting::Slack => "“Early or late”",
+            Setting::Wait => "“May wait”",
+            Setting::Return => "“Fly back”",
             _ => setting.plain(),
         }
         .into()
@@ -34,20 +41,24 @@ impl Wording for Fields {
                 format!("the nearest clear point is {at}; with authorisation, allow the zone")
             }
             Hint::MoveOrAllow(None, _) => "with authorisation, allow the zone".into(),
-            Hint::AllowAll(zones) => format!("with authorisation, allow {}", zones.join(", ")),
+            Hint::AllowAll(zones) => {
+                format!("with authorisation, allow {}", zones.join(", "))
+            }
             Hint::LeaveAt(time, _) => format!("a flight that leaves at {time:.0} has a route"),
             Hint::Try(settings) => format!("setting or changing {} may help", definite(settings)),
-            Hint::GiveGround => "set the ground's level, drop terrain files on the page, \
-                                 or start the map with `serve --terrain auto`"
-                .into(),
+            Hint::GiveGround => {
+                "set the ground's level, drop terrain files on the page, or press “Fetch terrain”"
+                    .into()
+            }
             Hint::AddTerrain(Some(tile)) => {
                 format!("drop {tile} or a GeoTIFF of the area on the page")
             }
             Hint::AddTerrain(None) => "drop a GeoTIFF of the area on the page".into(),
-            Hint::IfSea => "if it is sea, start the map with `serve --missing-is-sea`".into(),
-            Hint::DryOrSea => "start the map with `serve --dry-below-sea` for dry land, \
-                               or `serve --sea-floor` to fly over the water"
-                .into(),
+            Hint::IfSea => "if it is sea, tick “No tile means sea”".into(),
+            Hint::DryOrSea => {
+                "tick “Below sea level is dry land” or “Below sea level is water”".into()
+            }
+            Hint::NameDrone => "choose the “DJI aircraft”".into(),
             Hint::GentlerGround => "add a stop that leads over gentler ground, \
                                     or widen the band from “Lowest” to “Highest”"
                 .into(),

@@ -1,25 +1,28 @@
 //! The files that the map has open. A change makes a new workspace, so a bad file costs nothing.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use axum::body::Bytes;
 use axum::http::StatusCode;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use wideberth::{Failure, Problem, Remarks, Wording};
 use wideberth_copernicus::{SeaOptions, TerrainOptions};
 use wideberth_core::terrain::Terrain;
 use wideberth_core::{Airspace, Space, Zone};
-use wideberth_formats::file;
+use wideberth_formats::file::{self, Fingerprint};
 use wideberth_formats::mission::Document;
 use wideberth_formats::terrain::Tiles;
 use wideberth_formats::tracks::{self, Traffic};
-use wideberth_formats::zones::{self, Mapping, ReadOptions, ZoneFile};
+use wideberth_formats::zones::{self, ZoneFile};
 use wideberth_options::FlightOptions;
 
-use super::http::{BadRequest, HttpError};
+use super::http::{BadRequest, HttpError, bad};
 use super::terms::Fields;
+use super::{FileKind, Reading};
 
 /// Made-up zones in ED-318, for trying things out.
 const EXAMPLE_ZONES: &str = include_str!("../../examples/zones.json");
@@ -28,25 +31,6 @@ const EXAMPLE_ZONES: &str = include_str!("../../examples/zones.json");
 const MAX_FILES: usize = 256;
 /// The most bytes in them all.
 const MAX_TOTAL_BYTES: usize = 1 << 30;
-
-/// What a file is used as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum FileKind {
-    /// Published zones. They take the example's place.
-    Zones,
-    /// Zones drawn by the user.
-    Drawing,
-    /// The made-up zones that the map opens on.
-    Example,
-    /// The ground.
-    Terrain,
-    /// A mission to check and repair. One is open at a time.
-    Mission,
-    /// Recorded traffic. One file is open at a time.
-    Traffic,
-}
 
 /// An open file, as the API lists it.
 #[derive(Clone, Serialize)]
@@ -57,17 +41,19 @@ pub(super) struct OpenFile {
     pub kind: FileKind,
     /// Its zones' places in the airspace.
     zones: Range<usize>,
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Of its bytes. Terrain that the command named has none.
+    sha256: Option<String>,
     #[serde(skip)]
-    bytes: usize,
+    bytes: Bytes,
     #[serde(skip)]
     content: Arc<Content>,
 }
 
 enum Content {
-    /// All but the zones themselves, which the airspace holds.
-    Zones(ZoneFile),
-    TerrainBytes(Vec<u8>),
+    /// All but the zones themselves, which the airspace holds, and apart from that their translations.
+    Zones(Box<ZoneFile>, BTreeMap<String, String>),
+    TerrainBytes,
     TerrainPath(PathBuf),
     Mission(Box<Document>),
     Traffic(Traffic),
@@ -82,17 +68,10 @@ pub struct Workspace {
     airspace: Arc<Airspace>,
     terrain: Option<Arc<dyn Terrain>>,
     terrain_options: TerrainOptions,
-    mapping: Option<(String, Mapping)>,
-    pub(super) ignore_points: bool,
-    /// For the zone files that are opened from now on.
-    pub level_height: Option<zones::LevelHeight>,
+    reading: Reading,
 }
 
-fn bad(cause: impl ToString) -> BadRequest {
-    BadRequest(cause.to_string())
-}
-
-fn with_remedy(error: zones::ZoneError) -> BadRequest {
+pub(super) fn with_remedy(error: zones::ZoneError) -> BadRequest {
     match error.remedy() {
         Some(remedy) => bad(format!("{error}\nhint: {remedy}")),
         None => bad(error),
@@ -100,50 +79,44 @@ fn with_remedy(error: zones::ZoneError) -> BadRequest {
 }
 
 impl Workspace {
-    /// A workspace with the example's zones. Zone files are read by the `mapping` file, if any.
-    pub fn new(
-        mapping: Option<&Path>,
-        ignore_points: bool,
-        terrain_options: TerrainOptions,
-    ) -> Result<Self, BadRequest> {
-        let airspace = Arc::new(Airspace::new(Space::Geographic, Vec::new()).map_err(bad)?);
-        let empty = Self {
+    /// A workspace with no files.
+    pub fn new(reading: Reading, terrain_options: TerrainOptions) -> Result<Self, BadRequest> {
+        Ok(Self {
             opened: Timestamp::now(),
             changes: 0,
             files: Vec::new(),
-            airspace,
+            airspace: Arc::new(Airspace::new(Space::Geographic, Vec::new()).map_err(bad)?),
             terrain: None,
             terrain_options,
-            mapping: None,
-            ignore_points,
-            level_height: None,
-        };
-        let example =
-            empty.with_file("example.geojson", Some(FileKind::Example), EXAMPLE_ZONES.into())?;
-        let read = |path: &Path| Mapping::read(path).map(|it| (path.display().to_string(), it));
-        Ok(Self { mapping: mapping.map(read).transpose().map_err(bad)?, ..example })
+            reading,
+        })
+    }
+
+    /// This workspace with the example's zones.
+    pub fn with_example(&self) -> Result<Self, BadRequest> {
+        self.with_file("example.geojson", FileKind::Example, EXAMPLE_ZONES.into())
     }
 
     /// This workspace with the file at `path`, which no request can name.
     pub fn with_path(&self, path: &Path, kind: FileKind) -> Result<Self, BadRequest> {
         let name = path.display().to_string();
         match kind {
-            FileKind::Terrain => self.with(&name, kind, 0, Content::TerrainPath(path.into())),
-            _ => self.with_file(&name, Some(kind), file::read(path).map_err(bad)?),
+            FileKind::Terrain => {
+                self.with(&name, kind, Bytes::new(), Content::TerrainPath(path.into()))
+            }
+            _ => self.with_file(&name, kind, file::read(path).map_err(bad)?.into()),
         }
     }
 
-    /// This workspace with `bytes` in place of any file called `name`. Without a `kind`, the name
-    /// and the content decide.
-    pub fn with_file(
+    /// This workspace with `bytes` in place of any such file called `name`.
+    pub(super) fn with_file(
         &self,
         name: &str,
-        kind: Option<FileKind>,
-        bytes: Vec<u8>,
+        kind: FileKind,
+        bytes: Bytes,
     ) -> Result<Self, BadRequest> {
-        let (kind, size) = (kind.unwrap_or_else(|| guess(name, &bytes)), bytes.len());
         let content = match kind {
-            FileKind::Terrain => Content::TerrainBytes(bytes),
+            FileKind::Terrain => Content::TerrainBytes,
             FileKind::Mission => {
                 Content::Mission(Document::parse(name, &bytes).map_err(bad)?.into())
             }
@@ -155,21 +128,29 @@ impl Workspace {
                 Err(cause) => return Err(bad(format!("{name}: {cause}"))),
             },
             FileKind::Zones | FileKind::Drawing | FileKind::Example => {
-                let mapping = self.mapping.as_ref().filter(|_| kind == FileKind::Zones);
-                let mapping = mapping.map(|(_, mapping)| mapping.clone());
-                let options = ReadOptions {
-                    space: Space::Geographic,
-                    mapping,
-                    ignore_points: self.ignore_points,
-                    level_height: self.level_height,
-                    keeps_lines: false,
-                };
-                Content::Zones(
-                    zones::parse(name, &bytes, &options).map_err(with_remedy)?.named(name),
-                )
+                let mut options = self.reading.options()?;
+                options.mapping.take_if(|_| kind != FileKind::Zones);
+                let mut file = zones::parse(name, &bytes, &options).map_err(with_remedy)?;
+                let translations = std::mem::take(&mut file.translations);
+                Content::Zones(file.named(name).into(), translations)
             }
         };
-        self.with(name, kind, size, content)
+        self.with(name, kind, bytes, content)
+    }
+
+    /// This workspace ready for a job's files: with only the terrain that the command named.
+    pub(super) fn emptied(&self, reading: Reading) -> Result<Self, BadRequest> {
+        let goes = |file: &OpenFile| !matches!(*file.content, Content::TerrainPath(_));
+        Ok(Self { reading, ..self.changed(goes, None)? })
+    }
+
+    pub(super) fn with_sea(&self, sea: SeaOptions) -> Result<Self, BadRequest> {
+        if sea.dry_below_sea && sea.sea_floor {
+            return Err(bad(wideberth_copernicus::OpenError::DryAndSeaFloor));
+        }
+        let terrain_options = TerrainOptions { sea, ..self.terrain_options.clone() };
+        let terrain = open_terrain(&self.files, &terrain_options)?;
+        Ok(Self { changes: self.changes + 1, terrain, terrain_options, ..self.clone() })
     }
 
     /// What the user should be told about the files.
@@ -181,17 +162,24 @@ impl Workspace {
         &self,
         name: &str,
         kind: FileKind,
-        bytes: usize,
+        bytes: Bytes,
         mut content: Content,
     ) -> Result<Self, BadRequest> {
         let (zones, warnings) = match &mut content {
-            Content::Zones(file) => (std::mem::take(&mut file.zones), file.warnings.clone()),
-            Content::Traffic(traffic) => (Vec::new(), traffic.warnings.clone()),
+            Content::Zones(file, _) => (std::mem::take(&mut file.zones), file.warnings.clone()),
+            Content::Traffic(traffic) => {
+                (Vec::new(), traffic.warnings.iter().map(|it| format!("{name}: {it}")).collect())
+            }
             _ => Default::default(),
         };
+        let sha256 = Fingerprint::of_bytes(name, &bytes).sha256.filter(|_| !bytes.is_empty());
         let (id, name, content) = (self.changes + 1, name.into(), Arc::new(content));
-        let new = OpenFile { id, name, kind, zones: 0..0, warnings, bytes, content };
-        self.changed(|old| new.replaces(old), Some((new.clone(), zones)))
+        let new = OpenFile { id, name, kind, zones: 0..0, warnings, sha256, bytes, content };
+        // A browser gives no folder. Of several files that it may mean, none is given up.
+        let is_namesake = |old: &OpenFile| old.is_like(&new) && old.base_name() == new.name;
+        let has_one = self.files.iter().filter(|old| is_namesake(old)).count() == 1;
+        let goes = |old: &OpenFile| new.replaces(old) || has_one && is_namesake(old);
+        self.changed(goes, Some((new.clone(), zones)))
     }
 
     pub(super) fn without_file(&self, id: u64) -> Result<Self, BadRequest> {
@@ -209,7 +197,7 @@ impl Workspace {
             new.map_or_else(Default::default, |(file, zones)| (Some(file), zones));
         touched.extend(new.clone());
         files.extend(new);
-        let bytes: usize = files.iter().map(|file| file.bytes).sum();
+        let bytes: usize = files.iter().map(|file| file.bytes.len()).sum();
         if files.len() > MAX_FILES || bytes > MAX_TOTAL_BYTES {
             return Err(bad(format!(
                 "the map holds {MAX_FILES} files and {} MiB at most\nhint: close a file first",
@@ -240,6 +228,14 @@ impl Workspace {
         format!("{}-{}", self.opened.as_millisecond(), self.changes)
     }
 
+    /// This workspace, unless the caller has seen another `revision` of it.
+    pub(super) fn at(&self, revision: Option<&str>) -> Result<&Self, HttpError> {
+        revision
+            .is_none_or(|seen| seen == self.revision())
+            .then_some(self)
+            .ok_or_else(HttpError::stale)
+    }
+
     pub(super) fn files(&self) -> &[OpenFile] {
         &self.files
     }
@@ -249,12 +245,24 @@ impl Workspace {
         found.ok_or_else(|| HttpError::new(StatusCode::NOT_FOUND, "no open file has this id"))
     }
 
-    pub(super) fn mapping_name(&self) -> Option<&str> {
-        self.mapping.as_ref().map(|(name, _)| name.as_str())
+    pub(super) fn reading(&self) -> &Reading {
+        &self.reading
     }
 
     pub(super) fn airspace(&self) -> &Airspace {
         &self.airspace
+    }
+
+    pub(super) fn zones_of(&self, file: &OpenFile) -> &[Zone] {
+        &self.airspace.zones()[file.zones.clone()]
+    }
+
+    pub(super) fn has_terrain(&self) -> bool {
+        self.terrain.is_some()
+    }
+
+    pub(super) fn terrain_url(&self) -> String {
+        self.terrain_options.server_url()
     }
 
     pub(super) fn sea(&self) -> SeaOptions {
@@ -274,7 +282,8 @@ impl Workspace {
         options.problem(&self.airspace, self.terrain.clone(), wording)
     }
 
-    pub(super) fn mission(&self) -> Result<(&str, &Document), BadRequest> {
+    /// The open mission, and its name.
+    pub fn mission(&self) -> Result<(&str, &Document), BadRequest> {
         let found = self.files.iter().find_map(|file| match &*file.content {
             Content::Mission(document) => Some((file.name.as_str(), &**document)),
             _ => None,
@@ -290,11 +299,11 @@ impl Workspace {
     }
 
     /// Adds what the zone files gave to the `remarks` on a flight that leaves at `depart`, or now.
-    pub(super) fn complete(&self, remarks: &mut Remarks, depart: Option<Timestamp>) {
+    pub fn complete(&self, remarks: &mut Remarks, depart: Option<Timestamp>) {
         let mut all = ZoneFile::default();
         for file in &self.files {
-            if let Content::Zones(rest) = &*file.content {
-                all.absorb(rest.clone());
+            if let Content::Zones(rest, _) = &*file.content {
+                all.absorb((**rest).clone());
             }
         }
         remarks.add_zone_files(&all, depart);
@@ -303,28 +312,71 @@ impl Workspace {
         }
     }
 
+    /// Only the warnings among those.
+    pub fn warnings_at(&self, depart: Option<Timestamp>) -> Vec<String> {
+        let mut remarks = Remarks::default();
+        self.complete(&mut remarks, depart);
+        remarks.warnings
+    }
+
+    /// What a report must say that leaves the page, where the page says it itself.
+    pub fn made_up(&self) -> Option<String> {
+        let is_open = self.files.iter().any(|file| file.kind == FileKind::Example);
+        is_open.then(|| "these zones are made up: never fly by them".into())
+    }
+
     /// The zones of `file` as GeoJSON.
     pub(super) fn geojson(&self, file: &OpenFile) -> Result<String, BadRequest> {
-        let Content::Zones(rest) = &*file.content else {
+        let Content::Zones(rest, _) = &*file.content else {
             return Err(bad(format!("{} is not open as zones", file.name)));
         };
-        let zones = self.airspace.zones()[file.zones.clone()].to_vec();
-        Ok(zones::to_geojson(&ZoneFile { zones, ..rest.clone() }, Space::Geographic))
+        let zones = self.zones_of(file).to_vec();
+        Ok(zones::to_geojson(&ZoneFile { zones, ..(**rest).clone() }, Space::Geographic))
     }
 }
 
 impl OpenFile {
     pub fn has_zones(&self) -> bool {
-        matches!(*self.content, Content::Zones(_))
+        matches!(*self.content, Content::Zones(..))
+    }
+
+    pub fn base_name(&self) -> &str {
+        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    pub fn translations(&self, zone: &Zone) -> &str {
+        let Content::Zones(_, texts) = &*self.content else { return "" };
+        texts.get(&zone.id).or_else(|| texts.get(&zone.name)).map_or("", String::as_str)
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint { name: self.name.clone(), modified: None, sha256: self.sha256.clone() }
+    }
+
+    /// Whether it is terrain that a job cannot hold: a folder, or tiles that are fetched.
+    pub fn is_outside(&self) -> bool {
+        matches!(&*self.content, Content::TerrainPath(path) if wideberth_copernicus::is_auto(path) || !path.is_file())
+    }
+
+    pub fn bytes(&self) -> Result<Bytes, BadRequest> {
+        match &*self.content {
+            Content::TerrainPath(path) => Ok(file::read(path).map_err(bad)?.into()),
+            _ => Ok(self.bytes.clone()),
+        }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.kind == other.kind || self.has_zones() && other.has_zones()
     }
 
     fn replaces(&self, old: &Self) -> bool {
         match (&*self.content, &*old.content) {
             (Content::Mission(_), Content::Mission(_))
             | (Content::Traffic(_), Content::Traffic(_))
-            | (Content::TerrainBytes(_), Content::TerrainPath(_)) => true,
+            | (Content::TerrainBytes, Content::TerrainPath(_))
+            | (Content::TerrainPath(_), Content::TerrainBytes) => true,
             _ if (self.kind, old.kind) == (FileKind::Zones, FileKind::Example) => true,
-            _ => self.kind == old.kind && self.name == old.name,
+            _ => self.is_like(old) && self.name == old.name,
         }
     }
 }
@@ -337,7 +389,7 @@ fn open_terrain(
     for file in files {
         match &*file.content {
             Content::TerrainPath(path) => paths.push(path),
-            Content::TerrainBytes(bytes) => held.push((file.name.clone(), bytes.clone())),
+            Content::TerrainBytes => held.push((file.name.clone(), file.bytes.to_vec())),
             _ => {}
         }
     }
@@ -346,18 +398,4 @@ fn open_terrain(
         (_, []) => Some(wideberth_copernicus::open(&paths, options, |_| {}).map_err(bad)?),
         _ => Some(Arc::new(Tiles::from_bytes(held).map_err(bad)?.with_sea(options.sea))),
     })
-}
-
-/// A `.plan` or a list of waypoints with nothing to fly is a fence, and so holds zones.
-fn guess(name: &str, bytes: &[u8]) -> FileKind {
-    let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let flies = || Document::parse(name, bytes).is_ok_and(|it| !it.plan().steps.is_empty());
-    match extension.as_str() {
-        "hgt" | "tif" | "tiff" => FileKind::Terrain,
-        "zip" if Tiles::from_bytes([(name.into(), bytes.into())]).is_ok() => FileKind::Terrain,
-        "csv" | "tsv" | "gpx" | "igc" => FileKind::Traffic,
-        "plan" | "waypoints" if Document::parse(name, bytes).is_err() => FileKind::Mission,
-        "plan" | "waypoints" | "mission" | "txt" if flies() => FileKind::Mission,
-        _ => FileKind::Zones,
-    }
 }

@@ -1,7 +1,7 @@
 // The server's JSON API. Generated from the Rust types by:
 // REGENERATE=1 cargo test --features schema --bin wideberth bindings
 
-/** What a file is used as. */
+/** What a file that stays open is used as. */
 export type FileKind = "zones" | "drawing" | "example" | "terrain" | "mission" | "traffic";
 
 export interface Range {
@@ -14,9 +14,43 @@ export interface OpenFile {
   id: number;
   kind: FileKind;
   name: string;
+  /** Of its bytes. Terrain that the command named has none. */
+  sha256: string | null;
   warnings: string[];
   /** Its zones' places in the airspace. */
   zones: Range;
+}
+
+/** What the volumes are calculated from. Units are metres, seconds and degrees. */
+export interface BriefSettings {
+  /** Whether a rotor's ground risk buffer is that of a ballistic fall, and not the 1:1 rule's. */
+  ballistic: boolean;
+  /** How far the flight geography reaches to each side of the envelope. Without it, 1.5 times the size. */
+  geography: number | null;
+  /** The error of its satellite position. */
+  gnss_error: number;
+  /** The error of its height. */
+  height_error: number;
+  /** The pitch at which a rotor stops, 45 by default, or the bank at which a wing turns, 30 by default. */
+  manoeuvre_angle: number | null;
+  /** The error of the map. */
+  map_error: number;
+  /** How well it keeps a position. */
+  position_error: number;
+  /** How long the pilot takes to react. */
+  reaction_time: number;
+  /** The aircraft's largest dimension. */
+  size: number;
+  /** Its top speed over the ground. Without it, the fastest that the mission is flown, downwind. */
+  top_speed: number | null;
+}
+
+/** What a repair may do beyond adding waypoints. */
+export interface RepairOptions {
+  /** Add the nearest zones to the mission's fence. */
+  add_fence: boolean;
+  /** Drop the waypoints that lie in a zone or its margin, or breach the mission's fence. */
+  drop_blocked: boolean;
 }
 
 /** How an aircraft stays up, which decides how it takes off, turns, waits and lands. */
@@ -34,18 +68,28 @@ export interface FlightOptions {
   airframe: Airframe | null;
   /** The identifiers, names, classes or restrictions of the zones that may be entered. */
   allow: string[];
+  /** The watt hours in its battery. */
+  battery: number | null;
   /** Those of the zones that are costly instead of forbidden. */
   caution: string[];
   /** How many metres of plain flight one costly metre is worth. */
   caution_cost: number;
   /** The width of a costly ring outside the margin of every zone. */
   caution_ring: number;
+  /** Whether a return after a lost link must be clear from every point, and keep the reserve. */
+  clear_returns: boolean;
+  /** The watts in its fastest climb. Without them, a third more than the greater of the other two. */
+  climb_power: number | null;
   /** Its fastest climb; 2.5 by default. */
   climb_rate: number | null;
+  /** The watts that it draws in cruise. */
+  cruise_power: number | null;
   /** When the flight leaves. Without it, every zone is active. */
   depart: string | null;
   /** Its fastest descent; 1.5 by default. */
   descent_rate: number | null;
+  /** The DJI aircraft that a `.kmz` file is for, such as `m3e`. */
+  drone: string | null;
   /** Its longest flight. */
   endurance: number | null;
   /** The most bytes that ArduPilot may need for it; 560 by default, unless there are over 64 points. */
@@ -60,6 +104,10 @@ export interface FlightOptions {
   ground: number | null;
   /** The flight's height: above take-off, or above the ground where there is a band. */
   height: number;
+  /** Where a mission takes off that holds no home, as DJI's and Litchi's do not. */
+  home: [number, number] | null;
+  /** The watts in a hover. Without them, a rotor's in cruise. */
+  hover_power: number | null;
   /** Whether it lands at the goal before it flies back. */
   land_at_goal: boolean;
   /** The heading on which a wing lands. Without it, into the wind where there is room. */
@@ -78,12 +126,18 @@ export interface FlightOptions {
   planner: PlannerName;
   /** How far air pressure may move a flight level. */
   pressure_allowance: number;
+  /** The places other than home where it may land after a lost link. */
+  rally: [number, number][];
   /** Whether the stops after the start are put in the quickest order. */
   reorder: boolean;
+  /** The percentage of its battery and its endurance that must be left on landing; 20 with a battery. */
+  reserve: number | null;
   /** Whether the way back passes the stops again. */
   retrace: boolean;
   /** Whether it flies back from the goal to the start. */
   return: boolean;
+  /** The height above take-off at which it is set to return. Without it, the autopilots' defaults. */
+  return_height: number | null;
   /** The seed of a planner that uses chance. */
   seed: number;
   /** How early or late it may leave. */
@@ -100,13 +154,128 @@ export interface FlightOptions {
   wind: Wind | null;
 }
 
+/** A stop, with the columns that a file of stops may have. */
+export interface MapStop {
+  /** Metres above the ground, if not the flight's height. */
+  height?: number;
+  /** Seconds that it stays. */
+  hold?: number;
+  land?: boolean;
+  /** Degrees north. */
+  lat: number;
+  /** Degrees east. */
+  lon: number;
+  name?: string;
+  photo?: boolean;
+}
+
+/** A position on the WGS84 ellipsoid, in degrees. */
+export interface LatLon {
+  /** Degrees north. */
+  lat: number;
+  /** Degrees east. */
+  lon: number;
+}
+
+/** A camera that looks straight down.  ``` let camera = wideberth::survey::Sensor::parse("sensor_mm = [36, 24]\nfocal_mm = 50\npixels = [6000, 4000]")?; assert_eq!((camera.footprint_m(100.0), camera.resolution_cm(100.0)), ([72.0, 48.0], 1.2)); # Ok::<(), wideberth::Error>(()) ``` */
+export interface Sensor {
+  focal_mm: number;
+  pixels: [number, number];
+  /** Across the lines and along them. */
+  sensor_mm: [number, number];
+  version: number;
+}
+
+/** How an area is covered. It needs a `spacing` or a `camera`. Units are metres and degrees. */
+export interface SurveySettings {
+  /** The camera. */
+  camera: Sensor | null;
+  /** Whether a second set of lines crosses the first. */
+  crosshatch: boolean;
+  /** The direction of the lines, clockwise from north. Without it, the quickest. */
+  direction: number | null;
+  /** Whether every leg keeps within the area. */
+  inside: boolean;
+  /** The percentage that a photo shares with the next. */
+  overlap: number;
+  /** The distance between photos. Without it, the camera's at `overlap`, or else the spacing. */
+  photo_spacing: number | null;
+  /** The centimetres of ground in a pixel, which set the height. */
+  resolution: number | null;
+  /** The percentage that it shares with the next line's. */
+  sidelap: number;
+  /** The distance between lines. Without it, the camera's at `sidelap`. */
+  spacing: number | null;
+  /** The width that one line covers, by which lines stop short of the edge. Without it, the spacing. */
+  swath: number | null;
+}
+
+/** What is to be surveyed, and how. */
+export interface SurveyTask {
+  /** The name of a shipped camera, in place of the pattern's. */
+  camera: string | null;
+  /** Whether the shapes are centre lines. */
+  corridor: boolean;
+  /** Where it takes off and lands. Without it, on a line. */
+  from: LatLon | null;
+  pattern: SurveySettings;
+  shapes: LatLon[][][];
+  /** A corridor's width, in metres. */
+  width: number | null;
+}
+
+/** What is to be worked out. Each has a tab. */
+export type Task = "route" | "survey" | "mission" | "traffic";
+
+/** A method's name. Every list of them derives from this one. */
+export type MovingMethod = "straight" | "potential-field" | "rrt-replan" | "space-time" | "cnn" | "temporal-cnn" | "cnn-lstm";
+
+/** How a flight among traffic is simulated. */
+export interface TrafficTask {
+  altitude: number | null;
+  /** Seconds on the traffic's clock. Without it, at the first report. */
+  depart: number | null;
+  /** How many made-up aircraft take the place of the open traffic. */
+  generate: number | null;
+  planner: MovingMethod | null;
+  separation: number;
+}
+
+/** All that the user has chosen, beside the files. */
+export interface Job {
+  brief: BriefSettings;
+  repair: RepairOptions;
+  /** Whether the mission is to be repaired, and not only checked. */
+  repairs: boolean;
+  settings: FlightOptions;
+  /** The start, any stops and the goal. One that is not placed yet is null. */
+  stops: (MapStop | null)[];
+  survey: SurveyTask;
+  task: Task;
+  traffic: TrafficTask;
+}
+
+/** What a file gave that belongs to the tab that opened it. */
+export interface Opened {
+  job: Job | null;
+  shapes: LatLon[][][] | null;
+  stops: MapStop[] | null;
+  warnings: string[];
+}
+
 /** The open files, and what the page starts from. */
 export interface FilesReply {
   files: OpenFile[];
   max_file_bytes: number;
+  opened?: Opened;
   /** Differs after every change to the files. */
   revision: string;
+  sea: Record<string, boolean>;
   settings: FlightOptions;
+  /** A new job with those settings. */
+  start: Job;
+  /** Where terrain is fetched from, once that is asked for. */
+  terrain_url: string;
   /** The base map's URL template. */
   tiles: string;
 }
@@ -117,6 +286,10 @@ export interface LooksReply {
   looks: string;
   /** The margin of each volume, or one for all. */
   margins_m: number[];
+  /** The names of the zones that `allow` and `caution` select as `FILE#ID`. */
+  names: Record<string, string>;
+  /** What reading the files gave, and whether they hold at the departure. */
+  warnings: string[];
 }
 
 /** A line for a POSIX shell. */
@@ -161,6 +334,30 @@ export interface Sample {
   ground_m: number;
 }
 
+/** Shares of a full charge, from 0 to 1, at the slowest that the flight can be flown. */
+export interface Reserve {
+  /** The least that is left after any return; below 0 if it cannot get back. */
+  after_worst_return: number | null;
+  /** What is left on landing. */
+  on_landing: number;
+  /** What must be left. */
+  required: number;
+}
+
+/** A stretch of a flight from which the straight return is in conflict. */
+export interface Return {
+  /** Where it begins. */
+  at: Place;
+  /** Where it begins, in metres along the flight. */
+  from_m: number;
+  /** Where the return from there leads. */
+  target: Place;
+  /** Where it ends. */
+  to_m: number;
+  /** The identifier of the zone that the return meets. Without one, it meets the ground. */
+  zone: string | null;
+}
+
 /** A record that gave no zone. */
 export interface Skipped {
   /** The file that holds it. */
@@ -181,8 +378,20 @@ export interface Visit {
   time_s: number;
 }
 
+/** What the zone data and the permits say about entering a zone. */
+export interface Terms {
+  /** The publisher's message and conditions; may be empty. */
+  conditions: string;
+  /** Whom to ask, and how; may be empty. */
+  contact: string;
+  /** The permits that open it, each with its limits. */
+  permit: string | null;
+  /** Its identifier. */
+  zone: string;
+}
+
 /** Something that a result does not vouch for. */
-export type Unchecked = "zones" | "ground" | "airframe" | "endurance" | "landing" | "lost_link";
+export type Unchecked = "zones" | "ground" | "airframe" | "endurance" | "landing" | "lost_link" | "home" | "finish";
 
 /** A corner of a flight. */
 export interface RouteWaypoint {
@@ -208,7 +417,7 @@ export interface Crossed {
   name: string;
   /** The least by which the flight is over its ceiling, in metres, where it passes over. */
   over_m?: number;
-  /** `caution`, `allowed`, `no restriction`, `over or under` or `not active`. */
+  /** `caution`, `allowed`, `permit`, `no restriction`, `over or under` or `not active`. */
   reason: string;
   /** The least by which it is under its floor, where it passes under. */
   under_m?: number;
@@ -264,16 +473,28 @@ export interface PlanReply {
   line: Line;
   /** The default margin that was asked for. */
   margin_m: number;
+  /** The names of the zones that it speaks of, by identifier. */
+  names: Record<string, string>;
   /** What was assumed. */
   notes: string[];
   /** The planner's name. */
   planner: string;
   /** The flight over its ground, if that is known. */
   profile: Sample[] | null;
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a return is in conflict. */
+  return_lines: Line[];
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
   /** The records of zone files that gave no zone, and so do not block. */
   skipped: Skipped[];
   /** The stops in the order flown, if they have names or were reordered. */
   stops?: Visit[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** How many seconds later that is than the one given. */
@@ -288,8 +509,190 @@ export interface PlanReply {
   zones_passed: Passed[];
 }
 
+/** The figures of a planned flight. */
+export interface Summary {
+  /** The kind of aircraft that it was planned for. */
+  airframe: Airframe;
+  /** The metres flown in costly areas, if there are any. */
+  caution_m?: number;
+  /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
+  clearance_m: number | null;
+  /** The margin of the zone that is so near. */
+  clearance_margin_m: number | null;
+  /** The metres that it climbs after its first waypoint. */
+  climb_m: number;
+  /** When it leaves, if a departure was given. No file holds this. */
+  depart: string | null;
+  /** The departures for which a clear flight holds, up to a week each way, if one was given. */
+  departure_window: DepartureWindow | null;
+  /** The length of the straight lines between the stops. */
+  direct_m: number;
+  /** Seconds from the first waypoint to the last, at steady speeds and with its holds. */
+  duration_s: number;
+  /** The seconds to expect from take-off to landing. */
+  flight_time_s: number;
+  /** The least and the greatest height above the ground in cruise, in metres, if the ground is known. */
+  heights_m: [number, number] | null;
+  /** Where it hovers or circles until a zone ends, or stays at a stop. */
+  holds: Hold[];
+  /** The heading on which a wing lands, in degrees clockwise from north. */
+  landing_heading_deg?: number;
+  /** No flight through these stops takes less: the same for the quickest way round only what blocks at every height and time. */
+  least_duration_s: number;
+  /** The length over the ground, in metres. */
+  length_m: number;
+  /** The default margin that was asked for. */
+  margin_m: number;
+  /** What was assumed. */
+  notes: string[];
+  /** The planner's name. */
+  planner: string;
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
+  /** The records of zone files that gave no zone, and so do not block. */
+  skipped: Skipped[];
+  /** The stops in the order flown, if they have names or were reordered. */
+  stops?: Visit[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
+  /** What was not verified. */
+  unchecked: Unchecked[];
+  /** How many seconds later that is than the one given. */
+  wait_s: number;
+  /** What looks like a mistake. */
+  warnings: string[];
+  /** Start to goal. They are at flight height, but for a wing's last, where it touches down. One at which it holds comes twice: as it arrives, and as it leaves. */
+  waypoints: RouteWaypoint[];
+  /** The zones that a clear flight crosses on the map, each with the reason that it may. */
+  zones_crossed: Crossed[];
+  /** The blocking zones that it passes close to, nearest first. */
+  zones_passed: Passed[];
+}
+
+/** Ground that no line covers. */
+export interface Uncovered {
+  /** How much. */
+  area_m2: number;
+  /** The identifier of the zone that keeps the lines from it. Without one, the edge of the area does. */
+  zone: string | null;
+}
+
+/** A planned survey. */
+export interface SurveyReply {
+  /** The kind of aircraft that it was planned for. */
+  airframe: Airframe;
+  /** The site's area. */
+  area_m2: number;
+  /** The least and the greatest height above the ground. */
+  band_m: [number, number] | null;
+  /** The metres flown in costly areas, if there are any. */
+  caution_m?: number;
+  /** The least distance from a zone that blocks, in metres. There is none in a conflict, or if no such zone is within 500 km. */
+  clearance_m: number | null;
+  /** The margin of the zone that is so near. */
+  clearance_margin_m: number | null;
+  /** The metres that it climbs after its first waypoint. */
+  climb_m: number;
+  command: CommandLine;
+  /** The share of the site that lies within half a swath of a line, from 0 to 1. */
+  coverage: number;
+  /** When it leaves, if a departure was given. No file holds this. */
+  depart: string | null;
+  /** The departures for which a clear flight holds, up to a week each way, if one was given. */
+  departure_window: DepartureWindow | null;
+  /** The length of the straight lines between the stops. */
+  direct_m: number;
+  /** Seconds from the first waypoint to the last, at steady speeds and with its holds. */
+  duration_s: number;
+  /** The seconds to expect from take-off to landing. */
+  flight_time_s: number;
+  /** Each flight, if the endurance makes several. */
+  flights?: Summary[];
+  /** The height above the ground. */
+  height_m: number;
+  /** The least and the greatest height above the ground in cruise, in metres, if the ground is known. */
+  heights_m: [number, number] | null;
+  /** Where it hovers or circles until a zone ends, or stays at a stop. */
+  holds: Hold[];
+  /** The heading on which a wing lands, in degrees clockwise from north. */
+  landing_heading_deg?: number;
+  /** No flight through these stops takes less: the same for the quickest way round only what blocks at every height and time. */
+  least_duration_s: number;
+  /** The length over the ground, in metres. */
+  length_m: number;
+  line: Line;
+  /** How many lines are flown. */
+  lines: number;
+  /** The default margin that was asked for. */
+  margin_m: number;
+  /** The names of the zones that it speaks of, by identifier. */
+  names: Record<string, string>;
+  /** What was assumed. */
+  notes: string[];
+  /** The distance between them. */
+  photo_spacing_m: number;
+  /** How many photos are taken. */
+  photos: number;
+  /** The planner's name. */
+  planner: string;
+  /** The flight over its ground, if that is known. */
+  profile: Sample[] | null;
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The ground in a pixel, if the camera is known. */
+  resolution_cm: number | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a return is in conflict. */
+  return_lines: Line[];
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
+  /** The outlines of the site, a corridor's included. */
+  rings: Line[];
+  /** The records of zone files that gave no zone, and so do not block. */
+  skipped: Skipped[];
+  /** The distance between them. */
+  spacing_m: number;
+  /** The stops in the order flown, if they have names or were reordered. */
+  stops?: Visit[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
+  /** What was not verified. */
+  unchecked: Unchecked[];
+  /** The rest of it, by cause, the largest first. */
+  uncovered: Uncovered[];
+  /** How many seconds later that is than the one given. */
+  wait_s: number;
+  /** What looks like a mistake. */
+  warnings: string[];
+  /** Start to goal. They are at flight height, but for a wing's last, where it touches down. One at which it holds comes twice: as it arrives, and as it leaves. */
+  waypoints: RouteWaypoint[];
+  /** The zones that a clear flight crosses on the map, each with the reason that it may. */
+  zones_crossed: Crossed[];
+  /** The blocking zones that it passes close to, nearest first. */
+  zones_passed: Passed[];
+}
+
+/** When a zone is active. */
+export interface Periods {
+  /** Whether it is active at the departure, if there is one. */
+  is_active: boolean | null;
+  /** All of them, beginning with those of the departure, or else of the present. */
+  periods: string[];
+}
+
+/** The way of one aircraft in the open traffic. */
+export interface Track {
+  id: string;
+  line: Line;
+}
+
 /** The kinds of `Conflict`. */
-export type ConflictKind = "zone" | "fence" | "too_low" | "too_high" | "too_steep" | "too_long";
+export type ConflictKind = "zone" | "fence" | "too_low" | "too_high" | "too_steep" | "too_long" | "return";
 
 /** One thing wrong with one leg. */
 export interface Conflict {
@@ -319,10 +722,14 @@ export interface MapVolume {
 export interface MapZone {
   active: string;
   classes: string[];
+  conditions: string;
+  contact: string;
   id: string;
   message: string;
   name: string;
   restriction: string;
+  /** Its names and messages in other languages. */
+  translations: string;
   volumes: MapVolume[];
 }
 
@@ -353,12 +760,25 @@ export interface CheckReply {
   fences: MapZone[];
   /** How many legs were checked, those that take-off, return and jump items imply included. */
   legs: number;
-  /** One for each leg. */
+  /** One for each leg, in the order that conflicts number them. */
   lines: Line[];
+  /** The names of the zones that it speaks of, by identifier. */
+  names: Record<string, string>;
   /** What was assumed. */
   notes: string[];
+  rally: Place[];
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a return is in conflict. */
+  return_lines: Line[];
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
   /** The records of zone files that gave no zone, and so do not block. */
   skipped: Skipped[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** The items whose path cannot be known. */
@@ -394,7 +814,7 @@ export interface LeftOut {
 export interface Change {
   /** How much longer it is, in metres. */
   added_m?: number;
-  change: "rerouted" | "dropped" | "unfolded" | "fenced";
+  change: "rerouted" | "moved" | "dropped" | "unfolded" | "fenced";
   /** What they cover, nearest first. */
   fenced?: Fenced[];
   /** The item that it begins at; 0 is home. */
@@ -404,6 +824,8 @@ export interface Change {
   left_out?: LeftOut[];
   /** The most that it lies below them. */
   lowered_m?: number;
+  /** How far, in metres. */
+  moved_m?: number;
   /** Its kind. */
   pattern?: string;
   /** Their corners, with one more for each circle. */
@@ -414,10 +836,19 @@ export interface Change {
   to_item?: number;
   /** How many waypoints were added. */
   waypoints?: number;
-  /** The zone or fence that forbids it. */
   zone?: string;
   /** The zones and fences that it was in conflict with. */
   zones?: string[];
+}
+
+/** What a repair has cost a survey. */
+export interface CoverageLost {
+  /** Those metres times the distance between its lines, if it has parallel ones. Photos along the detours make up for some of it. */
+  area_m2: number | null;
+  /** The metres of its lines that are no longer flown. */
+  line_m: number;
+  /** Their share of all its lines, from 0 to 1. */
+  share: number;
 }
 
 /** The repair of the open mission. */
@@ -433,13 +864,17 @@ export interface RepairReply {
   command: CommandLine;
   /** Always empty. */
   conflicts: Conflict[];
+  /** What a survey has lost, if anything. */
+  coverage_lost: CoverageLost | null;
   /** The departures for which a clear flight holds, up to a week each way, if one was given. */
   departure_window: DepartureWindow | null;
   /** Seconds from the first waypoint to the last, at steady speeds and without waits. */
   duration_s: number;
+  /** The mission's own. */
+  fences: MapZone[];
   /** The seconds to expect from take-off to landing, unless the flight has no end. */
   flight_time_s: number | null;
-  /** The formats that hold some of it. */
+  /** The MAVLink formats that hold some of it. */
   formats: string[];
   /** The changes, for people. */
   in_words: string[];
@@ -447,14 +882,27 @@ export interface RepairReply {
   legs: number;
   /** The length over the ground with no jump taken, in metres. */
   length_m: number;
-  /** One for each leg. */
+  /** One for each leg, in the order that conflicts number them. */
   lines: Line[];
+  /** The names of the zones that it speaks of, by identifier. */
+  names: Record<string, string>;
   /** What was assumed. */
   notes: string[];
   /** The same before the repair. */
   original_length_m: number;
+  rally: Place[];
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a return is in conflict. */
+  return_lines: Line[];
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
   /** The records of zone files that gave no zone, and so do not block. */
   skipped: Skipped[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** Always empty. */
@@ -478,9 +926,6 @@ export interface Encounter {
   /** When, on the traffic's clock. */
   time_s: number;
 }
-
-/** A method's name. Every list of them derives from this one. */
-export type MovingMethod = "straight" | "potential-field" | "rrt-replan" | "space-time" | "cnn" | "temporal-cnn" | "cnn-lstm";
 
 /** Where something was. It moves straight and steadily from one sample to the next. */
 export interface PathSample {
@@ -548,6 +993,8 @@ export interface SimulateReply {
   length_m: number;
   /** The method that flew. */
   method: MovingMethod;
+  /** The names of the zones that it speaks of, by identifier. */
+  names: Record<string, string>;
   /** The spans of time in which no plan was safe, so that the drone kept the most room it could. */
   no_safe_plan_s: [number, number][];
   /** In how many of them the safety layer replaced a policy's move. */
@@ -570,6 +1017,15 @@ export interface SimulateReply {
   warnings: SimulationWarning[];
 }
 
+/** A change to the job that may give a flight. */
+export interface Remedy {
+  /** The key in the job, such as `settings.depart`. */
+  field: string;
+  label: string;
+  /** What it is to be set to, or for a list what is to be added. Without any, the user decides. */
+  values: string[];
+}
+
 /** The kind of a failure, as JSON and batches name it. */
 export type Status = "start_blocked" | "stop_blocked" | "goal_blocked" | "unreachable" | "gave_up" | "beyond_vehicle" | "bad_input";
 
@@ -578,14 +1034,23 @@ export interface NoRouteReply {
   /** Where it happens. */
   at: Place | null;
   command: CommandLine;
+  /** The places of the zones at fault in the list of zones. */
+  culprits: number[];
   /** The cause, and then any lines that begin with `hint:`. */
   error: string;
+  /** The names of the zones that it speaks of, by identifier. */
+  names: Record<string, string>;
   /** For a blocked stop, the nearest position that is clear. */
   nearest_clear: Place | null;
   /** The identifiers of all the zones that must be allowed for a route to exist, if that is the cause. */
   needs: string[];
+  remedies: Remedy[];
   /** The kind. */
   status: Status;
+  /** The conditions and contacts of the zones that it needs. */
+  terms: Terms[];
+  /** What looks like a mistake in the settings. */
+  warnings: string[];
   /** The identifiers of the zones at fault. */
   zones: string[];
 }
@@ -602,6 +1067,10 @@ export interface Failure {
   needs: string[];
   /** The kind. */
   status: Status;
+  /** The conditions and contacts of the zones that it needs. */
+  terms: Terms[];
+  /** What looks like a mistake in the settings. */
+  warnings: string[];
   /** The identifiers of the zones at fault. */
   zones: string[];
 }
@@ -616,8 +1085,16 @@ export interface Remarks {
   departure_window: DepartureWindow | null;
   /** What was assumed. */
   notes: string[];
+  /** The charge that is left, if the endurance or the battery is known. */
+  reserve: Reserve | null;
+  /** The least height above take-off at which every return keeps the least height above the ground. */
+  return_height_m: number | null;
+  /** The stretches from which a straight return after a lost link is in conflict. */
+  returns: Return[];
   /** The records of zone files that gave no zone, and so do not block. */
   skipped: Skipped[];
+  /** The conditions, contacts and permits of those that it may enter. */
+  terms: Terms[];
   /** What was not verified. */
   unchecked: Unchecked[];
   /** What looks like a mistake. */
@@ -627,5 +1104,6 @@ export interface Remarks {
 }
 
 export const PLANNERS: PlannerName[] = ["exact","rrt","random-walk","q-learning","epsilon-greedy","sarsa","dqn","prioritised-sweeping","dqn-local","dqn-rays"];
-export const MOVING_METHODS: MovingMethod[] = ["straight","rrt-replan","space-time","cnn","cnn-lstm"];
-export const DEFAULT_MOVING_METHOD: MovingMethod = "space-time";
+export const MOVING_METHODS: MovingMethod[] = ["straight","potential-field","rrt-replan","space-time","cnn","temporal-cnn","cnn-lstm"];
+export const CAMERAS: string[] = ["air-2s","m3e","mini-4-pro","phantom-4-rtk","sony-a6000-20mm","sony-rx1r-2","zenmuse-p1-35mm"];
+export const DRONES: string[] = ["m3e","m3t","m3m","m3d","m3td","m30","m30t","m300","m350","fly"];

@@ -115,7 +115,8 @@ pub fn is_auto(path: &Path) -> bool {
 }
 
 impl TerrainOptions {
-    fn server_url(&self) -> String {
+    /// The address that tiles are fetched from.
+    pub fn server_url(&self) -> String {
         let from_environment = || Some(variable(URL_VARIABLE)?.to_string_lossy().into_owned());
         self.url.clone().or_else(from_environment).unwrap_or_else(|| DEFAULT_URL.into())
     }

@@ -3,6 +3,7 @@
 mod airspace;
 mod ball;
 mod battery;
+pub mod cancel;
 mod check;
 pub mod envelope;
 mod flight_plan;

@@ -14,6 +14,7 @@ const PLANAR_LIMIT_M: f64 = 1e8;
 
 /// A position on the WGS84 ellipsoid, in degrees.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LatLon {
     /// Degrees north.
     pub lat: f64,

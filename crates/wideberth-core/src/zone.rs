@@ -64,6 +64,7 @@ impl Zone {
     }
 
     /// Whether `selector` is this zone's identifier, name, restriction or a class, in any case.
+    /// `FILE#ID` selects only the zone of that file, which is named as it was when it was read.
     pub fn answers_to(&self, selector: &str) -> bool {
         let selector = selector.trim();
         let is = |text: &String| !text.is_empty() && text.trim().eq_ignore_ascii_case(selector);
@@ -71,6 +72,11 @@ impl Zone {
             || is(&self.name)
             || self.classes.iter().any(is)
             || Restriction::from_code(selector) == Some(self.restriction)
+            || self
+                .file
+                .as_deref()
+                .and_then(|file| selector.strip_prefix(file.trim())?.strip_prefix('#'))
+                == Some(self.id.trim())
     }
 
     /// Whether `selector` is one that it [answers to](Self::answers_to), or names its file.

@@ -45,7 +45,7 @@ mod write;
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor};
 use std::path::Path;
@@ -90,6 +90,9 @@ pub struct ZoneFile {
     pub zones: Vec<Zone>,
     /// The open lines, if the options keep them.
     pub lines: Vec<Vec<Coord>>,
+    /// The names and messages in every language, where there are several, by each zone's identifier
+    /// or else its name.
+    pub translations: BTreeMap<String, String>,
     /// The other records.
     pub skipped: Vec<Skipped>,
     /// What the user should be told: skipped records and safe defaults. Each is one line, and
@@ -124,6 +127,7 @@ impl ZoneFile {
             self.zones.append(&mut other.zones);
         }
         self.lines.append(&mut other.lines);
+        self.translations.append(&mut other.translations);
         self.skipped.append(&mut other.skipped);
         self.warnings.append(&mut other.warnings);
         self.mappings.append(&mut other.mappings);

@@ -100,6 +100,7 @@ impl GridPlanner {
                 let learner = Learner::new(grid, self.method, Recipe::Default, seed, None);
                 let mut learner = learner.map_err(|_| self.gave_up())?;
                 while !learner.is_done() && learner.effort().steps < MAX_STEPS {
+                    wideberth_core::cancel::checkpoint();
                     learner.advance();
                 }
                 learner.route()

@@ -176,7 +176,7 @@ impl<'a> Problem<'a> {
     }
 
     /// `plan` with the home of the settings if it holds none, and with all its heights worked out.
-    pub(crate) fn placed(&self, plan: &FlightPlan) -> Result<FlightPlan, Error> {
+    pub fn placed(&self, plan: &FlightPlan) -> Result<FlightPlan, Error> {
         let mut plan = plan.clone();
         if let Some([first, second]) =
             self.settings.home.filter(|_| plan.home.is_none() || plan.conduct.is_home_assumed)

@@ -8,7 +8,7 @@ mod report;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use wideberth_core::envelope::{Leg, LegKind};
 use wideberth_core::{Action, Coord, Envelope, Fault, Finding, Fix, FlightPlan};
 use wideberth_formats::mission::Document;
@@ -28,7 +28,8 @@ use lines::Lines;
 const ROUNDS: usize = 12;
 
 /// What a repair may do beyond adding waypoints.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct RepairOptions {
     /// Drop the waypoints that lie in a zone or its margin, or breach the mission's fence.

@@ -120,6 +120,7 @@ impl Sampler {
         }
         let mut trees = [Tree::new(from), Tree::new(to)];
         for iteration in 0..parameters.iterations as usize {
+            wideberth_core::cancel::checkpoint();
             let (active, other) = (iteration % 2, 1 - iteration % 2);
             let sample = self.sample(parameters);
             let Some(new) = trees[active].extend(sample, parameters.step, |a, b, _| is_clear(a, b))

@@ -101,6 +101,7 @@ impl Tour {
         self.restless = self.order.clone();
         self.settle(cost);
         for _ in 0..kicks {
+            wideberth_core::cancel::checkpoint();
             self.reversals.clear();
             let loss = self.kick(cost);
             if self.settle(cost) < loss - NO_GAIN {

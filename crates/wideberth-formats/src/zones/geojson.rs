@@ -133,6 +133,10 @@ fn read_record(record: &Json, out: &mut Collector) -> ReadResult<()> {
     if zone.id.is_empty() {
         zone.id = record.get("id").to_text();
     }
+    if let Some(texts) = properties.translations() {
+        let key = if zone.id.is_empty() { &zone.name } else { &zone.id };
+        out.file.translations.insert(key.clone(), texts);
+    }
     zone.schedule = applicability::read(&properties, out);
     let mut shapes = Shapes {
         properties: &properties,

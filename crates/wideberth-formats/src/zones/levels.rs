@@ -23,6 +23,11 @@ impl LevelHeight {
         (2.0..=20.0).contains(&metres).then_some(Self(metres)).ok_or(BadLevelHeight)
     }
 
+    /// The metres in a level.
+    pub const fn metres(self) -> f64 {
+        self.0
+    }
+
     /// The height of the building in `record` with its roof, if all that it says of them is readable.
     pub(super) fn of_building(self, record: &Properties) -> Option<f64> {
         let levels_m = |field| {

@@ -121,11 +121,16 @@ enum StoredKeys {
 impl Mapping {
     /// The built-in mapping that `path` names, such as `faa`, or else the TOML file there.
     pub fn read(path: &Path) -> Result<Self, ZoneError> {
-        let is_named = |name: &str| path.as_os_str().eq_ignore_ascii_case(name) && !path.is_file();
-        match PUBLISHERS.iter().find(|it| is_named(it.name)) {
-            Some(publisher) => Ok(Self { signs: Signs::default(), ..publisher.mapping().clone() }),
+        match path.to_str().and_then(Self::built_in).filter(|_| !path.is_file()) {
+            Some(mapping) => Ok(mapping),
             None => Self::parse(&path.display().to_string(), &file::text(&file::read(path)?)),
         }
+    }
+
+    /// The built-in mapping called `name`, in any case.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let publisher = PUBLISHERS.iter().find(|it| it.name.eq_ignore_ascii_case(name))?;
+        Some(Self { signs: Signs::default(), ..publisher.mapping().clone() })
     }
 
     /// Reads TOML `text`. Errors call it `name`.

@@ -187,6 +187,15 @@ impl<'a> Properties<'a> {
         zone
     }
 
+    /// Its names and messages that come in several languages: ED-318's, and those of Austria's ED-269.
+    pub fn translations(&self) -> Option<String> {
+        let localized = self.source.get("extendedProperties").get("localizedMessages");
+        let lists = [self.get(Field::Name), self.get(Field::Message)].map(Json::items);
+        let texts = lists.into_iter().filter(|list| list.len() > 1).flatten();
+        let texts = texts.chain(localized.items().iter().map(|it| it.get("message")));
+        Some(Vec::from_iter(texts.map(Json::to_text)).join("\n")).filter(|all| !all.is_empty())
+    }
+
     fn restriction(&self) -> Restriction {
         let value = self.get(Field::Restriction);
         if self.get(Field::Inclusion).is_yes() {

@@ -16,6 +16,7 @@ const VERSION: u32 = 1;
 /// # Ok::<(), wideberth::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Sensor {
     #[serde(default)]

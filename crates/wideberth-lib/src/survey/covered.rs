@@ -28,6 +28,7 @@ pub struct Covered {
 
 /// Ground that no line covers.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Uncovered {
     /// The identifier of the zone that keeps the lines from it. Without one, the edge of the area does.
     pub zone: Option<String>,

@@ -12,6 +12,7 @@ use crate::{Plan, Summary};
 
 /// The figures of a survey.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SurveyReport {
     /// Its flight, or all of its flights one after the other.
     #[serde(flatten)]

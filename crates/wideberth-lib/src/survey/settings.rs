@@ -10,6 +10,7 @@ const DISTANCES_M: std::ops::RangeInclusive<f64> = 0.5..=10_000.0;
 
 /// How an area is covered. It needs a `spacing` or a `camera`. Units are metres and degrees.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct SurveySettings {
     /// The distance between lines. Without it, the camera's at `sidelap`.

@@ -63,6 +63,7 @@ fn take(lines: &Lines, left: &mut VecDeque<Line>, home: Coord, budget_s: f64) ->
     let turns_s = Lines::turns_m(lines.planning) / rules.vehicle.speed_mps;
     let (mut taken, mut here, mut flown_s) = (Vec::new(), home, 0.0);
     while let Some(line) = left.pop_front() {
+        wideberth_core::cancel::checkpoint();
         let end = line[line.len() - 1];
         let along_s: f64 =
             line.array_windows().map(|&[from, to]| rules.cruise_s(space, from, to)).sum();

@@ -99,6 +99,7 @@ impl AnyAngleSearch<'_> {
         self.labels[start].cost = 0.0;
         self.push(0.0, start, self.priced);
         while !self.labels[self.goal].settled {
+            wideberth_core::cancel::checkpoint();
             let (_, leg) = self.queue.pop()?;
             let (node, from) = (leg / (self.priced + 1), leg % (self.priced + 1));
             if self.labels[node].settled {

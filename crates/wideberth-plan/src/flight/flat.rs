@@ -58,6 +58,7 @@ impl<T> Job<'_, T> {
         let mut is_relaxed = true;
         let (mut retries, mut first_refusal) = (0, None);
         loop {
+            wideberth_core::cancel::checkpoint();
             let is_bound = is_relaxed && retries == 0 && end.line_up.is_none();
             let marks =
                 planning.marks(trip.stops, Some((&start, &end)), &obstacles, &cramped, find);

@@ -156,6 +156,7 @@ impl<'a, T> Job<'a, T> {
         let (mut wider, mut refused) = (obstacles.clone(), None);
         let mut retries = self.sky.turning.map(|_| WING_RETRIES);
         for _ in 0..MOST_PROPOSALS {
+            wideberth_core::cancel::checkpoint();
             let room_m = retries.map_or(Some(0.0), |retries| planning.extra_room_m(retries));
             let Some(room_m) = room_m.filter(|_| !starts.is_empty() && !ends.is_empty()) else {
                 return;

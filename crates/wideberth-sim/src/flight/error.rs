@@ -81,6 +81,9 @@ pub enum SimulationWarning {
     /// Some of the traffic has none.
     #[error("traffic without an altitude counts as level with the drone")]
     NoTrafficAltitude,
+    /// What reading a file gave, in words.
+    #[error("{0}")]
+    OfInput(String),
 }
 
 impl Serialize for Unfinished {

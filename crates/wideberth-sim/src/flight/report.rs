@@ -79,6 +79,9 @@ impl Simulation {
         for line in self.to_string().lines().chain(reason.as_deref()) {
             page.paragraph(line);
         }
+        for warning in &self.warnings {
+            page.paragraph(&format!("warning: {warning}"));
+        }
         let caption = "The drone must stay out of each object's disc while the two are level.";
         page.figure(&self.animation(zones).finish(), caption);
         if let Some(replan) = self.replan_picture(zones) {

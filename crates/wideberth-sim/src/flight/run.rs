@@ -77,6 +77,7 @@ fn fly<'a>(
         && (scenario.band.is_some() || scenario.wind != Point::default());
     let mut arrived = start == goal;
     while !arrived && recorder.record.steps < steps {
+        wideberth_core::cancel::checkpoint();
         let now = f64::from(recorder.record.steps) * step_s;
         // The camera looks down the route, so that it does not turn its back on what it dodges.
         let (at, altitude) = (drone.position(), drone.altitude_at(now));

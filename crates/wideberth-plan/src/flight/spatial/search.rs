@@ -83,6 +83,7 @@ pub fn cheapest(
     let (mut arrivals, mut next, mut passage) = (Vec::new(), Vec::new(), Passage::default());
     let least_cosine = if sky.turning.is_some() { LATTICE_TURN_COSINE } else { 0.0 };
     while let Some((_, visit)) = search.queue.pop().filter(|&(cost_s, _)| cost_s <= limit_s) {
+        wideberth_core::cancel::checkpoint();
         if !std::mem::take(&mut search.visits[visit].is_open) {
             continue;
         }
