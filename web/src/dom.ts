@@ -1,4 +1,4 @@
-// Elements and words. Text only ever enters the page as text nodes, never as markup.
+// Elements. Text only ever enters the page as text nodes, never as markup.
 
 export type Child = Node | string | false | null | undefined;
 
@@ -30,36 +30,34 @@ export function button(text: Child, action: () => unknown, className = "", label
   return element;
 }
 
-/** Adds an option to `select` for each of `names`. */
-export function addOptions(select: HTMLSelectElement, names: string[]): void {
-  select.append(...names.map((name) => new Option(name)));
+export function onClick(id: string, action: () => unknown): void {
+  byId(id).addEventListener("click", () => action());
 }
 
-/** The number in a field, or nothing if it is empty. */
-export function numberIn(input: HTMLInputElement): number | undefined {
-  return input.value === "" ? undefined : input.valueAsNumber;
+/** Adds an option to the list `id` for each of `names`. */
+export function addOptions(id: string, names: string[]): void {
+  byId<HTMLSelectElement>(id).append(...names.map((name) => new Option(name)));
 }
 
-export const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
-
-export function count(value: number, noun: string): string {
-  return `${whole(value)} ${noun}${value === 1 ? "" : "s"}`;
+export function isShown(element: Element): boolean {
+  return element.isConnected && !element.closest("[hidden]");
 }
 
-export function metres(value: number): string {
-  if (value < 100) return `${value.toFixed(1)} m`;
-  return value < 10_000 ? `${whole(value)} m` : `${(value / 1000).toFixed(value < 1e5 ? 2 : 1)} km`;
-}
-
-export function duration(seconds: number): string {
-  const total = Math.round(seconds);
-  if (total < 60) return `${total} s`;
-  if (total < 600) return `${Math.floor(total / 60)} min ${total % 60} s`;
-  const minutes = Math.round(total / 60);
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-/** `text` with a capital, unless it begins with something like a file's name. */
-export function sentence(text: string): string {
-  return text.replace(/^[a-z](?=[a-z]*([ ,;]|$))/, (first) => first.toUpperCase());
+/**
+ * Runs `change`. If that takes away the focused control, the focus goes to the new one of the same
+ * name, or else to the nearest part of the page that held it.
+ */
+export function keepingFocus(change: () => void): void {
+  const focused = document.activeElement;
+  const holders: HTMLElement[] = [];
+  for (let it = focused?.parentElement; it; it = it.parentElement) {
+    if (it.hasAttribute("tabindex")) holders.push(it);
+  }
+  change();
+  if (!focused || isShown(focused)) return;
+  const name = (control: Element) => control.ariaLabel ?? control.textContent;
+  const holder = holders.find(isShown);
+  const controls = [...(holder?.querySelectorAll<HTMLElement>("button, input") ?? [])];
+  const successor = controls.find((it) => isShown(it) && name(it) === name(focused));
+  (successor ?? holder)?.focus({ preventScroll: true });
 }

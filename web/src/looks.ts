@@ -3,6 +3,7 @@
 export const BLUE = "#0072b2";
 export const GREEN = "#009e73";
 export const RED = "#d55e00";
+export const YELLOW = "#f0e442";
 export const INK = "#1f2933";
 export const GREY = "#7b8794";
 export const MARGIN = "#f9e2cd";

@@ -2,9 +2,8 @@
 
 import L from "leaflet";
 import type { Line, Place } from "./api";
-import { byId, type Child, fill, make } from "./dom";
+import { byId, make } from "./dom";
 import { beside } from "./parts";
-import { on, state } from "./state";
 
 export const map = L.map("map", {
   center: [30, 0],
@@ -21,6 +20,10 @@ map.attributionControl.setPrefix("Leaflet");
 L.control.zoom({ position: "topright" }).addTo(map);
 L.control.scale({ imperial: false, position: "bottomright" }).addTo(map);
 new ResizeObserver(() => map.invalidateSize({ pan: false })).observe(map.getContainer());
+
+// What the user gives has panes of its own, which do not fade with a result that is out of date.
+map.createPane("site").style.zIndex = "350";
+map.createPane("pins").style.zIndex = "620";
 
 /** `place` on the copy of the world that is in view. */
 export function toLatLng({ lat, lon }: Place): L.LatLng {
@@ -47,6 +50,10 @@ export function cased(lines: L.LatLng[][], color: string, dashArray?: string): L
   ]);
 }
 
+export function thin(lines: L.LatLng[][], style: L.PolylineOptions): L.Layer {
+  return L.polyline(lines, { interactive: false, weight: 1.5, ...style });
+}
+
 export function icon(className: string, text = ""): L.DivIcon {
   return L.divIcon({ className: "anchor", iconSize: [0, 0], html: make("div", className, text) });
 }
@@ -57,22 +64,11 @@ export function mark(at: Place, className: string, text = "", zIndexOffset = 0):
   return L.marker(toLatLng(at), { icon: icon(className, text), ...options });
 }
 
-/** A layer that is on the map while `tab` is shown. */
-export function layerFor(tab: string): L.FeatureGroup {
-  const layer = L.featureGroup();
-  on(["tab"], () => (state.tab === tab ? layer.addTo(map) : layer.remove()));
-  return layer;
-}
-
 export function fit(corners: L.LatLng[]): void {
   if (!corners.length) return;
   map.invalidateSize({ pan: false });
-  map.fitBounds(L.latLngBounds(corners), { padding: [70, 90], maxZoom: 18, animate: false });
-}
-
-/** Tells the user over the map what to do next; nothing hides it. */
-export function prompt(...children: Child[]): void {
-  fill(byId("prompt"), ...children);
+  const { x, y } = map.getSize().multiplyBy(0.13);
+  map.fitBounds(L.latLngBounds(corners), { padding: [x, y], maxZoom: 18, animate: false });
 }
 
 /** Sets up the switch for the base map. No tile is asked for until it is turned on. */

@@ -1,33 +1,40 @@
-// Starts the page: fetches the workspace, joins the parts, and decides what a click means.
+// Starts the page: fills the state, joins the views to it, and decides what a click means.
 
 import "leaflet/dist/leaflet.css";
 import "./page.css";
 import type L from "leaflet";
 import type { FilesReply } from "./api";
-import { all, byId, fill } from "./dom";
+import { startChips } from "./chips";
+import { byId, fill } from "./dom";
+import { startDownloads } from "./downloads";
+import { explain } from "./failure";
 import { startFields } from "./fields";
 import { startFiles } from "./files";
-import { fit, map, offerBaseMap, toLatLng, toPlace } from "./map";
-import { missionCorners, startMission } from "./mission";
-import { showPlace } from "./popup";
-import { explain, startCommand } from "./report";
+import { startFind } from "./find";
+import { startFrame } from "./frame";
+import { startGround } from "./ground";
+import { map, offerBaseMap, toPlace } from "./map";
+import { startOriginal } from "./mission";
+import { startPins } from "./pins";
+import { showPlace, startPopup } from "./popup";
 import { failed, request } from "./requests";
-import { routeCorners, startRoute } from "./route";
-import { startSketch, takesCorner } from "./sketch";
-import { changed, on, openFile, setFiles, showTab, state } from "./state";
+import { fitResult, result, startResult, task } from "./result";
+import { startRival } from "./route";
+import { addCorner, startSketch } from "./sketch";
+import { state, update } from "./state";
 import { moveStop, startStops, unplaced } from "./stops";
-import { startTraffic } from "./traffic";
-import { fitZones, refreshZones, startZones, zonesAt } from "./zones";
-
-const EXAMPLE_FLIGHT = [
-  { lat: 47, lon: 15 },
-  { lat: 47.045, lon: 15.13 },
-];
+import { startSurvey } from "./survey";
+import { loadTracks, startTraffic } from "./traffic";
+import { restore } from "./workspace";
+import { atlas, loadZones, startZones } from "./zones";
 
 async function click(at: L.LatLng): Promise<void> {
-  if (takesCorner(at)) return;
-  if (unplaced() >= 0) moveStop(unplaced(), toPlace(at));
-  else showPlace(at, await zonesAt(at));
+  if (state.sketch) return addCorner(state.sketch, at);
+  await loadZones();
+  const found = await atlas.at(toPlace(at), map.getZoom());
+  const stop = unplaced();
+  if (stop === undefined || found.total) await showPlace(at, found);
+  else moveStop(stop, toPlace(at));
 }
 
 function startClicks(): void {
@@ -42,57 +49,33 @@ function startClicks(): void {
   });
 }
 
-function startTabs(): void {
-  const tabs = all("[name=tab]");
-  for (const tab of tabs) tab.addEventListener("change", () => showTab(tab.value));
-  on(["tab"], () => {
-    map.closePopup();
-    for (const tab of tabs) tab.checked = tab.value === state.tab;
-    for (const part of all("[data-tabs]")) part.hidden = !part.dataset.tabs!.includes(state.tab);
-  });
-}
-
-async function fitAll(): Promise<void> {
-  const stops = state.stops.filter((stop) => stop !== null).map(toLatLng);
-  const corners = state.tab === "mission" ? missionCorners() : [...stops, ...routeCorners()];
-  if (corners.length > 1) fit(corners);
-  else if (state.tab !== "mission" || !openFile("mission"))
-    await refreshZones().then(() => fitZones());
-}
-
-/** Keeps the user's choices through a reload, for as long as this run of the server lasts. */
-function remember(): void {
-  Object.assign(state, JSON.parse(sessionStorage.getItem(state.run) ?? "{}"));
-  addEventListener("pagehide", () => {
-    const { tab, stops, settings } = state;
-    sessionStorage.setItem(state.run, JSON.stringify({ tab, stops, settings }));
-  });
-}
-
-function start(workspace: FilesReply): void {
-  setFiles(workspace);
-  state.settings = workspace.settings;
-  if (openFile("example")) state.stops = [...EXAMPLE_FLIGHT];
-  state.tab = (openFile("mission") ?? openFile("traffic"))?.kind ?? "route";
-  remember();
+async function start(workspace: FilesReply): Promise<void> {
+  restore(workspace);
   offerBaseMap(workspace.tiles);
-  startZones(showPlace);
-  startTabs();
-  startClicks();
-  startCommand();
-  startFields();
+  // Views are drawn in this order: the inputs, then what is asked for them, then what shows that.
+  startFrame();
   startStops();
-  startSketch();
-  startRoute();
-  startMission();
+  startFields();
+  startSurvey();
   startTraffic();
-  void fitAll();
-  startFiles(workspace);
-  changed("tab");
-  changed("settings");
-  byId("fit").addEventListener("click", fitAll);
+  startPins(() => task().pins());
+  startZones();
+  startResult();
+  startRival(result);
+  startOriginal();
+  startDownloads();
+  startChips();
+  startGround();
+  startFiles();
+  startSketch();
+  startFind();
+  startPopup();
+  startClicks();
+  update();
+  if (state.job.task === "mission") await result.settled();
+  await loadTracks().then(fitResult);
 }
 
 const workspace = await request<FilesReply>("files");
-if (failed(workspace)) fill(byId("route"), explain(workspace));
-else start(workspace);
+if (failed(workspace)) fill(byId("result"), explain(workspace));
+else await start(workspace);

@@ -10,7 +10,8 @@ export interface Box {
 }
 
 export interface Part extends Box {
-  zone: MapZone;
+  /** Its zone's place in the list of zones. */
+  zone: number;
   heights: string;
   /** x, y, x, y and so on; the shell comes first. */
   rings: Float64Array[];
@@ -47,9 +48,9 @@ function projectRing(line: Line, near: number): Float64Array {
   return ring;
 }
 
-/** Takes the outlines out of `zone`. */
-export function partsOf(zone: MapZone): Part[] {
-  return zone.volumes.splice(0).map(({ heights, rings: lines }) => {
+/** Takes the outlines out of the zone at the place `zone` in the list. */
+export function partsOf({ volumes }: MapZone, zone: number): Part[] {
+  return volumes.splice(0).map(({ heights, rings: lines }) => {
     const rings = lines.map((line) => projectRing(line, lines[0][1]));
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
     const [shell] = rings;

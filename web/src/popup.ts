@@ -1,12 +1,17 @@
 // What a click on the map opens: the zones at that place, and what can be done there.
 
 import L from "leaflet";
-import { button, make, sentence } from "./dom";
+import type { Periods, Place } from "./api";
+import { button, type Child, make } from "./dom";
+import { isLifted, lift } from "./lifts";
 import { map, toPlace } from "./map";
-import { lift, state } from "./state";
+import { failed, posting, request } from "./requests";
+import { set, state, view } from "./state";
 import { insertStop, moveStop } from "./stops";
-import type { Details } from "./worker";
-import { outline, swatch } from "./zones";
+import { baseName, count, sentence, withoutMarkup } from "./words";
+import type { Details, Found } from "./worker";
+import { heed } from "./workspace";
+import { outline, swatch, zoneFiles } from "./zones";
 
 const chosen = L.layerGroup().addTo(map);
 
@@ -17,61 +22,95 @@ function closing(text: string, action: () => void): HTMLButtonElement {
   });
 }
 
-function card(zone: Details): HTMLElement {
-  const facts = [
+function schedule({ periods, is_active: isActive }: Periods): HTMLElement {
+  const isTimed = isActive !== null && periods[0] !== "always";
+  const now = isTimed && make("li", "headline", `${isActive ? "Active" : "Not active"} at the departure`);
+  return make("ul", "", now, ...periods.map((period) => make("li", "", sentence(period))));
+}
+
+function card(zone: Details, periods: Periods): HTMLElement {
+  const file = state.workspace.files.find(({ zones }) => zone.index < zones.end)!;
+  const facts: [string, Child][] = [
     ["Identifier", zone.id],
+    ["File", baseName(file.name)],
     ["Restriction", sentence(zone.restriction)],
     ["Class", zone.classes.join(", ")],
     ["Heights", sentence(zone.heights.join("; "))],
-    ["Active", sentence(zone.active)],
-  ].filter(([, value]) => value);
-  const isLifted = [...state.settings.allow, ...state.settings.caution].includes(zone.id);
+    ["Active", schedule(periods)],
+    ["Conditions", zone.conditions],
+    ["Contact", zone.contact],
+  ];
+  const rows = facts
+    .filter(([, value]) => value)
+    .flatMap(([term, value]) => [make("dt", "", term), make("dd", "", value)]);
+  // A description in KML is HTML.
+  const message = /\.(km[lz]|zip)$/i.test(file.name) ? withoutMarkup(zone.message) : zone.message;
+  const selector = `${file.name}#${zone.id}`;
   const actions = [
-    isLifted && closing("Keep out again", () => lift(zone.id)),
-    zone.look !== "o" && closing("Allow: I am authorised", () => lift(zone.id, "allow")),
-    "bp".includes(zone.look) && closing("Caution", () => lift(zone.id, "caution")),
+    isLifted(selector) && closing("Keep out again", () => lift(selector)),
+    zone.look !== "o" && closing("Allow: I am authorised", () => lift(selector, "allow")),
+    "bp".includes(zone.look) && closing("Caution", () => lift(selector, "caution")),
   ];
   return make(
     "article",
     "zone",
     make("h3", "", swatch(zone.look), zone.name || zone.id),
-    make(
-      "dl",
-      "",
-      ...facts.flatMap(([term, value]) => [make("dt", "", term), make("dd", "", value)]),
-    ),
-    zone.message && make("p", "message", zone.message),
+    make("dl", "", ...rows),
+    message && make("p", "message", message),
     make("div", "row", ...actions),
   );
 }
 
-export function showPlace(at: L.LatLng, zones: Details[]): void {
-  const place = toPlace(at);
-  const stops = make(
-    "div",
-    "row",
-    closing("Start here", () => moveStop(0, place)),
-    state.tab === "route" && closing("Stop here", () => insertStop(place)),
-    closing("Goal here", () => moveStop(state.stops.length - 1, place)),
-  );
+function uses(place: Place): Child[] {
+  const { task, stops, settings } = state.job;
+  const hasStops = task === "route" || task === "traffic";
+  const addRally = () => set("settings.rally", [...settings.rally, [place.lat, place.lon]]);
+  return [
+    hasStops && closing("Start here", () => moveStop(0, place)),
+    task === "route" && closing("Stop here", () => insertStop(place)),
+    hasStops && closing("Goal here", () => moveStop(stops.length - 1, place)),
+    task === "survey" && closing("Take off here", () => set("survey.from", place)),
+    (task === "route" || task === "survey") && closing("Rally point here", addRally),
+  ];
+}
+
+export async function showPlace(at: L.LatLng, { zones, total }: Found): Promise<void> {
+  const [place, indexes] = [toPlace(at), zones.map((zone) => zone.index)];
+  const { revision } = state.workspace;
+  const body = { zones: indexes, depart: state.job.settings.depart, revision };
+  const periods = zones.length ? await request<Periods[]>("periods", posting(body)) : [];
+  if (failed(periods)) return heed(periods);
+  if (revision !== state.workspace.revision) return;
   const content = make(
     "div",
     "place",
     make("p", "note", `${place.lat}, ${place.lon}`),
-    state.tab !== "mission" && stops,
-    ...zones.map(card),
+    make("div", "row", ...uses(place)),
+    ...zones.map((zone, index) => card(zone, periods[index])),
+    total > zones.length && make("p", "note", `And ${count(total - zones.length, "larger zone")}.`),
   );
-  const maxHeight = Math.min(380, map.getSize().y - 130);
-  const options = { minWidth: 270, maxWidth: 320, maxHeight, autoPanPadding: L.point(20, 70) };
-  const popup = L.popup(options).setLatLng(at).setContent(content).openOn(map);
-  outline(
-    zones.slice(0, 1).map((zone) => zone.id),
-    chosen,
-  );
+  const { x: width, y: height } = map.getSize();
+  const popup = L.popup({
+    minWidth: Math.min(290, width - 90),
+    maxWidth: Math.min(340, width - 90),
+    maxHeight: Math.min(400, height - 120),
+    autoPanPaddingTopLeft: [10, 60],
+  });
+  popup.setLatLng(at).setContent(content).openOn(map);
+  outline(indexes.slice(0, 1), chosen);
   content.addEventListener("keydown", ({ key }) => key === "Escape" && popup.close());
   popup.on("remove", () => {
     chosen.clearLayers();
     if (document.activeElement === document.body) map.getContainer().focus({ preventScroll: true });
   });
-  content.querySelector("button")?.focus({ preventScroll: true });
+  // Not a button, or a second Enter could allow a zone.
+  content.tabIndex = -1;
+  content.focus({ preventScroll: true });
+}
+
+export function startPopup(): void {
+  view(
+    () => map.closePopup(),
+    () => [zoneFiles(), state.job.task, state.job.settings.depart],
+  );
 }

@@ -1,14 +1,16 @@
-// The route seen from the side, over its ground.
+// The flight seen from the side, over its ground.
 
 import L from "leaflet";
-import type { PlanReply, Sample } from "./api";
-import { byId, fill, make, metres, whole } from "./dom";
+import type { Sample } from "./api";
+import { byId, fill, make } from "./dom";
+import type { Flight } from "./flight";
 import { mark, points } from "./map";
+import { metres, whole } from "./words";
 
-const HEIGHT = 150;
 const PAD = { left: 58, right: 18, top: 8, bottom: 22 };
 
-const figure = byId<HTMLElement>("profile");
+const figure = byId<HTMLElement>("heights");
+const reading = byId("reading");
 let redraw = () => {};
 new ResizeObserver(() => redraw()).observe(figure);
 
@@ -39,12 +41,13 @@ function along(line: L.LatLng[], share: number): L.LatLng {
   return L.latLng(from.lat + part * (to.lat - from.lat), from.lng + part * (to.lng - from.lng));
 }
 
-function draw(plan: PlanReply, samples: Sample[], layer: L.LayerGroup): void {
+function draw(plan: Flight, samples: Sample[], layer: L.LayerGroup): void {
   const [width, length] = [figure.clientWidth || 600, samples.at(-1)!.distance_m || 1];
+  const tall = figure.clientHeight || 130;
   const [least, most] = plan.band_m ?? [0, 0];
   const low = samples.reduce((it, { ground_m }) => Math.min(it, ground_m), Infinity) - 15;
   const high = samples.reduce((it, s) => Math.max(it, s.flight_m, s.ground_m + most), low) + 15;
-  const [across, up] = [width - PAD.left - PAD.right, HEIGHT - PAD.top - PAD.bottom];
+  const [across, up] = [width - PAD.left - PAD.right, tall - PAD.top - PAD.bottom];
   const x = (distance: number) => PAD.left + (across * distance) / length;
   const y = (height: number) => PAD.top + (up * (high - height)) / (high - low);
   const trace = (height: (sample: Sample) => number) =>
@@ -56,13 +59,13 @@ function draw(plan: PlanReply, samples: Sample[], layer: L.LayerGroup): void {
   const label = "The flight's height and the ground's, above the sea";
   const cursor = shape("line", { class: "cursor", x1: -9, x2: -9, y1: PAD.top, y2: y(low) });
   const svg = fill(
-    shape("svg", { width, height: HEIGHT, role: "img", "aria-label": label }),
+    shape("svg", { width, height: tall, role: "img", "aria-label": label }),
     ...ticks(low, high, 4).flatMap((height) => [
       shape("line", { class: "grid", x1: x(0), x2: x(length), y1: y(height), y2: y(height) }),
       shape("text", { x: x(0) - 6, y: y(height) + 4, "text-anchor": "end" }, `${whole(height)} m`),
     ]),
     ...ticks(0, length / 1000, width / 110).map((km) => {
-      const place = { x: x(km * 1000), y: HEIGHT - 6, "text-anchor": "middle" };
+      const place = { x: x(km * 1000), y: tall - 6, "text-anchor": "middle" };
       return shape("text", place, `${Number(km.toPrecision(6))} km`);
     }),
     area("band", above(most), above(least)),
@@ -70,8 +73,7 @@ function draw(plan: PlanReply, samples: Sample[], layer: L.LayerGroup): void {
     shape("polyline", { class: "flight", points: trace((sample) => sample.flight_m).join(" ") }),
     cursor,
   );
-  const band = plan.band_m ? `The band is ${least} to ${most} m above the ground.` : "";
-  const reading = make("span", "note", band);
+  if (plan.band_m) reading.textContent = `The band is ${least} to ${most} m above the ground.`;
   const spot = mark(plan.waypoints[0], "spot");
   svg.addEventListener("pointermove", ({ offsetX }) => {
     const sample = samples.find((it) => x(it.distance_m) >= offsetX) ?? samples.at(-1)!;
@@ -82,14 +84,15 @@ function draw(plan: PlanReply, samples: Sample[], layer: L.LayerGroup): void {
     spot.setLatLng(along(points(plan.line), distance_m / length)).addTo(layer);
   });
   svg.addEventListener("pointerleave", () => layer.removeLayer(spot));
-  fill(figure, make("figcaption", "", make("h2", "", "Heights"), reading), svg);
+  fill(figure, svg);
 }
 
-/** Shows the heights of `plan`, if its ground is known. The pointer is followed on `layer`. */
-export function showProfile(plan: PlanReply | undefined, layer: L.LayerGroup): void {
-  const samples = plan?.profile;
-  // Through a failure the strip keeps its room, so that the map does not jump under a pin.
-  const keepsRoom = !plan && figure.firstChild && make("p", "note", "No route, so no heights.");
-  redraw = () => (samples?.length ? draw(plan!, samples, layer) : fill(figure, keepsRoom));
+/** Shows the heights of `flight`, if there is one. The pointer is followed on `layer`. */
+export function showProfile(flight: Flight | undefined, layer: L.LayerGroup): void {
+  redraw = () => {
+    fill(reading);
+    if (flight?.profile?.length) draw(flight, flight.profile, layer);
+    else fill(figure, make("p", "note", "No flight, so no heights."));
+  };
   redraw();
 }

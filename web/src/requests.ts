@@ -1,16 +1,29 @@
 // Calls to the server's JSON API, whose types are in api.ts.
 
-import type { Failure, NoRouteReply } from "./api";
+import type { NoRouteReply, Status } from "./api";
 
 /** Why a call gave no result. What the page finds for itself has only its words. */
-export type Trouble = Pick<Failure, "error"> & Partial<NoRouteReply>;
+export interface Trouble extends Partial<Omit<NoRouteReply, "status">> {
+  error: string;
+  status?: Status | "stale" | "offline";
+}
+
+export const OFFLINE: Trouble = {
+  status: "offline",
+  error: "the server does not answer\nhint: start wideberth serve again, and this page goes on",
+};
+
+/** A file that the server has made. */
+export interface Download {
+  name: string;
+  content: Blob;
+  /** What it leaves out. */
+  warnings: string[];
+}
 
 export function failed(answer: object): answer is Trouble {
   return "error" in answer;
 }
-
-/** Hears the revision of the files behind each answer, which another tab may have changed. */
-export const watcher = { saw(_revision: string): void {} };
 
 async function exchange<T>(
   path: string,
@@ -19,11 +32,9 @@ async function exchange<T>(
 ): Promise<T | Trouble> {
   try {
     const response = await fetch(`api/${path}`, init);
-    const revision = response.headers.get("wideberth-revision");
-    if (revision && !path.startsWith("files")) watcher.saw(revision);
     return await (response.ok ? read(response) : response.json());
   } catch {
-    return { error: "the server does not answer\nhint: start wideberth serve again, and reload" };
+    return OFFLINE;
   }
 }
 
@@ -31,22 +42,26 @@ export function request<T>(path: string, init: RequestInit = {}): Promise<T | Tr
   return exchange<T>(path, init, (response) => response.json());
 }
 
-function posting(body: object): RequestInit {
+/** What `path` gives, if it gives it for the files of `revision`. */
+export function requestAt<T>(path: string, revision: string): Promise<T | Trouble> {
+  return exchange<T | Trouble>(path, {}, async (response) =>
+    response.headers.get("wideberth-revision") === revision
+      ? response.json()
+      : { status: "stale", error: "the open files have changed" },
+  );
+}
+
+export function posting(body: object, signal?: AbortSignal): RequestInit {
   const headers = { "content-type": "application/json" };
-  return { method: "POST", headers, body: JSON.stringify(body) };
+  return { method: "POST", headers, body: JSON.stringify(body), signal };
 }
 
-export function post<T>(path: string, body: object): Promise<T | Trouble> {
-  return request<T>(path, posting(body));
-}
-
-/** Saves the file that the server makes, or gives the reason that it made none. */
-export function download(path: string, name: string, body?: object): Promise<Trouble | void> {
-  return exchange(path, body ? posting(body) : {}, async (response) => {
-    const href = URL.createObjectURL(await response.blob());
-    Object.assign(document.createElement("a"), { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  });
+export function requestFile(path: string, init: RequestInit = {}): Promise<Download | Trouble> {
+  return exchange(path, init, async (response) => ({
+    name: response.headers.get("content-disposition")!.split('"')[1],
+    warnings: JSON.parse(response.headers.get("wideberth-warnings")!),
+    content: await response.blob(),
+  }));
 }
 
 /** Runs `job` when asked, but once at a time: all who ask meanwhile share one further run. */

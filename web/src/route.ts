@@ -1,131 +1,87 @@
-// The Route tab: the exact route as the pins move, and another planner's beside it.
+// The Route tab: the route as the pins move, and another planner's beside it.
 
 import L from "leaflet";
 import { PLANNERS, type PlanReply } from "./api";
-import { addOptions, byId, count, fill, make, metres } from "./dom";
-import { BLUE, GREY, INK } from "./looks";
-import { cased, layerFor, points, toLatLng } from "./map";
-import { showProfile } from "./profile";
-import {
-  busy,
-  clearance,
-  explain,
-  figures,
-  flightTime,
-  headline,
-  note,
-  offer,
-  remarks,
-  setCommand,
-} from "./report";
-import { coalesced, failed, post } from "./requests";
-import { itinerary, on, settings, state } from "./state";
-
-/** Past this many waypoints, dots would hide the line. */
-const MOST_DOTS = 150;
-
-const layer = layerFor("route");
-const rivalLayer = layerFor("route");
-const rival = byId<HTMLSelectElement>("rival");
-let exact: PlanReply | undefined;
-
-export function routeCorners(): L.LatLng[] {
-  return points(exact?.line ?? []);
-}
+import { addOptions, byId, fill, make } from "./dom";
+import { explain } from "./failure";
+import { describeFlight, drawFlight } from "./flight";
+import { Inquiry } from "./inquiry";
+import { GREY, INK } from "./looks";
+import { map, points, thin, toLatLng } from "./map";
+import { rallyPins } from "./pins";
+import { clearance, figures, flightTime, headline, note } from "./report";
+import { failed } from "./requests";
+import { settings, state, update, view } from "./state";
+import { inSentence, nameOfStop, stopPins, unplaced } from "./stops";
+import { DRAWINGS, MISSIONS, type TaskView } from "./task";
+import { count, listed, metres } from "./words";
 
 function longer(length: number, than: number): string {
   const percent = than > 0 ? (100 * (length - than)) / than : 0;
   return `${percent < -0.05 ? "−" : "+"}${Math.abs(percent).toFixed(1)}%`;
 }
 
-function draw(plan: PlanReply): void {
-  layer.addLayer(cased([points(plan.line)], BLUE));
-  const dot = { radius: 2.5, color: BLUE, weight: 1.5, fillColor: "white", fillOpacity: 1 };
-  for (const waypoint of plan.waypoints.length <= MOST_DOTS ? plan.waypoints : []) {
-    layer.addLayer(L.circleMarker(toLatLng(waypoint), { ...dot, interactive: false }));
-  }
+/** What the user must do before there can be a flight between stops, if anything. */
+export function missingStop(): string | undefined {
+  const index = unplaced();
+  if (index !== undefined) return `click the map, or type a position, to set ${inSentence(index)}`;
 }
 
-function describe(plan: PlanReply) {
-  const landing = plan.landing_heading_deg;
-  return [
-    headline(true, `Clear route, ${count(plan.waypoints.length, "waypoint")}`),
-    figures({
-      Length: metres(plan.length_m),
-      "Flight time": flightTime(plan.flight_time_s),
-      Detour: longer(plan.length_m, plan.direct_m),
-      Clearance: clearance(plan),
-    }),
-    landing !== undefined && note(`lands on a heading of ${landing}°`),
-    ...remarks(plan),
-  ];
-}
+export const route: TaskView<PlanReply> = {
+  question: () =>
+    missingStop() ?? { path: "plan", body: { stops: state.job.stops, settings: settings() } },
+  pins: () => [...stopPins(), ...rallyPins()],
+  corners: (plan) => points(plan?.line ?? []),
+  formats: () => ({ ...MISSIONS, ...DRAWINGS }),
 
-const replan = coalesced(async () => {
-  if (state.tab !== "route") return;
-  const [stops, result, files] = [itinerary(), byId("route"), byId("route-files")];
-  const body = { stops, settings: settings() };
-  const answer = stops && (await busy(result, post<PlanReply>("plan", body)));
-  exact = answer && !failed(answer) ? answer : undefined;
-  layer.clearLayers();
-  const direct = { color: GREY, weight: 1.5, dashArray: "2 6", interactive: false };
-  layer.addLayer(L.polyline(stops?.map(toLatLng) ?? [], direct));
-  if (exact) {
-    draw(exact);
-    fill(result, ...describe(exact));
-    offer(files, {
-      path: "plan",
-      body,
-      stem: "route",
-      missions: ["plan", "waypoints", "fence.waypoints"],
-      others: ["geojson", "kml", "gpx", "svg"],
-      lacksGround: exact.unchecked.includes("ground"),
-    });
-  } else {
-    const help = make(
-      "p",
-      "note",
-      "Click the map, or type positions, to set the start and the goal.",
-    );
-    fill(result, answer && failed(answer) ? explain(answer, layer) : help);
-    fill(files);
-  }
-  showProfile(exact, layer);
-  setCommand("route", answer?.command);
-  forgetRival();
-});
+  describe(plan) {
+    const order = plan.stops?.map(({ name, stop }) => name || nameOfStop(stop));
+    return [
+      headline(true, `Clear route, ${count(plan.waypoints.length, "waypoint")}`),
+      figures({
+        Length: metres(plan.length_m),
+        "Flight time": flightTime(plan.flight_time_s),
+        Detour: longer(plan.length_m, plan.direct_m),
+        Clearance: clearance(plan),
+      }),
+      order && note(`in this order: ${listed(order, 30)}`),
+      ...describeFlight(plan),
+    ];
+  },
 
-let rivalRound = 0;
+  draw(plan, layer) {
+    const { stops } = state.job;
+    const flown = plan.stops?.map(({ stop }) => stops[stop]) ?? stops;
+    const direct = flown.filter(Boolean).map((stop) => toLatLng(stop!));
+    layer.addLayer(thin([direct], { color: GREY, dashArray: "2 6" }));
+    drawFlight(plan, layer);
+  },
+};
 
-/** The other planners can take seconds, so they wait until the pin is let go. */
-function forgetRival(): void {
-  rivalRound += 1;
-  rivalLayer.clearLayers();
-  const isWanted = exact && rival.value;
-  fill(byId("rival-result"), isWanted && make("p", "note", `Planning with ${rival.value}…`));
-  if (isWanted && !state.dragging) void planRival();
-}
-
-const planRival = coalesced(async () => {
-  const [round, planner, shortest] = [rivalRound, rival.value, exact];
-  if (!planner || !shortest) return;
-  const answer = await post<PlanReply>("plan", {
-    stops: itinerary(),
-    settings: { ...settings(), planner },
+/** Shows the rival's route beside the one that `result` has. It waits until a pin is let go. */
+export function startRival(result: Inquiry<object>): void {
+  const own = () => (result.wanted?.path === "plan" ? (result.reply as PlanReply) : undefined);
+  const rival = new Inquiry<PlanReply>(() => {
+    if (!state.rival || !own() || result.isPending || state.isDragging) return;
+    const body = { stops: state.job.stops, settings: { ...settings(), planner: state.rival } };
+    return { path: "plan", body };
   });
-  if (round !== rivalRound) return;
-  rivalLayer.clearLayers();
-  if (failed(answer)) return void fill(byId("rival-result"), explain(answer));
-  // Thin and without an edge, so that the exact route shows where the two agree.
-  const dashed = { color: INK, weight: 2, dashArray: "7 7", interactive: false };
-  rivalLayer.addLayer(L.polyline(points(answer.line), dashed));
-  const words = `${metres(answer.length_m)}, ${longer(answer.length_m, shortest.length_m)} on the exact route`;
-  fill(byId("rival-result"), make("p", "rival", words));
-});
-
-export function startRoute(): void {
-  const rivals = PLANNERS.filter((name) => name !== "exact");
-  addOptions(rival, rivals);
-  on(["stops", "settings", "files", "tab"], replan);
-  rival.addEventListener("change", forgetRival);
+  const layer = L.layerGroup().addTo(map);
+  const show = () => {
+    const [holder, reply] = [fill(byId("rival-result")), rival.answer?.reply];
+    layer.clearLayers();
+    if (rival.isPending) return fill(holder, note(`planning with ${state.rival}…`));
+    if (!reply) return;
+    if (failed(reply)) return fill(holder, explain(reply));
+    // Thin and without an edge, so that the route shows where the two agree.
+    layer.addLayer(thin([points(reply.line)], { color: INK, weight: 2, dashArray: "7 7" }));
+    const { length_m: length, planner } = own()!;
+    const words = `${metres(reply.length_m)}, ${longer(reply.length_m, length)} on the ${planner} route`;
+    fill(holder, make("p", "rival", words));
+  };
+  rival.start();
+  view(show, () => [rival.answer, rival.wanted]);
+  for (const id of ["planner", "rival"]) addOptions(id, PLANNERS);
+  const list = byId("rival");
+  list.addEventListener("change", () => update(() => (state.rival = list.value)));
 }

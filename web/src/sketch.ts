@@ -1,95 +1,109 @@
-// Drawing a zone of one's own, which is then opened like any GeoJSON file.
+// Drawing on the map: a zone of one's own, which is opened like any file, or a survey's site.
 
 import L from "leaflet";
-import { button, byId } from "./dom";
-import { upload } from "./files";
-import { RED } from "./looks";
-import { map, prompt, toPlace } from "./map";
-import { on, state } from "./state";
-import { promptForStop } from "./stops";
+import type { Place } from "./api";
+import { button, byId, type Child, fill, onClick } from "./dom";
+import { BLUE, RED } from "./looks";
+import { map, toLatLng, toPlace } from "./map";
+import { failed } from "./requests";
+import { notify, set, type Sketch, state, update, view } from "./state";
+import { inSentence, unplaced } from "./stops";
+import { openDrawing } from "./workspace";
 
-const STYLE = { color: RED, weight: 2, dashArray: "6 5", interactive: false };
 /** A click this near to the first or the last corner ends the outline, in pixels. */
 const CLOSING_PX = 12;
 
 const layer = L.layerGroup().addTo(map);
-let sketch: { isCircle: boolean; corners: L.LatLng[] } | undefined;
+
+function isLine({ of }: Sketch): boolean {
+  return of === "site" && state.job.survey.corridor;
+}
+
+function isEnough(sketch: Sketch): boolean {
+  return sketch.corners.length >= (isLine(sketch) || sketch.of === "circle" ? 2 : 3);
+}
 
 function preview(pointer?: L.LatLng): void {
+  const { sketch } = state;
   layer.clearLayers();
   if (!sketch?.corners.length) return;
-  const { isCircle, corners } = sketch;
-  const radius = corners[0].distanceTo(pointer ?? corners[0]);
+  const color = sketch.of === "site" ? BLUE : RED;
+  const style = { color, weight: 2, dashArray: "6 5", interactive: false, pane: "site" };
+  const corners = sketch.corners.map(toLatLng);
   const ring = pointer ? [...corners, pointer] : corners;
-  layer.addLayer(isCircle ? L.circle(corners[0], { ...STYLE, radius }) : L.polygon(ring, STYLE));
-  for (const at of corners)
-    layer.addLayer(L.circleMarker(at, { ...STYLE, dashArray: "", radius: 3 }));
+  const radius = corners[0].distanceTo(ring.at(-1)!);
+  if (sketch.of === "circle") L.circle(corners[0], { ...style, radius }).addTo(layer);
+  else (isLine(sketch) ? L.polyline(ring, style) : L.polygon(ring, style)).addTo(layer);
+  for (const at of corners) L.circleMarker(at, { ...style, dashArray: "", radius: 3 }).addTo(layer);
 }
 
-function show(): void {
-  preview();
-  map.getContainer().classList.toggle("drawing", Boolean(sketch));
-  if (!sketch) return promptForStop();
-  const { isCircle, corners } = sketch;
-  const words = isCircle
-    ? `Click the circle's ${corners.length ? "edge" : "centre"}`
-    : "Click each corner";
-  prompt(
-    words,
-    corners.length >= 3 && button("Finish", finish, "primary"),
-    button("Cancel", cancel),
-  );
+/** What the next click on the map will do. */
+function prompt(): Child[] {
+  const [{ sketch }, stop] = [state, unplaced()];
+  if (!sketch) return [stop !== undefined && `Click the map to place ${inSentence(stop)}`];
+  const part = sketch.corners.length ? "edge" : "centre";
+  return [
+    sketch.of === "circle" ? `Click the circle's ${part}` : "Click each corner",
+    isEnough(sketch) && button("Finish", () => finish(sketch), "primary"),
+    button("Cancel", () => setSketch()),
+  ];
 }
 
-function cancel(): void {
-  sketch = undefined;
-  show();
+function setSketch(sketch?: Sketch): void {
+  update(() => (state.sketch = sketch));
 }
 
-async function finish(): Promise<void> {
-  const { isCircle, corners } = sketch!;
-  cancel();
-  const ring = [...corners, corners[0]].map(toPlace).map(({ lat, lon }) => [lon, lat]);
-  const extent = { subType: "Circle", radius: Math.ceil(corners[0].distanceTo(corners[1])) };
-  const geometry = isCircle
-    ? { type: "Point", coordinates: ring[0], extent }
-    : { type: "Polygon", coordinates: [ring] };
+function geometry({ of, corners }: Sketch): object {
+  const ring = [...corners, corners[0]].map(({ lat, lon }) => [lon, lat]);
+  if (of !== "circle") return { type: "Polygon", coordinates: [ring] };
+  const radius = Math.ceil(toLatLng(corners[0]).distanceTo(toLatLng(corners[1])));
+  return { type: "Point", coordinates: ring[0], extent: { subType: "Circle", radius } };
+}
+
+async function openZone(sketch: Sketch): Promise<void> {
   let number = 1;
-  while (state.files.some((file) => file.name === `drawn-${number}.geojson`)) number += 1;
+  while (state.workspace.files.some((it) => it.name.endsWith(`drawn-${number}.geojson`))) number++;
   const name = [{ text: `Drawn zone ${number}` }];
   const properties = { identifier: `drawn-${number}`, name, type: "PROHIBITED" };
-  const text = JSON.stringify({
-    type: "FeatureCollection",
-    features: [{ type: "Feature", properties, geometry }],
-  });
-  await upload(`drawn-${number}.geojson`, new Blob([text]), "drawing");
+  const features = [{ type: "Feature", properties, geometry: geometry(sketch) }];
+  const text = JSON.stringify({ type: "FeatureCollection", features });
+  const answer = await openDrawing(`drawn-${number}.geojson`, text);
+  if (!failed(answer)) return;
+  // Another tab may have taken the number.
+  if (answer.status === "stale") return openZone(sketch);
+  notify("error", answer.error);
 }
 
-/** Takes a click at `at` as a corner, if a zone is being drawn. */
-export function takesCorner(at: L.LatLng): boolean {
-  if (!sketch) return false;
-  const { isCircle, corners } = sketch;
-  const isOn = (corner?: L.LatLng) =>
-    corner && map.project(corner).distanceTo(map.project(at)) < CLOSING_PX;
+function finish(sketch: Sketch): void {
+  setSketch();
+  if (sketch.of === "site") set("survey.shapes", [...state.job.survey.shapes, [sketch.corners]]);
+  else void openZone(sketch);
+}
+
+/** Takes a click at `at` as a corner of `sketch`. */
+export function addCorner({ of, corners }: Sketch, at: L.LatLng): void {
+  const isOn = (corner?: Place) =>
+    corner && map.project(toLatLng(corner)).distanceTo(map.project(at)) < CLOSING_PX;
   const closes = isOn(corners[0]) || isOn(corners.at(-1));
-  if (!closes) corners.push(at);
-  if (isCircle ? corners.length === 2 : closes && corners.length >= 3) void finish();
-  else show();
-  return true;
+  const next = { of, corners: closes ? corners : [...corners, toPlace(at)] };
+  if (isEnough(next) && (closes || of === "circle")) finish(next);
+  else setSketch(next);
+}
+
+export function beginSketch(of: Sketch["of"]): void {
+  setSketch({ of, corners: [] });
+  map.closePopup().getContainer().focus();
 }
 
 export function startSketch(): void {
-  for (const [id, isCircle] of [
-    ["draw-area", false],
-    ["draw-circle", true],
-  ] as const) {
-    byId(id).addEventListener("click", () => {
-      sketch = { isCircle, corners: [] };
-      map.closePopup().getContainer().focus();
-      show();
-    });
-  }
+  onClick("draw-area", () => beginSketch("zone"));
+  onClick("draw-circle", () => beginSketch("circle"));
   map.on("mousemove", ({ latlng }) => preview(latlng));
-  addEventListener("keydown", ({ key }) => key === "Escape" && cancel());
-  on(["tab", "stops"], () => sketch && show());
+  addEventListener("keydown", ({ key }) => key === "Escape" && setSketch());
+  const show = () => {
+    preview();
+    map.getContainer().classList.toggle("drawing", Boolean(state.sketch));
+    fill(byId("prompt"), ...prompt());
+  };
+  view(show, () => [state.sketch, unplaced(), state.job.stops.length]);
 }

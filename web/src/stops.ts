@@ -1,34 +1,28 @@
-// The start, the stops and the goal: pins on the map and fields in the panel.
+// The start, the stops and the goal.
 
-import L from "leaflet";
-import type { Place } from "./api";
-import { button, byId, fill, make } from "./dom";
-import { icon, map, prompt, toLatLng, toPlace } from "./map";
-import { changed, on, state } from "./state";
+import type { MapStop, Place } from "./api";
+import { button, byId, fill, make, onClick } from "./dom";
+import { goTo } from "./fields";
+import { toLatLng } from "./map";
+import type { Pin } from "./pins";
+import { set, state, update, view } from "./state";
 
-const ARROWS: Record<string, [number, number]> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
+type Stops = (MapStop | null)[];
 
-const layer = L.layerGroup();
-let rows: { pin: L.Marker; field: HTMLInputElement }[] = [];
-
-export function moveStop(index: number, place: Place | null): void {
-  state.stops[index] = place;
-  changed("stops");
+export function moveStop(index: number, { lat, lon }: Place): void {
+  set(`stops.${index}`, { ...state.job.stops[index], lat, lon });
 }
 
-export function setStops(stops: (Place | null)[]): void {
-  state.stops = stops;
-  changed("stops");
+export function setStops(stops: Stops): void {
+  update(() => {
+    state.job.stops = [...stops, null, null].slice(0, Math.max(stops.length, 2));
+    for (const path of state.unread.keys()) if (path.startsWith("stops.")) state.unread.delete(path);
+  });
 }
 
 /** Puts a stop between the two neighbours for which it is the least detour. */
 export function insertStop(place: Place): void {
-  const { stops } = state;
+  const { stops } = state.job;
   const apart = (a: Place | null, b: Place | null) =>
     a && b ? toLatLng(a).distanceTo(toLatLng(b)) : 0;
   const detours = stops
@@ -37,113 +31,96 @@ export function insertStop(place: Place): void {
   setStops(stops.toSpliced(detours.indexOf(Math.min(...detours)) + 1, 0, place));
 }
 
-/** A simulation flies from the start to the goal, with no stops. */
-function isUsed(index: number): boolean {
-  return state.tab !== "traffic" || index === 0 || index === state.stops.length - 1;
+function isEnd(index: number): boolean {
+  return index === 0 || index === state.job.stops.length - 1;
 }
 
-/** The first stop that the user has yet to place, or -1. */
-export function unplaced(): number {
-  return state.tab === "mission"
-    ? -1
-    : state.stops.findIndex((stop, index) => !stop && isUsed(index));
+/** The places in the list of the stops that the task uses. A simulation has none on the way. */
+function used(): number[] {
+  const { task, stops } = state.job;
+  return [...stops.keys()].filter((at) => task === "route" || (task === "traffic" && isEnd(at)));
 }
 
-function names(index: number): { short: string; long: string } {
-  if (index === 0) return { short: "A", long: "Start" };
-  if (index === state.stops.length - 1) return { short: "B", long: "Goal" };
-  return { short: String(index), long: `Stop ${index}` };
+/** The first stop that the user has yet to place. */
+export function unplaced(): number | undefined {
+  return used().find((index) => !state.job.stops[index]);
 }
 
-function parse(text: string): Place | undefined {
-  const numbers = text
-    .trim()
-    .split(/[,;\s]+/)
-    .map(Number);
-  const [lat, lon] = numbers;
-  return numbers.length === 2 && Math.abs(lat) <= 90 && Math.abs(lon) <= 180
-    ? { lat, lon }
-    : undefined;
+export function nameOfStop(index: number): string {
+  if (!isEnd(index)) return `Stop ${index}`;
+  return index ? "Goal" : "Start";
 }
 
-function makePin(index: number, className: string): L.Marker {
-  const { short, long } = names(index);
-  const title = `${long}: drag it, or press the arrow keys`;
-  const options = { title, draggable: true, autoPan: true, zIndexOffset: 1000 };
-  const pin = L.marker([0, 0], { icon: icon(className, short), ...options });
-  pin.on("drag dragend", ({ type }) => {
-    state.dragging = type === "drag";
-    moveStop(index, toPlace(pin.getLatLng()));
+/** Such as "the goal", or "stop 2". */
+export function inSentence(index: number): string {
+  return `${isEnd(index) ? "the " : ""}${nameOfStop(index).toLowerCase()}`;
+}
+
+function lookOf(index: number): { className: string; letter: string } {
+  if (!isEnd(index)) return { className: "pin via", letter: String(index) };
+  return { className: "pin", letter: index ? "B" : "A" };
+}
+
+function remove(index: number): void {
+  setStops(state.job.stops.toSpliced(index, 1));
+}
+
+export function stopPins(): Pin[] {
+  const pin = (index: number): Pin => ({
+    name: nameOfStop(index),
+    at: state.job.stops[index]!,
+    ...lookOf(index),
+    move: (to) => moveStop(index, to),
+    remove: isEnd(index) ? undefined : () => remove(index),
   });
-  pin.on("keydown", (event) => {
-    const key = (event as L.LeafletKeyboardEvent).originalEvent;
-    if (!(key.key in ARROWS)) return;
-    L.DomEvent.stop(key);
-    const step = L.point(ARROWS[key.key]).multiplyBy(key.shiftKey ? 40 : 5);
-    const moved = map.unproject(map.project(pin.getLatLng()).add(step));
-    map.panInside(moved, { padding: [40, 40] });
-    moveStop(index, toPlace(moved));
-  });
-  return pin;
+  return used()
+    .filter((index) => state.job.stops[index])
+    .map(pin);
 }
 
-function makeField(index: number): HTMLInputElement {
-  const field = make("input", "");
-  field.ariaLabel = names(index).long;
-  field.placeholder = `${names(index).long}: latitude, longitude`;
-  field.addEventListener("change", () => {
-    const place = parse(field.value);
-    const isBad = !place && field.value.trim() !== "";
-    field.setCustomValidity(isBad ? "Give degrees, latitude first, such as 47.95, 15.90" : "");
-    if (!field.reportValidity()) return;
-    moveStop(index, place ?? null);
-    if (place) map.panInside(toLatLng(place), { padding: [60, 60] });
-  });
-  return field;
+function duties(stop: MapStop | null): string {
+  const { name, height, hold, photo, land } = stop ?? {};
+  const all = [name, height && `${height} m`, hold && `holds ${hold} s`, photo && "photo", land && "lands"];
+  return all.filter(Boolean).join(", ");
 }
 
-function rebuild(): void {
-  layer.clearLayers();
-  const list = fill(byId("stops"));
-  rows = state.stops.map((_, index) => {
-    const { short, long } = names(index);
-    const isEnd = index === 0 || index === state.stops.length - 1;
-    const [className, field] = [isEnd ? "pin" : "pin via", makeField(index)];
-    const remove = () => setStops(state.stops.toSpliced(index, 1));
-    const cross = !isEnd && button("×", remove, "quiet", `Remove ${long.toLowerCase()}`);
-    list.append(make("li", "", make("span", className, short), field, cross));
-    return { pin: makePin(index, className), field };
-  });
+function mover(index: number, step: 1 | -1): HTMLButtonElement {
+  const label = (at: number) => `Move ${inSentence(at)} ${step < 0 ? "up" : "down"}`;
+  const swap = () => {
+    const { stops } = state.job;
+    setStops(stops.with(index, stops[index + step]).with(index + step, stops[index]));
+    // The focus goes with the stop, so that the key can be pressed again.
+    byId("stops").querySelector<HTMLElement>(`[title="${label(index + step)}"]`)?.focus();
+  };
+  const element = button(step < 0 ? "↑" : "↓", swap, "quiet", label(index));
+  element.ariaDisabled = String(!(index + step in state.job.stops));
+  if (element.ariaDisabled === "true") element.removeEventListener("click", swap);
+  return element;
 }
 
-/** Asks for the stop that is missing, if one is. */
-export function promptForStop(): void {
-  const index = unplaced();
-  const name = names(index).long.toLowerCase();
-  prompt(index >= 0 && `Click the map to place ${name.includes(" ") ? name : `the ${name}`}`);
-}
-
-function show(): void {
-  if (rows.length !== state.stops.length) rebuild();
-  state.stops.forEach((stop, index) => {
-    const { pin, field } = rows[index];
-    field.value = stop ? `${stop.lat}, ${stop.lon}` : "";
-    field.setCustomValidity("");
-    field.parentElement!.hidden = !isUsed(index);
-    if (!stop || !isUsed(index)) layer.removeLayer(pin);
-    else if (!state.dragging) pin.setLatLng(toLatLng(stop)).addTo(layer);
+function row(index: number): HTMLElement {
+  const { className, letter } = lookOf(index);
+  const field = Object.assign(make("input", ""), {
+    ariaLabel: nameOfStop(index),
+    placeholder: `${nameOfStop(index)}: latitude, longitude`,
+    autocomplete: "off",
   });
-  if (state.tab === "mission") layer.remove();
-  else layer.addTo(map);
-  promptForStop();
+  Object.assign(field.dataset, { field: `stops.${index}`, as: "place" });
+  const cross = button("×", () => remove(index), "quiet", `Remove ${inSentence(index)}`);
+  const tools = used().length > 2 ? [mover(index, -1), mover(index, 1), cross] : [];
+  const about = duties(state.job.stops[index]);
+  return make("li", "", make("span", className, letter), field, ...tools, about && make("small", "", about));
 }
 
 export function startStops(): void {
-  on(["stops", "tab"], show);
-  byId("add-stop").addEventListener("click", () => {
-    setStops(state.stops.toSpliced(-1, 0, null));
-    rows.at(-2)!.field.focus();
+  view(
+    () => fill(byId("stops"), ...used().map(row)),
+    () => [JSON.stringify(used().map((index) => [index, duties(state.job.stops[index])]))],
+  );
+  onClick("add-stop", () => {
+    setStops(state.job.stops.toSpliced(-1, 0, null));
+    goTo(`stops.${state.job.stops.length - 2}`);
   });
-  byId("reverse").addEventListener("click", () => setStops(state.stops.toReversed()));
-  byId("clear").addEventListener("click", () => setStops([null, null]));
+  onClick("reverse", () => setStops(state.job.stops.toReversed()));
+  onClick("clear", () => setStops([]));
 }

@@ -1,15 +1,17 @@
-// The zones on the map: their tiles, names, key and search.
+// The zones on the map: their tiles, names and key.
 
 import { wrap } from "comlink";
 import L from "leaflet";
-import type { LooksReply } from "./api";
-import { button, byId, fill, make } from "./dom";
+import type { LooksReply, Range } from "./api";
+import { byId, fill, make } from "./dom";
+import { Inquiry } from "./inquiry";
 import { BLOCKED, INK, LOOKS, MARGIN } from "./looks";
-import { fit, map, mark, points, prompt, toLatLng, toPlace } from "./map";
+import { fit, map, mark, points } from "./map";
 import { type Tile, TILE_PX } from "./paint";
-import { coalesced, failed, post } from "./requests";
-import { on, settings, state } from "./state";
-import type { Atlas, Details } from "./worker";
+import { coalesced } from "./requests";
+import { settings, state, view } from "./state";
+import type { Atlas } from "./worker";
+import { heed, runOf } from "./workspace";
 
 export const atlas = wrap<Atlas>(new Worker("worker.js", { type: "module" }));
 
@@ -52,9 +54,9 @@ layer.on("tileunload", ({ tile }) => {
 const labels = L.layerGroup().addTo(map);
 
 const relabel = coalesced(async () => {
-  const view = map.getBounds();
+  const bounds = map.getBounds();
   const corner = ({ lat, lng }: L.LatLng) => ({ lat, lon: lng });
-  const [from, to] = [corner(view.getNorthWest()), corner(view.getSouthEast())];
+  const [from, to] = [corner(bounds.getNorthWest()), corner(bounds.getSouthEast())];
   const names = await atlas.labels(from, to, map.getZoom());
   labels.clearLayers();
   for (const { text, at } of names) labels.addLayer(mark(at, "zone-name", text, -10_000));
@@ -76,86 +78,78 @@ export function swatch(letter: string): HTMLCanvasElement {
   return canvas;
 }
 
+/** A simulation keeps out of zones at every height and time. */
+const isFlat = () => state.job.task === "traffic";
+
+/** What the zones mean to the flight. */
+export const looks = new Inquiry<LooksReply>(() => {
+  const { allow, margin, margin_for } = state.job.settings;
+  return { path: "looks", body: { settings: isFlat() ? { allow, margin, margin_for } : settings() } };
+});
+
+/** Differs whenever the list of zones does. */
+export function zoneFiles(): string {
+  const holding = state.workspace.files.filter(({ zones }) => zones.end > zones.start);
+  return `${runOf(state.workspace)} ${holding.map((file) => file.id)}`;
+}
+
 let loaded = "";
 let styled = "";
 
-/** Brings the zones on the map up to date with the files and the settings. */
-export const refreshZones = coalesced(async () => {
-  const ids = state.files.filter(({ zones }) => zones.end > zones.start).map((file) => file.id);
-  const files = `${state.run} ${ids}`;
-  map.getContainer().classList.toggle("stale", files !== loaded);
-  if (files !== loaded && !(await atlas.load())) {
-    return prompt(
-      "The zones could not be fetched, so the map does not show them. Reload the page.",
-    );
-  }
-  const { allow, margin = 30, margin_for } = state.settings;
-  // A simulation keeps out of zones at every height and time.
-  const isFlat = state.tab === "traffic";
-  const body = { settings: isFlat ? { allow, margin, margin_for } : settings() };
-  const answer = await post<LooksReply>("looks", body);
-  const looks = failed(answer) ? "b" : answer.looks.replaceAll("p", isFlat ? "b" : "p");
-  const margins = failed(answer) ? [Number(margin)] : answer.margins_m;
-  if (files === loaded && styled === `${looks} ${margins}`) return;
-  [loaded, styled] = [files, `${looks} ${margins}`];
-  await atlas.restyle(looks, margins);
+/** Brings the worker's zones up to date with the files. */
+export const loadZones = coalesced(async () => {
+  const files = zoneFiles();
+  if (files === loaded || !state.isOnline) return;
+  map.getContainer().classList.add("stale");
+  const trouble = await atlas.load(state.workspace.revision);
+  [loaded, styled] = [trouble ? "" : files, ""];
+  if (trouble) await heed(trouble);
+});
+
+function showKey(letters: string, hasMargin: boolean): void {
+  const key = Object.keys(LOOKS).filter((letter) => letters.includes(letter));
+  if (key[0] === "b" && hasMargin) key.splice(1, 0, "margin");
+  const entry = (letter: string) =>
+    make("li", "", swatch(letter), LOOKS[letter]?.meaning ?? "Margin");
+  fill(byId("zone-key"), ...key.map(entry));
+}
+
+const restyle = coalesced(async () => {
+  await loadZones();
+  if (loaded !== zoneFiles() || !looks.answer) return;
+  // Under settings that cannot be used, every zone blocks.
+  const { looks: given = "b", margins_m: margins = [0] } = looks.reply ?? {};
+  const letters = isFlat() ? given.replaceAll("p", "b") : given;
+  if (styled === `${letters} ${margins}`) return;
+  styled = `${letters} ${margins}`;
+  await atlas.restyle(letters, margins);
   map.getContainer().classList.remove("stale");
   for (const canvas of onMap.keys()) waiting.set(canvas, waiting.get(canvas));
   layer.addTo(map);
   void paintWaiting();
   void relabel();
-  const key = Object.keys(LOOKS).filter((letter) => looks.includes(letter));
-  if (key[0] === "b" && margins.some(Boolean)) key.splice(1, 0, "margin");
-  const entry = (letter: string) =>
-    make("li", "", swatch(letter), LOOKS[letter]?.meaning ?? "Margin");
-  fill(byId("zone-key"), ...key.map(entry));
+  showKey(letters, margins.some(Boolean));
 });
 
-/** Adds heavy outlines of the zones with `ids` to `group`. */
-export function outline(ids: string[], group: L.LayerGroup): void {
+/** Adds to `group` heavy outlines of the zones at `indexes` in the list of zones. */
+export function outline(indexes: number[], group: L.LayerGroup): void {
   const style = { color: INK, weight: 2, smoothFactor: 0.1, fill: false, interactive: false };
+  if (!indexes.length) return;
   // The group may be cleared before the outlines come, and then they go with this layer.
   const holder = L.layerGroup().addTo(group);
-  if (!ids.length) return;
-  void atlas.outlines(ids).then((rings) => L.polygon(rings.map(points), style).addTo(holder));
+  void loadZones()
+    .then(() => atlas.outlines(indexes))
+    .then((rings) => L.polygon(rings.map(points), style).addTo(holder));
 }
 
-export async function fitZones(ids?: string[]): Promise<void> {
-  const [from, to] = await atlas.extent(ids);
-  if (from) fit([from, to].map(({ lat, lon }) => L.latLng(lat, lon)));
+/** Brings a range of the zones into view, or all of them. */
+export async function fitZones({ start, end }: Range = { start: 0, end: Infinity }): Promise<void> {
+  await loadZones();
+  fit((await atlas.extent(start, end)).map(({ lat, lon }) => L.latLng(lat, lon)));
 }
 
-/** Sets up the layer, and the search, which gives the chosen zone to `show`. */
-export function startZones(show: (at: L.LatLng, zones: Details[]) => void): void {
-  on(["files", "settings", "tab"], refreshZones);
+export function startZones(): void {
+  looks.start();
+  view(restyle, () => [state.workspace, looks.answer, state.isOnline]);
   map.on("moveend", relabel);
-  const [field, list] = [byId("find"), byId("found")];
-  const choose = async (zone: Details) => {
-    field.value = "";
-    fill(list);
-    await fitZones([zone.id]);
-    show(toLatLng(zone.at), [zone]);
-  };
-  const search = coalesced(async () => {
-    const text = field.value.trim();
-    const found = text ? await atlas.find(text) : [];
-    const entry = (zone: Details) => {
-      const words = make("span", "", zone.name || zone.id, make("small", "", zone.id));
-      return make(
-        "li",
-        "",
-        button(words, () => choose(zone)),
-      );
-    };
-    fill(list, ...found.map(entry), text && !found.length && make("li", "note", "No such zone"));
-  });
-  field.addEventListener("input", search);
-  field.addEventListener("keydown", async ({ key }) => {
-    if (key === "Enter") await search().then(() => list.querySelector("button")?.click());
-    if (key === "ArrowDown") list.querySelector("button")?.focus();
-  });
-}
-
-export function zonesAt(at: L.LatLng): Promise<Details[]> {
-  return atlas.at(toPlace(at), map.getZoom());
 }
