@@ -22,7 +22,9 @@ pub struct FilesReply<'a> {
     revision: String,
     files: &'a [OpenFile],
     settings: &'a FlightOptions,
-    /// A new job with those settings.
+    /// What they would be without the command's options.
+    defaults: FlightOptions,
+    /// A new job with the starting settings.
     start: &'a Job,
     /// The base map's URL template.
     tiles: &'a str,
@@ -50,6 +52,7 @@ fn describe(app: &ServerState, workspace: &Workspace, opened: Option<Opened>) ->
         revision: workspace.revision(),
         files: workspace.files(),
         settings: &app.start.settings,
+        defaults: FlightOptions::default(),
         start: &app.start,
         tiles: &app.tiles,
         terrain_url: workspace.terrain_url(),

@@ -151,3 +151,27 @@ pub fn attachment(
 fn fault(cause: impl std::fmt::Display) -> HttpError {
     HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, format!("a fault in wideberth: {cause}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[test]
+    fn work_ends_when_its_request_is_dropped() {
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        let (alive, signs) = mpsc::sync_channel(0);
+        let request = runtime.spawn(compute(move || {
+            alive.send(()).unwrap();
+            loop {
+                cancel::checkpoint();
+            }
+        }));
+        runtime.block_on(tokio::task::yield_now());
+        signs.recv().unwrap();
+        request.abort();
+        assert!(runtime.block_on(request).is_err());
+        assert_eq!(signs.recv(), Err(mpsc::RecvError));
+    }
+}

@@ -104,6 +104,9 @@ impl Workspace {
             FileKind::Terrain => {
                 self.with(&name, kind, Bytes::new(), Content::TerrainPath(path.into()))
             }
+            FileKind::Zones => {
+                self.with_file(&name, kind, zones::packed(path).map_err(bad)?.into())
+            }
             _ => self.with_file(&name, kind, file::read(path).map_err(bad)?.into()),
         }
     }
@@ -349,7 +352,14 @@ impl OpenFile {
         texts.get(&zone.id).or_else(|| texts.get(&zone.name)).map_or("", String::as_str)
     }
 
+    /// A shapefile is held in an archive with its companions, and the user knows only its own bytes.
     pub fn fingerprint(&self) -> Fingerprint {
+        let is_shapes = |name: &str| name.to_ascii_lowercase().ends_with(".shp");
+        let members = is_shapes(&self.name)
+            .then(|| file::unzip(&self.bytes, &mut { file::MAX_BYTES }, is_shapes).ok());
+        if let Some([(_, shapes)]) = members.flatten().as_deref() {
+            return Fingerprint::of_bytes(&self.name, shapes);
+        }
         Fingerprint { name: self.name.clone(), modified: None, sha256: self.sha256.clone() }
     }
 

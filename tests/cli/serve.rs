@@ -1,7 +1,7 @@
-//! The map's JSON API, through the command. `tests/clients/test_map.py` drives the page.
+//! The map's JSON API, through the command. `tests/clients/test_map_*.py` drive the page.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
@@ -9,19 +9,20 @@ use serde_json::{Value, json};
 use crate::support::Desk;
 
 /// A server of the test's own, on a free loopback port.
-struct Server {
+pub struct Server {
     process: Child,
     host: String,
 }
 
-struct Reply {
+pub struct Reply {
     status: u16,
     head: String,
     body: String,
+    pub bytes: Vec<u8>,
 }
 
 impl Server {
-    fn start(desk: &Desk, options: &str) -> Self {
+    pub fn start(desk: &Desk, options: &str) -> Self {
         let mut command = desk.command(&format!("serve --port 0 {options}"));
         let process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (mut server, mut line) = (Self { process, host: String::new() }, String::new());
@@ -31,14 +32,20 @@ impl Server {
         server
     }
 
-    fn exchange(&self, line: &str, headers: &str, body: &[u8]) -> Reply {
+    fn begin(&self, line: &str, headers: &str, body: &[u8]) -> TcpStream {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         let head = format!("{line} HTTP/1.1\r\nConnection: close\r\n{headers}\r\n\r\n");
         stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
-        let mut text = String::new();
-        stream.read_to_string(&mut text).unwrap();
+        stream
+    }
+
+    fn exchange(&self, line: &str, headers: &str, body: &[u8]) -> Reply {
+        let mut all = Vec::new();
+        self.begin(line, headers, body).read_to_end(&mut all).unwrap();
+        let text = String::from_utf8_lossy(&all);
         let (head, body) = text.split_once("\r\n\r\n").unwrap();
-        Reply { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
+        let (status, bytes) = (head[9..12].parse().unwrap(), all[head.len() + 4..].into());
+        Reply { status, head: head.into(), body: body.into(), bytes }
     }
 
     fn send(&self, line: &str, body: impl AsRef<[u8]>) -> Reply {
@@ -47,15 +54,15 @@ impl Server {
         self.exchange(line, &headers, body)
     }
 
-    fn post(&self, call: &str, body: &Value) -> Reply {
+    pub fn post(&self, call: &str, body: &Value) -> Reply {
         self.send(&format!("POST /api/{call}"), body.to_string())
     }
 
-    fn open(&self, name: &str, content: impl AsRef<[u8]>) -> Reply {
+    pub fn open(&self, name: &str, content: impl AsRef<[u8]>) -> Reply {
         self.send(&format!("POST /api/files?name={name}"), content)
     }
 
-    fn kinds(&self) -> Value {
+    pub fn kinds(&self) -> Value {
         let files = self.send("GET /api/files", "").json();
         files["files"].as_array().unwrap().iter().map(|file| file["kind"].clone()).collect()
     }
@@ -69,13 +76,13 @@ impl Drop for Server {
 
 impl Reply {
     #[track_caller]
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         assert_eq!(self.status, 200, "{}", self.body);
         serde_json::from_str(&self.body).unwrap()
     }
 
     #[track_caller]
-    fn refuses(&self, status: u16, words: &str) {
+    pub fn refuses(&self, status: u16, words: &str) {
         let body: Value = serde_json::from_str(&self.body).unwrap();
         assert_eq!(self.status, status, "{body}");
         assert!(body["error"].as_str().unwrap().contains(words), "{body}");
@@ -86,7 +93,7 @@ fn flight(settings: Value) -> Value {
     json!({"stops": [{"lat": 47.0, "lon": 15.0}, {"lat": 47.045, "lon": 15.13}], "settings": settings})
 }
 
-fn example(name: &str) -> Vec<u8> {
+pub fn example(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
@@ -319,4 +326,52 @@ fn bad_options_stop_it_before_it_serves() {
     desk.run("serve --port 0 --zones none.json").exits(2).says("cannot read none.json");
     desk.run("serve --port 0 --margin -5").exits(2).says("--margin must be");
     desk.run("serve --port 0 --tiles tiles.png").exits(2).says("--tiles must be");
+}
+
+#[test]
+fn a_request_for_another_revision_is_refused() {
+    let server = Server::start(&Desk::new(), "");
+    let mut request = flight(json!({"ground": 300}));
+    let seen = server.send("GET /api/revision", "").json();
+    (request["revision"], request["format"]) = (seen.clone(), "plan".into());
+    let seen = seen.as_str().unwrap();
+    assert!(server.post("plan", &request).head.contains(&format!("wideberth-revision: {seen}")));
+
+    server.send(&format!("DELETE /api/files/1?revision={seen}"), "").json();
+    for reply in [
+        server.post("plan", &request),
+        server.send(&format!("GET /api/files/1?revision={seen}"), ""),
+        server.send(&format!("DELETE /api/files/1?revision={seen}"), ""),
+        server.open(&format!("a.json&revision={seen}"), example("zones.json")),
+    ] {
+        reply.refuses(409, "the open files have changed");
+        assert!(reply.body.contains(r#""status":"stale""#));
+    }
+    assert_eq!(server.kinds(), json!([]));
+}
+
+#[test]
+fn a_file_takes_the_place_of_its_namesake_in_a_folder() {
+    let server = Server::start(&Desk::new(), "--zones $EXAMPLES/zones.json");
+    let files = server.open("zones.json", example("masts.geojson")).json()["files"].take();
+    assert_eq!(files.as_array().unwrap().len(), 1);
+    assert_eq!(files[0]["name"], "zones.json");
+}
+
+#[test]
+fn slow_requests_hold_up_no_other() {
+    let (desk, silent) = (Desk::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("http://{}", silent.local_addr().unwrap());
+    let server =
+        Server::start(&desk, &format!("--terrain auto --terrain-url {url} --terrain-cache c"));
+    let body = flight(json!({})).to_string();
+    let headers = format!("Host: {}\r\nContent-Length: {}", server.host, body.len());
+    let _waiting = [(); 12].map(|()| server.begin("POST /api/plan", &headers, body.as_bytes()));
+    let _fetch = silent.accept().unwrap();
+    let request = json!({
+        "from": {"lat": 47.0, "lon": 15.0}, "to": {"lat": 47.0, "lon": 15.003},
+        "separation": 30, "generate": 0,
+    });
+    assert_eq!(server.post("simulate", &request).json()["arrived"], true);
+    assert_eq!(server.kinds(), json!(["example", "terrain"]));
 }

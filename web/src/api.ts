@@ -1,58 +1,6 @@
 // The server's JSON API. Generated from the Rust types by:
 // REGENERATE=1 cargo test --features schema --bin wideberth bindings
 
-/** What a file that stays open is used as. */
-export type FileKind = "zones" | "drawing" | "example" | "terrain" | "mission" | "traffic";
-
-export interface Range {
-  end: number;
-  start: number;
-}
-
-/** An open file, as the API lists it. */
-export interface OpenFile {
-  id: number;
-  kind: FileKind;
-  name: string;
-  /** Of its bytes. Terrain that the command named has none. */
-  sha256: string | null;
-  warnings: string[];
-  /** Its zones' places in the airspace. */
-  zones: Range;
-}
-
-/** What the volumes are calculated from. Units are metres, seconds and degrees. */
-export interface BriefSettings {
-  /** Whether a rotor's ground risk buffer is that of a ballistic fall, and not the 1:1 rule's. */
-  ballistic: boolean;
-  /** How far the flight geography reaches to each side of the envelope. Without it, 1.5 times the size. */
-  geography: number | null;
-  /** The error of its satellite position. */
-  gnss_error: number;
-  /** The error of its height. */
-  height_error: number;
-  /** The pitch at which a rotor stops, 45 by default, or the bank at which a wing turns, 30 by default. */
-  manoeuvre_angle: number | null;
-  /** The error of the map. */
-  map_error: number;
-  /** How well it keeps a position. */
-  position_error: number;
-  /** How long the pilot takes to react. */
-  reaction_time: number;
-  /** The aircraft's largest dimension. */
-  size: number;
-  /** Its top speed over the ground. Without it, the fastest that the mission is flown, downwind. */
-  top_speed: number | null;
-}
-
-/** What a repair may do beyond adding waypoints. */
-export interface RepairOptions {
-  /** Add the nearest zones to the mission's fence. */
-  add_fence: boolean;
-  /** Drop the waypoints that lie in a zone or its margin, or breach the mission's fence. */
-  drop_blocked: boolean;
-}
-
 /** How an aircraft stays up, which decides how it takes off, turns, waits and lands. */
 export type Airframe = "rotor" | "wing" | "vtol";
 
@@ -152,6 +100,58 @@ export interface FlightOptions {
   wait: number;
   /** A steady wind. */
   wind: Wind | null;
+}
+
+/** What a file that stays open is used as. */
+export type FileKind = "zones" | "drawing" | "example" | "terrain" | "mission" | "traffic";
+
+export interface Range {
+  end: number;
+  start: number;
+}
+
+/** An open file, as the API lists it. */
+export interface OpenFile {
+  id: number;
+  kind: FileKind;
+  name: string;
+  /** Of its bytes. Terrain that the command named has none. */
+  sha256: string | null;
+  warnings: string[];
+  /** Its zones' places in the airspace. */
+  zones: Range;
+}
+
+/** What the volumes are calculated from. Units are metres, seconds and degrees. */
+export interface BriefSettings {
+  /** Whether a rotor's ground risk buffer is that of a ballistic fall, and not the 1:1 rule's. */
+  ballistic: boolean;
+  /** How far the flight geography reaches to each side of the envelope. Without it, 1.5 times the size. */
+  geography: number | null;
+  /** The error of its satellite position. */
+  gnss_error: number;
+  /** The error of its height. */
+  height_error: number;
+  /** The pitch at which a rotor stops, 45 by default, or the bank at which a wing turns, 30 by default. */
+  manoeuvre_angle: number | null;
+  /** The error of the map. */
+  map_error: number;
+  /** How well it keeps a position. */
+  position_error: number;
+  /** How long the pilot takes to react. */
+  reaction_time: number;
+  /** The aircraft's largest dimension. */
+  size: number;
+  /** Its top speed over the ground. Without it, the fastest that the mission is flown, downwind. */
+  top_speed: number | null;
+}
+
+/** What a repair may do beyond adding waypoints. */
+export interface RepairOptions {
+  /** Add the nearest zones to the mission's fence. */
+  add_fence: boolean;
+  /** Drop the waypoints that lie in a zone or its margin, or breach the mission's fence. */
+  drop_blocked: boolean;
 }
 
 /** A stop, with the columns that a file of stops may have. */
@@ -265,6 +265,8 @@ export interface Opened {
 
 /** The open files, and what the page starts from. */
 export interface FilesReply {
+  /** What they would be without the command's options. */
+  defaults: FlightOptions;
   files: OpenFile[];
   max_file_bytes: number;
   opened?: Opened;
@@ -272,7 +274,7 @@ export interface FilesReply {
   revision: string;
   sea: Record<string, boolean>;
   settings: FlightOptions;
-  /** A new job with those settings. */
+  /** A new job with the starting settings. */
   start: Job;
   /** Where terrain is fetched from, once that is asked for. */
   terrain_url: string;

@@ -169,6 +169,22 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
     require_zones(&name, out.finish())
 }
 
+/// Bytes for which [`parse`] gives the zones that [`read`] does: the file's own, or for a shapefile
+/// a zip archive of it and then its companions.
+pub fn packed(path: &Path) -> Result<Vec<u8>, ZoneError> {
+    let bytes = file::read(path)?;
+    if geopackage::recognises(&bytes) {
+        geopackage::require_finished(path).map_err(|it| it.in_file(&path.display().to_string()))?;
+    }
+    if !shapefile::recognises(&bytes) {
+        return Ok(bytes);
+    }
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let companions = shapefile::COMPANIONS.into_iter().zip(shapefile::companions_of(path)?);
+    let members = [("shp", Some(bytes))].into_iter().chain(companions);
+    Ok(file::zip(members.filter_map(|(kind, it)| Some((format!("{stem}.{kind}"), it?)))))
+}
+
 /// The file at `path` with its first bytes in the buffer, unless it is a pipe, too large or
 /// unreadable.
 fn begin_reading(path: &Path) -> Option<BufReader<File>> {
