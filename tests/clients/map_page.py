@@ -117,7 +117,7 @@ def visit(browser, server, tmp_path):
             contexts.append(browser.new_context(**usual | device))
         page = contexts[0].new_page()
         page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda it: "//127.0.0.1:" in it.url or faults.append(it.url))
         page.goto(server.address)
         expect(page.locator("#zone-key li").first).to_be_attached()

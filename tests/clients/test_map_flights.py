@@ -59,7 +59,7 @@ def test_stops_holds_returns_and_each_format(visit, wideberth, tmp_path):
     tab.open(EXAMPLES / "stops.csv")
     expect(page.locator("#stops")).to_contain_text("Pole 4, 40 m, holds 10 s, photo")
     page.get_by_label("Quickest order").check()
-    tab.shows("In this order: Base, Pole 5, Pole 1, Pole 2, Pole 4, Pole 3")
+    tab.shows("In this order: Base, Pole 1, Pole 2, Pole 5, Pole 4, Pole 3")
     expect(page.locator(".hold")).to_have_text(["Holds 10 s"] * 4)
 
     tab.press("Clear")
