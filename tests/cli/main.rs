@@ -10,6 +10,7 @@ mod day;
 mod dji;
 mod filter;
 mod heights_and_hours;
+mod job;
 mod lost_link;
 mod margins;
 mod permits;

@@ -59,6 +59,7 @@ impl<T> Job<'_, T> {
         // Of the refusals that more room may cure, that with the fewest faults says where it does not.
         let (mut retries, mut nearest_miss) = (0, None::<(usize, NoRoute)>);
         loop {
+            wideberth_core::cancel::checkpoint();
             let is_bound = is_relaxed && retries == 0 && end.line_up.is_none();
             let marks =
                 planning.marks(trip.stops, Some((&start, &end)), &obstacles, &cramped, find);

@@ -1,0 +1,97 @@
+//! Jobs that the map saves, and `wideberth job`.
+
+use std::net::TcpListener;
+
+use serde_json::{Value, json};
+use wideberth_formats::file;
+
+use crate::serve::{Server, example};
+use crate::support::Desk;
+
+const ROUTE: &str = "--from 47,15 --to 47.045,15.13";
+
+fn route(settings: Value) -> Value {
+    json!({"stops": [{"lat": 47, "lon": 15}, {"lat": 47.045, "lon": 15.13}], "settings": settings})
+}
+
+/// Saves `job` as `a.wideberth`, from a map that was started with `options`.
+fn save(desk: &Desk, options: &str, job: &Value) {
+    desk.write("a.wideberth", Server::start(desk, options).post("job", job).bytes);
+}
+
+#[test]
+fn a_job_holds_its_zones_and_flies_as_plan_does() {
+    let desk = Desk::new();
+    desk.write("z.json", example("zones.json"));
+    save(&desk, "--zones z.json", &route(json!({"ground": 300, "allow": ["z.json#EX-PLANT"]})));
+    let line = format!("plan --zones z.json {ROUTE} --ground 300 --allow EX-PLANT -o typed.plan");
+    desk.run(&line).exits(0);
+    std::fs::remove_file(desk.path("z.json")).unwrap();
+    desk.run("job a.wideberth -o saved.plan").exits(0);
+    assert_eq!(desk.read("saved.plan"), desk.read("typed.plan"));
+
+    let server = Server::start(&desk, "");
+    let opened =
+        server.open("a.wideberth", std::fs::read(desk.path("a.wideberth")).unwrap()).json();
+    assert_eq!(opened["opened"]["job"]["settings"]["ground"], 300.0);
+    assert_eq!(server.kinds(), json!(["zones"]));
+}
+
+#[test]
+fn a_job_checks_repairs_and_simulates() {
+    let desk = Desk::new();
+    let files = "--zones $EXAMPLES/missions/zones.geojson --mission $EXAMPLES/missions/survey.plan";
+    let mut job = json!({"task": "mission", "settings": {"ground": 420}});
+    save(&desk, files, &job);
+    assert_eq!(
+        desk.run("job a.wideberth --json").exits(1).json()["conflicts"][0]["zone"],
+        "SCHOOL"
+    );
+    desk.run("job a.wideberth -o b.plan").exits(1);
+    assert!(!desk.path("b.plan").exists());
+    job["repairs"] = true.into();
+    save(&desk, files, &job);
+    desk.run("job a.wideberth -o b.plan").exits(0);
+    desk.run("check b.plan --zones $EXAMPLES/missions/zones.geojson --ground 420").exits(0);
+
+    let stops = json!([{"lat": 47, "lon": 15}, null, {"lat": 47, "lon": 15.005}]);
+    let traffic = json!({"separation": 30, "generate": 2});
+    save(&desk, "", &json!({"task": "traffic", "stops": stops, "traffic": traffic}));
+    let run = desk.run("job a.wideberth --json").exits(0).says("these zones are made up");
+    assert_eq!(run.json()["separation_m"], 30.0);
+    save(&desk, "", &json!({"stops": stops}));
+    desk.run("job a.wideberth").exits(2).says("a stop that is not placed");
+}
+
+#[test]
+fn a_job_fetches_no_terrain_and_keeps_no_level_in_its_place() {
+    let desk = Desk::new();
+    let host = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", host.local_addr().unwrap());
+    let options = format!("--terrain auto --terrain-url {url} --terrain-cache c");
+    save(&desk, &options, &route(json!({"ground": 300})));
+    let run = desk.run(&format!("job a.wideberth --terrain-url {url} -o a.plan")).exits(2);
+    run.says("does not hold its terrain, which was fetched").says("--terrain");
+    host.set_nonblocking(true).unwrap();
+    assert!(host.accept().is_err());
+}
+
+#[test]
+fn a_job_of_version_1_opens_and_others_are_refused() {
+    let desk = Desk::new();
+    let write = |version: u64| {
+        let manifest =
+            include_str!("job_version_1.json").replacen(": 1,", &format!(": {version},"), 1);
+        let members =
+            [("job.json", manifest.into_bytes()), ("files/1-zones.json", example("zones.json"))];
+        desk.write("a.wideberth", file::zip(members));
+    };
+    write(1);
+    assert_eq!(desk.run("job a.wideberth --json").exits(0).json()["margin_m"], 45.0);
+    write(2);
+    desk.run("job a.wideberth").exits(2).says("of version 2, and this wideberth reads version 1");
+    let whole = std::fs::read(desk.path("a.wideberth")).unwrap();
+    let server = Server::start(&desk, "");
+    server.open("cut.wideberth", &whole[..whole.len() / 2]).refuses(400, "or it is damaged");
+    assert_eq!(server.kinds(), json!(["example"]));
+}
