@@ -29,7 +29,7 @@ DRAG = """async (pin) => {
     }));
     let answered;
     new MutationObserver(() => answered(performance.now()))
-        .observe(document.getElementById("route"), {childList: true});
+        .observe(document.getElementById("result"), {childList: true});
     const times = [];
     fire("mousedown", 0);
     for (let step = 1; step <= 100; step++) {
@@ -129,8 +129,9 @@ def settle(page: Page) -> None:
 
 def fly(page: Page, start: str, goal: str) -> None:
     """Types a flight in and brings it into view."""
-    page.get_by_role("textbox", name="Start").fill(start)
-    page.get_by_role("textbox", name="Goal").fill(goal)
+    for name, place in [("Start", start), ("Goal", goal)]:
+        page.get_by_role("textbox", name=name).fill(place)
+        page.keyboard.press("Enter")
     page.get_by_role("button", name="Fit").click()
     settle(page)
 

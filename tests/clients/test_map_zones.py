@@ -51,11 +51,13 @@ def test_a_national_file_a_drag_and_a_mission_that_check_passes(visit, data, wid
 
 def test_zones_are_found_and_read_and_their_markup_stays_text(visit):
     periods = [
-        {"startDateTime": f"2027-0{month}-01T00:00:00Z", "endDateTime": f"2027-0{month}-20T00:00:00Z"}
-        for month in [3, 4, 5]
+        {"startDateTime": f"{month}-01T00:00:00Z", "endDateTime": f"{month}-20T00:00:00Z"}
+        for month in ["2027-03", "2027-04", "2027-05"]
     ]
     names = [{"text": "Lake", "lang": "en"}, {"text": "Großer Wörthersee", "lang": "de"}]
-    lake = circle(47, 15.02, 300, name=names, message="Nesting herons", limitedApplicability=periods)
+    lake = circle(
+        47, 15.02, 300, name=names, message="Nesting herons", limitedApplicability=periods
+    )
     tab = visit("--depart", "2027-05-03T10:00Z")
     tab.drop("<u>bad.json", "{")
     expect(tab.notices).to_contain_text("<u>bad.json")
@@ -180,7 +182,9 @@ def test_the_base_map_lies_under_the_zones_and_the_pins(visit, tile_host, tmp_pa
     page = tab.page
     page.get_by_role("button", name="Zoom out").click()
     tab.enter("Start", f"{lat}, {lon}")
-    expect(page.locator(".leaflet-zoom-anim, .leaflet-tile:not(.leaflet-tile-loaded)")).to_have_count(0)
+    expect(
+        page.locator(".leaflet-zoom-anim, .leaflet-tile:not(.leaflet-tile-loaded)")
+    ).to_have_count(0)
     pin = middle(tab.pin("Start"))
     tab.press("Clear")
     assert centre_of(lambda it: (it == [0xF0, 0xB7, 0x8E]).all(2)) == pytest.approx(pin, abs=2)

@@ -6,7 +6,7 @@ import { button, byId, type Child, fill, onClick } from "./dom";
 import { BLUE, RED } from "./looks";
 import { map, toLatLng, toPlace } from "./map";
 import { failed } from "./requests";
-import { notify, set, type Sketch, state, update, view } from "./state";
+import { notify, type Sketch, state, update, view } from "./state";
 import { inSentence, unplaced } from "./stops";
 import { openDrawing } from "./workspace";
 
@@ -15,9 +15,8 @@ const CLOSING_PX = 12;
 
 const layer = L.layerGroup().addTo(map);
 
-function isLine({ of }: Sketch): boolean {
-  return of === "site" && state.job.survey.corridor;
-}
+const isLine = ({ of }: Sketch) => of === "corridor";
+const isSite = ({ of }: Sketch) => of === "area" || of === "corridor";
 
 function isEnough(sketch: Sketch): boolean {
   return sketch.corners.length >= (isLine(sketch) || sketch.of === "circle" ? 2 : 3);
@@ -27,7 +26,7 @@ function preview(pointer?: L.LatLng): void {
   const { sketch } = state;
   layer.clearLayers();
   if (!sketch?.corners.length) return;
-  const color = sketch.of === "site" ? BLUE : RED;
+  const color = isSite(sketch) ? BLUE : RED;
   const style = { color, weight: 2, dashArray: "6 5", interactive: false, pane: "site" };
   const corners = sketch.corners.map(toLatLng);
   const ring = pointer ? [...corners, pointer] : corners;
@@ -74,9 +73,16 @@ async function openZone(sketch: Sketch): Promise<void> {
   notify("error", answer.error);
 }
 
+/** A site has areas or corridors, so the first of one kind takes the place of the other. */
+function addToSite(sketch: Sketch): void {
+  const [{ survey }, corridor] = [state.job, isLine(sketch)];
+  const kept = survey.corridor === corridor ? survey.shapes : [];
+  update(() => Object.assign(survey, { corridor, shapes: [...kept, [sketch.corners]] }));
+}
+
 function finish(sketch: Sketch): void {
   setSketch();
-  if (sketch.of === "site") set("survey.shapes", [...state.job.survey.shapes, [sketch.corners]]);
+  if (isSite(sketch)) addToSite(sketch);
   else void openZone(sketch);
 }
 

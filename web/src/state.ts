@@ -12,7 +12,7 @@ export interface Unread {
 
 /** An outline that is being drawn. */
 export interface Sketch {
-  of: "zone" | "circle" | "site";
+  of: "zone" | "circle" | "area" | "corridor";
   corners: Place[];
 }
 

@@ -76,23 +76,9 @@ export const survey: TaskView<SurveyReply> = {
   },
 };
 
-/** Makes the site one of areas, or of corridors. It cannot have both. */
-function chooseSite(corridor: boolean): void {
-  update(() => {
-    const { survey: site } = state.job;
-    if (site.corridor !== corridor) site.shapes = [];
-    site.corridor = corridor;
-  });
-}
-
 export function startSurvey(): void {
   addOptions("camera", CAMERAS);
-  for (const kind of ["area", "corridor"]) {
-    onClick(`survey-${kind}`, () => {
-      chooseSite(kind === "corridor");
-      beginSketch("site");
-    });
-  }
+  for (const kind of ["area", "corridor"] as const) onClick(`survey-${kind}`, () => beginSketch(kind));
   onClick("clear-site", () => set("survey.shapes", []));
   const layer = L.layerGroup().addTo(map);
   const shown = () => (state.job.task === "survey" ? state.job.survey.shapes : []);
