@@ -33,7 +33,7 @@ fn a_mapping_gives_every_key_its_meaning() {
 
 #[test]
 fn grid_scenarios_keep_their_obstacles() {
-    for (name, steps) in [("obstacles", 18), ("zones", 198)] {
+    for (name, steps) in [("obstacles", 18), ("zones", 236)] {
         let line = format!("train prioritised-sweeping --scenario $STORED/{name}.toml -o run");
         let summary = Desk::new().run(&line).exits(0).stdout;
         assert!(summary.contains(&format!("the best route has {steps}")), "{summary}");

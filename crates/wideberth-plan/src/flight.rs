@@ -11,6 +11,7 @@ mod job;
 mod passage;
 mod profile;
 mod reach;
+mod rooms;
 mod runway;
 mod sky;
 mod spatial;
@@ -203,7 +204,8 @@ impl<'a> Planning<'a> {
     }
 
     fn shortest_by(&self, stops: &[Coord], find: &mut flat::Find) -> Result<Vec<Coord>, NoRoute> {
-        let marks = self.marks(stops, None, &self.obstacles, &[], find)?;
+        let rooms = rooms::Rooms::new(stops);
+        let marks = self.marks(stops, None, (&[&self.obstacles], &rooms), &[], find)?;
         Ok(marks.iter().map(|mark| mark.at).collect())
     }
 

@@ -8,14 +8,12 @@ use std::borrow::Cow;
 use wideberth_core::{Coord, Fault, Finding, Height, PartId};
 
 use super::job::{Job, Setback, zone_of};
+use super::rooms::{Rooms, places};
 use super::spatial::GOOD_ENOUGH;
 use super::trace::Obstruction;
 use super::trip::{End, Mark, Role, Start, Wanted, Way};
 use super::{NoRoute, Planning, turns};
 use crate::{Failure, Obstacles};
-
-/// By how many turn radii a wing's margin is widened, one attempt after another.
-const WING_ROOMS: [f64; 10] = [0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0];
 
 /// Finds the waypoints from one position to another among obstacles.
 pub(super) type Find<'f> = dyn FnMut(&Obstacles, Coord, Coord) -> Result<Vec<Coord>, Failure> + 'f;
@@ -51,29 +49,30 @@ impl<T> Job<'_, T> {
     ) -> Result<(), NoRoute> {
         let (planning, trip) = (self.planning, self.trip);
         let mut obstacles = Cow::Borrowed(&planning.obstacles);
-        let margin_m = obstacles.margin_m;
+        let space = obstacles.space();
         // Parts that block for want of room over the ground somewhere, though perhaps not at a stop.
         let mut cramped = Vec::new();
         // Whether all that blocks so far must block every flight.
         let mut is_relaxed = true;
-        // Of the refusals that more room may cure, that with the fewest faults says where it does not.
-        let (mut retries, mut nearest_miss) = (0, None::<(usize, NoRoute)>);
+        let mut rooms = Rooms::new(trip.stops);
         loop {
             wideberth_core::cancel::checkpoint();
-            let is_bound = is_relaxed && retries == 0 && end.line_up.is_none();
-            let marks =
-                planning.marks(trip.stops, Some((&start, &end)), &obstacles, &cramped, find);
-            let marks = marks.map_err(|failure| {
+            let is_bound = is_relaxed && rooms.is_unused() && end.line_up.is_none();
+            let widened = rooms.widened(planning, &obstacles);
+            let levels: Vec<&Obstacles> = [&*obstacles].into_iter().chain(&widened).collect();
+            let ends = Some((&start, &end));
+            let marks = planning.marks(trip.stops, ends, (&levels, &rooms), &cramped, find);
+            let marks = marks.inspect_err(|failure| {
                 let is_fixed = |part| obstacles.airspace().zone(part).schedule.is_always();
                 self.is_settled = is_bound
-                    || retries == 0
-                        && matches!(failure, NoRoute::Blocked(_, part) if is_fixed(part));
-                nearest_miss.clone().map_or(failure, |(_, refusal)| refusal)
+                    || rooms.is_unused()
+                        && matches!(failure, NoRoute::Blocked(_, part) if is_fixed(*part));
             })?;
             if is_bound {
                 self.shortest = marks.iter().map(|mark| mark.at).collect();
             }
-            let way = planning.with_turns(Way { start, end, marks }, trip.wanted, &obstacles);
+            let unturned: Vec<Coord> = marks.iter().map(|mark| mark.at).collect();
+            let way = planning.with_turns(Way { start, end, marks }, trip.wanted, &widened);
             let outcome = match &way {
                 Ok(way) => self.realise(way, &obstacles, !is_relaxed || self.best.is_some()),
                 Err(at) => Err(Setback::Final(NoRoute::NoRoomToTurn(*at))),
@@ -116,11 +115,18 @@ impl<T> Job<'_, T> {
                             self.is_settled = matches!(finding.fault, Fault::OutOfHours(_));
                             return Err(rejected(finding));
                         }
-                        None => Err((findings.len(), rejected(&findings[0]))),
+                        None => {
+                            let starts = envelope.legs.iter().map(|leg| leg.from.at);
+                            let places = places(space, trip.stops, starts);
+                            Err(findings.iter().map(|it| (places[it.leg], rejected(it))).collect())
+                        }
                     }
                 }
-                Err(Setback::Final(refusal @ NoRoute::NoRoomToTurn(_))) => {
-                    Err((usize::MAX, refusal))
+                Err(Setback::Final(refusal @ NoRoute::NoRoomToTurn(at))) => {
+                    let places = places(space, trip.stops, unturned.iter().copied());
+                    let apart_m = unturned.iter().map(|&mark| space.distance(mark, at));
+                    let nearest = apart_m.zip(places).min_by(|a, b| a.0.total_cmp(&b.0));
+                    Err(vec![(nearest.unwrap_or_default().1, refusal)])
                 }
                 Err(Setback::Final(refusal)) => {
                     self.is_settled = is_relaxed;
@@ -138,30 +144,13 @@ impl<T> Job<'_, T> {
                     }
                     parts.into_iter().for_each(|part| obstacles.to_mut().block(part));
                 }
-                Err(miss) => {
-                    let nearer = nearest_miss.take().filter(|nearest| nearest.0 <= miss.0);
-                    let (_, refusal) = nearest_miss.insert(nearer.unwrap_or(miss));
-                    let room_m = planning.extra_room_m(retries).ok_or_else(|| refusal.clone())?;
-                    obstacles.to_mut().margin_m = margin_m + room_m;
-                    retries += 1;
-                }
+                Err(faults) => rooms.widen(planning, faults)?,
             }
         }
     }
 }
 
 impl Planning<'_> {
-    /// How much to widen the margin when a route has been refused `retries` times before.
-    pub(super) fn extra_room_m(&self, retries: usize) -> Option<f64> {
-        if self.airframe.has_wings() {
-            return WING_ROOMS
-                .get(retries)
-                .map(|radii| radii * self.checker.rules().turn_radius_m());
-        }
-        let first_m = 50.0 * wideberth_core::tolerance_m(self.obstacles.space());
-        [first_m, 0.5, 5.0].get(retries).copied()
-    }
-
     /// Refuses `stops` if one is within the margin of `obstacles`.
     fn require_clear(
         &self,
@@ -189,15 +178,16 @@ impl Planning<'_> {
     }
 
     /// The way over the ground through all stops, which leaves and arrives by `ends` if there are any.
+    /// Each stage keeps clear of that one of `levels` to which its room has been widened.
     pub(super) fn marks(
         &self,
         stops: &[Coord],
         ends: Option<(&Start, &End)>,
-        obstacles: &Obstacles,
+        (levels, rooms): (&[&Obstacles], &Rooms),
         cramped: &[PartId],
         find: &mut Find,
     ) -> Result<Vec<Mark>, NoRoute> {
-        self.require_clear(stops, obstacles, cramped)?;
+        self.require_clear(stops, levels[0], cramped)?;
         let mut marks = Vec::with_capacity(16);
         marks.push(Mark::stop(ends.map_or(stops[0], |(start, _)| start.at)));
         let approach = ends.map(|(_, end)| end).filter(|end| end.line_up.is_some());
@@ -207,7 +197,12 @@ impl Planning<'_> {
             if from == to {
                 continue;
             }
-            if approach.is_some() && !obstacles.is_clear(to, to) {
+            let (obstacles, widened_for) = (levels[rooms.level(place)], rooms.cause(place));
+            let is_blocked = |at| !obstacles.is_clear(at, at);
+            if let Some(cause) = widened_for.clone().filter(|_| is_blocked(from) || is_blocked(to))
+            {
+                return Err(cause);
+            } else if approach.is_some() && is_blocked(to) {
                 return Err(NoRoute::NoApproach);
             }
             let way = find(obstacles, from, to).map_err(|failure| match failure {
@@ -218,7 +213,8 @@ impl Planning<'_> {
                     NoRoute::Unreachable(place, parts)
                 }
                 Failure::Unreachable(parts) => NoRoute::Closed(place, parts),
-            })?;
+            });
+            let way = way.map_err(|refusal| widened_for.unwrap_or(refusal))?;
             let bends = way.get(1..way.len().saturating_sub(1)).unwrap_or_default();
             marks.extend(bends.iter().copied().map(Mark::bend));
             marks.push(Mark {
@@ -234,16 +230,21 @@ impl Planning<'_> {
     }
 
     /// `way` with room for the turns of a wing, or a place at which there is none. Its loops keep
-    /// clear of `wider` obstacles where they can.
-    fn with_turns(&self, mut way: Way, wanted: Wanted, wider: &Obstacles) -> Result<Way, Coord> {
+    /// clear of the last of the `widened` obstacles that they can.
+    fn with_turns(
+        &self,
+        mut way: Way,
+        wanted: Wanted,
+        widened: &[Obstacles],
+    ) -> Result<Way, Coord> {
         if !self.airframe.has_wings() {
             return Ok(way);
         }
         // The corner at which a mission's leg begins is the user's own, however sharp.
         let runway = way.start.came_from.filter(|_| matches!(wanted, Wanted::AboveGround(_)));
         way.marks.splice(..0, runway.map(Mark::stop));
-        way.marks =
-            turns::fit(way.marks, &[wider, &self.obstacles], self.checker.rules().turn_radius_m())?;
+        let choices: Vec<&Obstacles> = widened.iter().rev().chain([&self.obstacles]).collect();
+        way.marks = turns::fit(way.marks, &choices, self.checker.rules().turn_radius_m())?;
         way.marks.drain(..usize::from(runway.is_some()));
         Ok(way)
     }

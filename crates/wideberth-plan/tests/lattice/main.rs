@@ -67,11 +67,10 @@ fn flights_are_as_quick_as_those_of_a_dense_lattice() {
         }
     }
     ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (median, worst) = (ratios[ratios.len() / 2].0, &ratios[ratios.len().saturating_sub(5)..]);
-    println!(
-        "{} worlds: time over the lattice's {median:.4} at the median, and at worst (with seeds) {worst:.4?}",
-        ratios.len()
-    );
+    let (median, (worst, seed)) = (ratios[ratios.len() / 2].0, ratios[ratios.len() - 1]);
+    println!("\n| Worlds with a route | Refused | Time over the lattice's: median | Worst |");
+    let worlds = ratios.len() + refused.len();
+    println!("|---|---|---|---|\n| {worlds} | {} | {median:.3} | {worst:.3} |", refused.len());
     assert_eq!(refused, []);
-    assert!(median <= 1.01 && worst.iter().all(|(ratio, _)| *ratio <= 1.03));
+    assert!(median <= 1.01 && worst <= 1.03, "the worst has the seed {seed}");
 }
