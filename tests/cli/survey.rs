@@ -1,5 +1,7 @@
 //! Surveys, measured from the missions that they write.
 
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 use wideberth_core::{LatLon, Point, polygon};
 
@@ -143,6 +145,29 @@ fn a_wing_runs_in_to_each_line_and_a_rotor_keeps_its_height_over_hills() {
             .iter()
             .all(|it| (50.0..=70.0).contains(&it.as_f64().unwrap()))
     );
+}
+
+#[test]
+fn a_wing_surveys_most_of_the_field_wherever_two_masts_stand() {
+    let (desk, mut random) = (desk(), Xoshiro256PlusPlus::seed_from_u64(7));
+    for _ in 0..6 {
+        let masts =
+            [(); 2].map(|()| (random.random_range(0.0..900.0), random.random_range(0.0..900.0)));
+        let features = masts.map(|at| json!({"type": "Feature", "properties": {"radius": 20}, "geometry": {"type": "Point", "coordinates": position(&at)}}));
+        desk.write(
+            "mast.json",
+            json!({"type": "FeatureCollection", "features": features}).to_string(),
+        );
+        desk.run(&format!(
+            "{SURVEY} --spacing 50 --from 46.99,15.0 --speed 16 --airframe wing -o a.waypoints"
+        ))
+        .exits(0);
+        let legs = legs(&desk, "a.waypoints");
+        assert!(sampled_coverage(&legs, 25.0) > 0.6, "{masts:?}");
+        for mast in masts.map(|(x, y)| Point::new(x, y)) {
+            assert!(legs.iter().all(|&([a, b], _)| mast.distance(mast.nearest_on(a, b)) >= 30.0));
+        }
+    }
 }
 
 #[test]

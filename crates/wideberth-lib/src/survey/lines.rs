@@ -196,21 +196,26 @@ impl<'a> Lines<'a> {
         let cost_m = joins_m + lines_s * rules.vehicle.speed_mps + turns_m * lines.len() as f64;
         (order[first..].as_chunks().0.iter().map(flown).collect(), cost_m)
     }
+}
 
-    /// The stops of the flight from `home` along `lines` and back, with a photo every `photo_m`.
-    pub fn stops(&self, home: Coord, lines: &[Line], photo_m: f64) -> (Vec<Coord>, Vec<Duty>) {
-        let mut stops = vec![(home, None)];
-        for (number, line) in lines.iter().enumerate() {
-            let pivots = self.turnabout.as_ref().map(|it| it.pivots(lines, number));
-            let [before, after] = pivots.unwrap_or_default().map(|it| it.map(|at| (at, None)));
-            stops.extend(before);
-            stops.extend(line.iter().enumerate().map(|(index, &at)| match index {
-                0 => (at, Some(Camera::Every(photo_m))),
-                _ => (at, (index + 1 == line.len()).then_some(Camera::Stop)),
-            }));
-            stops.extend(after);
-        }
-        stops.push((home, None));
-        stops.into_iter().map(|(at, camera)| (at, Duty { camera, ..Duty::default() })).unzip()
+/// The stops of the flight from `home` along `lines` and back, with a photo every `photo_m`.
+pub(super) fn stops(
+    home: Coord,
+    lines: &[Line],
+    wing: Option<&Turnabout>,
+    photo_m: f64,
+) -> (Vec<Coord>, Vec<Duty>) {
+    let mut stops = vec![(home, None)];
+    for (number, line) in lines.iter().enumerate() {
+        let pivots = wing.map(|it| it.pivots(lines, number));
+        let [before, after] = pivots.unwrap_or_default().map(|it| it.map(|at| (at, None)));
+        stops.extend(before);
+        stops.extend(line.iter().enumerate().map(|(index, &at)| match index {
+            0 => (at, Some(Camera::Every(photo_m))),
+            _ => (at, (index + 1 == line.len()).then_some(Camera::Stop)),
+        }));
+        stops.extend(after);
     }
+    stops.push((home, None));
+    stops.into_iter().map(|(at, camera)| (at, Duty { camera, ..Duty::default() })).unzip()
 }

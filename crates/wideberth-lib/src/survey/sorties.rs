@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use wideberth_core::{Coord, Fault, Finding};
 use wideberth_plan::{Exact, Flight, NoRoute};
 
-use super::lines::{Line, Lines};
+use super::lines::{Line, Lines, stops};
 
 /// The most flights in one survey.
 pub(super) const MOST_FLIGHTS: usize = 500;
@@ -67,15 +67,15 @@ fn fly(
     home: Coord,
     photo_m: f64,
 ) -> Result<Option<Sortie>, Grounded> {
-    let (mut taken, mut retreats) = (taken.to_vec(), 0);
+    let (mut taken, mut wing, mut retreats) = (taken.to_vec(), lines.turnabout.clone(), 0);
     loop {
-        if let Some(wing) = &lines.turnabout {
+        if let Some(wing) = &wing {
             taken = wing.trimmed(&taken);
         }
         if taken.is_empty() {
             return Ok(None);
         }
-        let (stops, duties) = lines.stops(home, &taken, photo_m);
+        let (stops, duties) = stops(home, &taken, wing.as_ref(), photo_m);
         let cause = match lines.planning.plan_stops(&stops, &duties, &Exact) {
             Ok(flight) => return Ok(Some(Sortie { flight, stops, lines: taken })),
             Err(cause) => cause,
@@ -86,12 +86,7 @@ fn fly(
             | NoRoute::NoRoomToTurn(at) => Some(at).filter(|_| retreats < MOST_RETREATS),
             _ => None,
         };
-        if !lines
-            .turnabout
-            .as_ref()
-            .zip(trouble)
-            .is_some_and(|(wing, at)| wing.back_off(&mut taken, at))
-        {
+        if !wing.as_mut().zip(trouble).is_some_and(|(wing, at)| wing.back_off(&mut taken, at)) {
             return Err((stops, cause));
         }
         retreats += 1;

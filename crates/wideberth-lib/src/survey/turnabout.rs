@@ -20,6 +20,7 @@ const ONWARD_COSINE: f64 = 0.87;
 pub(super) type Tip<P = Coord> = [P; 2];
 
 /// The room that a wing needs at the ends of lines.
+#[derive(Clone)]
 pub(super) struct Turnabout<'a> {
     /// What blocks every flight, with the room that a loop needs.
     looping: Obstacles<'a>,
@@ -140,16 +141,22 @@ impl<'a> Turnabout<'a> {
         None
     }
 
-    /// Shortens that one of `lines` whose end is nearest to `trouble`. False if none is near.
-    pub fn back_off(&self, lines: &mut Vec<Line>, trouble: Coord) -> bool {
+    /// Gives way to `trouble`: turns about further from the zones if it lies at such a turn, and else
+    /// shortens that one of `lines` whose end is nearest. False if none is near.
+    pub fn back_off(&mut self, lines: &mut Vec<Line>, trouble: Coord) -> bool {
+        let pivots = (0..lines.len()).flat_map(|index| self.pivots(lines, index)).flatten();
+        let pivot_m = pivots.map(|at| self.space().distance(at, trouble)).fold(f64::MAX, f64::min);
         let apart_m = |&(index, end): &(usize, usize)| {
             self.space().distance(tips(&lines[index])[end][0], trouble)
         };
         let ends = (0..lines.len()).flat_map(|index| [(index, 0), (index, 1)]);
         let near = ends.filter(|end| apart_m(end) <= (2.0 + FURTHER_RUNS) * self.run_m);
-        let Some((index, end)) = near.min_by(|a, b| apart_m(a).total_cmp(&apart_m(b))) else {
-            return false;
-        };
+        let nearest = near.min_by(|a, b| apart_m(a).total_cmp(&apart_m(b)));
+        if pivot_m < nearest.as_ref().map_or(2.0 * self.run_m, apart_m) {
+            self.looping.margin_m += self.shortest_m / 2.0;
+            return true;
+        }
+        let Some((index, end)) = nearest else { return false };
         let (line, step_m) = (&mut lines[index], 2.0 * self.shortest_m);
         let ([at, before], place) = (tips(line)[end], end * (line.len() - 1));
         if self.space().distance(at, before) > step_m + self.shortest_m {
