@@ -18,6 +18,7 @@ impl Wording for Fields {
             Setting::CruisePower => "“Cruise power”",
             Setting::HoverPower => "“Hover power”",
             Setting::Slack => "“Early or late”",
+            Setting::PhotoSpacing => "“Photo spacing”",
             Setting::Wait => "“May wait”",
             Setting::Return => "“Fly back”",
             _ => setting.plain(),

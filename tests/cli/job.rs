@@ -10,6 +10,33 @@ use crate::support::Desk;
 
 const ROUTE: &str = "--from 47,15 --to 47.045,15.13";
 
+/// A `job.json` with every key that version 1 was first written with. It must always open.
+const VERSION_1: &str = r#"{"version": 1,
+"files": [{"kind": "zones", "member": "files/1-zones.json", "name": "zones.json"}],
+"reading": {"ignore_points": false, "level_height": null, "mapping": null},
+"sea": {"dry_below_sea": false, "missing_is_sea": false, "sea_floor": false},
+"job": {"task": "route", "stops": [{"lat": 47.0, "lon": 15.0}, {"lat": 47.045, "lon": 15.13}],
+  "settings": {"airframe": null, "allow": [], "battery": null, "caution": [], "caution_cost": 3.0,
+    "caution_ring": 0.0, "clear_returns": false, "climb_power": null, "climb_rate": null,
+    "cruise_power": null, "depart": null, "descent_rate": null, "drone": null, "endurance": null,
+    "fence_bytes": null, "fence_points": 63, "geoid": null, "glide_slope": null, "ground": 300.0,
+    "height": 60.0, "home": null, "hover_power": null, "land_at_goal": false,
+    "landing_heading": null, "launch_heading": null, "margin": 45.0, "margin_for": {},
+    "max_height": null, "min_height": null, "planner": "exact", "pressure_allowance": 300.0,
+    "rally": [], "reorder": false, "reserve": null, "retrace": false, "return": false,
+    "return_height": null, "seed": 0, "slack": 300.0, "speed": null, "turn_radius": null,
+    "vertical_margin": 10.0, "wait": 0.0, "wind": null},
+  "survey": {"camera": "m3e", "corridor": false, "from": null, "shapes": [], "width": 100.0,
+    "pattern": {"camera": null, "crosshatch": false, "direction": null, "inside": false,
+      "overlap": 75.0, "photo_spacing": null, "resolution": null, "sidelap": 65.0,
+      "spacing": null, "swath": null}},
+  "repairs": false, "repair": {"add_fence": false, "drop_blocked": false},
+  "traffic": {"altitude": null, "depart": null, "generate": 8, "planner": "space-time",
+    "separation": 150.0},
+  "brief": {"ballistic": false, "geography": null, "gnss_error": 3.0, "height_error": 4.0,
+    "manoeuvre_angle": null, "map_error": 1.0, "position_error": 3.0, "reaction_time": 1.0,
+    "size": 1.0, "top_speed": null}}}"#;
+
 fn route(settings: Value) -> Value {
     json!({"stops": [{"lat": 47, "lon": 15}, {"lat": 47.045, "lon": 15.13}], "settings": settings})
 }
@@ -80,8 +107,7 @@ fn a_job_fetches_no_terrain_and_keeps_no_level_in_its_place() {
 fn a_job_of_version_1_opens_and_others_are_refused() {
     let desk = Desk::new();
     let write = |version: u64| {
-        let manifest =
-            include_str!("job_version_1.json").replacen(": 1,", &format!(": {version},"), 1);
+        let manifest = VERSION_1.replacen(": 1,", &format!(": {version},"), 1);
         let members =
             [("job.json", manifest.into_bytes()), ("files/1-zones.json", example("zones.json"))];
         desk.write("a.wideberth", file::zip(members));

@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import os
 import shlex
 import shutil
 import signal
@@ -47,6 +48,8 @@ def browser(request):
 class TileHandler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        if not self.server.make:
+            return self.send_error(503)
         media_type, body = self.server.make(self.path)
         self.send_response(200)
         self.send_header("Content-Type", media_type)
@@ -62,7 +65,8 @@ class TileHandler(http.server.BaseHTTPRequestHandler):
 def tile_host():
     """Stands in for the hosts of the base map and the terrain. A test sets what it can `make`."""
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), TileHandler) as server:
-        server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.asked, server.make = [], None
+        server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
@@ -85,6 +89,10 @@ class Server:
             self.process.kill()
             self.process.communicate()
             self.process = None
+
+    def processor_seconds(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
     @contextmanager
     def paused(self):

@@ -20,10 +20,13 @@ def test_a_survey_follows_a_corner_and_its_job_opens_in_both(visit, wideberth, t
     tab.go_to("Survey")
     tab.open(EXAMPLES / "field.geojson", by="Open an area…")
     tab.shows(re.compile("of 23.1 ha.*Left out: .* by Example mast"))
-    tab.press("Clear")
+    tab.press("Draw a corridor")
+    tab.press("Cancel")
+    tab.shows("of 23.1 ha")
     tab.press("Draw a corridor")
     tab.click_map((100, 120), (300, 120))
     tab.press("Finish")
+    expect(tab.pin("Corner 3")).to_have_count(0)
     tab.shows("Clear survey")
 
     tab.press("Draw an area")
@@ -67,8 +70,9 @@ def test_stops_holds_returns_and_each_format(visit, wideberth, tmp_path):
     tab.shows("a straight return meets Example mast")
     expect(page.locator("#map .returns")).to_have_count(1)
     tab.press("Fit")
-    x, y = middle(tab.pin("Goal"))
-    page.mouse.click(x - 50, y + 50)
+    # Only a rally point near the mast takes every return past it.
+    (x, y), (goal_x, goal_y) = middle(tab.pin("Start")), middle(tab.pin("Goal"))
+    page.mouse.click(x + 0.4 * (goal_x - x), y + 0.3 * (goal_y - y))
     tab.press("Rally point here")
     expect(tab.command).to_contain_text("--rally 47.00")
     expect(page.locator("#map .returns")).to_have_count(0)
@@ -99,7 +103,6 @@ def test_a_mission_asks_for_the_ground_and_one_button_fetches_it(visit, tile_hos
                 raster.write(np.tile(np.arange(300, 1500, dtype="float32"), (1200, 1)), 1)
             return "image/tiff", file.read()
 
-    tile_host.make = slope
     tab = visit()
     page = tab.page
     tab.type_stops("47.1,15.1", "47.11,15.12")
@@ -108,8 +111,11 @@ def test_a_mission_asks_for_the_ground_and_one_button_fetches_it(visit, tile_hos
     expect(tab.download_notes).to_contain_text(f"asks 127.0.0.1:{tile_host.server_port} for")
     assert not tab.saved and not tile_host.asked
     tab.download_notes.get_by_role("button", name="Fetch terrain").click()
+    tab.shows("cannot fetch")
+    tile_host.make = slope
+    tab.press("Try again")
     expect(tab.command).to_contain_text("--terrain auto")
-    assert len(tile_host.asked) == 1 and "N47_00_E015_00" in tile_host.asked[0]
+    assert all("N47_00_E015_00" in path for path in tile_host.asked)
     page.locator("#heights svg").hover(position={"x": 50, "y": 60})
     expect(page.locator("#reading")).to_contain_text("480 m above the sea, 60 m above the ground")
 
@@ -143,7 +149,7 @@ def test_traffic_comes_into_view_and_its_closest_approach_is_marked(visit):
     tab = visit()
     page = tab.page
     rows = [f"OE-ABC,{time},{48 + time / 1e5},16.005,{500 + time}\n" for time in range(0, 401, 5)]
-    tab.drop("tracks.csv", "id,time,lat,lon,alt\n" + "".join(rows))
+    tab.drop("tracks.csv", "id,time,lat,lon,alt_m\n" + "".join(rows))
     expect(page.locator("#map .tracks")).to_be_in_viewport(ratio=1)
     expect(tab.field("Start")).to_be_empty()
     tab.field("Separation").fill("40")
@@ -151,7 +157,7 @@ def test_traffic_comes_into_view_and_its_closest_approach_is_marked(visit):
     tab.shows("Arrived")
     closest = json.loads(tab.download("All .json").read_text())["closest"]
     words = page.locator("#map .closest").text_content()
-    seconds, altitude = re.search(r"OE-ABC: .* after (\d+) s, .* of (\d+) m", words).groups()
+    seconds, altitude = re.search(r"OE-ABC: .* after (\d+) s, altitude (\d+) m", words).groups()
     assert [int(seconds), int(altitude) - 500] == pytest.approx([closest["time_s"]] * 2, abs=1)
     for share, name in [("0", "Start"), ("1", "Goal")]:
         page.get_by_role("slider").fill(share)

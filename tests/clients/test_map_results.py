@@ -84,7 +84,7 @@ def test_a_repair_and_a_simulation_follow_their_options(visit, wideberth):
     tab.shows("“Separation”: give a number")
 
 
-def test_two_tabs_share_their_files_and_lose_no_drawing(visit, tmp_path):
+def test_two_tabs_share_their_files_and_lose_no_drawing(visit, server, tmp_path):
     (tmp_path / "mast.json").write_text(MAST)
     first = visit("--zones", "mast.json", "--ground", 300)
     first.type_stops("47,15", "47,15.02")
@@ -107,6 +107,58 @@ def test_two_tabs_share_their_files_and_lose_no_drawing(visit, tmp_path):
     for tab in [first, second]:
         expect(tab.files.locator("li")).to_contain_text(["drawn-1.geojson", "drawn-2.geojson"])
 
+    # After a restart each tab opens its own again, though another gets in before it.
+    server.stop()
+    server.start()
+    expect(second.files).to_contain_text("drawn-1.geojson")
+    first.page.bring_to_front()
+    first.page.evaluate("""() => {
+        const plain = fetch;
+        window.fetch = async (path, init) => {
+            if (path.includes("kind=drawing")) {
+                window.fetch = plain;
+                await plain("api/files/1", {method: "DELETE"});
+            }
+            return plain(path, init);
+        };
+        document.dispatchEvent(new Event("visibilitychange"));
+    }""")
+    expect(first.files.locator("li")).to_contain_text(["drawn-1.geojson", "drawn-2.geojson"])
+    expect(first.files).not_to_contain_text("example")
+
+
+def test_a_repair_is_not_saved_once_another_tab_has_closed_its_zones(visit):
+    first = visit(*MISSION, "--mission", SURVEY_PLAN)
+    first.press("Repair the mission")
+    first.shows("Repaired, and checked again")
+    first.stop_polling()
+    second = visit()
+    second.press("Close zones.geojson")
+    second.shows("survey.plan: clear")
+    first.page.bring_to_front()
+    first.press("Download")
+    expect(first.download_notes).to_contain_text("Nothing was saved")
+    first.shows("nothing to repair")
+    assert not first.saved
+
+
+def test_the_server_gives_up_what_the_page_no_longer_asks(visit, server):
+    tab = visit()
+    tab.enter("Goal", "50, 18")
+    tab.go_to("Traffic")
+    tab.field("Made-up aircraft").fill("1000")
+
+    def works():
+        before = server.processor_seconds()
+        tab.page.wait_for_timeout(300)
+        return server.processor_seconds() > before + 0.015
+
+    assert works()
+    tab.go_to("Mission")
+    left_at = server.processor_seconds()
+    while works():
+        assert server.processor_seconds() < left_at + 2
+
 
 def test_allowing_a_zone_opens_no_other(visit):
     tab = visit()
@@ -128,6 +180,20 @@ def test_allowing_a_zone_opens_no_other(visit):
     expect(tab.notices).to_contain_text("a.json: it gives no zone")
     expect(tab.files.locator("li")).to_have_count(2)
     tab.shows("inside zone Prison")
+
+    # A new drawing takes the name of one that was closed, and not its authorisation.
+    tab.press("Draw a circle")
+    tab.click_map((300, 150), (330, 150))
+    expect(tab.files).to_contain_text("drawn-1.geojson")
+    tab.find("drawn")
+    tab.press("Allow: I am authorised")
+    expect(tab.page.locator("#chips")).to_contain_text("Allowed: Drawn zone 1")
+    tab.press("Close drawn-1.geojson")
+    expect(tab.files.locator("li")).to_have_count(2)
+    tab.press("Draw a circle")
+    tab.click_map((300, 150), (330, 150))
+    expect(tab.command).to_contain_text("--zones drawn-1.geojson")
+    assert "--allow" not in tab.arguments()
 
 
 def test_the_job_outlasts_a_first_file_a_reload_and_a_restart(visit, server, tmp_path):

@@ -1,8 +1,8 @@
 // Fetching terrain, and what it means where it has no tile or lies below the sea.
 
-import { all, button, byId, fill } from "./dom";
+import { all, button, byId, type Child, fill } from "./dom";
 import { failed, posting } from "./requests";
-import { notify, state, view } from "./state";
+import { notify, openFile, state, view } from "./state";
 import { change } from "./workspace";
 
 async function setTerrain(body: object): Promise<void> {
@@ -12,6 +12,11 @@ async function setTerrain(body: object): Promise<void> {
 
 export function fetchButton(): HTMLButtonElement {
   return button("Fetch terrain", () => setTerrain({ fetch: true }));
+}
+
+/** Opens fetched terrain anew, so that the server forgets which tiles it could not get. */
+export function retryButton(): Child {
+  return openFile("terrain")?.name === "auto" && button("Try again", () => setTerrain({}));
 }
 
 export function whatIsFetched(): string {

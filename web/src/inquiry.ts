@@ -52,10 +52,6 @@ export class Inquiry<T extends object> {
     return this.answer;
   }
 
-  askAgain(): void {
-    update(() => (this.answer = undefined));
-  }
-
   private follow(): void {
     const question = state.isOnline ? this.question() : undefined;
     const { revision } = state.workspace;

@@ -5,6 +5,9 @@ import type { Line, Place } from "./api";
 import { byId, make } from "./dom";
 import { beside } from "./parts";
 
+/** How far the key may reach from the map's left edge, with room for a pin. */
+const KEY_PX = 290;
+
 export const map = L.map("map", {
   center: [30, 0],
   zoom: 2,
@@ -67,8 +70,16 @@ export function mark(at: Place, className: string, text = "", zIndexOffset = 0):
 export function fit(corners: L.LatLng[]): void {
   if (!corners.length) return;
   map.invalidateSize({ pan: false });
-  const { x, y } = map.getSize().multiplyBy(0.13);
-  map.fitBounds(L.latLngBounds(corners), { padding: [x, y], maxZoom: 18, animate: false });
+  const { x, y } = map.getSize();
+  // The tools and the folded key take a strip of any map, and the open key a corner.
+  const [side, strip] = [0.08 * x, Math.max(0.13 * y, Math.min(64, 0.22 * y))];
+  const left = byId<HTMLDetailsElement>("key").open ? Math.min(KEY_PX, 0.35 * x) : 0;
+  map.fitBounds(L.latLngBounds(corners), {
+    paddingTopLeft: [Math.max(left, side), strip],
+    paddingBottomRight: [side, strip],
+    maxZoom: 18,
+    animate: false,
+  });
 }
 
 /** Sets up the switch for the base map. No tile is asked for until it is turned on. */

@@ -41,7 +41,8 @@ function time(text: string): string | undefined {
   return new Date(`${typed}Z`).toJSON()?.startsWith(typed) ? `${typed}Z` : undefined;
 }
 
-const joined = (values: number[]) => values.join(", ");
+/** Seven decimals of a degree are a centimetre. */
+const joined = (values: number[]) => values.map((it) => Number(it.toFixed(7))).join(", ");
 const POSITION = { remedy: "give degrees, latitude first, such as 47.95, 15.90", waitsForEnter: true };
 
 export const NOTATIONS = {

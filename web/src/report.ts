@@ -39,12 +39,14 @@ export function flightTime(seconds: number | null): string {
   return seconds === null ? "no end" : duration(seconds);
 }
 
+const closed = (text: string) => text.replace(/[^.…?]$/, "$&.");
+
 export function warning(text: string, kind: "warning" | "error" = "warning"): HTMLElement {
-  return make("p", kind, text.split("\nhint: ").map(sentence).join(". "));
+  return make("p", kind, closed(text.split("\nhint: ").map(sentence).join(". ")));
 }
 
 export function note(text: string): HTMLElement {
-  return make("p", "note", sentence(text).replace(/[^.…]$/, "$&."));
+  return make("p", "note", closed(sentence(text)));
 }
 
 export function warnings(texts: string[]): Child[] {
@@ -52,13 +54,24 @@ export function warnings(texts: string[]): Child[] {
   return [madeUp, ...[...new Set(texts)].map((text) => warning(text))];
 }
 
+/** The stretches of `returns`, with those of different zones joined where they overlap. */
+function joined(returns: Remarks["returns"]): [from: number, to: number][] {
+  const stretches: [number, number][] = [];
+  for (const { from_m: from, to_m: to } of returns.toSorted((a, b) => a.from_m - b.from_m)) {
+    const last = stretches.at(-1);
+    if (last && from <= last[1]) last[1] = Math.max(last[1], to);
+    else stretches.push([from, to]);
+  }
+  return stretches;
+}
+
 function returnsInConflict({ returns, names }: Named): Child {
   if (!returns.length) return null;
   const met = new Set(returns.map(({ zone }) => (zone === null ? "the ground" : names[zone] ?? zone)));
-  const stretches = returns.map((it) => `${whole(it.from_m)} to ${whole(it.to_m)} m`);
+  const stretches = joined(returns).map(([from, to]) => `${whole(from)} to ${whole(to)} m`);
   return warning(
-    `after a lost link, a straight return meets ${listed([...met])} from the yellow stretches ` +
-      `(${listed(stretches, 3)} along the flight)\nhint: they need a rally point`,
+    `after a lost link, a straight return meets ${listed([...met])} from ${listed(stretches, 3)} ` +
+      `along the flight, shown in yellow\nhint: a rally point may help`,
   );
 }
 

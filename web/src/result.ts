@@ -6,6 +6,7 @@ import { button, byId, type Child, fill, make, onClick } from "./dom";
 import { explain, markFailure } from "./failure";
 import { fieldAt, goTo, nameOf } from "./fields";
 import type { Flight } from "./flight";
+import { retryButton } from "./ground";
 import { Inquiry } from "./inquiry";
 import { fit, map, toLatLng } from "./map";
 import { mission } from "./mission";
@@ -52,9 +53,8 @@ function withoutAnswer(): Child[] {
 function inWords(): Child[] {
   const reply = result.answer?.reply;
   if (reply && !failed(reply)) return task().describe(reply);
-  // Terrain that could not be fetched may come the next time.
-  const mayPass = reply?.status === "bad_input" && reply.at;
-  const again = mayPass && button("Try again", () => result.askAgain());
+  // Bad input with a place is a gap in the terrain.
+  const again = reply?.status === "bad_input" && reply.at && retryButton();
   const ofFiles = warnings([...(looks.reply?.warnings ?? []), ...(reply?.warnings ?? [])]);
   return [...(reply ? [explain(reply, again)] : withoutAnswer()), ...ofFiles];
 }

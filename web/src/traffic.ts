@@ -39,11 +39,12 @@ function otherAt({ traffic: others }: SimulateReply, { id, time_s }: Encounter) 
 }
 
 function inWords(flight: SimulateReply, met: Encounter): string {
-  const altitude = otherAt(flight, met)?.alt_m;
+  // A result leaves out the paths of aircraft that stay far away.
+  const other = otherAt(flight, met);
   const parts = [
     `${met.id}: ${metres(met.distance_m)} away after ${duration(met.time_s - flight.path[0].time_s)}`,
     met.time_s > DATED_S && `${clock(1000 * met.time_s)} UTC`,
-    altitude === undefined ? "altitude unknown" : `at an altitude of ${whole(altitude)} m`,
+    other && (other.alt_m === undefined ? "altitude unknown" : `altitude ${whole(other.alt_m)} m`),
   ];
   return parts.filter(Boolean).join(", ");
 }
@@ -97,7 +98,7 @@ export const traffic: TaskView<SimulateReply> = {
     if (!closest) return;
     const ends = [ownAt(closest), otherAt(flight, closest) ?? ownAt(closest)];
     layer.addLayer(thin([ends.map(toLatLng)], { color: INK, weight: 3 }));
-    layer.addLayer(mark(ends[1], "tag closest", `Closest was ${inWords(flight, closest)}`));
+    layer.addLayer(mark(ends[1], "tag closest", `Closest was ${inWords(flight, closest)}`, 2000));
   },
 };
 

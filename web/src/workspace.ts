@@ -37,15 +37,20 @@ function adoptOptions({ settings, defaults }: FilesReply): void {
   }
 }
 
+/** Whether the drawing is open again. Other tabs may be changing the files to the same end. */
+async function redraw(name: string, text: string): Promise<boolean> {
+  if (state.workspace.files.some((it) => baseName(it.name) === name)) return false;
+  const answer = await openDrawing(name, text);
+  return !failed(answer) || (answer.status === "stale" && redraw(name, text));
+}
+
 /** Opens this tab's drawings again after a restart, and names the other files that it lost. */
 async function recover(before: FilesReply, drawings: Record<string, string>): Promise<void> {
   const lost: string[] = [];
   for (const { name, kind, sha256 } of before.files) {
-    const { files } = state.workspace;
-    const namesake = files.find((it) => baseName(it.name) === baseName(name));
+    const namesake = state.workspace.files.find((it) => baseName(it.name) === baseName(name));
     if (kind === "example" || namesake?.sha256 === sha256) continue;
-    const canRedraw = kind === "drawing" && name in drawings && !namesake;
-    if (!canRedraw || failed(await openDrawing(name, drawings[name]))) lost.push(baseName(name));
+    if (!(name in drawings && (await redraw(name, drawings[name])))) lost.push(baseName(name));
   }
   if (lost.length) {
     notify("warning", `the server has restarted without ${listed(lost)}\nhint: open them again`);
