@@ -98,10 +98,10 @@ def print_long_missions() -> None:
 def write_fixes(count: int) -> None:
     rng = random.Random(1)
     with Path("fixes.csv").open("w") as table:
-        table.write("t,x,y\n")
+        table.write("id,t,x,y\n")
         for time_s in range(count):
             x, y = 3e3 * math.cos(time_s / 200), 3e3 * math.sin(time_s / 130)
-            table.write(f"{time_s},{rng.gauss(x, 3):.2f},{rng.gauss(y, 3):.2f}\n")
+            table.write(f"a,{time_s},{rng.gauss(x, 3):.2f},{rng.gauss(y, 3):.2f}\n")
 
 
 def batch(options: str, box: Box, count: int) -> list[str]:

@@ -10,7 +10,7 @@ use wideberth_core::{PositionReport, Space, one_line};
 use wideberth_formats::tracks::{self, Traffic};
 use wideberth_formats::{file, table};
 use wideberth_track::design::{self, Conditions, Gains};
-use wideberth_track::replay::{Filtered, Replay, ReplayReport};
+use wideberth_track::replay::{FilterStep, Filtered, Replay, ReplayReport};
 use wideberth_track::{FilterError, FilterMethod, FilterSettings};
 
 use super::options::{finite, output_kind, protect_inputs};
@@ -201,27 +201,37 @@ fn method(args: &RunArgs) -> anyhow::Result<FilterMethod> {
     }
 }
 
-fn write_states(to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv::Result<()> {
-    let mut csv = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(to);
+/// The rows are put into words on all cores, a few blocks at a time.
+fn write_states(mut to: impl Write, traffic: &Traffic, filtered: &[Filtered]) -> csv::Result<()> {
     let [a, b] = if traffic.space == Space::Planar { ["x", "y"] } else { ["lat", "lon"] };
-    let header = format!(
+    writeln!(
+        to,
         "id,time,{a},{b},alt_m,east_mps,north_mps,up_mps,sigma_m,\
          pred_time,pred_{a},pred_{b},pred_alt_m,pred_sigma_m,state,pred_radius_m"
-    );
-    csv.write_record(header.split(','))?;
-    let columns = |fix: PositionReport| match traffic.space {
+    )?;
+    let objects = traffic.recordings.iter().zip(filtered);
+    let blocks: Vec<_> = objects
+        .flat_map(|(recording, object)| object.steps.chunks(2_000).map(move |it| (recording, it)))
+        .collect();
+    for some in blocks.chunks(16) {
+        let texts = some.par_iter().map(|(it, steps)| state_rows(traffic.space, &it.id, steps));
+        texts.collect::<csv::Result<Vec<_>>>()?.iter().try_for_each(|text| to.write_all(text))?;
+    }
+    Ok(to.flush()?)
+}
+
+fn state_rows(space: Space, id: &str, steps: &[FilterStep]) -> csv::Result<Vec<u8>> {
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+    let columns = |fix: PositionReport| match space {
         Space::Planar => (fix.time_s, fix.at.x, fix.at.y, fix.alt_m),
         Space::Geographic => (fix.time_s, fix.at.y, fix.at.x, fix.alt_m),
     };
-    for (recording, object) in traffic.recordings.iter().zip(filtered) {
-        let id = wideberth_core::one_line(&recording.id);
-        let id = table::defuse(&id);
-        for step in &object.steps {
-            let now =
-                (columns(step.now), step.velocity.x, step.velocity.y, step.climb, step.sigma_m);
-            let ahead = (columns(step.ahead), step.ahead_sigma_m);
-            csv.serialize((&id, now, ahead, step.gating, step.ahead_radius_m))?;
-        }
+    let id = one_line(id);
+    let id = table::defuse(&id);
+    for step in steps {
+        let now = (columns(step.now), step.velocity.x, step.velocity.y, step.climb, step.sigma_m);
+        let ahead = (columns(step.ahead), step.ahead_sigma_m);
+        csv.serialize((&id, now, ahead, step.gating, step.ahead_radius_m))?;
     }
-    Ok(csv.flush()?)
+    Ok(csv.into_inner().map_err(|error| error.into_error())?)
 }

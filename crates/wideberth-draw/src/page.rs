@@ -20,6 +20,7 @@ aside.alarm{border:4px solid #b00020}aside.alarm strong{color:#b00020;font-size:
 @media(max-width:30rem){dl{grid-template-columns:7rem 1fr}}\
 @page{margin:14mm}@media print{body{font-size:10pt;line-height:1.35;margin:0;padding:0}h1{font-size:15pt}\
 h2{font-size:12pt;margin:1rem 0 .3rem;break-after:avoid}h3{font-size:10pt;margin-top:.6rem}figure{margin:.4rem 0}\
+h2+p{break-after:avoid}dl{grid-template-columns:9rem 1fr}\
 figure,section,aside,tr{break-inside:avoid}table{display:table;width:100%}th,td{padding:.1rem .4rem}}";
 
 /// A page built from top to bottom. Figures in a row sit side by side where they fit.

@@ -1,9 +1,11 @@
 //! Long work away from Python's thread, which stays free to notice Ctrl-C.
 
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use pyo3::prelude::*;
+use wideberth_core::cancel;
 
 use crate::error::{Error, guarded};
 
@@ -16,8 +18,13 @@ pub fn on_own_threads<T: Send + 'static>(
     threads: usize,
     work: impl FnOnce() -> crate::error::Result<T> + Send + 'static,
 ) -> PyResult<T> {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    let spawn = |worker: rayon::ThreadBuilder| {
+        let flag = Arc::clone(&is_interrupted);
+        std::thread::Builder::new().spawn(|| cancel::unless(flag, || worker.run())).map(drop)
+    };
     // Rayon's global pool would hang in a forked process, which inherits none of its threads.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).spawn_handler(spawn).build();
     let pool = pool.map_err(|cause| Error::bad_input(format_args!("`threads`: {cause}")))?;
     let (sender, receiver) = mpsc::channel();
     // After Ctrl-C nobody listens.
@@ -26,7 +33,8 @@ pub fn on_own_threads<T: Send + 'static>(
         loop {
             match receiver.recv_timeout(PATIENCE) {
                 Ok(answers) => return Ok(answers?),
-                Err(_) => Python::attach(|py| py.check_signals())?,
+                Err(_) => Python::attach(|py| py.check_signals())
+                    .inspect_err(|_| is_interrupted.store(true, Ordering::Relaxed))?,
             }
         }
     })

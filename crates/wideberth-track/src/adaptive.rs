@@ -8,6 +8,7 @@
 use wideberth_core::Point;
 
 use crate::Estimate;
+use crate::arc::turn_and_chord;
 
 /// The members' memories in seconds. With none, a member extrapolates the last two fixes.
 const ALONG_S: [f64; 3] = [0.0, 4.0, 20.0];
@@ -158,10 +159,10 @@ impl Member {
         if half == 0.0 {
             return (self.velocity * period, self.velocity);
         }
-        let turn = Point::from_angle(half);
+        let (turn, chord) = turn_and_chord(half);
         let midway = turned(self.velocity, turn);
         let end = turned(midway, turn);
-        (midway * (turning * turn.y / half) + end * (period - turning), end)
+        (midway * (turning * chord) + end * (period - turning), end)
     }
 
     /// Takes a measurement with (α, β) along and across the track, and returns how far off the
@@ -187,7 +188,7 @@ impl Member {
         let bend = self.chord.angle_to(chord);
         let change = (bend / span - self.turn_rate) * (span / TURN_MEMORY_S).min(1.0);
         // A chord gives the heading at its middle: half a period of turning brings that up to date.
-        let since_middle = |rate: f64| Point::from_angle(rate * self.turn_share * period / 2.0);
+        let since_middle = |rate: f64| turn_and_chord(rate * self.turn_share * period / 2.0).0;
         let correction = (along * gains[0].1 + across * gains[1].1) / period;
         let velocity = velocity + turned(correction, since_middle(self.turn_rate));
         self.velocity = turned(velocity, since_middle(change));

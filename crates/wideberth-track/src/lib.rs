@@ -15,6 +15,7 @@
 //! ```
 
 mod adaptive;
+mod arc;
 mod association;
 mod axis;
 pub mod calibration;

@@ -130,8 +130,8 @@ impl Writer<'_> {
         let place = |fix: Fix| {
             let altitude = envelope
                 .knows_altitudes
-                .then(|| format!(", {} m above the sea", number(envelope.amsl_m(fix), 0)));
-            envelope.space.describe(fix.at) + &altitude.unwrap_or_default()
+                .then(|| format!(", at {} m above the sea", number(envelope.amsl_m(fix), 0)));
+            format!("{:.6}, {:.6}{}", fix.at.y, fix.at.x, altitude.unwrap_or_default())
         };
         let on_ground = |at| place(Fix { at, vertical: Vertical::AboveGround(0.0) });
         let assumed = if self.briefing.plan.conduct.is_home_assumed { " (assumed)" } else { "" };
