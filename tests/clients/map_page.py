@@ -16,6 +16,8 @@ from playwright.sync_api import expect, sync_playwright
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 PATIENCE_MS = 30_000
+# The hash of a style that Playwright adds for a screenshot, and that the page's policy refuses.
+SCREENSHOT_STYLE = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA="
 
 
 def on_path(*names):
@@ -24,8 +26,14 @@ def on_path(*names):
     return found
 
 
+@pytest.fixture(scope="module")
+def inbox(tmp_path_factory):
+    """Where downloads arrive. Playwright reports none of Firefox's, so the tests watch this."""
+    return tmp_path_factory.mktemp("inbox")
+
+
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
+def browser(request, inbox):
     """Each browser in turn. Neither can look up a host's name."""
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
@@ -39,7 +47,12 @@ def browser(request):
             launched = playwright.firefox.launch(
                 channel="moz-firefox",
                 executable_path=on_path("firefox-esr", "firefox"),
-                firefox_user_prefs={"network.dns.disabled": True},
+                downloads_path=inbox,
+                firefox_user_prefs={
+                    "network.dns.disabled": True,
+                    # It would take the keyboard from the page.
+                    "browser.download.alwaysOpenPanel": False,
+                },
             )
         yield launched
         launched.close()
@@ -111,10 +124,10 @@ def server(binary, tile_host, tmp_path):
 
 
 @pytest.fixture
-def visit(browser, server, tmp_path):
+def visit(browser, server, inbox, tmp_path):
     """Opens a tab, and for the first starts the server with the given options.
 
-    A script error, or a request to another machine, fails the test.
+    A script error, a request to another machine or a download that is not expected fails the test.
     """
     contexts, faults = [], []
 
@@ -125,27 +138,31 @@ def visit(browser, server, tmp_path):
             contexts.append(browser.new_context(**usual | device))
         page = contexts[0].new_page()
         page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: faults.append(error))
+        page.on("pageerror", lambda it: SCREENSHOT_STYLE in it.message or faults.append(it))
         page.on("request", lambda it: "//127.0.0.1:" in it.url or faults.append(it.url))
+        if browser.browser_type.name == "chromium":
+            page.on("download", lambda it: it.path().rename(inbox / it.suggested_filename))
         page.goto(server.address)
         expect(page.locator("#zone-key li").first).to_be_attached()
-        return Tab(page, tmp_path)
+        return Tab(page, tmp_path, inbox)
 
     yield open_tab
     for context in contexts:
         context.close()
-    assert not faults
+    for path in inbox.iterdir():
+        faults.append(path.name)
+        path.unlink()
+    assert not faults, faults
 
 
 class Tab:
     """One tab of the browser, with the map in it."""
 
-    def __init__(self, page, folder):
-        self.page, self.folder, self.saved = page, folder, []
+    def __init__(self, page, folder, inbox):
+        self.page, self.folder, self.inbox = page, folder, inbox
         self.result, self.command = page.locator("#result"), page.locator("#command")
         self.files, self.notices = page.locator("#files"), page.locator("#notices")
         self.download_notes = page.locator("#saved")
-        page.on("download", lambda download: self.saved.append(download.suggested_filename))
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -205,19 +222,20 @@ class Tab:
         }"""
         self.page.evaluate(script, [name, text])
 
-    @contextmanager
-    def saving(self):
-        """Gives a list, which afterwards holds the path of the file that was downloaded meanwhile."""
-        paths = []
-        with self.page.expect_download() as download:
-            yield paths
-        paths.append(self.folder / "saved" / download.value.suggested_filename)
-        download.value.save_as(paths[0])
+    def downloaded(self):
+        """Waits for a download, and gives its path."""
+        (self.folder / "saved").mkdir(exist_ok=True)
+        for _ in range(PATIENCE_MS // 20):
+            # Until a file is whole, Firefox keeps an empty one and a .part beside it.
+            match list(self.inbox.iterdir()):
+                case [path] if path.suffix != ".part" and path.stat().st_size:
+                    return path.replace(self.folder / "saved" / path.name)
+            self.page.wait_for_timeout(20)
+        pytest.fail(f"no download came: {self.download_notes.inner_text()}")
 
     def save(self, button):
-        with self.saving() as paths:
-            self.press(button)
-        return paths[0]
+        self.press(button)
+        return self.downloaded()
 
     def download(self, name="QGroundControl .plan"):
         self.page.get_by_label("Format").select_option(label=name)

@@ -50,7 +50,8 @@ def test_a_survey_follows_a_corner_and_its_job_opens_in_both(visit, wideberth, t
     tab.press("Reset stops and settings")
     tab.press("Close masts.geojson")
     expect(tab.files).to_be_empty()
-    tab.open(job)
+    # Firefox takes its first file dialog to be still open, and shows no second.
+    page.locator("#chooser").set_input_files(job)
     expect(tab.result).to_have_text(shown, use_inner_text=True)
     expect(tab.field("Height")).to_have_value("80")
 
@@ -109,7 +110,7 @@ def test_a_mission_asks_for_the_ground_and_one_button_fetches_it(visit, tile_hos
     tab.shows("Not checked: whether it meets the ground")
     tab.press("Download")
     expect(tab.download_notes).to_contain_text(f"asks 127.0.0.1:{tile_host.server_port} for")
-    assert not tab.saved and not tile_host.asked
+    assert not tile_host.asked
     tab.download_notes.get_by_role("button", name="Fetch terrain").click()
     tab.shows("cannot fetch")
     tile_host.make = slope

@@ -19,10 +19,10 @@ def test_a_download_is_for_the_goal_in_its_field(visit, server):
     tab.field("Goal").fill("47.0, 15.01")
     assert places_in(tab.save("Download"))[-1] == (47.0, 15.01)
 
-    with tab.saving() as paths, server.paused():
+    with server.paused():
         tab.enter("Goal", "47.0, 15.012")
         tab.button("Download").press("Enter")
-    assert places_in(paths[0])[-1] == (47.0, 15.012)
+    assert places_in(tab.downloaded())[-1] == (47.0, 15.012)
 
     with server.paused():
         tab.press("Download")
@@ -34,7 +34,6 @@ def test_a_download_is_for_the_goal_in_its_field(visit, server):
     tab.press("Download")
     expect(tab.download_notes).to_contain_text("no result to download")
     expect(tab.command).to_be_empty()
-    assert len(tab.saved) == 2
 
 
 def test_text_is_read_whole_or_holds_up_the_result(visit):
@@ -56,7 +55,6 @@ def test_text_is_read_whole_or_holds_up_the_result(visit):
     tab.field("Margin").fill("5x")
     tab.press("Save job")
     expect(tab.notices).to_contain_text("The job is not saved. “Margin”")
-    assert not tab.saved
 
 
 def test_a_repair_and_a_simulation_follow_their_options(visit, wideberth):
@@ -96,7 +94,6 @@ def test_two_tabs_share_their_files_and_lose_no_drawing(visit, server, tmp_path)
     first.press("Download")
     expect(first.download_notes).to_contain_text("Nothing was saved")
     first.shows("No zones are open")
-    assert not first.saved
 
     for tab, y in [(second, 200), (first, 300)]:
         tab.page.bring_to_front()
@@ -139,12 +136,12 @@ def test_a_repair_is_not_saved_once_another_tab_has_closed_its_zones(visit):
     first.press("Download")
     expect(first.download_notes).to_contain_text("Nothing was saved")
     first.shows("nothing to repair")
-    assert not first.saved
 
 
 def test_the_server_gives_up_what_the_page_no_longer_asks(visit, server):
     tab = visit()
-    tab.enter("Goal", "50, 18")
+    tab.enter("Goal", "48.5, 16")
+    tab.field("Speed").fill("2")
     tab.go_to("Traffic")
     tab.field("Made-up aircraft").fill("1000")
 

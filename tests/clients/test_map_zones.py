@@ -172,7 +172,8 @@ def test_the_base_map_lies_under_the_zones_and_the_pins(visit, tile_host, tmp_pa
         return "image/svg+xml", svg.encode()
 
     def centre_of(is_wanted):
-        pixels = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), dtype=int)
+        picture = Image.open(io.BytesIO(page.screenshot(caret="initial")))
+        pixels = np.asarray(picture.convert("RGB"), dtype=int)
         rows, columns = np.nonzero(is_wanted(pixels[100:600, 400:1000]))
         return [400.5 + np.median(columns), 100.5 + np.median(rows)]
 
