@@ -115,6 +115,7 @@ impl Job {
 /// A stop, with the columns that a file of stops may have.
 #[derive(Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct MapStop {
     #[serde(flatten)]
     pub at: LatLon,

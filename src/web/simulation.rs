@@ -17,6 +17,7 @@ use super::{FileKind, Workspace};
 /// How a flight among traffic is simulated.
 #[derive(Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct TrafficTask {
     separation: f64,
     planner: Option<MovingMethod>,

@@ -273,6 +273,11 @@ fn bad_input_is_named_and_changes_nothing() {
     server.post("plan", &json!({"stops": []})).refuses(400, "from 2 to");
     server.post("plan", &flight(json!({"margin": -1}))).refuses(400, "the margin must be");
     server.post("plan", &flight(json!({"marign": 90}))).refuses(400, "marign");
+    let stops = json!([{"lat": 47, "lon": 15, "hieght": 90}, {"lat": 47, "lon": 15.01}]);
+    server.post("plan", &json!({"stops": stops})).refuses(400, "hieght");
+    server
+        .post("job", &json!({"traffic": {"separation": 9, "altitud": 5}}))
+        .refuses(400, "altitud");
     // The command reads a file of this name. The server never does.
     let plan = server.post("plan", &flight(json!({"caution": ["here.json"]}))).json();
     assert_eq!(plan["warnings"], json!(["the caution name here.json matches no zone"]));
