@@ -84,7 +84,8 @@ def test_others_read_the_planned_waypoints(survey, tmp_path):
     points = geopandas.read_file(tmp_path / "a.kml").geometry
     litchi = Waypoint.from_file(str(tmp_path / "a.csv"))
     assert [(it.x, it.y) for it in points] == [it[:2] for it in planned]
-    assert [(it.lon, it.lat, it.altitude.value) for it in litchi] == pytest.approx(planned)
+    read = [(it.lon, it.lat, it.altitude.value) for it in litchi]
+    assert read == [pytest.approx(it, abs=1e-8) for it in planned]
     template = tree(tmp_path / "a.kmz", "template.kml").findall(".//{*}Placemark/{*}height")
     assert [float(it.text) for it in template] == pytest.approx([it[2] for it in planned])
 

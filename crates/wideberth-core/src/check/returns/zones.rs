@@ -86,9 +86,11 @@ impl Lookout<'_> {
         }
         let [from, to] = fan.ends.map(|end| self.projection.unproject(end));
         let spans = |from, to| airspace.spans(from, to, margin_m, |other| other == part);
-        // A return stays within a circle that holds both of its ends.
+        // A return stays within a circle that holds both of its ends. Within a margin, the target is
+        // hidden from everywhere.
         let is_at_target = airspace.forbids(part, fan.target)
-            || is_by_ends && !spans(fan.target, fan.target).is_empty();
+            || (is_by_ends || shadow.holds(WHOLE, 0.0))
+                && !spans(fan.target, fan.target).is_empty();
         if is_at_target {
             shadow.add(WHOLE);
         }
