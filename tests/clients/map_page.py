@@ -1,4 +1,7 @@
-"""Fixtures and gestures for the tests that use the map's page as a person would."""
+"""Fixtures and gestures for the tests that use the map's page as a person would.
+
+The tests import it before pytest loads it as a plugin, so: PYTEST_DONT_REWRITE
+"""
 
 import http.server
 import json

@@ -22,6 +22,9 @@ import { fitZones, looks } from "./zones";
 
 type Reply = { command: CommandLine };
 
+/** A result that is out of date fades, unless the next comes sooner than this. */
+const FADE_AFTER_MS = 200;
+
 const TASKS: Record<Task, TaskView<Reply>> = { route, survey, mission, traffic };
 const layer = L.layerGroup().addTo(map);
 
@@ -71,6 +74,17 @@ function draw(): void {
   byId("copy").textContent = "Copy";
 }
 
+let fading: number | undefined;
+
+/** A timer and not a delay in the style, which would restyle the page at each step of a drag. */
+function showPending(): void {
+  const { classList } = document.body;
+  byId("result").ariaBusy = String(result.isPending);
+  clearTimeout(fading);
+  if (result.isPending) fading = setTimeout(() => classList.add("pending"), FADE_AFTER_MS);
+  else classList.toggle("pending", false);
+}
+
 /** Brings the pins and the result into view, or else the zones. */
 export async function fitResult(): Promise<void> {
   const pins = task().pins();
@@ -87,13 +101,7 @@ export function startResult(): void {
     () => [result.answer, state.isOnline, result.answer ? "" : lack(), result.reply ?? looks.answer],
   );
   view(draw, () => [result.answer]);
-  view(
-    () => {
-      byId("result").ariaBusy = String(result.isPending);
-      document.body.classList.toggle("pending", result.isPending);
-    },
-    () => [result.isPending],
-  );
+  view(showPending, () => [result.isPending]);
   // Through a failure the strip keeps its room, so that the map does not jump under a pin.
   const hasProfile = () => knowsGround() && ["route", "survey"].includes(state.job.task);
   view(
