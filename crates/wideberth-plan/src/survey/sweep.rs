@@ -12,7 +12,7 @@ use crate::caution::air_m;
 /// The strips between two lines.
 const STRIPS: usize = 8;
 /// Ground that is left out costs this many times the flight that would have covered as much.
-const LOSS_COST: f64 = 12.0;
+const LOSS_COST: f64 = 3.0;
 
 /// All that lies `inward` of the line `through` a point.
 #[derive(Clone, Copy)]
@@ -205,7 +205,7 @@ impl<'a> Sweep<'a> {
             before.append(&mut flown);
         }
         // Where lines may leave the region, no ground need be left out.
-        let loss_cost = if scan.coverage.is_inside { LOSS_COST } else { 100.0 * LOSS_COST };
+        let loss_cost = if scan.coverage.is_inside { LOSS_COST } else { 400.0 * LOSS_COST };
         pattern.lost_m = loss_cost * self.lost_m2 / spacing_m;
         pattern.estimate_m += pattern.lost_m;
         pattern
