@@ -156,14 +156,14 @@ impl<'a> Problem<'a> {
         let fly = |(row, order): (usize, &Result<Order, _>)| {
             let settings = order
                 .clone()
-                .map_err(Failure::bad_input)
+                .map_err(|cause| cause.to_string())
                 .and_then(|order| Ok((self.settings_for(&order, folder)?, order)));
             match settings {
                 Ok((settings, order)) => self.fly(orders.id(row), &order, settings),
-                Err(failure) => DayFlight {
+                Err(cause) => DayFlight {
                     id: orders.id(row),
                     delay_s: 0.0,
-                    result: Err(failure),
+                    result: Err(Failure::bad_input(cause)),
                     took: Duration::ZERO,
                     settings: Settings::default(),
                 },
@@ -240,7 +240,7 @@ impl<'a> Problem<'a> {
         })
     }
 
-    fn settings_for(&self, order: &Order, folder: &Path) -> Result<Settings, Failure> {
+    fn settings_for(&self, order: &Order, folder: &Path) -> Result<Settings, String> {
         let mut settings = self.settings.clone();
         settings.depart = order.depart.or(settings.depart);
         settings.height = order.height_m.unwrap_or(settings.height);
@@ -251,13 +251,9 @@ impl<'a> Problem<'a> {
             } else {
                 folder.join(format!("{name}.toml"))
             })
-            .map_err(Failure::bad_input)?;
-            let unusable = |cause| {
-                Failure::bad_input(format!(
-                    "cannot use the vehicle profile {}: {cause}",
-                    one_line(name)
-                ))
-            };
+            .map_err(|cause| cause.to_string())?;
+            let unusable =
+                |cause| format!("cannot use the vehicle profile {}: {cause}", one_line(name));
             settings.replace_vehicle(&file::text(&profile)).map_err(unusable)?;
         }
         Ok(settings)

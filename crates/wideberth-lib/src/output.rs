@@ -97,10 +97,9 @@ impl Files {
                 .flat_map(|it| &it.1)
                 .filter_map(|it| if let Rendered::Mission(file) = it { Some(file) } else { None })
         };
-        let is_for_planner = |it: &&Box<CheckedFile>| !it.format().is_for_dji();
         let lacks = |holds: &dyn Fn(&Mission) -> bool| {
             missions().any(|it| it.format() == MissionFormat::Waypoints)
-                && !missions().filter(is_for_planner).any(|it| holds(it.mission()))
+                && !missions().any(|it| !it.format().is_for_dji() && holds(it.mission()))
         };
         let warning = |what: &str, own: MissionFormat| {
             format!(

@@ -127,7 +127,7 @@ impl Airspace {
                     mappings,
                     valid_from,
                     valid_to,
-                    lines: Vec::new(),
+                    ..ZoneFile::default()
                 },
             )
         })

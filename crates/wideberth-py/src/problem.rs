@@ -29,7 +29,7 @@ self_cell::self_cell!(
 
 /// An airspace with validated options.
 #[derive(Clone)]
-#[pyclass(frozen, module = "wideberth._native")]
+#[pyclass(frozen, from_py_object, module = "wideberth._native")]
 pub struct Problem {
     owned: Arc<Owned>,
     /// All that the zone files held but the zones.

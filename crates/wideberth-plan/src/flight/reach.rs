@@ -296,7 +296,7 @@ impl Stepper<'_> {
         let [mut under, mut over] = layer.open_sides();
         // Take-off and landing pass through all that lies below the flight.
         let lands = last == 1.0 && passage.end.is_some_and(|end| end.touches_down);
-        over &= !lands && !(first == 0.0 && from.lifts_off);
+        over &= !(lands || first == 0.0 && from.lifts_off);
         if under && over && first == 0.0 {
             let middle_m = floor_m.midpoint(ceiling_m);
             (under, over) = (from.altitudes_m[0] < middle_m, from.altitudes_m[1] > middle_m);

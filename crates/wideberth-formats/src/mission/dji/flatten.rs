@@ -7,7 +7,7 @@ use wideberth_core::{
     SpeedKind, Target, Until, Vertical, to_centimetre,
 };
 
-use super::wpml::HeightMode;
+use super::wpml::HeightDatum;
 use super::{
     CURVES, Drone, Finish, Kept, LEAST_TAKE_OFF_M, Point, Waylines, litchi, wpml, wpml_writer,
 };
@@ -227,7 +227,7 @@ impl Shaper<'_> {
         }
         let top_m = self.measured(
             Fix { at: hop.pad, vertical: hop.take_off },
-            HeightMode::AboveHome,
+            HeightDatum::Home,
             pad_m,
             &mut BTreeSet::new(),
         )?;
@@ -251,16 +251,16 @@ impl Shaper<'_> {
     fn measured(
         &self,
         fix: Fix,
-        mode: HeightMode,
+        mode: HeightDatum,
         pad_m: f64,
         losses: &mut BTreeSet<String>,
     ) -> Result<Fix, GateError> {
         let amsl_m = match (fix.vertical, mode) {
-            (Vertical::AboveHome(_), HeightMode::AboveHome) if pad_m == self.home_m => {
+            (Vertical::AboveHome(_), HeightDatum::Home) if pad_m == self.home_m => {
                 return Ok(fix);
             }
-            (Vertical::AboveSea(_), HeightMode::AboveEllipsoid)
-            | (Vertical::AboveGround(_), HeightMode::AboveGround) => return Ok(fix),
+            (Vertical::AboveSea(_), HeightDatum::Ellipsoid)
+            | (Vertical::AboveGround(_), HeightDatum::Ground) => return Ok(fix),
             (Vertical::AboveHome(height_m), _) => self.home_m + height_m,
             (Vertical::AboveSea(amsl_m), _) => amsl_m,
             (Vertical::AboveGround(height_m), _) => {
@@ -269,9 +269,9 @@ impl Shaper<'_> {
             }
         };
         let vertical = match mode {
-            HeightMode::AboveHome => Vertical::AboveHome(to_centimetre(amsl_m - pad_m)),
-            HeightMode::AboveEllipsoid => Vertical::AboveSea(to_centimetre(amsl_m)),
-            HeightMode::AboveGround => {
+            HeightDatum::Home => Vertical::AboveHome(to_centimetre(amsl_m - pad_m)),
+            HeightDatum::Ellipsoid => Vertical::AboveSea(to_centimetre(amsl_m)),
+            HeightDatum::Ground => {
                 Vertical::AboveGround(to_centimetre(amsl_m - self.ground.height(fix.at)?))
             }
         };

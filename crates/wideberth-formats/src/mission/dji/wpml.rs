@@ -22,21 +22,21 @@ pub(super) const FINISHES: [(&str, Finish); 4] = [
 ];
 pub(super) const LOST_LINKS: [(&str, LostLink); 3] =
     [("goBack", LostLink::Return), ("hover", LostLink::Hover), ("landing", LostLink::Land)];
-pub(super) const HEIGHT_MODES: [(&str, HeightMode); 3] = [
-    ("relativeToStartPoint", HeightMode::AboveHome),
-    ("WGS84", HeightMode::AboveEllipsoid),
-    ("realTimeFollowSurface", HeightMode::AboveGround),
+pub(super) const HEIGHT_MODES: [(&str, HeightDatum); 3] = [
+    ("relativeToStartPoint", HeightDatum::Home),
+    ("WGS84", HeightDatum::Ellipsoid),
+    ("realTimeFollowSurface", HeightDatum::Ground),
 ];
 pub(super) const STOPS: &str = "toPointAndStopWithDiscontinuityCurvature";
 pub(super) const CUTS: &str = "coordinateTurn";
 pub(super) const PASSES: &str = "toPointAndPassWithContinuityCurvature";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum HeightMode {
+pub(super) enum HeightDatum {
     #[default]
-    AboveHome,
-    AboveEllipsoid,
-    AboveGround,
+    Home,
+    Ellipsoid,
+    Ground,
 }
 
 /// What a file holds beyond its flight, as the XML that it was written in.
@@ -45,7 +45,7 @@ pub(super) struct Kept {
     pub drone: Option<Drone>,
     pub payloads: String,
     /// For each wayline, its heights' reference and what is done before it starts.
-    pub lines: Vec<(HeightMode, String)>,
+    pub lines: Vec<(HeightDatum, String)>,
     /// For each waypoint, its turn mode, its heading, and its gimbal's.
     pub points: Vec<[String; 3]>,
     /// In the order of their first waypoints.
@@ -238,7 +238,7 @@ fn act(group: Node, point: &mut Point) -> Result<Option<f64>, String> {
     Ok(every_m.filter(|&every_m| every_m > 0.0))
 }
 
-fn fix(mark: Node, mode: HeightMode) -> Result<Fix, String> {
+fn fix(mark: Node, mode: HeightDatum) -> Result<Fix, String> {
     let text = child(mark, "Point").map_or("", |point| word(point, "coordinates"));
     let numbers: Result<Vec<f64>, _> = crate::xml::numbers(text).take(4).collect();
     let at = match numbers.as_deref() {
@@ -254,9 +254,9 @@ fn fix(mark: Node, mode: HeightMode) -> Result<Fix, String> {
     };
     let metres = required(mark, "executeHeight", HEIGHTS_M)?;
     let vertical = match mode {
-        HeightMode::AboveHome => Vertical::AboveHome(metres),
-        HeightMode::AboveGround => Vertical::AboveGround(metres),
-        HeightMode::AboveEllipsoid => Vertical::AboveSea(metres - geoid::height_m(at.lat_lon())),
+        HeightDatum::Home => Vertical::AboveHome(metres),
+        HeightDatum::Ground => Vertical::AboveGround(metres),
+        HeightDatum::Ellipsoid => Vertical::AboveSea(metres - geoid::height_m(at.lat_lon())),
     };
     Ok(Fix { at, vertical })
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use wideberth_core::{LostLink, Space, Vertical, geoid};
 
-use super::wpml::{CUTS, FINISHES, HEIGHT_MODES, HeightMode, Kept, LOST_LINKS, PASSES, STOPS};
+use super::wpml::{CUTS, FINISHES, HEIGHT_MODES, HeightDatum, Kept, LOST_LINKS, PASSES, STOPS};
 use super::{Drone, Point, Waylines};
 use crate::file;
 
@@ -44,11 +44,11 @@ fn name_of<T: PartialEq + Copy>(known: &[(&'static str, T)], value: Option<T>) -
     known.iter().find(|it| Some(it.1) == value).unwrap_or(&known[0]).0
 }
 
-fn height_mode(point: &Point) -> HeightMode {
+fn height_mode(point: &Point) -> HeightDatum {
     match point.fix.vertical {
-        Vertical::AboveHome(_) => HeightMode::AboveHome,
-        Vertical::AboveSea(_) => HeightMode::AboveEllipsoid,
-        Vertical::AboveGround(_) => HeightMode::AboveGround,
+        Vertical::AboveHome(_) => HeightDatum::Home,
+        Vertical::AboveSea(_) => HeightDatum::Ellipsoid,
+        Vertical::AboveGround(_) => HeightDatum::Ground,
     }
 }
 
@@ -143,7 +143,7 @@ impl Writer<'_> {
             ];
             return head.into_iter().chain(start).collect();
         }
-        let mode_name = if mode == HeightMode::AboveEllipsoid { "EGM96" } else { mode_name };
+        let mode_name = if mode == HeightDatum::Ellipsoid { "EGM96" } else { mode_name };
         [
             tag("templateType", "waypoint"),
             tag("templateId", place),
@@ -165,7 +165,7 @@ impl Writer<'_> {
         let point = &line[index];
         let (at, metres) = (point.fix.at, point.fix.vertical.metres());
         let executed_m = match height_mode(point) {
-            HeightMode::AboveEllipsoid => {
+            HeightDatum::Ellipsoid => {
                 ((metres + geoid::height_m(at.lat_lon())) * 1e9).round() / 1e9
             }
             _ => metres,

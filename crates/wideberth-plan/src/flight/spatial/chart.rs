@@ -33,7 +33,7 @@ pub struct Chart<'a> {
 pub enum Relief<'a> {
     /// Its altitude, and the distance between stations, in metres.
     Level(f64, f64),
-    Terrain(Raster<'a>),
+    Terrain(Box<Raster<'a>>),
 }
 
 impl Relief<'_> {
@@ -83,7 +83,7 @@ impl<'a> Chart<'a> {
             }
             Ground::Terrain(terrain) => {
                 let pitch_m = pitch_m.max((terrain.spacing_m() * share).min(4.0 * pitch_m));
-                Relief::Terrain(Raster::new(&**terrain, projection, pitch_m))
+                Relief::Terrain(Box::new(Raster::new(&**terrain, projection, pitch_m)))
             }
         }
     }
