@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wideberth_core::{Ground, one_line};
 use wideberth_formats::file;
+use wideberth_formats::table::TableError;
 
 pub use orders::{Order, Orders};
 pub use separation::Encounter;
@@ -153,7 +154,7 @@ impl<'a> Problem<'a> {
                 "a table with its own departures, heights, vehicles or missions has {MOST_FLIGHTS} rows at most"
             )));
         }
-        let fly = |(row, order): (usize, &Result<Order, _>)| {
+        let fly = |(row, order): (usize, &Result<Order, TableError>)| {
             let settings = order
                 .clone()
                 .map_err(|cause| cause.to_string())
