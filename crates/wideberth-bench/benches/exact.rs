@@ -1,191 +1,108 @@
-//! `wideberth batch` beside the `polyanya` crate, on the same files.
+//! `wideberth batch` beside the `polyanya` crate: each a process of its own, on the same files.
 //!
-//! Build the command first. With arguments, only the worlds whose names hold one of them run.
+//! Build the command first. With arguments, only the rows whose names hold one of them run. `SEED=N`
+//! gives other queries, and other worlds but for the real buildings.
 
 mod exact {
+    pub mod peer;
+    pub mod run;
     pub mod worlds;
 }
 
 use std::error::Error;
 use std::path::Path;
-use std::process::Command;
-use std::time::Instant;
 
-use exact::worlds::{self, Query, World};
-use glam::Vec2;
-use polyanya::{Mesh, Triangulation};
-use wideberth_core::{Coord, Outline, Space};
-use wideberth_formats::zones::{self, ReadOptions};
+use exact::run::{Program, Run};
+use exact::worlds::{self, World};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Past this many seconds, the peer's whole run is worked out from the queries that it has done.
-const PATIENCE_S: f64 = 5.0;
+/// The argument that makes this program the peer.
+const PEER: &str = "--peer";
 
-/// The argument that makes this program exit at once.
-const IDLE: &str = "--idle";
+const BATCH: usize = 1_000;
+const LARGE_BATCH: usize = 100_000;
+const LARGE_ROW: &str = "100,000 queries in monaco_10000";
 
-/// One whole run, loading included.
-struct Timing {
-    micros: Vec<f64>,
-    lengths: Vec<Option<f64>>,
-    seconds: f64,
-}
+/// How many single queries a cold figure is the mean of.
+const COLD_QUERIES: usize = 8;
 
-impl Timing {
-    fn quantile(&self, share: f64) -> f64 {
-        let mut micros = self.micros.clone();
-        micros.sort_by(f64::total_cmp);
-        micros[((micros.len() - 1) as f64 * share).round() as usize]
-    }
-}
+/// One figure of wideberth and of the crate.
+type Pair = [f64; 2];
 
 fn main() -> Result<()> {
-    if std::env::args().any(|arg| arg == IDLE) {
-        return Ok(());
+    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    if let [flag, table, zones, margin] = &args[..]
+        && flag == PEER
+    {
+        return exact::peer::batch(table.as_ref(), zones.as_ref(), margin.parse()?);
     }
-    let wanted: Vec<String> =
-        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let is_wanted =
-        |world: &&World| wanted.is_empty() || wanted.iter().any(|it| world.name.contains(it));
-    let scratch = tempfile::tempdir()?;
-    let real = worlds::real(Path::new(&std::env::var("WIDEBERTH_DATA")?))?;
-    println!(
-        "| World | Median µs, ours / crate | 99th percentile | Ratios | Whole run in ms: 1 query | 1,000 | 100,000 | Longer than the crate's |"
-    );
-    println!("|---|---|---|---|---|---|---|---|");
-    for (name, worlds) in [("real", real), ("made-up", worlds::made_up(scratch.path())?)] {
-        let mut ratios = Vec::new();
-        for world in worlds.iter().filter(is_wanted) {
-            ratios.push(compare(world, scratch.path())?);
+    let is_wanted = |name: &str| args.is_empty() || args.iter().any(|it| name.contains(it));
+    let seed = std::env::var("SEED").map_or(Ok(1), |seed| seed.parse())?;
+    let data = std::env::var("WIDEBERTH_DATA")?;
+    let worlds = worlds::all(data.as_ref(), Path::new(env!("CARGO_TARGET_TMPDIR")), seed)?;
+    println!("| World | Whole run, ms | | Median query, µs | | One query from cold, ms | |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    let (mut rows, mut longer) = (Vec::new(), 0);
+    for world in worlds.iter().filter(|world| is_wanted(world.name)) {
+        let queries = world.queries(BATCH, seed)?;
+        let runs = Run::pair(world, &queries, 7)?;
+        longer += count_longer(world, &runs);
+        let mut cold = [0.0; 2];
+        for query in queries.chunks(1).take(COLD_QUERIES) {
+            for (mean, run) in cold.iter_mut().zip(Run::pair(world, query, 3)?) {
+                *mean += run.millis / COLD_QUERIES as f64;
+            }
         }
-        let mean = |column: usize| {
-            let product: f64 = ratios.iter().map(|ratio| ratio[column]).product();
-            product.powf(1.0 / ratios.len() as f64)
-        };
-        println!("| Geometric mean, {name} | | | **{:.1}× / {:.1}×** | | | | |", mean(0), mean(1));
+        let runs = runs.each_ref();
+        let row = [runs.map(|run| run.millis), runs.map(Run::median_micros), cold];
+        println!("| {} | {} |", world.name, row.map(cells).join(" | "));
+        rows.push(row);
     }
+    let mean = |column: usize| {
+        let product: f64 = rows.iter().map(|row| row[column][1] / row[column][0]).product();
+        format!("| **{:.1}×**", product.powf(1.0 / rows.len() as f64))
+    };
+    println!("| Geometric mean | {} |", [0, 1, 2].map(mean).join(" | "));
+    if let Some(world) = worlds.iter().find(|it| LARGE_ROW.ends_with(it.name))
+        && is_wanted(LARGE_ROW)
+    {
+        let [whole, median] = large_batch(world, seed, &mut longer)?.map(cells);
+        println!("| {LARGE_ROW} | {whole} | {median} | | |");
+    }
+    println!("\nRoutes that are longer than the crate's, or that only it finds: {longer}.");
     Ok(())
 }
 
-/// Prints one row, and returns how many times faster the median and the 99th percentile are.
-fn compare(world: &World, scratch: &Path) -> Result<[f64; 2]> {
-    let mut runs = Vec::new();
-    for count in [1, 1_000, 100_000] {
-        let queries: Vec<Query> = world.queries.iter().copied().cycle().take(count).collect();
-        runs.push([
-            best_of(|| ours(world, &queries, scratch))?,
-            best_of(|| theirs(world, &queries))?,
-        ]);
-    }
-    let [us, them] = &runs[1];
-    let pair = |share: f64| format!("{:.1} / {:.1}", us.quantile(share), them.quantile(share));
-    let ratios = [0.5, 0.99].map(|share| them.quantile(share) / us.quantile(share));
-    let whole =
-        |[us, them]: &[Timing; 2]| format!("{:.1} / {:.1}", us.seconds * 1e3, them.seconds * 1e3);
-    // The crate works in f32, and its margins cut corners.
-    let slack = if world.margin_m > 0.0 || world.name.contains("circles") { 1.02 } else { 1.0001 };
-    let lengths = us.lengths.iter().zip(&them.lengths);
-    let longer = lengths
-        .filter(|(us, them)| them.is_some_and(|them| us.is_none_or(|us| us > them * slack)))
-        .count();
-    println!(
-        "| {} | {} | {} | {:.1}× / {:.1}× | {} | {} | {} | {longer} |",
-        world.name,
-        pair(0.5),
-        pair(0.99),
-        ratios[0],
-        ratios[1],
-        whole(&runs[0]),
-        whole(&runs[1]),
-        whole(&runs[2]),
-    );
-    Ok(ratios)
+fn cells([ours, theirs]: Pair) -> String {
+    let figure = |value: f64| format!("{value:.*}", usize::from(value < 100.0));
+    format!("{} / {} | {:.1}×", figure(ours), figure(theirs), theirs / ours)
 }
 
-/// The fastest of five runs, or of as many as fit in a second.
-fn best_of(run: impl Fn() -> Result<Timing>) -> Result<Timing> {
-    let (started, mut best) = (Instant::now(), run()?);
-    for _ in (1..5).take_while(|_| started.elapsed().as_secs_f64() < 1.0) {
-        let next = run()?;
-        if next.seconds < best.seconds {
-            best = next;
-        }
-    }
-    Ok(best)
+/// The whole run and the median query. The crate would take minutes, so its whole run is
+/// extrapolated from two shorter ones.
+fn large_batch(world: &World, seed: u64, longer: &mut usize) -> Result<[Pair; 2]> {
+    const SAMPLE: usize = 4_000;
+    let queries = world.queries(LARGE_BATCH, seed)?;
+    let ours = Run::of(Program::Wideberth, world, &queries)?;
+    let prepared = Run::of(Program::Polyanya, world, &queries[..1])?;
+    let sample = Run::of(Program::Polyanya, world, &queries[..SAMPLE])?;
+    let searching = (sample.millis - prepared.millis) * (LARGE_BATCH / SAMPLE) as f64;
+    let pairs =
+        [[ours.millis, prepared.millis + searching], [&ours, &sample].map(Run::median_micros)];
+    *longer += count_longer(world, &[ours, sample]);
+    Ok(pairs)
 }
 
-fn ours(world: &World, queries: &[Query], scratch: &Path) -> Result<Timing> {
-    let rows =
-        queries.iter().map(|[from, to]| format!("{},{},{},{}\n", from.x, from.y, to.x, to.y));
-    let table = scratch.join("queries.csv");
-    std::fs::write(&table, format!("from_x,from_y,to_x,to_y\n{}", rows.collect::<String>()))?;
-    let mut command =
-        Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/release/wideberth"));
-    command.arg("batch").arg(table).arg("--zones").arg(&world.file);
-    command.args(["--planar", "--margin", &world.margin_m.to_string()]);
-    let started = Instant::now();
-    let output = command.output()?;
-    let seconds = started.elapsed().as_secs_f64();
-    if !output.status.success() {
-        return Err(String::from_utf8(output.stderr)?.into());
-    }
-    let text = String::from_utf8(output.stdout)?;
-    let column =
-        |index| text.lines().skip(1).map(move |row| row.split(',').nth(index)?.parse().ok());
-    Ok(Timing { micros: column(3).flatten().collect(), lengths: column(2).collect(), seconds })
-}
-
-/// The crate runs in this process, after starting one that does nothing. It pays for no table.
-fn theirs(world: &World, queries: &[Query]) -> Result<Timing> {
-    let started = Instant::now();
-    Command::new(std::env::current_exe()?).arg(IDLE).output()?;
-    let mesh = mesh(world)?;
-    let built_s = started.elapsed().as_secs_f64();
-    let (mut micros, mut lengths) = (Vec::new(), Vec::new());
-    for &[from, to] in
-        queries.iter().take_while(|_| started.elapsed().as_secs_f64() < built_s + PATIENCE_S)
-    {
-        let asked = Instant::now();
-        lengths.push(mesh.path(vector(from), vector(to)).map(|path| f64::from(path.length)));
-        micros.push(asked.elapsed().as_secs_f64() * 1e6);
-    }
-    let mean_s = micros.iter().sum::<f64>() / micros.len() as f64 / 1e6;
-    Ok(Timing { seconds: built_s + mean_s * queries.len() as f64, micros, lengths })
-}
-
-/// The mesh as the crate's authors advise: polygons merged, then baked.
-fn mesh(world: &World) -> Result<Mesh> {
-    let file =
-        zones::read(&world.file, &ReadOptions { space: Space::Planar, ..ReadOptions::default() })?;
-    let ring = |outline: &Outline| -> Vec<Vec2> {
-        match *outline {
-            Outline::Polygon { ref shell, .. } => shell.iter().copied().map(vector).collect(),
-            // This is the coarsest polygon whose routes are within 0.1% of the shortest.
-            Outline::Circle { centre, radius_m } => {
-                Space::Planar.circle(centre, radius_m * 1.0012, 64).map(vector).collect()
-            }
-        }
+fn count_longer(world: &World, [ours, theirs]: &[Run; 2]) -> usize {
+    // The crate works in f32, and its margins cut corners. Round arcs, wideberth promises 0.1%.
+    let allowance = match world.name.contains("circles") {
+        _ if world.margin_m > 0.0 => 0.02,
+        true => 1e-3,
+        false => 1e-4,
     };
-    let rings: Vec<_> =
-        file.zones.iter().flat_map(|zone| &zone.volumes).map(|v| ring(&v.outline)).collect();
-    let points =
-        rings.iter().flatten().copied().chain(world.queries.iter().flatten().copied().map(vector));
-    let (low, high) =
-        points.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
-    let (low, high) = (low - 20.0, high + 20.0);
-    let mut triangulation =
-        Triangulation::from_outer_edges(&[low, low.with_x(high.x), high, high.with_x(low.x)]);
-    triangulation.add_obstacles(rings);
-    if world.margin_m > 0.0 {
-        triangulation.set_agent_radius(world.margin_m as f32);
-    }
-    let mut mesh = triangulation.as_navmesh();
-    while mesh.merge_polygons() {}
-    mesh.bake();
-    Ok(mesh)
-}
-
-fn vector(at: Coord) -> Vec2 {
-    Vec2::new(at.x as f32, at.y as f32)
+    let is_longer = |(ours, theirs): &(&Option<f64>, &Option<f64>)| {
+        theirs.is_some_and(|theirs| ours.is_none_or(|ours| ours > theirs * (1.0 + allowance)))
+    };
+    ours.lengths.iter().zip(&theirs.lengths).filter(is_longer).count()
 }

@@ -1,76 +1,139 @@
-//! The worlds of the benchmark: real buildings, and made-up worlds of other kinds.
+//! The worlds of the benchmark: real buildings, outlines of real terrain, and made-up worlds.
 
 use std::path::{Path, PathBuf};
 
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::simplify::SimplifyShape;
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
-use wideberth_core::{Airspace, Coord, Outline, Point, Restriction, Space, Zone};
+use wideberth_core::terrain::Terrain;
+use wideberth_core::{Airspace, Coord, LatLon, Outline, Point, Restriction, Space, Zone};
+use wideberth_formats::terrain::Tiles;
 use wideberth_formats::zones::{self, ReadOptions, ZoneFile};
 use wideberth_plan::Obstacles;
 
 use crate::Result;
 
+const SIZE_M: f64 = 2_000.0;
+
+/// How far a new stop among real buildings lies from a published one, along each axis.
+const SCATTER_M: f64 = 30.0;
+
+const REAL: [&str; 5] = ["monaco_100", "helsinki_173", "nyc_130", "monaco_1000", "monaco_10000"];
+
 pub type Query = [Coord; 2];
 
 pub struct World {
-    pub name: String,
+    pub name: &'static str,
     pub file: PathBuf,
     pub margin_m: f64,
-    pub queries: Vec<Query>,
+    /// The stops that come with real buildings.
+    published: Vec<Point>,
 }
 
-pub fn real(data: &Path) -> Result<Vec<World>> {
-    let world = |name: &str| {
-        let file = data.join("worlds").join(name).with_extension("geojson");
-        let table = std::fs::read_to_string(file.with_extension("csv"))?;
-        let queries = table.lines().skip(1).map(|row| {
-            let cells: Vec<f64> = row.split(',').flat_map(str::parse).collect();
-            [Coord::new(cells[0], cells[1]), Coord::new(cells[2], cells[3])]
-        });
-        Ok(World { name: name.into(), file, margin_m: 0.0, queries: queries.collect() })
+impl World {
+    /// `count` different queries between clear stops.
+    pub fn queries(&self, count: usize, seed: u64) -> Result<Vec<Query>> {
+        let rng = &mut Rng::seed_from_u64(!seed);
+        let airspace = Airspace::new(Space::Planar, read(&self.file)?)?;
+        let obstacles = Obstacles::all(&airspace, self.margin_m + 0.5);
+        let stop = || match self.published.choose(rng) {
+            Some(&near) => {
+                let [x, y] = [(); 2].map(|()| rng.random_range(-SCATTER_M..SCATTER_M));
+                near + Point::new(x, y)
+            }
+            None => anywhere(rng),
+        };
+        let mut stops =
+            std::iter::repeat_with(stop).map(Coord::from).filter(|&at| obstacles.is_clear(at, at));
+        Ok(std::iter::from_fn(|| Some([stops.next()?, stops.next()?])).take(count).collect())
+    }
+}
+
+pub fn read(file: &Path) -> Result<Vec<Zone>> {
+    Ok(zones::read(file, &ReadOptions { space: Space::Planar, ..ReadOptions::default() })?.zones)
+}
+
+pub fn read_queries(table: &Path) -> Result<Vec<Query>> {
+    let query = |row: &str| {
+        let cells: Vec<f64> = row.split(',').flat_map(str::parse).collect();
+        [Coord::new(cells[0], cells[1]), Coord::new(cells[2], cells[3])]
     };
-    ["monaco_100", "helsinki_173", "nyc_130", "monaco_1000", "monaco_10000"]
-        .into_iter()
-        .map(world)
-        .collect()
+    Ok(std::fs::read_to_string(table)?.lines().skip(1).map(query).collect())
 }
 
-pub fn made_up(scratch: &Path) -> Result<Vec<World>> {
-    let rng = &mut Rng::seed_from_u64(8);
+/// Every world. Those that `seed` shapes are written to `scratch`.
+pub fn all(data: &Path, scratch: &Path, seed: u64) -> Result<Vec<World>> {
+    let mut worlds = Vec::new();
+    for name in REAL {
+        let file = data.join("worlds").join(name).with_extension("geojson");
+        let stops = read_queries(&file.with_extension("csv"))?.into_iter().flatten();
+        let published = stops.map(Coord::point).collect();
+        worlds.push(World { name, file, margin_m: 0.0, published });
+    }
+    let rng = &mut Rng::seed_from_u64(seed);
+    let tile = |name: &str| Tiles::open(&[data.join("terrain").join(name)]);
+    let (island, highlands) = (tile("N48W125.hgt.zip")?, tile("S36E149.hgt.zip")?);
     let walls = maze(rng, 40);
     let kinds = [
+        ("coastline", high_ground(rng, &island, LatLon::new(48.005, -124.6), true)?, 0.0),
+        ("game map", high_ground(rng, &highlands, LatLon::new(-35.98, 149.6), false)?, 0.0),
         ("maze", merged(&walls), 0.0),
         ("maze of overlapping walls", walls, 0.0),
         ("long walls", long_walls(rng), 0.0),
         ("300 circles", scattered(rng, 300, true), 0.0),
+        ("1,000 overlapping circles", overlapping(rng, 1_000), 0.0),
         ("1,000 blocks, margin 3", scattered(rng, 1_000, false), 3.0),
         ("half unreachable", split(scattered(rng, 1_000, false)), 0.0),
-        ("1,000 overlapping circles", overlapping(rng, 1_000), 0.0),
     ];
-    let mut worlds = Vec::new();
-    for (index, (name, outlines, margin_m)) in kinds.into_iter().enumerate() {
+    for (name, outlines, margin_m) in kinds {
         let zones =
             outlines.into_iter().map(|outline| Zone::new("zone", Restriction::Prohibited, outline));
         let content = ZoneFile { zones: zones.collect(), ..ZoneFile::default() };
-        let file = scratch.join(format!("{index}.geojson"));
+        let file = scratch.join(name.replace([' ', ','], "_")).with_extension("geojson");
         std::fs::write(&file, zones::to_geojson(&content, Space::Planar))?;
-        let read =
-            zones::read(&file, &ReadOptions { space: Space::Planar, ..ReadOptions::default() })?;
-        let airspace = Airspace::new(Space::Planar, read.zones)?;
-        let obstacles = Obstacles::all(&airspace, margin_m + 0.5);
-        let mut stops = std::iter::repeat_with(|| anywhere(rng).into())
-            .filter(|&at| obstacles.is_clear(at, at));
-        let queries =
-            std::iter::from_fn(|| Some([stops.next()?, stops.next()?])).take(1_000).collect();
-        worlds.push(World { name: name.into(), file, margin_m, queries });
+        worlds.push(World { name, file, margin_m, published: Vec::new() });
     }
     Ok(worlds)
 }
 
-const SIZE_M: f64 = 2_000.0;
+/// The outlines of the higher half of a square of terrain, somewhere north-east of `corner`. They
+/// are `smooth` contours, or else the steps of a grid.
+fn high_ground(
+    rng: &mut Rng,
+    terrain: &Tiles,
+    corner: LatLon,
+    smooth: bool,
+) -> Result<Vec<Outline>> {
+    const SIDE: usize = 400;
+    const CELL_DEG: f64 = 1.0 / 1_200.0;
+    let [south, west] = [corner.lat, corner.lon].map(|it| it + rng.random_range(0.0..0.06));
+    let place = |cell: usize| {
+        LatLon::new(south + (cell / SIDE) as f64 * CELL_DEG, west + (cell % SIDE) as f64 * CELL_DEG)
+    };
+    let heights = terrain.heights(&Vec::from_iter((0..SIDE * SIDE).map(place)));
+    let mut sorted = heights.clone();
+    sorted.sort_by(f64::total_cmp);
+    let (level_m, cell_m) = (sorted[sorted.len() / 2] + 0.37, SIZE_M / SIDE as f64);
+    let mut outlines = Vec::new();
+    if smooth {
+        let contours = contour::ContourBuilder::new(SIDE, SIDE, true).x_step(cell_m).y_step(cell_m);
+        for polygon in contours.contours(&heights, &[level_m])?[0].geometry() {
+            let shell = polygon.exterior().coords().map(|at| Coord::new(at.x, at.y)).collect();
+            outlines.push(Outline::Polygon { shell, holes: Vec::new() });
+        }
+    } else {
+        for cell in (0..SIDE * SIDE).filter(|&cell| heights[cell] > level_m) {
+            let (x, y) = ((cell % SIDE) as f64, (cell / SIDE) as f64);
+            let corners = [(x, y), (x + 1.0, y), (x + 1.0, y + 1.0), (x, y + 1.0)];
+            let shell = corners.map(|(x, y)| Coord::new(x * cell_m, y * cell_m)).to_vec();
+            outlines.push(Outline::Polygon { shell, holes: Vec::new() });
+        }
+    }
+    // The second union swallows the islands in the lakes that the first filled.
+    Ok(merged(&merged(&outlines)))
+}
 
 fn anywhere(rng: &mut Rng) -> Point {
     Point::new(rng.random_range(0.0..SIZE_M), rng.random_range(0.0..SIZE_M))
