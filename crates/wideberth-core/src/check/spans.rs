@@ -5,7 +5,7 @@
 //! and one position tells which. Nothing is sampled.
 
 use super::stretch::Stretch;
-use crate::{Airspace, Coord, Margins, Outline, PartId, Point, tolerance_m};
+use crate::{Airspace, Coord, Margins, Outline, PartId, Point, Space, tolerance_m};
 
 /// A part of a leg that is too close to a zone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +17,9 @@ pub struct Span {
     /// Where it ends, as a share of the leg.
     pub to: f64,
 }
+
+/// Up to this many corners, a look at each is quicker than a ring's index.
+const FEW_CORNERS: usize = 24;
 
 /// Metres along a stretch.
 type AxisInterval = (f64, f64);
@@ -132,6 +135,10 @@ impl<'a> LegScan<'a> {
         let (airspace, stretch, tolerance) = (self.airspace, self.stretch, self.tolerance);
         let reach =
             if self.may_touch() { tolerance } else { stretch.stretched(self.margin_m - tolerance) };
+        let aside_m = self.aside_m(part);
+        if aside_m >= reach {
+            return;
+        }
         let capsule = stretch.capsule(self.margin_m + tolerance);
         self.near.clear();
         airspace.edges(
@@ -142,12 +149,21 @@ impl<'a> LegScan<'a> {
             |a, b| {
                 let (a, b) = (stretch.local(a), stretch.local(b));
                 // Most edges lie wholly to one side, and cost no more than this.
-                if (a.y < reach || b.y < reach) && (a.y > -reach || b.y > -reach) {
+                let beyond = stretch.length_m + 2.0 * reach;
+                if ((a.y < reach) | (b.y < reach))
+                    & ((a.y > -reach) | (b.y > -reach))
+                    & ((a.x < beyond) | (b.x < beyond))
+                    & ((a.x > -2.0 * reach) | (b.x > -2.0 * reach))
+                {
                     self.edge(part, a, b, reach);
                 }
             },
         );
         self.inner_edges(part);
+        // Deep inside a zone, a line has some of it further than `reach` on both sides.
+        if aside_m > -reach {
+            return;
+        }
         self.near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         self.near.push((stretch.length_m, f64::MAX));
         let (mut reached, untouched) = (0.0, self.near.len() == 1);
@@ -160,6 +176,28 @@ impl<'a> LegScan<'a> {
                 }
             }
             reached = high.max(reached);
+        }
+    }
+
+    /// How far to one side of the stretch's line all of `part` lies at least; negative if it reaches
+    /// across.
+    #[inline]
+    fn aside_m(&self, part: PartId) -> f64 {
+        let airspace = self.airspace;
+        match &airspace.volume(part).outline {
+            Outline::Polygon { shell, holes }
+                if airspace.space() == Space::Planar
+                    && shell.len() <= FEW_CORNERS
+                    && holes.is_empty()
+                    && !airspace.is_inclusion(part) =>
+            {
+                let (mut low, mut high) = (f64::MAX, f64::MIN);
+                for y in shell.iter().map(|at| self.stretch.local(at.point().into()).y) {
+                    (low, high) = (if y < low { y } else { low }, if y > high { y } else { high });
+                }
+                low.max(-high)
+            }
+            _ => f64::MIN,
         }
     }
 
@@ -206,13 +244,19 @@ impl<'a> LegScan<'a> {
     /// Whether the stretch ends in the middle of an edge that has `part` on neither side. Two legs
     /// that met there could cross a zone of no width.
     fn ends_on_hairline(&self, part: PartId, a: Point, b: Point) -> bool {
-        let aside = (b - a).unit().left() * (3.0 * self.tolerance);
+        let is_free = |end: Point, side: f64| {
+            let beside = end + (b - a).unit().left() * (side * self.tolerance);
+            !self.airspace.forbids(part, self.stretch.position(beside))
+        };
+        let is_within = |end: Point, of: Point, tolerances: f64| {
+            (of - end).length_squared() <= (tolerances * self.tolerance).powi(2)
+        };
         [0.0, self.stretch.length_m].into_iter().map(|along| Point::new(along, 0.0)).any(|end| {
-            end.distance(a).min(end.distance(b)) > 100.0 * self.tolerance
-                && end.distance(end.nearest_on(a, b)) <= self.tolerance
-                && [aside, -aside]
-                    .iter()
-                    .all(|&side| !self.airspace.forbids(part, self.stretch.position(end + side)))
+            !is_within(end, a, 100.0)
+                && !is_within(end, b, 100.0)
+                && is_within(end, end.nearest_on(a, b), 1.0)
+                && is_free(end, 3.0)
+                && is_free(end, -3.0)
         })
     }
 
