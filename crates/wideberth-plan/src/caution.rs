@@ -7,6 +7,7 @@
 
 mod borders;
 mod cost_map;
+mod rings;
 mod search;
 mod simplify;
 #[cfg(test)]
@@ -26,6 +27,9 @@ const SAMPLES_PER_SPAN: f64 = 200.0;
 
 /// How many times closer the samples of each further search are.
 const REFINEMENTS: [f64; 2] = [5.0, 25.0];
+
+/// From this many vertices on, most samples are at corners, whatever their spacing.
+const MANY_VERTICES: usize = 5_000;
 
 /// Finds the route for which time, counted several times over in costly areas, is least.
 ///
@@ -122,8 +126,8 @@ impl WeightedRegionPlanner {
             }
             // Left to itself, the exact planner would load a whole city for a route of no use.
             let map = ObstacleMap::within(&all, region, region.span_m);
-            let trial = map.route(from, to, |from, to| Exact.find(&map, from, to)).ok()?;
-            (length_m(space, &trial) <= region.span_m).then(|| Exact.route(&all, from, to).ok())?
+            let route = map.route(from, to, |from, to| Exact.find(&map, from, to)).ok()?;
+            (length_m(space, &route) <= region.span_m).then_some(route)
         };
         let without_rings = self.costly.contains(&true).then_some(&margins);
         let routes = self.ring_reach.iter().chain(without_rings).filter_map(detour);
@@ -185,6 +189,12 @@ impl Planner for WeightedRegionPlanner {
         while span_m < needed_m(&known) {
             span_m = needed_m(&known).min(plain_m + slack_m);
             slack_m *= 5.0;
+            // Among many corners a search costs much the same in a somewhat wider ellipse.
+            let vertices = |span_m| Ellipse { foci: [from, to], span_m }.vertices(obstacles);
+            let (own, wider_m) = (vertices(span_m), needed_m(&known).min(1.25 * span_m));
+            if own > MANY_VERTICES && 2 * vertices(wider_m) < 3 * own {
+                (span_m, slack_m) = (wider_m, slack_m.max(2.0 * (wider_m - plain_m)));
+            }
             let found = self.search(obstacles, Ellipse { foci: [from, to], span_m }, &known);
             known.extend(found.map(|route| self.priced(obstacles, &projection, route)));
         }

@@ -5,17 +5,20 @@ mod barrier;
 mod batch;
 mod blocking;
 mod corner;
+mod expansion;
 mod graph;
 mod horizon;
 mod landmarks;
 mod mesh;
-mod occluders;
+mod noding;
+mod regions;
 mod router;
 mod search;
 mod tables;
 #[cfg(test)]
 pub(crate) mod tests;
 mod triangulate;
+mod verdict;
 mod visibility;
 mod waypoints;
 
@@ -63,8 +66,10 @@ impl Planner for Exact {
         }
         let direct_m = obstacles.space().distance(from, to);
         let mut slack_m = direct_m * 0.01 + obstacles.margin_m + 0.5;
+        // The segments of the last two maps, which were too small.
+        let mut wasted = [0; 2];
         loop {
-            slack_m = widened(obstacles, [from, to], direct_m, slack_m);
+            slack_m = widened(obstacles, [from, to], direct_m, slack_m, wasted);
             let span_m = direct_m + slack_m;
             if obstacles.space() == Space::Geographic && span_m > 2.0 * Gnomonic::REACH_M {
                 return Err(Failure::GaveUp("any route would be over 4,000 km long".into()));
@@ -79,6 +84,7 @@ impl Planner for Exact {
             if needed_m <= span_m || map.complete && obstacles.space() == Space::Planar {
                 return Ok(route);
             }
+            wasted = [wasted[1], map.segments().len()];
             // Among many segments a search costs more than loading them, so rounds must be few.
             slack_m = match map.segments().len() {
                 ..CROWDED => (slack_m * 6.0).min((needed_m - direct_m) * 2.0),
@@ -88,12 +94,22 @@ impl Planner for Exact {
     }
 }
 
-/// `slack_m`, or more where that brings in few more vertices and so may save a round. A geographic
-/// map is kept small, since its margin grows with it.
-fn widened(obstacles: &Obstacles, foci: [Coord; 2], direct_m: f64, mut slack_m: f64) -> f64 {
+/// `slack_m`, or more where that may save a round and brings in few vertices beside those `wasted`.
+/// A geographic map is kept small, since its margin grows with it.
+fn widened(
+    obstacles: &Obstacles,
+    foci: [Coord; 2],
+    direct_m: f64,
+    mut slack_m: f64,
+    wasted: [usize; 2],
+) -> f64 {
     let vertices = |slack_m: f64| Ellipse { foci, span_m: direct_m + slack_m }.vertices(obstacles);
-    let most_m = if obstacles.space() == Space::Planar { direct_m } else { direct_m.min(5_000.0) };
-    let budget = vertices(slack_m) * 2 + 200;
+    let most_m = match obstacles.space() {
+        Space::Planar => (3.0 * direct_m).max(10.0 * slack_m),
+        Space::Geographic => direct_m.min(5_000.0),
+    };
+    // Two misses suggest a maze, where each further round would miss too.
+    let budget = (vertices(slack_m) * 2 + 200).max(12 * wasted[0].min(CROWDED / 8));
     while slack_m * 3.0 <= most_m && vertices(slack_m * 3.0) <= budget {
         slack_m *= 3.0;
     }

@@ -204,6 +204,18 @@ impl<'a> ObstacleMap<'a> {
             && (self.has_bare_edges || !self.obstacles.contain(self.projection.unproject(point)))
     }
 
+    /// Whether `point` of a planar map is on the forbidden side of its rings. Discs do not count, nor
+    /// do zones that were left out.
+    pub(crate) fn rings_forbid(&self, point: Point) -> bool {
+        let airspace = self.obstacles.airspace();
+        let has_rings = |part| {
+            self.parts.binary_search(&part).is_ok()
+                && (matches!(airspace.volume(part).outline, Outline::Polygon { .. })
+                    || self.faceted.contains(&part))
+        };
+        airspace.forbidding(point.into(), has_rings).is_some()
+    }
+
     /// Whether the whole leg keeps the margin, given that one of its ends is free.
     #[inline]
     pub fn is_clear(&self, a: Point, b: Point) -> bool {

@@ -19,7 +19,7 @@ use super::{ReadFault, ReadResult, Remedy, applicability, fence};
 use crate::crs::Crs;
 
 /// From this size on, a second thread reads ahead while the first builds zones.
-const PIPELINE_BYTES: usize = 256 << 10;
+const PIPELINE_BYTES: usize = 2 << 20;
 
 /// Reads `text`, and says whether it is a zone file.
 pub(super) fn read(text: &str, out: &mut Collector) -> ReadResult<bool> {

@@ -38,8 +38,8 @@ pub(super) fn sample(
     tracer.zones(&costs.blocking, &costs.margins);
     tracer.is_margin = false;
     tracer.zones(&costs.costly, &costs.padding_m.into());
-    if let Some(reach) = &costs.ring_reach {
-        tracer.zones(&costs.blocking, reach);
+    if let Some(rings) = &costs.rings {
+        tracer.zones(&costs.blocking, &rings.reach);
     }
     tracer.samples
 }

@@ -3,6 +3,7 @@
 use wideberth_core::tolerance::{HAIR_M, flatness_m};
 use wideberth_core::{Airspace, Margins, PartId, Point, Space, Span};
 
+use super::rings::Rings;
 use super::{WeightedRegionPlanner, air_m, covered, merged};
 use crate::ObstacleMap;
 use crate::flat_zone::flat_zones;
@@ -21,7 +22,7 @@ pub(super) struct CostMap<'a> {
     /// The same for the margin of each part of `blocking`.
     pub margins: Margins,
     /// The same for its ring.
-    pub ring_reach: Option<Margins>,
+    pub rings: Option<Rings>,
 }
 
 impl<'a> CostMap<'a> {
@@ -57,9 +58,10 @@ impl<'a> CostMap<'a> {
         let (costly, _) = copy(&|part| planner.is_costly(part))?;
         let (blocking, originals) = copy(&|part| obstacles.blocks(part))?;
         let margins = originals.iter().map(|&it| map.widened(kept.of(it)) + padding_m).collect();
-        let ring_reach = (planner.ring_reach.as_ref())
-            .map(|reach| originals.iter().map(|&it| ring_m(reach.of(it))).collect());
-        Some(Self { planner, map, costly, blocking, padding_m, margins, ring_reach })
+        let rings = planner.ring_reach.as_ref().map(|reach| {
+            Rings::new(&blocking, originals.iter().map(|&it| ring_m(reach.of(it))).collect())
+        });
+        Some(Self { planner, map, costly, blocking, padding_m, margins, rings })
     }
 
     /// The least that any path from `a` to `b` can cost.
@@ -75,7 +77,8 @@ impl<'a> CostMap<'a> {
 
     /// Whether `at` is inside a costly area.
     pub fn is_costly(&self, at: Point) -> bool {
-        !self.spans(at, at).is_empty()
+        self.rings.as_ref().is_some_and(|rings| rings.surely_hold(at))
+            || !self.spans(at, at).is_empty()
     }
 
     /// Where `path` bends, and where it enters or leaves a costly area.
@@ -90,13 +93,12 @@ impl<'a> CostMap<'a> {
     }
 
     fn spans(&self, a: Point, b: Point) -> Vec<Span> {
-        let (a, b) = (a.into(), b.into());
         let mut spans = Vec::new();
         if !self.costly.zones().is_empty() {
-            spans = self.costly.spans(a, b, self.padding_m, |_| true);
+            spans = self.costly.spans(a.into(), b.into(), self.padding_m, |_| true);
         }
-        if let Some(reach) = self.ring_reach.clone() {
-            spans.extend(self.blocking.spans(a, b, reach, |_| true));
+        if let Some(rings) = &self.rings {
+            spans.extend(rings.spans(&self.blocking, a, b));
         }
         merged(spans)
     }

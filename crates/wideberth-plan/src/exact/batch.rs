@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use wideberth_core::{Coord, Ecef, Gnomonic, Point, Space};
+use wideberth_core::{Ball, Coord, Ecef, Gnomonic, Point, Space};
 
 use super::{Exact, Router, Scratch};
 use crate::obstacle_map::Ellipse;
@@ -12,6 +12,9 @@ use crate::{Failure, ObstacleMap, Obstacles, Planner};
 
 /// Geographic queries share a map only within tiles of this size, to keep its projection true.
 const TILE_M: f64 = 120_000.0;
+
+/// The stops of one tile can lie this far from their middle. A batch that is no larger is not split.
+const WHOLE_RADIUS_M: f64 = 160_000.0;
 
 /// The most vertices in a shared map, to keep its memory in bounds.
 const MAX_SHARED_VERTICES: usize = 1_000_000;
@@ -79,6 +82,7 @@ pub fn batch<T: Send>(
         if places.is_empty() {
             continue;
         }
+        in_z_order(queries, &mut places);
         let shared = tile.and_then(|_| SharedRegion::worth_making(obstacles, &own));
         let map = shared.as_ref().map(|shared| {
             let mut map = ObstacleMap::within(obstacles, shared.region, shared.scale_m);
@@ -87,7 +91,7 @@ pub fn batch<T: Send>(
         });
         let mut router = map.as_ref().and_then(|map| Router::new(map).ok());
         if let Some(router) = &mut router {
-            router.prepare(own.len());
+            router.prepare(&own);
         }
         let shared = router.as_ref().zip(shared.map(|shared| shared.region));
         let worker = || Worker { obstacles, shared, scratch: Scratch::default() };
@@ -96,24 +100,40 @@ pub fn batch<T: Send>(
         let answered = placed.map_init(worker, |worker, &place| (place, answer(worker, place)));
         answers.par_extend(answered);
     }
-    answers.sort_by_key(|answer| answer.0);
+    answers.sort_unstable_by_key(|answer| answer.0);
     answers.into_iter().map(|answer| answer.1).collect()
+}
+
+/// Sorts `places` along a Morton curve through the stops of their queries, so that each search finds
+/// much of what it needs in the cache.
+fn in_z_order(queries: &[(Coord, Coord)], places: &mut [usize]) {
+    let stops = |place: usize| [queries[place].0.point(), queries[place].1.point()];
+    let (low, high) = Point::extent(places.iter().flat_map(|&place| stops(place)));
+    let cells_per_unit = 255.0 / (high.x - low.x).max(high.y - low.y);
+    places.sort_by_cached_key(|&place| {
+        let [from, to] = stops(place).map(|stop| (stop - low) * cells_per_unit);
+        let cells = [from.x, from.y, to.x, to.y].map(|cell| cell as u32);
+        let bits = (0..8).rev().flat_map(|bit| cells.map(|cell| cell >> bit & 1));
+        bits.fold(0, |key, bit| key << 1 | bit)
+    });
 }
 
 /// The places of the queries in each tile; those too long for any come under `None`.
 fn groups(space: Space, queries: &[(Coord, Coord)]) -> BTreeMap<Option<[i64; 3]>, Vec<usize>> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     let valid = |&(from, to): &(Coord, Coord)| space.holds(from) && space.holds(to);
-    // Tiles are laid from the first query, so that a batch in one town is never split.
-    let origin = Ecef::of(space, queries.iter().copied().find(valid).unwrap_or_default().0);
+    let stops = queries.iter().copied().filter(valid).flat_map(|(from, to)| [from, to]);
+    let stops: Vec<Ecef> = stops.map(|stop| Ecef::of(space, stop)).collect();
+    let bounds = Ball::around(stops.iter().map(|&centre| Ball { centre, radius: 0.0 }));
+    let is_whole = space == Space::Planar || bounds.radius <= WHOLE_RADIUS_M;
     for (place, &(from, to)) in queries.iter().enumerate() {
-        if space == Space::Planar || !valid(&(from, to)) {
+        if is_whole || !valid(&(from, to)) {
             groups.entry(valid(&(from, to)).then_some([0; 3])).or_default().push(place);
             continue;
         }
         let (from, to) = (Ecef::of(space, from), Ecef::of(space, to));
         let tile =
-            ((from + to) * 0.5 - origin).parts().map(|metres| (metres / TILE_M).round() as i64);
+            ((from + to) * 0.5 - stops[0]).parts().map(|metres| (metres / TILE_M).round() as i64);
         groups.entry((from.distance(to) <= 200_000.0).then_some(tile)).or_default().push(place);
     }
     groups

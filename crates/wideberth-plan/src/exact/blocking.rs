@@ -53,6 +53,23 @@ pub(super) fn each_blocked(map: &ObstacleMap, corner: &Corner, mut block: impl F
     }
 }
 
+/// The most radians between two points of an arc that [`has_room`] tries.
+const PROBE_STEP: f64 = 0.3;
+
+/// False only if all of the arc of `corner` lies within the margin of other segments.
+pub(super) fn has_room(map: &ObstacleMap, corner: &Corner) -> bool {
+    let Corner { at, middle, radius_m, half_turn, .. } = *corner;
+    let half_turn = half_turn.min(1.0).asin();
+    // A probe stands for a piece of the arc, if it is deeper in a margin than that piece is long.
+    let probes = (2.0 * half_turn / PROBE_STEP).ceil().max(1.0);
+    let stride = half_turn / probes;
+    (0..probes as u32).any(|probe| {
+        let heading = middle.rotated(stride * f64::from(2 * probe + 1) - half_turn);
+        let point = at - heading.left() * radius_m;
+        !map.any_segment_within(point, point, -radius_m * (1e-6 + stride), |_| true)
+    })
+}
+
 /// Where the segment from `a` to `b` crosses a circle about the origin.
 fn crossings(a: Point, b: Point, radius_m: f64) -> [Option<Point>; 2] {
     let along = (b - a).unit();

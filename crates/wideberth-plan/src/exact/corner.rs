@@ -4,10 +4,14 @@
 //! is the corner itself, and the same formulas hold. A round zone is the four corners of a square of
 //! no size, whose radius is the zone's and its margin together.
 
-use wideberth_core::tolerance::{HAIR_M, heading_sine};
+use std::ops::Range;
+
+use wideberth_core::tolerance::{HAIR_M, PLANNER_M, heading_sine};
 use wideberth_core::{Point, polygon};
 
 use super::graph::Pivot;
+use super::mesh::Mesh;
+use super::regions::Regions;
 use crate::ObstacleMap;
 
 /// A corner with the side on which it is passed: `2 * corner` keeps it on the left, and
@@ -68,6 +72,18 @@ impl Corner {
         Pivot { centre: self.at, radius: node.turn() * self.radius_m }
     }
 
+    /// The sides of this corner that a tangent may touch, if its heading is that of `apart` but for a
+    /// sideways `shift_m`. Most corners in sight have none, which shows without a square root.
+    #[inline]
+    pub fn sides_for(&self, apart: Point, shift_m: f64) -> Range<u32> {
+        let slack_m = 1.5 * shift_m + HAIR_M;
+        let (across_m, along_m) = (self.middle.cross(apart).abs(), self.middle.dot(apart));
+        let squared = apart.length_squared();
+        let grazes = (across_m - slack_m).max(0.0).powi(2) <= self.half_turn.powi(2) * squared;
+        let (is_ahead, is_behind) = (along_m > slack_m + 1e-3, along_m < -slack_m - 1e-3);
+        u32::from(is_behind)..u32::from(grazes) * (2 - u32::from(is_ahead))
+    }
+
     /// How far through its turn `node` is on `heading`, as a sine that is 0 halfway. There is none
     /// if that heading would graze the corner's segments from inside.
     #[inline]
@@ -102,8 +118,7 @@ pub(super) struct Corners {
     pub all: Vec<Corner>,
     /// The directions of each corner's two segments; the wedge runs anticlockwise between them.
     pub segments: Vec<[Point; 2]>,
-    /// Whether the polygons touch nowhere and the margin is 0. A line of sight from a corner is then
-    /// clear of them.
+    /// Whether a line of sight from a corner is clear of the polygons.
     pub exact_sight: bool,
     /// The vertices that have wide corners.
     pub wide: Vec<u32>,
@@ -118,55 +133,59 @@ const SQUARE: [Point; 4] =
     [Point::new(1.0, 0.0), Point::new(0.0, 1.0), Point::new(-1.0, 0.0), Point::new(0.0, -1.0)];
 
 impl Corners {
-    /// The corners of the segments of `map`, whose `ends` are among `points`. `sealed` says that no
-    /// two segments cross or overlap.
-    pub fn new(map: &ObstacleMap, points: &[Point], ends: &[[u32; 2]], sealed: bool) -> Self {
+    /// The corners of the segments of `map`, whose `ends` are among `points`. Where the `solid` parts
+    /// of a mesh are known, they are the corners of those.
+    pub fn new(
+        map: &ObstacleMap,
+        points: &[Point],
+        ends: &[[u32; 2]],
+        solid: Option<(&Mesh, &Regions)>,
+    ) -> Self {
         let mut radii = vec![0.0; points.len()];
         for (segment, ends) in map.segments().iter().zip(ends) {
             for &end in ends {
                 radii[end as usize] = segment.reach_m.max(radii[end as usize]);
             }
         }
-        // Each segment at each end where its reach is the greatest: the vertex, whether the segment
-        // ends here, and the other end.
-        let mut spokes = Vec::with_capacity(2 * ends.len());
-        for (segment, &[a, b]) in map.segments().iter().zip(ends) {
-            let both = [(a, false, b), (b, true, a)].into_iter();
-            spokes.extend(both.filter(|spoke| radii[spoke.0 as usize] == segment.reach_m));
-        }
-        // One number compares faster than three.
-        spokes.sort_unstable_by_key(|&(vertex, ends_here, other)| {
-            u64::from(vertex) << 33 | u64::from(ends_here) << 32 | u64::from(other)
-        });
-        let by_vertex = || spokes.chunk_by(|a, b| a.0 == b.0);
         let mut corners = Self {
-            all: Vec::new(),
-            segments: Vec::new(),
-            exact_sight: map.least_margin_m() == 0.0
-                && sealed
-                && by_vertex().all(|spokes| spokes.len() == 2),
+            all: Vec::with_capacity(ends.len()),
+            segments: Vec::with_capacity(ends.len()),
+            exact_sight: solid.is_some_and(|(_, regions)| regions.has_plain_walls),
             wide: Vec::new(),
             owned: Vec::new(),
-            first: Vec::new(),
+            first: Vec::with_capacity(points.len() + 1),
         };
-        let mut neighbours = Vec::new();
-        for spokes in by_vertex() {
-            let vertex = spokes[0].0;
-            corners.first.resize(vertex as usize + 1, corners.all.len() as u32);
-            neighbours.clear();
-            let others = spokes.iter().filter(|spoke| spoke.2 != vertex);
-            neighbours.extend(others.map(|spoke| points[spoke.2 as usize]));
-            let (radius_m, is_quarter) = (radii[vertex as usize], neighbours.is_empty());
-            let site = Corner {
-                at: points[vertex as usize],
-                middle: Point::default(),
-                half_turn: 0.0,
-                radius_m,
-                vertex,
-                is_quarter,
-                is_wide: is_quarter || radius_m > map.least_margin_m(),
-            };
-            corners.add_wedges(site, &mut neighbours);
+        let site = |vertex: u32, is_quarter: bool| Corner {
+            at: points[vertex as usize],
+            middle: Point::default(),
+            half_turn: 0.0,
+            radius_m: radii[vertex as usize],
+            vertex,
+            is_quarter,
+            is_wide: is_quarter || radii[vertex as usize] > map.least_margin_m(),
+        };
+        match solid {
+            Some((mesh, regions)) => {
+                let mut sectors = Vec::new();
+                for vertex in 0..mesh.end_count as u32 {
+                    let site = site(vertex, radii[vertex as usize] > 0.0);
+                    corners.first.push(corners.all.len() as u32);
+                    sectors.clear();
+                    sectors.extend(mesh.sectors(vertex));
+                    corners.add_solid_wedges(site, mesh, regions.wedges(&sectors));
+                }
+            }
+            None => {
+                let mut neighbours = Vec::new();
+                for spokes in spokes(map, ends, &radii).chunk_by(|a, b| a.0 == b.0) {
+                    let vertex = spokes[0].0;
+                    corners.first.resize(vertex as usize + 1, corners.all.len() as u32);
+                    neighbours.clear();
+                    let others = spokes.iter().filter(|spoke| spoke.1 != vertex);
+                    neighbours.extend(others.map(|spoke| points[spoke.1 as usize]));
+                    corners.add_wedges(site(vertex, neighbours.is_empty()), &mut neighbours);
+                }
+            }
         }
         corners.first.resize(points.len() + 1, corners.all.len() as u32);
         if !corners.wide.is_empty() {
@@ -175,21 +194,42 @@ impl Corners {
         corners
     }
 
+    /// Adds those of the `wedges` at the vertex of `site` that are convex.
+    #[inline]
+    fn add_solid_wedges(
+        &mut self,
+        site: Corner,
+        mesh: &Mesh,
+        wedges: impl Iterator<Item = [u32; 2]>,
+    ) {
+        if site.is_quarter {
+            return self.add_quarters(site);
+        }
+        for ends in wedges {
+            let [one, other] = ends.map(|end| mesh.point(end));
+            if other.side_of(site.at, one) >= 0.0 {
+                // A crossing is rounded, so the way to it is not quite that of its segment.
+                let crossings = ends.into_iter().filter(|&end| end as usize >= mesh.end_count);
+                let half_turn = crossings.map(|end| PLANNER_M / site.at.distance(mesh.point(end)));
+                let site = Corner { half_turn: half_turn.sum::<f64>().min(1e-3), ..site };
+                self.add(site, (one - site.at).unit(), (other - site.at).unit());
+            }
+        }
+    }
+
+    fn add_quarters(&mut self, site: Corner) {
+        polygon::edges(&SQUARE).for_each(|(one, other)| self.add(site, one, other));
+    }
+
     /// Adds the corners at the vertex of `site`, whose segments lead to `neighbours`.
     #[inline]
     fn add_wedges(&mut self, site: Corner, neighbours: &mut Vec<Point>) {
         if site.is_quarter {
-            return polygon::edges(&SQUARE).for_each(|(one, other)| self.add(site, one, other));
+            return self.add_quarters(site);
         }
-        let (at, exact_sight) = (site.at, self.exact_sight);
+        let at = site.at;
         let mut add =
             |one: Point, other: Point| self.add(site, (one - at).unit(), (other - at).unit());
-        if exact_sight {
-            if neighbours[1].side_of(at, neighbours[0]) >= 0.0 {
-                add(neighbours[0], neighbours[1]);
-            }
-            return;
-        }
         sort_round(at, neighbours);
         if let [only] = neighbours[..] {
             return add(only, only);
@@ -213,7 +253,7 @@ impl Corners {
             self.wide.push(site.vertex);
         }
         let middle = ((one - other) - (one + other).left()).unit();
-        let half_turn = middle.cross(one) + heading_sine(site.radius_m);
+        let half_turn = site.half_turn + middle.cross(one) + heading_sine(site.radius_m);
         self.all.push(Corner { middle, half_turn, ..site });
         self.segments.push([one, other]);
     }
@@ -273,7 +313,7 @@ impl Corners {
 
     /// The corners at `vertex`.
     #[inline]
-    pub fn at(&self, vertex: u32) -> std::ops::Range<u32> {
+    pub fn at(&self, vertex: u32) -> Range<u32> {
         self.first[vertex as usize]..self.first[vertex as usize + 1]
     }
 
@@ -281,6 +321,18 @@ impl Corners {
     pub fn of(&self, node: TangentNode) -> &Corner {
         &self.all[node.corner()]
     }
+}
+
+/// Each segment at each end where its reach is the greatest, as that vertex and the other, in order.
+fn spokes(map: &ObstacleMap, ends: &[[u32; 2]], radii: &[f64]) -> Vec<(u32, u32)> {
+    let mut spokes = Vec::with_capacity(2 * ends.len());
+    for (segment, &[a, b]) in map.segments().iter().zip(ends) {
+        let both = [(a, b), (b, a)].into_iter();
+        spokes.extend(both.filter(|spoke| radii[spoke.0 as usize] == segment.reach_m));
+    }
+    // Rings come nearly in order, which a merge sort makes use of.
+    spokes.sort_by_key(|spoke| spoke.0);
+    spokes
 }
 
 /// Sorts `points` anticlockwise about `centre`, and keeps one for each direction.

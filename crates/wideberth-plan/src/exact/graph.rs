@@ -5,16 +5,18 @@
 //! no zone is ever buffered or merged. The tangents of wider circles come from a sweep.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use wideberth_core::Point;
 use wideberth_core::tolerance::{HAIR_M, PLANNER_M};
 
 use super::blocking;
 use super::corner::{Corner, Corners, TangentNode, tangent};
+use super::expansion::{Expansion, Field};
 use super::horizon::{Fan, Horizon};
-use super::mesh::{Location, Mesh, Observer, ViewCone};
+use super::mesh::{Location, Mesh, Sector};
+use super::regions::Regions;
 use super::triangulate::number_ends;
+use super::verdict::Verdict;
 use crate::{Failure, ObstacleMap, Segment};
 
 /// A mesh hides no wide corner, so every other corner tries them all. That pays for up to this many
@@ -31,7 +33,7 @@ const QUADRATURE: [(f64, f64); 3] =
 /// Memory that one search for tangents leaves to the next.
 #[derive(Default)]
 pub(super) struct SightScratch {
-    cones: Vec<ViewCone>,
+    expansion: Expansion,
     horizon: Horizon,
 }
 
@@ -39,11 +41,14 @@ pub(super) struct TangentGraph<'a> {
     pub map: &'a ObstacleMap<'a>,
     /// Without it, all tangents come from sweeps.
     pub mesh: Option<Mesh>,
+    pub regions: Regions,
     pub corners: Corners,
     /// The time of a leg in a steady wind is a term that only its ends fix, plus its length in a
     /// metric that this vector stretches.
     drift: Point,
     pub adjacencies: Vec<OnceLock<Adjacency>>,
+    /// Whether each corner has room.
+    rooms: Vec<Verdict>,
 }
 
 /// The edges out of a node.
@@ -63,20 +68,35 @@ pub(super) struct TangentEdge {
     pub to: TangentNode,
     pub leave: f32,
     pub arrive: f32,
-    status: AtomicU8,
+    is_clear: Verdict,
 }
 
-const UNTESTED: u8 = 0;
-const CLEAR: u8 = 1;
-const BLOCKED: u8 = 2;
-
 impl TangentEdge {
+    /// The same tangent flown the other way, given that this one leaves `from`.
+    #[inline]
+    pub fn reversed(&self, from: TangentNode) -> Self {
+        Self {
+            cost: self.cost,
+            to: from.reversed(),
+            leave: -self.arrive,
+            arrive: -self.leave,
+            is_clear: self.known_clear().into(),
+        }
+    }
+
     /// Whether the edge keeps the margin, if that has been tested.
     #[inline]
     pub fn known_clear(&self) -> Option<bool> {
-        let status = self.status.load(Relaxed);
-        (status != UNTESTED).then_some(status == CLEAR)
+        self.is_clear.known()
     }
+}
+
+/// Which of its tangents a node looks for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Looking {
+    AllRound,
+    /// At least those to corners further north. Every other is one of these from its far end.
+    North,
 }
 
 /// The edge between a stop and a node in its sight, if they have a tangent.
@@ -126,18 +146,21 @@ impl<'a> TangentGraph<'a> {
         let is_wide = |it: &&Segment| it.is_disc() || it.reach_m > map.least_margin_m();
         let wide = map.segments().iter().filter(is_wide).count();
         let (vertices, ends) = number_ends(map);
-        let (mesh, corners) =
+        let (mesh, regions, corners) =
             if wide <= MOST_WIDE_IN_MESH.min(map.segments().len() / SEGMENTS_PER_WIDE) {
                 let mesh = Mesh::new(map, vertices, &ends)?;
-                let corners = Corners::new(map, &mesh.points, &ends, mesh.sealed);
-                (Some(mesh), corners)
+                let regions = Regions::new(map, &mesh);
+                let solid = regions.knows_solid.then_some((&mesh, &regions));
+                let corners = Corners::new(map, &mesh.points, &ends, solid);
+                (Some(mesh), regions, corners)
             } else {
-                (None, Corners::new(map, &vertices.points, &ends, false))
+                (None, Regions::default(), Corners::new(map, &vertices.points, &ends, None))
             };
         let wind = map.obstacles().wind;
         let drift = wind / (1.0 - wind.length_squared()).sqrt();
         let adjacencies = (0..2 * corners.all.len()).map(|_| OnceLock::new()).collect();
-        Ok(Self { map, mesh, corners, drift, adjacencies })
+        let rooms = corners.all.iter().map(|_| Verdict::default()).collect();
+        Ok(Self { map, mesh, regions, corners, drift, adjacencies, rooms })
     }
 
     /// The cost of flying `along`: its length in still air, and never less.
@@ -220,11 +243,16 @@ impl<'a> TangentGraph<'a> {
     /// Whether `edge`, which leaves `from`, keeps the margin. It is tested once.
     #[inline]
     pub fn test(&self, from: TangentNode, edge: &TangentEdge) -> bool {
-        edge.known_clear().unwrap_or_else(|| {
-            let clear = self.is_clear(self.pivot(from), self.pivot(edge.to));
-            edge.status.store(if clear { CLEAR } else { BLOCKED }, Relaxed);
-            clear
+        edge.is_clear.get_or(|| {
+            self.has_room(edge.to.corner()) && self.is_clear(self.pivot(from), self.pivot(edge.to))
         })
+    }
+
+    /// False only if no route can bend at `corner`. In a town, a margin buries most corners.
+    #[inline]
+    pub fn has_room(&self, corner: usize) -> bool {
+        let own = &self.corners.all[corner];
+        own.radius_m == 0.0 || self.rooms[corner].get_or(|| blocking::has_room(self.map, own))
     }
 
     /// The cost of the tangent from `node` to `stop` and the angle at which it leaves, if the
@@ -255,12 +283,17 @@ impl<'a> TangentGraph<'a> {
         scratch: &mut SightScratch,
     ) {
         let (at, known_clear) = (stop.at, self.corners.sight_is_proof() && place.is_interior);
-        let mut observer = |vertex: u32| {
-            for node in self.corners.at(vertex).flat_map(TangentNode::both) {
-                self.add_terminal_edge(stop, node, known_clear);
+        for seen in scratch.expansion.seen_from(mesh, at, place) {
+            for place in self.corners.at(seen.vertex) {
+                let corner = &self.corners.all[place as usize];
+                if corner.is_wide {
+                    continue;
+                }
+                for side in corner.sides_for(-seen.offset, corner.radius_m) {
+                    self.add_terminal_edge(stop, TangentNode(2 * place + side), known_clear);
+                }
             }
-        };
-        mesh.expand_from_point(at, place.triangle, &mut scratch.cones, &mut observer);
+        }
     }
 
     /// Adds the tangents to `stop` that a mesh knows nothing of.
@@ -283,7 +316,12 @@ impl<'a> TangentGraph<'a> {
     /// The edges out of `node`.
     #[inline]
     pub fn adjacency(&self, node: TangentNode, scratch: &mut SightScratch) -> &Adjacency {
-        self.adjacencies[node.index()].get_or_init(|| self.expand(node, scratch, |_, _, _| {}))
+        self.adjacencies[node.index()].get_or_init(|| {
+            let mut edges = Vec::new();
+            let keep = |_, edge| edges.push(edge);
+            self.each_tangent(&[node], Looking::AllRound, scratch, |_, _, _| {}, keep);
+            self.adjacency_of(node, edges)
+        })
     }
 
     /// The mesh, if the edges of `node` come from it.
@@ -291,27 +329,9 @@ impl<'a> TangentGraph<'a> {
         self.mesh.as_ref().filter(|_| !self.corners.of(node).is_wide)
     }
 
-    /// Works out the adjacency of `node`, and tells `enter` each triangle and cone that it looks
-    /// into.
-    pub fn expand(
-        &self,
-        node: TangentNode,
-        scratch: &mut SightScratch,
-        enter: impl FnMut(u32, u32, u32),
-    ) -> Adjacency {
+    /// The adjacency of `node`, which has these tangents.
+    pub fn adjacency_of(&self, node: TangentNode, mut edges: Vec<TangentEdge>) -> Adjacency {
         let corner = self.corners.of(node);
-        let mut edges = Vec::new();
-        if let Some(mesh) = self.mesh_for(node) {
-            edges = self.edges_in_mesh(mesh, node, &mut scratch.cones, enter);
-            if self.has_wide_corners() {
-                self.add_wide_edges(node, &mut edges);
-            }
-        } else {
-            let fan = Fan::of_node(&self.corners, node);
-            scratch
-                .horizon
-                .sweep(self.map, &self.corners, fan, |to| edges.extend(self.edge(node, to)));
-        }
         if corner.is_quarter {
             edges.push(self.edge_to_next_quarter(node));
         }
@@ -324,52 +344,93 @@ impl<'a> TangentGraph<'a> {
         Adjacency { edges: edges.into(), blocked_angles: blocked.into() }
     }
 
-    /// Completes the `edges` that the mesh gave for `node`.
-    fn add_wide_edges(&self, node: TangentNode, edges: &mut Vec<TangentEdge>) {
-        let (corners, corner) = (&self.corners, self.corners.of(node));
-        edges.retain(|edge| !corners.of(edge.to).is_wide);
-        if corners.exact_sight {
-            let discs = corners.wide.iter().map(|&it| &corners.all[corners.at(it).start as usize]);
-            edges.retain(|edge| {
-                let gap_m =
-                    |at: Point| at.distance(at.nearest_on(corner.at, corners.of(edge.to).at));
-                discs.clone().all(|disc| gap_m(disc.at) >= disc.radius_m - PLANNER_M)
-            });
+    /// Gives `keep` the tangents out of `nodes` that may be clear. `enter` is told each triangle that
+    /// a node looks into, and between which vertices.
+    pub fn each_tangent(
+        &self,
+        nodes: &[TangentNode],
+        looking: Looking,
+        scratch: &mut SightScratch,
+        mut enter: impl FnMut(TangentNode, u32, [u32; 2]),
+        mut keep: impl FnMut(TangentNode, TangentEdge),
+    ) {
+        let SightScratch { expansion, horizon } = scratch;
+        expansion.clear();
+        for &node in nodes {
+            let corner = self.corners.of(node);
+            let add = |to| self.edge(node, to).into_iter().for_each(|edge| keep(node, edge));
+            let Some(mesh) = self.mesh_for(node) else {
+                horizon.sweep(self.map, &self.corners, Fan::of_node(&self.corners, node), add);
+                continue;
+            };
+            self.each_wide_joined(node, add);
+            let (field, is_open) = (self.field(mesh, node, looking), self.openings(mesh, node));
+            expansion.look_from(mesh, (node, corner.vertex), field, is_open, &mut enter);
         }
-        for &vertex in &corners.wide {
-            let leaves = |heading| corner.turn_sine(node, heading).is_some();
-            let add = |to| edges.extend(self.edge(node, to));
-            corners.each_joined(corner.pivot(node), vertex, leaves, add);
+        let Some(mesh) = &self.mesh else { return };
+        for (node, seen) in expansion.seen_in_fields(mesh, enter) {
+            let from = (node, self.corners.of(node));
+            for place in self.corners.at(seen.vertex) {
+                let there = &self.corners.all[place as usize];
+                for side in there.sides_for(seen.offset, 2.0 * there.radius_m) {
+                    if !there.is_wide
+                        && let Some(edge) =
+                            self.edge_between(from, (TangentNode(2 * place + side), there))
+                        && !self.meets_disc(from.1.at, there.at)
+                    {
+                        keep(node, edge);
+                    }
+                }
+            }
         }
     }
 
-    fn edges_in_mesh(
-        &self,
-        mesh: &Mesh,
-        node: TangentNode,
-        cones: &mut Vec<ViewCone>,
-        enter: impl FnMut(u32, u32, u32),
-    ) -> Vec<TangentEdge> {
+    /// Calls `see` on each wide node that has a tangent from `node`.
+    #[inline]
+    fn each_wide_joined(&self, node: TangentNode, mut see: impl FnMut(TangentNode)) {
         let corner = self.corners.of(node);
+        for &vertex in &self.corners.wide {
+            let leaves = |heading| corner.turn_sine(node, heading).is_some();
+            self.corners.each_joined(corner.pivot(node), vertex, leaves, &mut see);
+        }
+    }
+
+    /// Whether a line of sight that would count as clear goes through a disc.
+    #[inline]
+    fn meets_disc(&self, a: Point, b: Point) -> bool {
+        let corners = &self.corners;
+        let mut discs = corners.wide.iter().map(|&it| &corners.all[corners.at(it).start as usize]);
+        let gap_m = |at: Point| at.distance(at.nearest_on(a, b));
+        corners.exact_sight && discs.any(|disc| gap_m(disc.at) < disc.radius_m - PLANNER_M)
+    }
+
+    /// Where the corners lie that `node` can have a tangent to.
+    #[inline]
+    fn field(&self, mesh: &Mesh, node: TangentNode, looking: Looking) -> Field {
+        let (corner, turn) = (self.corners.of(node), node.turn());
         let [one, other] = self.corners.segments[node.corner()];
-        let turn = node.turn();
-        let outward = [one.left() * turn, other.left() * turn, corner.middle * -turn];
         let beyond_m = 2.0 * corner.radius_m + HAIR_M;
-        let mut collector = EdgeCollector {
-            graph: self,
-            node,
-            corner,
-            outward,
-            beyond_m,
-            edges: Vec::new(),
-            enter,
-        };
-        let is_open = |left: Point, right: Point| {
-            let between = left.lerp(right, 0.5) - corner.at;
+        let south_m = if looking == Looking::North { 0.0 } else { f64::INFINITY };
+        let limits = [
+            (one.left() * turn, beyond_m),
+            (other.left() * turn, beyond_m),
+            (corner.middle * -turn, beyond_m),
+            (Point::new(0.0, -1.0), south_m),
+        ];
+        Field::within(limits, mesh.size_m)
+    }
+
+    /// A test for the triangles round `node` that lie outside its zone.
+    #[inline]
+    fn openings(&self, mesh: &Mesh, node: TangentNode) -> impl Fn(&Sector) -> bool {
+        let (at, [one, other]) = (self.corners.of(node).at, self.corners.segments[node.corner()]);
+        move |sector| {
+            if self.regions.knows_solid {
+                return !self.regions.is_solid(sector.triangle);
+            }
+            let between = mesh.point(sector.left).lerp(mesh.point(sector.right), 0.5) - at;
             !mesh.sealed || one.cross(between) <= 0.0 || between.cross(other) <= 0.0
-        };
-        mesh.expand_from_vertex(corner.vertex, is_open, cones, &mut collector);
-        collector.edges
+        }
     }
 
     /// The tangent from `from` to `to`, if both turns take in its heading.
@@ -386,10 +447,6 @@ impl<'a> TangentGraph<'a> {
         (to, there): (TangentNode, &Corner),
     ) -> Option<TangentEdge> {
         let shift = there.pivot(to).radius - here.pivot(from).radius;
-        // Most candidates turn the wrong way, which shows without a square root.
-        if shift == 0.0 && to.turn() * there.middle.dot(there.at - here.at) < -1e-3 {
-            return None;
-        }
         let (heading, length) = tangent(here.at, there.at, shift)?;
         let (leave, arrive) = (here.turn_sine(from, heading)?, there.turn_sine(to, heading)?);
         let is_seen_clear = self.corners.exact_sight && !here.is_wide && !there.is_wide;
@@ -398,7 +455,7 @@ impl<'a> TangentGraph<'a> {
             to,
             leave: self.angle(here, from, leave),
             arrive: self.angle(there, to, arrive),
-            status: AtomicU8::new(if is_seen_clear { CLEAR } else { UNTESTED }),
+            is_clear: is_seen_clear.then_some(true).into(),
         })
     }
 
@@ -411,52 +468,7 @@ impl<'a> TangentGraph<'a> {
             to,
             leave: self.angle(here, from, here.half_turn).next_up(),
             arrive: self.angle(there, to, -there.half_turn).next_down(),
-            status: AtomicU8::new(CLEAR),
-        }
-    }
-}
-
-impl<F: FnMut(u32)> Observer for F {
-    fn see(&mut self, vertex: u32) {
-        self(vertex);
-    }
-}
-
-/// Gathers the edges of one node from an expansion.
-struct EdgeCollector<'a, F> {
-    graph: &'a TangentGraph<'a>,
-    node: TangentNode,
-    corner: &'a Corner,
-    /// No edge leads to a corner more than `beyond_m` along one of these directions.
-    outward: [Point; 3],
-    beyond_m: f64,
-    edges: Vec<TangentEdge>,
-    enter: F,
-}
-
-impl<F: FnMut(u32, u32, u32)> Observer for EdgeCollector<'_, F> {
-    #[inline]
-    fn cares(&self, left: Point, right: Point) -> bool {
-        let at = self.corner.at;
-        let beyond = |out: &Point| out.dot(left - at).min(out.dot(right - at)) > self.beyond_m;
-        !self.outward.iter().any(beyond)
-    }
-
-    #[inline]
-    fn enter(&mut self, triangle: u32, left: u32, right: u32) {
-        (self.enter)(triangle, left, right);
-    }
-
-    #[inline]
-    fn see(&mut self, vertex: u32) {
-        let (graph, from) = (self.graph, (self.node, self.corner));
-        for corner in graph.corners.at(vertex) {
-            let there = &graph.corners.all[corner as usize];
-            for to in TangentNode::both(corner) {
-                if let Some(edge) = graph.edge_between(from, (to, there)) {
-                    self.edges.push(edge);
-                }
-            }
+            is_clear: Some(true).into(),
         }
     }
 }

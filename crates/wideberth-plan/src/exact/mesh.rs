@@ -1,36 +1,80 @@
-//! Visibility by triangular expansion (Bungiu and others 2014) in the triangulation of the
-//! segments.
+//! The triangulation of a map's segments, as half-edges, with point location and straight walks.
 //!
-//! The mesh only proposes. A segment that crosses another is left out of it, which lets sight leak
-//! and costs time, but hides nothing.
+//! A segment that crosses another may be left out. That lets sight leak and costs time, but hides
+//! nothing.
 
 use spade::Triangulation;
-use spade::handles::FixedDirectedEdgeHandle;
 use wideberth_core::Point;
 
-use super::triangulate::triangulate;
+use super::triangulate::{Cdt, triangulate};
 use crate::point_set::PointSet;
 use crate::{Failure, ObstacleMap};
 
-/// Side `edge % 4` of triangle `edge / 4`, going anticlockwise.
+/// Side `edge % 3` of triangle `edge / 3`, going anticlockwise.
 pub(super) type HalfEdge = u32;
 
-/// Set in a twin across a segment.
-const CONSTRAINED: u32 = 1 << 31;
-/// The twin of an edge on the hull.
-const OUTSIDE: u32 = u32::MAX;
-
+/// The same edge as a side of the triangle beyond it, and whether a segment lies on it.
 #[derive(Clone, Copy)]
-struct Face {
-    vertices: [u32; 3],
-    twins: [u32; 3],
+pub(super) struct Twin(u32);
+
+impl Twin {
+    const WALL: u32 = 1 << 31;
+    const HULL: Self = Self(u32::MAX);
+
+    /// Whether sight ends here, at a segment or the hull.
+    #[inline]
+    pub fn is_wall(self) -> bool {
+        self.0 & Self::WALL != 0
+    }
+
+    #[inline]
+    pub fn edge(self) -> HalfEdge {
+        self.0 & !Self::WALL
+    }
+
+    /// The triangle beyond, except at the hull.
+    #[inline]
+    pub fn triangle(self) -> Option<u32> {
+        (self.0 != Self::HULL.0).then_some(self.edge() / 3)
+    }
+}
+
+/// What lies ahead on entering a triangle by one of its sides.
+#[derive(Clone, Copy)]
+pub(super) struct Ahead {
+    pub apex: u32,
+    pub right: Twin,
+    pub left: Twin,
+}
+
+/// A triangle's vertices, and the twin of the side that leaves each.
+#[derive(Clone, Copy)]
+pub(super) struct Face {
+    pub vertices: [u32; 3],
+    pub twins: [Twin; 3],
+}
+
+/// One of the triangles round a vertex, as seen from there.
+#[derive(Clone, Copy)]
+pub(super) struct Sector {
+    pub triangle: u32,
+    pub right: u32,
+    pub left: u32,
+    /// Whether a segment leads to `right`.
+    pub follows_wall: bool,
+    pub far: Twin,
 }
 
 pub(super) struct Mesh {
     pub points: Vec<Point>,
-    /// Whether every segment is one edge of the mesh, and no two are the same.
+    /// How many of the points are ends of segments. The others are the hull's, and crossings.
+    pub end_count: usize,
+    /// Whether it holds every segment.
     pub sealed: bool,
-    triangles: Vec<Face>,
+    /// The diagonal of the hull, in metres.
+    pub size_m: f64,
+    /// By half-edge.
+    pub ahead: Vec<Ahead>,
     /// An edge that leaves each vertex.
     spokes: Vec<HalfEdge>,
     hints: Hints,
@@ -53,70 +97,26 @@ pub(super) struct Location {
     pub is_interior: bool,
 }
 
-/// Sight through an edge, between the rays to two vertices and without those rays.
-#[derive(Clone, Copy)]
-pub(super) struct ViewCone {
-    /// The edge, as a side of the triangle that sight enters.
-    pub edge: HalfEdge,
-    pub left: u32,
-    pub right: u32,
-}
-
-/// What an expansion reports to.
-pub(super) trait Observer {
-    /// Whether anything of interest can lie between the rays, beyond their two vertices.
-    fn cares(&self, _left: Point, _right: Point) -> bool {
-        true
-    }
-
-    /// Sight enters `triangle` between the rays to `left` and `right`.
-    fn enter(&mut self, _triangle: u32, _left: u32, _right: u32) {}
-
-    /// `vertex` is in sight, with nothing on the way to it.
-    fn see(&mut self, vertex: u32);
-}
-
 impl Mesh {
     /// The mesh of the segments of `map`, which join these `ends`. The `vertices` keep their numbers.
     pub fn new(map: &ObstacleMap, vertices: PointSet, ends: &[[u32; 2]]) -> Result<Self, Failure> {
+        let end_count = vertices.points.len();
         let (cdt, sealed) = triangulate(map, vertices, ends)?;
         let points: Vec<Point> =
             cdt.vertices().map(|at| Point::new(at.data().x, at.data().y)).collect();
-
-        // Vertices are numbered along their rings; so ordered, near triangles are near in memory.
-        let mut faces: Vec<_> = cdt.inner_faces().collect();
-        faces.sort_by_cached_key(|face| {
-            face.vertices().map(|vertex| vertex.index() as u32).into_iter().min()
-        });
-        let mut numbers = vec![OUTSIDE; cdt.num_directed_edges()];
-        for (face, triangle) in faces.iter().zip(0..) {
-            for (edge, side) in face.adjacent_edges().into_iter().zip(0..) {
-                numbers[edge.index()] = triangle * 4 + side;
-            }
-        }
-        let number = |edge: FixedDirectedEdgeHandle| numbers[edge.index()];
-        let mut spokes = vec![OUTSIDE; points.len()];
-        let mut triangles = Vec::with_capacity(faces.len());
-        for edges in faces.iter().map(|face| face.adjacent_edges()) {
-            for edge in edges {
-                spokes[edge.from().index()] = number(edge.fix());
-            }
-            let vertices = edges.map(|edge| edge.from().index() as u32);
-            let twins = edges.map(|edge| {
-                number(edge.fix().rev()) | if edge.is_constraint_edge() { CONSTRAINED } else { 0 }
-            });
-            triangles.push(Face { vertices, twins });
-        }
-        Ok(Self { points, sealed, triangles, spokes, hints: Hints::default() })
+        let (ahead, spokes) = half_edges(&cdt);
+        let (low, high) = Point::extent(points[end_count..].iter().copied());
+        let size_m = low.distance(high);
+        Ok(Self { points, end_count, sealed, size_m, ahead, spokes, hints: Hints::default() })
     }
 
     pub fn triangle_count(&self) -> usize {
-        self.triangles.len()
+        self.ahead.len() / 3
     }
 
     /// Makes [`Self::locate`] quick between `low` and `high`.
     pub fn add_hints(&mut self, low: Point, high: Point) {
-        let side = self.triangles.len().isqrt();
+        let side = (self.triangle_count() / 3).isqrt().max(1);
         let cell_m = ((high.x - low.x).max(high.y - low.y) / side as f64).max(1e-9);
         let mut triangles = vec![0; side * side];
         let mut last = 0;
@@ -146,11 +146,12 @@ impl Mesh {
         loop {
             let sides = self.sides(triangle, point);
             random_state = random_state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            let twins = self.triangles[triangle as usize].twins;
+            let twins = self.face(triangle).twins;
             let is_interior = sides.iter().all(|&side| side > 0.0);
             let order = if random_state >> 31 == 0 { [0, 1, 2] } else { [2, 1, 0] };
-            match order.into_iter().find(|&side| sides[side] < 0.0 && twins[side] != OUTSIDE) {
-                Some(side) => triangle = (twins[side] & !CONSTRAINED) / 4,
+            let exit = |side: usize| twins[side].triangle().filter(|_| sides[side] < 0.0);
+            match order.into_iter().find_map(exit) {
+                Some(next) => triangle = next,
                 None => return Location { triangle, is_interior },
             }
         }
@@ -158,8 +159,8 @@ impl Mesh {
 
     /// Where `point` lies against each side of `triangle`: positive towards the inside.
     #[inline]
-    fn sides(&self, triangle: u32, point: Point) -> [f64; 3] {
-        let [a, b, c] = self.triangles[triangle as usize].vertices.map(|vertex| self.point(vertex));
+    pub fn sides(&self, triangle: u32, point: Point) -> [f64; 3] {
+        let [a, b, c] = self.face(triangle).vertices.map(|vertex| self.point(vertex));
         [point.side_of(a, b), point.side_of(b, c), point.side_of(c, a)]
     }
 
@@ -168,126 +169,95 @@ impl Mesh {
         self.points[vertex as usize]
     }
 
-    /// The vertices and twins of `edge`'s triangle, starting with those of `edge`.
     #[inline]
-    fn turned(&self, edge: HalfEdge) -> Face {
-        let triangle = &self.triangles[edge as usize / 4];
-        let order = [[0, 1, 2], [1, 2, 0], [2, 0, 1], [0, 1, 2]][edge as usize % 4];
+    pub fn face(&self, triangle: u32) -> Face {
+        let [first, second, third] = self.ahead.as_chunks().0[triangle as usize];
         Face {
-            vertices: order.map(|side| triangle.vertices[side]),
-            twins: order.map(|side| triangle.twins[side]),
+            vertices: [second.apex, third.apex, first.apex],
+            twins: [second.left, first.right, first.left],
         }
+    }
+
+    /// The triangles round the end of a segment, anticlockwise.
+    #[inline]
+    pub fn sectors(&self, vertex: u32) -> impl Iterator<Item = Sector> {
+        let first = self.spokes[vertex as usize];
+        let mut next = Some(first);
+        std::iter::from_fn(move || {
+            let spoke = next?;
+            let ahead = self.ahead[spoke as usize];
+            let back = self.ahead[(spoke - spoke % 3 + (spoke + 2) % 3) as usize];
+            next = Some(ahead.left.edge()).filter(|&edge| edge != first);
+            Some(Sector {
+                triangle: spoke / 3,
+                right: back.apex,
+                left: ahead.apex,
+                follows_wall: back.right.is_wall(),
+                far: ahead.right,
+            })
+        })
     }
 
     /// Whether a segment cuts the line from `from`, which is inside `triangle`, to `to`. There is
     /// no answer if the line touches a vertex first, or ends on an edge.
     pub fn cuts(&self, triangle: u32, from: Point, to: Point) -> Option<bool> {
         let side = |vertex: u32| self.point(vertex).side_of(from, to);
-        let sides = self.triangles[triangle as usize].vertices.map(side);
+        let Face { vertices, twins } = self.face(triangle);
+        let sides = vertices.map(side);
         let first = (0..3).find(|&edge| sides[edge] < 0.0 && sides[(edge + 1) % 3] > 0.0)?;
-        let Face { vertices: [mut right, mut left, _], twins: [mut twin, ..] } =
-            self.turned(triangle * 4 + first as u32);
+        let (mut right, mut left, mut twin) =
+            (vertices[first], vertices[(first + 1) % 3], twins[first]);
         loop {
             let end = to.side_of(self.point(right), self.point(left));
             if end >= 0.0 {
                 return (end > 0.0).then_some(false);
             }
-            if twin & CONSTRAINED != 0 {
+            if twin.is_wall() {
                 return Some(true);
             }
-            let Face { vertices: [.., apex], twins } = self.turned(twin);
-            match side(apex) {
+            let ahead = self.ahead[twin.edge() as usize];
+            match side(ahead.apex) {
                 0.0 => return None,
-                beside if beside > 0.0 => (left, twin) = (apex, twins[1]),
-                _ => (right, twin) = (apex, twins[2]),
+                beside if beside > 0.0 => (left, twin) = (ahead.apex, ahead.right),
+                _ => (right, twin) = (ahead.apex, ahead.left),
             }
         }
     }
+}
 
-    /// Reports all that `vertex` sees through the triangles round it that `looks_into` accepts.
-    pub fn expand_from_vertex(
-        &self,
-        vertex: u32,
-        looks_into: impl Fn(Point, Point) -> bool,
-        stack: &mut Vec<ViewCone>,
-        observer: &mut impl Observer,
-    ) {
-        let first = self.spokes[vertex as usize];
-        let mut spoke = first;
-        loop {
-            let Face { vertices: [_, right, left], twins } = self.turned(spoke);
-            observer.see(right);
-            if looks_into(self.point(left), self.point(right)) {
-                observer.enter(spoke / 4, left, right);
-                let cone = ViewCone { edge: twins[1], left, right };
-                self.expand(self.point(vertex), cone, stack, observer);
-            }
-            spoke = twins[2] & !CONSTRAINED;
-            if spoke == first {
-                return;
-            }
+/// What lies ahead of each half-edge of `cdt`, and one that leaves each vertex.
+fn half_edges(cdt: &Cdt) -> (Vec<Ahead>, Vec<HalfEdge>) {
+    // Vertices are numbered along their rings. In order of their least, near triangles are near in
+    // memory.
+    let mut places = vec![0; cdt.num_vertices() + 1];
+    let mut faces = Vec::with_capacity(cdt.num_inner_faces());
+    for edges in cdt.inner_faces().map(|face| face.adjacent_edges()) {
+        let vertices = edges.map(|edge| edge.from().index() as u32);
+        let least = vertices[0].min(vertices[1]).min(vertices[2]);
+        places[least as usize + 1] += 1;
+        faces.push((least, vertices, edges.map(|edge| edge.fix())));
+    }
+    (1..places.len()).for_each(|vertex| places[vertex] += places[vertex - 1]);
+    let mut twins = vec![Twin::HULL; cdt.num_directed_edges()];
+    let mut spokes = vec![0; cdt.num_vertices()];
+    for (key, vertices, edges) in &mut faces {
+        let place = &mut places[*key as usize];
+        (*key, *place) = (*place, *place + 1);
+        for (side, edge) in edges.iter().enumerate() {
+            let number = *key * 3 + side as u32;
+            let is_wall = cdt.is_constraint_edge(edge.as_undirected());
+            twins[edge.rev().index()] = Twin(number | (u32::from(is_wall) * Twin::WALL));
+            spokes[vertices[side] as usize] = number;
         }
     }
-
-    /// Reports all that `eye` sees; `triangle` holds it. An eye on a segment looks to both sides.
-    pub fn expand_from_point(
-        &self,
-        eye: Point,
-        triangle: u32,
-        stack: &mut Vec<ViewCone>,
-        observer: &mut impl Observer,
-    ) {
-        let mut holding = vec![triangle];
-        let mut next = 0;
-        while let Some(&triangle) = holding.get(next) {
-            next += 1;
-            for (side, beside) in (0..).zip(self.sides(triangle, eye)) {
-                let Face { vertices: [right, left, _], twins: [edge, ..] } =
-                    self.turned(triangle * 4 + side);
-                observer.see(right);
-                if beside > 0.0 {
-                    self.expand(eye, ViewCone { edge, left, right }, stack, observer);
-                } else if edge != OUTSIDE && !holding.contains(&((edge & !CONSTRAINED) / 4)) {
-                    holding.push((edge & !CONSTRAINED) / 4);
-                }
-            }
-        }
+    let mut ahead = vec![[Ahead { apex: 0, right: Twin::HULL, left: Twin::HULL }; 3]; faces.len()];
+    for (triangle, vertices, edges) in faces {
+        let twins = edges.map(|edge| twins[edge.index()]);
+        ahead[triangle as usize] = [(1, 2), (2, 0), (0, 1)].map(|(next, last)| Ahead {
+            apex: vertices[last],
+            right: twins[next],
+            left: twins[last],
+        });
     }
-
-    /// Follows sight through `cone`, splitting it at each vertex that comes into view.
-    #[inline]
-    fn expand(
-        &self,
-        eye: Point,
-        cone: ViewCone,
-        stack: &mut Vec<ViewCone>,
-        observer: &mut impl Observer,
-    ) {
-        stack.push(cone);
-        while let Some(ViewCone { mut edge, mut left, right }) = stack.pop() {
-            let (mut left_point, right_point) = (self.point(left), self.point(right));
-            if !observer.cares(left_point, right_point) {
-                continue;
-            }
-            while edge & CONSTRAINED == 0 {
-                observer.enter(edge / 4, left, right);
-                let Face { vertices: [.., apex], twins } = self.turned(edge);
-                let point = self.point(apex);
-                if point.side_of(eye, left_point) >= 0.0 {
-                    edge = twins[1];
-                } else if point.side_of(eye, right_point) <= 0.0 {
-                    edge = twins[2];
-                } else {
-                    observer.see(apex);
-                    if twins[2] & CONSTRAINED == 0 {
-                        stack.push(ViewCone { edge: twins[2], left, right: apex });
-                    }
-                    (edge, left, left_point) = (twins[1], apex, point);
-                    if !observer.cares(left_point, right_point) {
-                        break;
-                    }
-                }
-            }
-        }
-    }
+    (ahead.into_flattened(), spokes)
 }

@@ -1,6 +1,6 @@
 //! Shortest paths within one obstacle map, for any number of queries.
 
-use wideberth_core::Point;
+use wideberth_core::{Coord, Point};
 
 use super::corner::TangentNode;
 use super::graph::{Pivot, SightScratch, TangentGraph, Terminal};
@@ -66,15 +66,34 @@ impl<'a> Router<'a> {
         Ok(Self { graph: TangentGraph::new(map)?, tables: None })
     }
 
-    /// Prepares what `queries` searches will repay.
-    pub(super) fn prepare(&mut self, queries: usize) {
-        if queries >= FEWEST_FOR_TABLES {
-            let (low, high) = self.graph.map.bounds();
-            if let Some(mesh) = &mut self.graph.mesh {
-                mesh.add_hints(low, high);
-            }
-            self.tables = Tables::new(&mut self.graph, queries);
+    /// Prepares what these `queries` will repay.
+    pub(super) fn prepare(&mut self, queries: &[(Coord, Coord)]) {
+        if queries.len() < FEWEST_FOR_TABLES {
+            return;
         }
+        let (map, (low, high)) = (self.graph.map, self.graph.map.bounds());
+        if let Some(mesh) = &mut self.graph.mesh {
+            mesh.add_hints(low, high);
+        }
+        let place = |stop| self.locate(map.projection().project(stop));
+        let places = queries.iter().map(|&(from, to)| [place(from), place(to)]);
+        let places: Vec<_> = places.filter(|&places| !self.are_apart(places)).collect();
+        self.tables = Tables::new(&mut self.graph, &places);
+    }
+
+    /// Where `stop` is in the mesh. One that rounding puts inside a zone counts as on an edge.
+    #[inline]
+    fn locate(&self, stop: Point) -> Option<Location> {
+        let Location { triangle, is_interior } = self.graph.mesh.as_ref()?.locate(stop);
+        let is_interior = is_interior && !self.graph.regions.is_solid(triangle);
+        Some(Location { triangle, is_interior })
+    }
+
+    /// Whether zones shut two stops off from each other, even without their margins.
+    #[inline]
+    fn are_apart(&self, places: [Option<Location>; 2]) -> bool {
+        let regions = places.map(|place| self.graph.regions.at(place?));
+        matches!(regions, [Some(one), Some(other)] if one != other)
     }
 
     pub(super) fn map(&self) -> &'a ObstacleMap<'a> {
@@ -89,9 +108,14 @@ impl<'a> Router<'a> {
         scratch: &mut Scratch,
     ) -> Option<ShortestPath> {
         let graph = &self.graph;
-        let place = graph.mesh.as_ref().map(|mesh| mesh.locate(from));
-        let cut = match (&graph.mesh, place) {
-            (Some(mesh), Some(place)) if place.is_interior => mesh.cuts(place.triangle, from, to),
+        let places = [self.locate(from), self.locate(to)];
+        if self.are_apart(places) {
+            return None;
+        }
+        let cut = match (&graph.mesh, places) {
+            (Some(mesh), [Some(first), Some(last)]) if first.is_interior && last.is_interior => {
+                mesh.cuts(first.triangle, from, to)
+            }
             _ => None,
         };
         if cut == Some(false) && graph.corners.sight_is_proof()
@@ -100,34 +124,37 @@ impl<'a> Router<'a> {
             return Some(ShortestPath { points: vec![from, to], cost: graph.cost(to - from) });
         }
         let Scratch { search, start, goal } = scratch;
-        self.link(start, from, place, &mut search.sight);
-        self.link(goal, to, None, &mut search.sight);
-        if let Some(tables) = &self.tables {
+        let tables = self.tables.as_ref().filter(|tables| tables.serve(graph, places));
+        self.link(start, from, places[0], tables, &mut search.sight);
+        self.link(goal, to, places[1], tables, &mut search.sight);
+        if let Some(tables) = tables {
             tables.landmarks.keep_shared(&mut start.edges, &mut goal.edges);
         }
-        let (nodes, cost) = self.search(search, start, goal)?;
+        let (nodes, cost) = self.search(search, tables, start, goal)?;
         let points = self.waypoints(from, &nodes, to);
         Some(ShortestPath { points, cost })
     }
 
-    /// Makes `stop` the terminal at `at`, whose `place` in the mesh may be known already.
+    /// Makes `stop` the terminal at `at`, which has this `place` in the mesh.
     #[inline]
     fn link(
         &self,
         stop: &mut Terminal,
         at: Point,
         place: Option<Location>,
+        tables: Option<&Tables>,
         sight: &mut SightScratch,
     ) {
         let graph = &self.graph;
         stop.at = at;
         stop.edges.clear();
-        let Some(mesh) = &graph.mesh else {
+        let Some((mesh, place)) = graph.mesh.as_ref().zip(place) else {
             return graph.swept_terminal_edges(stop, sight);
         };
-        let place = place.unwrap_or_else(|| mesh.locate(at));
-        match self.tables.as_ref().and_then(|tables| tables.visibility.as_ref()) {
-            Some(index) if place.is_interior => index.terminal_edges(graph, stop, place.triangle),
+        match tables.and_then(|tables| tables.visibility.as_ref()) {
+            Some(index) if place.is_interior && index.covers(place.triangle) => {
+                index.terminal_edges(graph, stop, place.triangle);
+            }
             _ => graph.terminal_edges_in_mesh(mesh, stop, place, sight),
         }
         graph.wide_terminal_edges(stop);
@@ -136,6 +163,7 @@ impl<'a> Router<'a> {
     fn search(
         &self,
         search: &mut AStar,
+        tables: Option<&Tables>,
         start: &Terminal,
         goal: &Terminal,
     ) -> Option<(Vec<TangentNode>, f64)> {
@@ -145,17 +173,15 @@ impl<'a> Router<'a> {
             let corner = &graph.corners.all[corner];
             graph.cost(goal.at - corner.at) - corner.radius_m * dearest_metre
         };
-        let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match &self.tables {
+        let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match tables {
             Some(tables) => {
-                let by_landmarks = tables.landmarks.bound(&goal.edges);
-                let remaining = |corner| straight(corner, goal).max(by_landmarks(corner));
-                search.run(graph, start, goal, remaining, steps)
+                search.run(graph, start, goal, tables.landmarks.bound(graph, goal), steps)
             }
             None => search.run(graph, start, goal, |corner| straight(corner, goal).max(0.0), steps),
         };
         // A goal that is shut in shows at once from its own side, but from the start only after
         // the whole map. So the two sides take turns, the goal's with the smaller share.
-        let mut steps = if self.tables.is_some() { usize::MAX } else { 2_000 };
+        let mut steps = if tables.is_some() { usize::MAX } else { 2_000 };
         loop {
             match run(start, goal, steps) {
                 SearchEnd::Found(nodes, cost) => return Some((nodes, cost)),

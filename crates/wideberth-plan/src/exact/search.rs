@@ -8,7 +8,7 @@ use super::corner::TangentNode;
 use super::graph::{Adjacency, Pivot, SightScratch, TangentGraph, Terminal, TerminalEdge};
 
 /// The first [`AStar::stride`].
-const FIRST_STRIDE: f64 = 0.003;
+const FIRST_STRIDE: f32 = 0.003;
 const NONE: u32 = u32::MAX;
 const GOAL: TangentNode = TangentNode(NONE);
 
@@ -33,11 +33,13 @@ pub(super) struct AStar {
     settled: Vec<Settled>,
     /// The visits whose estimate is at most `horizon`.
     open: MinQueue,
-    /// The others, with their estimates. Most are never needed, so they stay unsorted.
-    deferred: Vec<(f64, Visit)>,
-    horizon: f64,
+    /// The others. Most are never needed, so they stay unsorted.
+    deferred: Vec<Lead>,
+    /// Those on their way from one to the other.
+    due: Vec<Lead>,
+    horizon: f32,
     /// How far past the best deferred estimate the horizon moves next, as a share of it.
-    stride: f64,
+    stride: f32,
 }
 
 /// What is known of one node.
@@ -61,6 +63,31 @@ const UNSEEN: NodeRecord = NodeRecord {
     best_cost: f64::INFINITY,
 };
 
+/// An edge that may become a visit.
+#[derive(Clone, Copy, Default)]
+struct Lead {
+    /// No path by way of it costs less.
+    estimate: f32,
+    /// The visit that it leaves; `NONE` for the start.
+    parent: u32,
+    /// Its place among the edges from there; `NONE` for the edge to the goal.
+    edge: u32,
+}
+
+/// What a search is about.
+#[derive(Clone, Copy)]
+struct Query<'a> {
+    graph: &'a TangentGraph<'a>,
+    start: &'a Terminal,
+    goal: &'a Terminal,
+}
+
+/// An `f32` that is no greater than `cost`, which is not negative.
+#[inline]
+fn at_most(cost: f64) -> f32 {
+    (cost * (1.0 - f64::from(f32::EPSILON))) as f32
+}
+
 /// One way of arriving at a node, or at the goal.
 #[derive(Clone, Copy)]
 struct Visit {
@@ -71,6 +98,14 @@ struct Visit {
     /// The edge's place in the parent's adjacency; `NONE` for a terminal edge.
     edge: u32,
     known_clear: bool,
+}
+
+impl Visit {
+    /// The cost of the path as far as the angle `leave` of this node's turn.
+    #[inline]
+    fn cost_to(&self, leave: f32, radius_m: f64) -> f64 {
+        self.cost + radius_m * f64::from(leave - self.angle).max(0.0)
+    }
 }
 
 /// An arrival that has been followed on, and the part of the turn that it can reach.
@@ -99,23 +134,14 @@ impl AStar {
         for (edge, place) in goal.edges.iter().zip(0..) {
             self.record(edge.node).goal_edge = place;
         }
-        self.deferred.extend(start.edges.iter().map(|edge| {
-            let (node, cost) = (edge.node.reversed(), f64::from(edge.least_cost.max(0.0)));
-            let known_clear = edge.known_clear;
-            let visit = Visit { cost, node, angle: 0.0, parent: NONE, edge: NONE, known_clear };
-            (cost + remaining(node.corner()), visit)
+        self.deferred.extend(start.edges.iter().zip(0..).map(|(first, edge)| {
+            let least_cost = f64::from(first.least_cost.max(0.0));
+            let estimate = at_most(least_cost + remaining(first.node.corner()));
+            Lead { estimate, parent: NONE, edge }
         }));
-        self.sharpen(graph, 0, || Pivot::stop(start.at), goal.at);
-        while let Some(parent) = self.next(graph) {
-            let mut visit = self.visits[parent as usize];
-            // Few of the start's terminal edges ever come up, so their tangents are worked out only
-            // now.
-            if visit.parent == NONE {
-                let Some((cost, leave)) = graph.tangent_to(visit.node.reversed(), start.at) else {
-                    continue;
-                };
-                (visit.cost, visit.angle) = (cost, -leave);
-            }
+        let query = Query { graph, start, goal };
+        while let Some(parent) = self.next(query) {
+            let visit = self.visits[parent as usize];
             if visit.node != GOAL && self.is_beaten(&visit, graph.radius_m(visit.node)) {
                 continue;
             }
@@ -134,54 +160,28 @@ impl AStar {
             let last_angle = self.settle(&visit, adjacency);
             let first_angle = visit.angle - SAME_ANGLE;
             let radius_m = graph.radius_m(visit.node);
-            let after_turn =
-                |leave: f32| visit.cost + radius_m * f64::from(leave - visit.angle).max(0.0);
-            let goal_edge = goal.edges.get(self.records[visit.node.index()].goal_edge as usize);
-            if let Some(&TerminalEdge { known_clear, .. }) = goal_edge
+            let turns_to = |leave: f32| (first_angle..=last_angle).contains(&leave);
+            if self.records[visit.node.index()].goal_edge != NONE
                 && let Some((cost, leave)) = graph.tangent_to(visit.node, goal.at)
-                && (first_angle..=last_angle).contains(&leave)
+                && turns_to(leave)
             {
-                let cost = after_turn(leave) + cost;
-                let visit = Visit { cost, node: GOAL, angle: 0.0, parent, edge: NONE, known_clear };
-                self.deferred.push((cost, visit));
+                let estimate = at_most(visit.cost_to(leave, radius_m) + cost);
+                self.deferred.push(Lead { estimate, parent, edge: NONE });
             }
             // Bounds are worked out before any is acted on, so that their cache misses overlap.
-            let onward = adjacency.edges.iter().zip(0..);
-            let onward = onward.take_while(|(next, _)| next.leave >= first_angle);
-            let open = onward
-                .filter(|(next, _)| next.leave <= last_angle && next.known_clear() != Some(false));
-            self.deferred.extend(open.map(|(next, edge)| {
-                let cost = after_turn(next.leave) + next.cost;
-                let known_clear = next.known_clear() == Some(true);
-                let visit =
-                    Visit { cost, node: next.to, angle: next.arrive, parent, edge, known_clear };
-                (cost + remaining(next.to.corner()), visit)
+            let (edges, mut first) = (&adjacency.edges, 0);
+            if last_angle < f32::MAX {
+                first = edges.partition_point(|next| next.leave > last_angle);
+            }
+            let taut = edges[first..].iter().take_while(|next| next.leave >= first_angle).count();
+            let onward = edges[first..first + taut].iter().zip(first as u32..);
+            self.deferred.extend(onward.map(|(next, edge)| {
+                let cost = visit.cost_to(next.leave, radius_m) + next.cost;
+                Lead { estimate: at_most(cost + remaining(next.to.corner())), parent, edge }
             }));
-            self.sharpen(graph, first_new, || graph.pivot(visit.node), goal.at);
-            self.promote(first_new, graph);
+            self.promote(first_new, query);
         }
         SearchEnd::Exhausted
-    }
-
-    /// A bound from a wide corner's centre is weak. This measures the deferred visits from `place`
-    /// on, which all leave `from`, from where they join their circles.
-    #[inline]
-    fn sharpen(
-        &mut self,
-        graph: &TangentGraph,
-        place: usize,
-        from: impl Fn() -> Pivot,
-        goal: Point,
-    ) {
-        if !graph.has_wide_corners() {
-            return;
-        }
-        for (estimate, visit) in &mut self.deferred[place..] {
-            if visit.node != GOAL && graph.corners.of(visit.node).is_wide {
-                let onward = graph.cost(goal - graph.arrival(from(), visit.node));
-                *estimate = estimate.max(visit.cost + onward);
-            }
-        }
     }
 
     fn reset(&mut self, nodes: usize) {
@@ -207,30 +207,83 @@ impl AStar {
 
     /// The place of the visit with the least estimate.
     #[inline]
-    fn next(&mut self, graph: &TangentGraph) -> Option<u32> {
+    fn next(&mut self, query: Query) -> Option<u32> {
         loop {
             if let Some((_, place)) = self.open.pop() {
                 return Some(place as u32);
             }
             // As in the queue, bits stand for estimates, since they compare faster.
-            let least = self.deferred.iter().map(|(estimate, _)| estimate.to_bits()).min()?;
-            self.horizon = f64::from_bits(least) * (1.0 + self.stride);
+            let least = self.deferred.iter().map(|lead| lead.estimate.to_bits()).min()?;
+            self.horizon = (f32::from_bits(least) * (1.0 + self.stride)).next_up();
             self.stride = (self.stride * 1.6).min(0.25);
-            self.promote(0, graph);
+            self.promote(0, query);
         }
     }
 
-    /// Queues the deferred visits from `place` on that are within the horizon.
+    /// Queues the deferred leads from `first` on that are within the horizon.
     #[inline]
-    fn promote(&mut self, mut place: usize, graph: &TangentGraph) {
-        while let Some(&(estimate, visit)) = self.deferred.get(place) {
-            if estimate <= self.horizon {
-                self.deferred.swap_remove(place);
-                self.queue(estimate, visit, graph);
+    fn promote(&mut self, first: usize, query: Query) {
+        let leads = &mut self.deferred[first..];
+        if self.due.len() < leads.len() {
+            self.due.resize(2 * leads.len(), Lead::default());
+        }
+        let (mut due, mut kept) = (0, 0);
+        for place in 0..leads.len() {
+            let lead = leads[place];
+            (self.due[due], leads[kept]) = (lead, lead);
+            due += usize::from(lead.estimate <= self.horizon);
+            kept = place + 1 - due;
+        }
+        self.deferred.truncate(first + kept);
+        for place in 0..due {
+            let lead = self.due[place];
+            let Some(visit) = self.follow(lead, query) else { continue };
+            let estimate = f64::from(lead.estimate).max(self.sharper_estimate(&visit, query));
+            if estimate > f64::from(self.horizon) {
+                let estimate = at_most(estimate).max(self.horizon);
+                self.deferred.push(Lead { estimate, ..lead });
             } else {
-                place += 1;
+                self.queue(estimate, visit, query.graph);
             }
         }
+    }
+
+    /// The visit that `lead` makes, unless it has no tangent or is known to be blocked.
+    #[inline]
+    fn follow(&mut self, lead: Lead, Query { graph, start, goal }: Query) -> Option<Visit> {
+        let Lead { parent, edge, .. } = lead;
+        let Some(from) = self.visits.get(parent as usize) else {
+            let TerminalEdge { node, known_clear, .. } = start.edges[edge as usize];
+            let (cost, leave) = graph.tangent_to(node, start.at)?;
+            let (node, angle) = (node.reversed(), -leave);
+            return Some(Visit { cost, node, angle, parent, edge: NONE, known_clear });
+        };
+        let radius_m = graph.radius_m(from.node);
+        if edge == NONE {
+            let last = goal.edges[self.records[from.node.index()].goal_edge as usize];
+            let (cost, leave) = graph.tangent_to(from.node, goal.at)?;
+            let (cost, known_clear) = (from.cost_to(leave, radius_m) + cost, last.known_clear);
+            return Some(Visit { cost, node: GOAL, angle: 0.0, parent, edge, known_clear });
+        }
+        let next = &graph.adjacency(from.node, &mut self.sight).edges[edge as usize];
+        let (cost, status) = (from.cost_to(next.leave, radius_m) + next.cost, next.known_clear());
+        let (node, angle, known_clear) = (next.to, next.arrive, status == Some(true));
+        (status != Some(false)).then_some(Visit { cost, node, angle, parent, edge, known_clear })
+    }
+
+    /// The very cost of a visit to the goal. A bound from a wide corner's centre is weak, so this
+    /// measures from where `visit` joins its circle.
+    #[inline]
+    fn sharper_estimate(&self, visit: &Visit, Query { graph, start, goal }: Query) -> f64 {
+        if visit.node == GOAL {
+            return visit.cost;
+        }
+        if !graph.has_wide_corners() || !graph.corners.of(visit.node).is_wide {
+            return 0.0;
+        }
+        let parent = self.visits.get(visit.parent as usize);
+        let from = parent.map_or(Pivot::stop(start.at), |parent| graph.pivot(parent.node));
+        visit.cost + graph.cost(goal.at - graph.arrival(from, visit.node))
     }
 
     /// Queues `visit`, unless another arrival is known to be as good.
@@ -240,15 +293,14 @@ impl AStar {
             let record = self.record(visit.node);
             // Only an arrival at the same angle is sure to have no blocked angle between it and
             // this one.
-            let estimated = visit.parent == NONE;
-            let comparable = radius_m == 0.0 || !estimated && record.best_angle == visit.angle;
+            let comparable = radius_m == 0.0 || record.best_angle == visit.angle;
             if comparable && visit.cost >= record.best_cost {
                 return;
             }
-            if visit.known_clear && !estimated && visit.cost < record.best_cost {
+            if visit.known_clear && visit.cost < record.best_cost {
                 (record.best_cost, record.best_angle) = (visit.cost, visit.angle);
             }
-            if radius_m > 0.0 && !estimated && self.is_beaten(&visit, radius_m) {
+            if radius_m > 0.0 && self.is_beaten(&visit, radius_m) {
                 return;
             }
         }

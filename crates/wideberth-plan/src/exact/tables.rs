@@ -4,104 +4,179 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::corner::{Corner, TangentNode};
-use super::graph::{Adjacency, SightScratch, TangentGraph};
+use super::corner::TangentNode;
+use super::graph::{Looking, SightScratch, TangentEdge, TangentGraph};
 use super::landmarks::Landmarks;
+use super::mesh::Location;
 use super::visibility::{VisibilityIndex, VisibleRegion};
 
 /// The most visible regions to keep: 28 bytes each, and 16 more while they are sorted.
 const MAX_REGIONS: usize = 10_000_000;
 
-/// The regions that one query repays: sorting this many takes as long as the two expansions that it
-/// saves.
-const REGIONS_PER_QUERY: usize = 4_000;
+/// The triangles that could be expanded in the time that it takes to index one visible region.
+const STEPS_PER_REGION: usize = 3;
+
+/// The triangles that one query repays expanding for the visibility index.
+const INDEX_STEPS_PER_QUERY: usize = 3_000;
 
 /// The triangles that one query repays expanding, to complete the graph.
-const STEPS_PER_QUERY: usize = 150_000;
+const STEPS_PER_QUERY: usize = 300_000;
 
 /// The triangles that could be expanded in the time of one sweep.
-const STEPS_PER_SWEEP: usize = 1_000;
+const STEPS_PER_SWEEP: usize = 2_000;
 
 /// The most edges in a complete graph: 32 bytes each.
 const MAX_EDGES: usize = 12_000_000;
 
+/// How many nodes look out together. More would not stay in the cache.
+const EYES: usize = 16;
+
 pub(super) struct Tables {
     pub landmarks: Landmarks,
     pub visibility: Option<VisibilityIndex>,
+    /// Whether each region of the mesh is prepared.
+    regions: Vec<bool>,
 }
+
+/// Tangents, each with the node that it leaves, and visible regions, each with its triangle.
+type Findings = (Vec<(TangentNode, TangentEdge)>, Vec<(u32, VisibleRegion)>);
 
 impl Tables {
-    /// Completes `graph` and makes its tables, unless `queries` searches would not repay that.
-    pub fn new(graph: &mut TangentGraph, queries: usize) -> Option<Self> {
+    /// Completes `graph` in the regions where `queries` have their stops, and makes its tables,
+    /// unless they would not repay that.
+    pub fn new(graph: &mut TangentGraph, queries: &[[Option<Location>; 2]]) -> Option<Self> {
+        let mut covered = vec![false; graph.mesh.as_ref().map_or(0, |it| it.triangle_count())];
+        let mut regions = vec![false; graph.regions.count];
+        for &place in queries.iter().flatten().flatten() {
+            covered[place.triangle as usize] = true;
+            if let Some(region) = graph.regions.of(place.triangle) {
+                regions[region] = true;
+            }
+        }
         let corners = (0..graph.corners.all.len()).into_par_iter().with_min_len(256);
-        let live: Vec<bool> = corners.map(|corner| has_room(graph, corner)).collect();
+        let is_live = |corner| borders_on(graph, corner, &regions) && graph.has_room(corner);
+        let live: Vec<bool> = corners.map(is_live).collect();
         let nodes = (0..graph.adjacencies.len() as u32).map(TangentNode);
         let nodes: Vec<TangentNode> = nodes.filter(|node| live[node.corner()]).collect();
-        let stride = (nodes.len() / 256).max(30) | 1;
-        let (mut steps, mut sweeps, mut edges, mut sight) = (0, 0, 0, SightScratch::default());
-        for &node in nodes.iter().step_by(stride) {
-            let adjacency = graph.expand(node, &mut sight, |_, _, _| steps += stride);
-            sweeps += stride * usize::from(graph.mesh_for(node).is_none());
-            edges += stride * adjacency.edges.len();
-        }
-        if edges > MAX_EDGES || steps + sweeps * STEPS_PER_SWEEP > queries * STEPS_PER_QUERY {
+        let work = Work::estimate(graph, &nodes, &covered);
+        let steps = work.steps + work.sweeps * STEPS_PER_SWEEP;
+        if work.edges > MAX_EDGES || steps > queries.len() * STEPS_PER_QUERY {
             return None;
         }
-        let with_index = steps <= MAX_REGIONS.min(queries * REGIONS_PER_QUERY);
-        let expanded =
-            nodes.par_chunks(128).map(|nodes| expand_all(graph, nodes, &live, with_index));
-        let (adjacencies, regions): (Vec<_>, Vec<_>) = expanded.unzip();
-        for (adjacency, node) in adjacencies.into_iter().flatten().zip(nodes) {
-            graph.adjacencies[node.index()] = OnceLock::from(adjacency);
-        }
+        let index_steps = work.steps / 2 + work.regions * STEPS_PER_REGION;
+        let with_index = graph.mesh.is_some()
+            && work.regions <= MAX_REGIONS
+            && index_steps <= queries.len() * INDEX_STEPS_PER_QUERY;
+        let find = |sight: &mut SightScratch, nodes: &[TangentNode]| {
+            find(graph, nodes, &live, with_index.then_some(&covered), sight)
+        };
+        let found = nodes.par_chunks(16 * EYES).map_init(SightScratch::default, find);
+        let (tangents, visible): (Vec<_>, Vec<_>) = found.unzip();
+        complete(graph, &live, tangents);
+        let graph = &*graph;
+        let index = |mesh| VisibilityIndex::new(&graph.corners, mesh, covered, visible);
         let (landmarks, visibility) = rayon::join(
-            || Landmarks::new(graph, queries),
-            || {
-                graph
-                    .mesh
-                    .as_ref()
-                    .filter(|_| with_index)
-                    .map(|mesh| VisibilityIndex::new(&graph.corners, mesh, regions))
-            },
+            || Landmarks::new(graph, queries.len()),
+            || graph.mesh.as_ref().filter(|_| with_index).map(index),
         );
-        Some(Self { landmarks, visibility })
+        Some(Self { landmarks, visibility, regions })
+    }
+
+    /// Whether the tables hold all that a route between these `places` can reach.
+    #[inline]
+    pub fn serve(&self, graph: &TangentGraph, places: [Option<Location>; 2]) -> bool {
+        let is_prepared =
+            |place: &Location| graph.regions.at(*place).is_some_and(|it| self.regions[it]);
+        self.regions.is_empty() || places.iter().flatten().any(is_prepared)
     }
 }
 
-/// False only if all of a corner's arc lies within the margin of other segments.
-fn has_room(graph: &TangentGraph, corner: usize) -> bool {
-    let Corner { at, middle, radius_m, .. } = graph.corners.all[corner];
-    if radius_m == 0.0 {
+/// What it takes for every node to look all round.
+#[derive(Default)]
+struct Work {
+    steps: usize,
+    sweeps: usize,
+    edges: usize,
+    /// The visible regions in the triangles that hold stops.
+    regions: usize,
+}
+
+impl Work {
+    fn estimate(graph: &TangentGraph, nodes: &[TangentNode], covered: &[bool]) -> Self {
+        let stride = (nodes.len() / 256).max(30) | 1;
+        let sample: Vec<_> = nodes.iter().copied().step_by(stride).collect();
+        let mut work = Self::default();
+        work.sweeps = stride * sample.iter().filter(|&&it| graph.mesh_for(it).is_none()).count();
+        let enter = |_, triangle: u32, _| {
+            work.steps += stride;
+            work.regions += stride * usize::from(covered[triangle as usize]);
+        };
+        let count = |_, _| work.edges += stride;
+        graph.each_tangent(&sample, Looking::AllRound, &mut SightScratch::default(), enter, count);
+        work
+    }
+}
+
+fn borders_on(graph: &TangentGraph, corner: usize, regions: &[bool]) -> bool {
+    let corner = &graph.corners.all[corner];
+    // A wide circle may reach far beyond the triangles at its centre.
+    let Some(mesh) = graph.mesh.as_ref().filter(|_| !regions.is_empty() && !corner.is_wide) else {
         return true;
-    }
-    let half_turn = middle.cross(graph.corners.segments[corner][0]).clamp(0.0, 1.0).asin();
-    let probes = (half_turn / 0.15).ceil().max(1.0);
-    let stride = half_turn / probes;
-    (0..probes as u32).any(|probe| {
-        let heading = middle.rotated(stride * f64::from(2 * probe + 1) - half_turn);
-        let point = at - heading.left() * radius_m;
-        !graph.map.any_segment_within(point, point, -radius_m * (1e-6 + stride), |_| true)
-    })
+    };
+    mesh.sectors(corner.vertex).filter_map(|it| graph.regions.of(it.triangle)).any(|it| regions[it])
 }
 
-/// The clear edges of `nodes`, and their regions with the triangle of each.
-fn expand_all(
+/// The clear tangents that lead north from `nodes`, and what those see of any `covered` triangles.
+fn find(
     graph: &TangentGraph,
     nodes: &[TangentNode],
     live: &[bool],
-    with_index: bool,
-) -> (Vec<Adjacency>, Vec<(u32, VisibleRegion)>) {
-    let (mut sight, mut adjacencies, mut regions) =
-        (SightScratch::default(), Vec::new(), Vec::new());
-    for &node in nodes {
-        let adjacency = graph.expand(node, &mut sight, |triangle, left, right| {
-            if with_index {
+    covered: Option<&Vec<bool>>,
+    sight: &mut SightScratch,
+) -> Findings {
+    let (mut tangents, mut regions) = (Vec::new(), Vec::new());
+    let mut keep = |from: TangentNode, edge: TangentEdge| {
+        let [here, there] = [from, edge.to].map(|node| graph.corners.of(node).at);
+        let leads_north = (here.y, here.x) < (there.y, there.x);
+        if leads_north && live[edge.to.corner()] && graph.test(from, &edge) {
+            tangents.push((from, edge));
+        }
+    };
+    for nodes in nodes.chunks(EYES) {
+        let Some(covered) = covered else {
+            graph.each_tangent(nodes, Looking::North, sight, |_, _, _| {}, &mut keep);
+            continue;
+        };
+        let enter = |node, triangle: u32, [left, right]: [u32; 2]| {
+            if covered[triangle as usize] {
                 regions.push((triangle, VisibleRegion { node, left, right }));
             }
-        });
-        let mut edges = adjacency.edges.into_vec();
-        edges.retain(|edge| live[edge.to.corner()] && graph.test(node, edge));
-        adjacencies.push(Adjacency { edges: edges.into(), ..adjacency });
+        };
+        graph.each_tangent(nodes, Looking::AllRound, sight, enter, &mut keep);
     }
-    (adjacencies, regions)
+    (tangents, regions)
+}
+
+/// Gives each `live` corner its adjacencies, from `tangents` that come once for both directions.
+fn complete(
+    graph: &mut TangentGraph,
+    live: &[bool],
+    tangents: Vec<Vec<(TangentNode, TangentEdge)>>,
+) {
+    let mut counts = vec![0; graph.adjacencies.len()];
+    for (from, edge) in tangents.iter().flatten() {
+        counts[from.index()] += 1;
+        counts[edge.to.reversed().index()] += 1;
+    }
+    let mut edges: Vec<Vec<TangentEdge>> = counts.into_iter().map(Vec::with_capacity).collect();
+    for (from, edge) in tangents.into_iter().flatten() {
+        edges[edge.to.reversed().index()].push(edge.reversed(from));
+        edges[from.index()].push(edge);
+    }
+    let adjacency = |(node, edges): (usize, Vec<TangentEdge>)| match live[node / 2] {
+        true => OnceLock::from(graph.adjacency_of(TangentNode(node as u32), edges)),
+        false => OnceLock::new(),
+    };
+    graph.adjacencies =
+        edges.into_par_iter().enumerate().with_min_len(512).map(adjacency).collect();
 }

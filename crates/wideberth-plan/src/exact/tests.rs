@@ -1,7 +1,8 @@
 mod brute;
 mod circles;
 mod margins;
-mod random;
+pub mod random;
+mod regions;
 mod tangents;
 
 use wideberth_core::{Airspace, LatLon, Outline, Restriction, Zone};

@@ -1,14 +1,13 @@
 //! The constrained Delaunay triangulation (Chew 1989) of a map's segments, by `spade`.
 
-use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2};
 use wideberth_core::{Point, Space};
 
-use super::occluders;
+use super::noding;
 use crate::point_set::PointSet;
 use crate::{Failure, ObstacleMap};
 
-type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
+pub(super) type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 type Ends = [u32; 2];
 
 /// The distinct ends of the segments of `map`, and the two of each segment. A disc has one twice.
@@ -35,8 +34,8 @@ fn load(vertices: &PointSet, edges: &[Ends]) -> Result<(Cdt, foldhash::HashSet<E
     }
 }
 
-/// The triangulation of a box round the `vertices` and bounds of `map`, and whether every segment
-/// is an edge of its own.
+/// The triangulation of a box round the `vertices` and bounds of `map`, and whether it holds every
+/// segment.
 pub(super) fn triangulate(
     map: &ObstacleMap,
     mut vertices: PointSet,
@@ -50,25 +49,37 @@ pub(super) fn triangulate(
     for corner in [low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)] {
         vertices.number(corner);
     }
-    let (cdt, missing) = load(&vertices, &segments)?;
-    if missing.is_empty() || map.obstacles().space() != Space::Planar {
-        // A segment through another's vertex is split there, and two segments on one line become
-        // one.
-        let is_edge = |ends: &Ends| {
-            let [a, b] = ends.map(|end| FixedVertexHandle::from_index(end as usize));
-            cdt.exists_constraint(a, b)
-        };
-        let sealed = missing.is_empty()
-            && cdt.num_constraints() == segments.len()
-            && segments.iter().all(is_edge);
-        return Ok((cdt, sealed));
+    let may_node = map.obstacles().space() == Space::Planar;
+    let mut cuts =
+        (may_node && overlaps_widely(map)).then(|| noding::cuts(map, |_| true)).flatten();
+    if cuts.is_none() {
+        let (cdt, missing) = load(&vertices, &segments)?;
+        if may_node && !missing.is_empty() {
+            cuts = noding::cuts(map, |place| missing.contains(&ends[place]));
+        }
+        if cuts.is_none() {
+            return Ok((cdt, missing.is_empty()));
+        }
     }
+    let (mut cuts, mut pieces) = (cuts.into_iter().flatten().peekable(), Vec::new());
+    for (place, &[mut from, to]) in ends.iter().enumerate() {
+        while let Some((_, at)) = cuts.next_if(|cut| cut.0 == place) {
+            let next = vertices.number(at);
+            pieces.push([std::mem::replace(&mut from, next), next]);
+        }
+        pieces.push([from, to]);
+    }
+    pieces.retain(has_length);
     // Loading afresh is safe; inserting among constraints can send spade's search in circles.
-    let (lost, mut edges): (Vec<Ends>, Vec<Ends>) =
-        segments.iter().partition(|ends| missing.contains(*ends));
-    let lost: Vec<_> =
-        lost.iter().map(|ends| ends.map(|end| vertices.points[end as usize])).collect();
-    let occluders = occluders::behind(map, &lost).into_iter();
-    edges.extend(occluders.map(|line| line.map(|end| vertices.number(end))).filter(has_length));
-    Ok((load(&vertices, &edges)?.0, false))
+    let (cdt, missing) = load(&vertices, &pieces)?;
+    Ok((cdt, missing.is_empty()))
+}
+
+/// Whether a few segments show zones overlapping, so that a first triangulation would be in vain.
+fn overlaps_widely(map: &ObstacleMap) -> bool {
+    let (obstacles, segments) = (map.obstacles(), map.segments());
+    segments.iter().step_by((segments.len() / 16).max(7) | 1).any(|segment| {
+        let is_other = |part| part != segment.part && obstacles.blocks(part);
+        obstacles.airspace().forbidding(segment.a.into(), is_other).is_some()
+    })
 }

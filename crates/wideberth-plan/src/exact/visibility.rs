@@ -31,6 +31,8 @@ pub(super) struct VisibilityIndex {
     blocks: Vec<Block>,
     /// Where each triangle's blocks begin.
     first: Vec<u32>,
+    /// Whether each triangle has its regions here.
+    covered: Vec<bool>,
     /// The point from which eyes are measured.
     origin: Point,
     /// More than `f32` can misplace a point by, in metres. That near a ray, the leg gets tested.
@@ -38,8 +40,13 @@ pub(super) struct VisibilityIndex {
 }
 
 impl VisibilityIndex {
-    /// Sorts `batches` of regions by the triangle that each comes with.
-    pub fn new(corners: &Corners, mesh: &Mesh, batches: Vec<Vec<(u32, VisibleRegion)>>) -> Self {
+    /// Sorts `batches` of regions by the triangle that each comes with, which is a `covered` one.
+    pub fn new(
+        corners: &Corners,
+        mesh: &Mesh,
+        covered: Vec<bool>,
+        batches: Vec<Vec<(u32, VisibleRegion)>>,
+    ) -> Self {
         let mut ends = vec![0; mesh.triangle_count()];
         for &(triangle, _) in batches.iter().flatten() {
             ends[triangle as usize] += 1;
@@ -64,7 +71,12 @@ impl VisibilityIndex {
             block.nodes[lane] = region.node;
             *place += 1;
         }
-        Self { blocks, first, origin, uncertainty_m: 5e-7 * low.distance(high) as f32 }
+        Self { blocks, first, covered, origin, uncertainty_m: 5e-7 * low.distance(high) as f32 }
+    }
+
+    #[inline]
+    pub fn covers(&self, triangle: u32) -> bool {
+        self.covered[triangle as usize]
     }
 
     /// Adds the nodes that see `stop`, which lies inside `triangle` and off its edges.
