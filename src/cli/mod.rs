@@ -1,18 +1,20 @@
 //! The command line: each subcommand parses, calls the library and prints.
 
 mod batch;
+mod brief;
 mod camera;
 mod check;
 mod clip_outputs;
 mod compare_grid;
 mod compare_moving;
+mod compare_policies;
 mod filter;
 mod inputs;
 mod laboratory;
 pub mod options;
 mod outputs;
 mod plan;
-mod repair;
+mod scenes;
 mod serve;
 mod settings;
 mod simulate;
@@ -41,6 +43,7 @@ enum Command {
     Plan(Box<plan::Args>),
     Survey(Box<survey::Args>),
     Check(Box<check::Args>),
+    Brief(Box<brief::Args>),
     Zones(Box<zones::Args>),
     Batch(Box<batch::Args>),
     Upload(Box<upload::Args>),
@@ -68,6 +71,7 @@ enum Command {
 enum Compare {
     Grid(Box<compare_grid::Args>),
     Moving(Box<compare_moving::Args>),
+    Policies(Box<compare_policies::Args>),
 }
 
 /// How a command ended, if its input was good. Bad input is an `Err`, and exit status 2.
@@ -104,6 +108,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Plan(args) => plan::run(&args),
         Command::Survey(args) => survey::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Brief(args) => brief::run(&args),
         Command::Zones(args) => zones::run(&args),
         Command::Batch(args) => batch::run(&args),
         Command::Upload(args) => upload::run(&args),
@@ -115,6 +120,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Train(args) => train::run(&args),
         Command::Compare(Compare::Grid(args)) => compare_grid::run(&args),
         Command::Compare(Compare::Moving(args)) => compare_moving::run(&args),
+        Command::Compare(Compare::Policies(args)) => compare_policies::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "wideberth", &mut script);

@@ -6,13 +6,17 @@
 mod airspace;
 mod arrays;
 mod batch;
+mod brief;
+mod day;
 mod error;
 mod filters;
 mod grid;
 mod moving;
 mod options;
+mod policies;
 mod problem;
 mod results;
+mod simulation;
 mod survey;
 mod terrain;
 
@@ -25,11 +29,15 @@ mod _native {
     use crate::{
         airspace::{Airspace, read, write},
         batch::batch,
+        brief::Briefing,
+        day::Day,
         filters::{Filter, Tuning, design_filter},
         grid::{GridAgent, GridAgents, LocalEpisode, LocalNetwork, PyGrid},
-        moving::Drones,
+        moving::{Drones, check_scenes, named_scenes},
+        policies::{MovingComparison, MovingPolicy, moving_methods},
         problem::{Problem, position},
         results::{Plan, Repair},
+        simulation::simulate,
         survey::Survey,
         terrain::Terrain,
     };

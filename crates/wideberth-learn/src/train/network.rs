@@ -41,7 +41,7 @@ pub(super) fn for_job(job: &Job) -> Box<dyn Trainer> {
         LearningMethod::Grid(GridMethod::DqnRays) => rounds(RayTrainer::new(job.seed), job),
         LearningMethod::Grid(_) => rounds(LocalTrainer::new(job.seed), job),
         LearningMethod::Policy(method) => {
-            rounds(policy::training::CloningTrainer::new(method, job.recipe, job.seed), job)
+            rounds(policy::training::CloningTrainer::new(method, job), job)
         }
     }
 }
