@@ -3,7 +3,9 @@
 use std::sync::OnceLock;
 
 use crate::ring::{Reading, Ring};
-use crate::{Ball, BallTree, Coord, Ecef, Outline, Restriction, Space, Volume, Zone, one_line};
+use crate::{
+    Ball, BallTree, Capsule, Coord, Ecef, Outline, Restriction, Space, Volume, Zone, one_line,
+};
 
 /// The largest circle, in metres.
 const MAX_RADIUS_M: f64 = 5_000_000.0;
@@ -117,6 +119,13 @@ impl Airspace {
         self.inclusions.iter().copied().for_each(visit);
     }
 
+    /// Calls `visit` on each part whose ball meets `capsule`, and on every inclusion part.
+    #[inline]
+    pub(crate) fn each_meeting(&self, capsule: &Capsule, mut visit: impl FnMut(PartId)) {
+        self.index.each_meeting(capsule, |_, &part| visit(part));
+        self.inclusions.iter().copied().for_each(visit);
+    }
+
     /// The parts of each inclusion zone.
     pub(crate) fn inclusion_zones(&self) -> impl Iterator<Item = &[PartId]> {
         self.inclusions.chunk_by(|&a, &b| self.zone_index(a) == self.zone_index(b))
@@ -184,13 +193,10 @@ impl Airspace {
         let forbids = |&part: &PartId| wanted(part) && self.forbids(part, at);
         let mut found =
             self.inclusion_zones().find(|parts| parts.iter().all(forbids)).map(|p| p[0]);
-        self.index.any(
-            |ball| ball.nears(ecef, 0.0),
-            |part| {
-                found = found.or(Some(*part).filter(forbids));
-                found.is_some()
-            },
-        );
+        self.index.any_meeting(&Capsule::round(ecef, 0.0), |_, part| {
+            found = found.or(Some(*part).filter(forbids));
+            found.is_some()
+        });
         found
     }
 

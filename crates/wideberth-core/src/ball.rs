@@ -4,8 +4,13 @@
 //! antimeridian included. A chord is never longer than the way over the ground, so whatever a
 //! ball test rules out is truly farther away.
 
+mod bundles;
+
+use std::sync::OnceLock;
+
 use crate::point::operator;
 use crate::{Coord, Point, Space, gnomonic};
+use bundles::Bundles;
 
 /// An earth-centred, earth-fixed point, in metres. Planar positions have `z = 0`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -118,6 +123,12 @@ impl Capsule {
         Self { from: a, along, gauge, reach }
     }
 
+    /// All within `reach` of `centre`.
+    #[inline]
+    pub fn round(centre: Ecef, reach: f64) -> Self {
+        Self { from: centre, along: Ecef::default(), gauge: Ecef::default(), reach }
+    }
+
     /// Whether `ball` reaches into the capsule.
     #[inline]
     pub fn meets(&self, ball: &Ball) -> bool {
@@ -142,6 +153,7 @@ pub struct BallTree<T> {
     items: Vec<(Ball, T)>,
     /// In depth-first order, so that a search needs no stack.
     nodes: Vec<BallNode>,
+    bundles: OnceLock<Bundles>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -174,7 +186,7 @@ impl<T> BallTree<T> {
             let bounds = extent(items.iter().map(|item| Ball { radius: 0.0, ..item.0 }));
             split(&mut items, 0, bounds, &mut nodes);
         }
-        Self { items, nodes }
+        Self { items, nodes, bundles: OnceLock::new() }
     }
 
     /// The branch at `place`. The root is at 0, and an empty tree has none.
@@ -207,6 +219,28 @@ impl<T> BallTree<T> {
             }
         }
         false
+    }
+
+    /// Whether `test` holds for an item whose ball meets `capsule`. This is quicker than [`Self::any`].
+    #[inline]
+    pub fn any_meeting<'a>(
+        &'a self,
+        capsule: &Capsule,
+        mut test: impl FnMut(&'a Ball, &'a T) -> bool,
+    ) -> bool {
+        self.bundles.get_or_init(|| Bundles::new(self)).any(capsule, |place| {
+            let (ball, item) = &self.items[place];
+            capsule.meets(ball) && test(ball, item)
+        })
+    }
+
+    /// Calls `visit` on each item whose ball meets `capsule`.
+    #[inline]
+    pub fn each_meeting<'a>(&'a self, capsule: &Capsule, mut visit: impl FnMut(&'a Ball, &'a T)) {
+        self.any_meeting(capsule, |ball, item| {
+            visit(ball, item);
+            false
+        });
     }
 
     /// Calls `visit` on each item whose ball `near` accepts.
@@ -267,6 +301,32 @@ mod tests {
             found.sort_unstable();
             let scanned = balls.iter().filter(|item| capsule.meets(&item.0)).map(|item| item.1);
             assert_eq!(found, scanned.collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn single_precision_loses_no_ball_that_a_capsule_barely_meets() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+        for count in (0..60).chain([400, 3_000]) {
+            for size in [1e-3, 1e2, 1e7] {
+                let mut vector = |size: f64| Ecef([(); 3].map(|()| rng.random_range(-size..size)));
+                let middle = vector(6e6);
+                let ball = |id| (Ball { centre: middle + vector(size), radius: size * 1e-4 }, id);
+                let balls: Vec<_> = (0..count).map(ball).collect();
+                let tree = BallTree::new(balls.clone());
+                for (&(ball, id), length) in balls.iter().zip([0.0, 1e-9, 1.0, 1e4].repeat(20)) {
+                    let from = ball.centre + vector(size / 100.0);
+                    let to = from + vector(size) * length;
+                    let share = (ball.centre - from).dot(Capsule::new(from, to, 0.0).gauge);
+                    let gap = ball.centre.distance(from + (to - from) * share.clamp(0.0, 1.0));
+                    let capsule = Capsule::new(from, to, gap * (1.0 + 1e-12) - ball.radius);
+                    let mut found = Vec::new();
+                    tree.each_meeting(&capsule, |_, &id| found.push(id));
+                    found.sort_unstable();
+                    let scanned = balls.iter().filter(|it| capsule.meets(&it.0)).map(|it| it.1);
+                    assert!(found.contains(&id) && scanned.eq(found));
+                }
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 //! closed form. It shares no search with any planner.
 
 mod approach;
+mod clear_lines;
 mod heights;
 mod hours;
 mod returns;
@@ -14,6 +15,8 @@ pub use approach::Approach;
 pub use returns::{Hazard, Returns};
 pub use spans::Span;
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use crate::airspace::OutlineError;
@@ -22,6 +25,7 @@ use crate::terrain::{HeightRange, TerrainError};
 use crate::{
     Airspace, Coord, Envelope, FlightPlan, Height, Limit, Margins, PartId, Rules, Standing,
 };
+use clear_lines::ClearLines;
 use heights::{Heights, Slice};
 
 /// Something that a flight does wrong.
@@ -122,6 +126,8 @@ pub struct Checker<'a> {
     margins: Margins,
     /// The volumes of inclusion zones that limit the height or the time.
     limiting: Vec<PartId>,
+    /// With a margin, legs seldom recur, so none is kept.
+    clear_lines: Option<Arc<ClearLines>>,
 }
 
 /// A part of a sweep that a zone forbids, at some times or at all.
@@ -144,8 +150,9 @@ impl<'a> Checker<'a> {
     pub fn new(airspace: &'a Airspace, rules: &Rules) -> Self {
         let standings = airspace.zones().iter().map(|zone| rules.standing(zone)).collect();
         let margins = Margins::of_rules(airspace, rules);
+        let (rules, clear_lines) = (rules.clone(), (margins.widest_m() == 0.0).then(Arc::default));
         let mut checker =
-            Self { airspace, rules: rules.clone(), standings, margins, limiting: Vec::new() };
+            Self { airspace, rules, standings, margins, limiting: Vec::new(), clear_lines };
         let limits = |&part: &PartId| {
             checker.forbids(part)
                 && (has_height_limits(airspace, part) || !airspace.zone(part).schedule.is_always())
@@ -349,7 +356,12 @@ impl<'a> Checker<'a> {
     ) -> Result<Vec<Encounter>, TerrainError> {
         let margins = self.margins.widened(sweep.spread_m);
         let mut found = Vec::new();
-        for span in self.airspace.spans(sweep.from, sweep.to, margins, |part| self.forbids(part)) {
+        let find = || self.airspace.spans(sweep.from, sweep.to, margins, |part| self.forbids(part));
+        let spans = match &self.clear_lines {
+            Some(lines) if sweep.from != sweep.to => lines.spans(sweep, find),
+            _ => find(),
+        };
+        for span in spans {
             if self.meets_heights(envelope, sweep, &span, heights)? {
                 found.push(self.encounter(span));
             }

@@ -14,8 +14,8 @@ mod simplify;
 mod tests;
 
 use wideberth_core::{
-    Ball, BallTree, Checker, Coord, Gnomonic, Margins, PartId, Point, Space, Span, Standing,
-    tolerance_m,
+    Ball, BallTree, Capsule, Checker, Coord, Gnomonic, Margins, PartId, Point, Space, Span,
+    Standing, tolerance_m,
 };
 
 use crate::obstacle_map::Ellipse;
@@ -221,7 +221,9 @@ fn refined_path(
     for closer in REFINEMENTS {
         let ball = |at: Point| (Ball { centre: at.into(), radius: 12.0 * spacing_m / closer }, ());
         let corridor = BallTree::new(costs.breakpoints(&path).into_iter().map(ball).collect());
-        let near = |ball: &Ball| corridor.any(|it| it.nears(ball.centre, ball.radius), |()| true);
+        let near = |ball: &Ball| {
+            corridor.any_meeting(&Capsule::round(ball.centre, ball.radius), |_, ()| true)
+        };
         let samples = borders::sample(costs, spacing_m / closer, &near);
         path = search::cheapest(costs, &samples, &[path]);
     }

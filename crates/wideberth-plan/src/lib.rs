@@ -14,6 +14,7 @@ pub mod rrt;
 pub mod shorten;
 pub mod survey;
 pub mod tour;
+mod triangulation;
 
 pub use exact::Exact;
 pub use flight::{Cruise, Diversion, Flight, NoRoute, Planning, Turnpoint};

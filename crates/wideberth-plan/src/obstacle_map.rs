@@ -248,14 +248,11 @@ impl<'a> ObstacleMap<'a> {
         mut test: impl FnMut(&Segment) -> bool,
     ) -> bool {
         let capsule = Capsule::new(a.into(), b.into(), extra_m);
-        self.index().0.any(
-            |ball| capsule.meets(ball),
-            |&index| {
-                let segment = &self.segments[index as usize];
-                let distance_m = segment.reach_m + extra_m;
-                distance_m > 0.0 && segment.is_within(a, b, distance_m) && test(segment)
-            },
-        )
+        self.index().0.any_meeting(&capsule, |_, &index| {
+            let segment = &self.segments[index as usize];
+            let distance_m = segment.reach_m + extra_m;
+            distance_m > 0.0 && segment.is_within(a, b, distance_m) && test(segment)
+        })
     }
 
     /// Runs `find` in the plane, and returns its route from `from` to `to` as rounded positions.

@@ -1,6 +1,5 @@
 //! Distinct points, as a triangulation needs them.
 
-use spade::Point2;
 use wideberth_core::Point;
 
 /// Points, numbered in the order first seen.
@@ -17,16 +16,11 @@ impl PointSet {
     }
 
     pub fn number(&mut self, point: Point) -> u32 {
-        // The triangulation takes no subnormal coordinate, and -0 is the same place as 0.
+        // Products of tiny coordinates would underflow, and -0 is the same place as 0.
         let [x, y] = [point.x, point.y].map(|value| if value.abs() < 1e-30 { 0.0 } else { value });
         *self.numbers.entry([x, y].map(f64::to_bits)).or_insert_with(|| {
             self.points.push(Point::new(x, y));
             self.points.len() as u32 - 1
         })
-    }
-
-    /// The points for `spade`, in order of their numbers.
-    pub fn vertices(&self) -> Vec<Point2<f64>> {
-        self.points.iter().map(|point| Point2::new(point.x, point.y)).collect()
     }
 }

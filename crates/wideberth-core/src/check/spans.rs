@@ -50,8 +50,7 @@ impl Airspace {
         for stretch in Stretch::of_leg(self.space(), from, to) {
             let mut scan = LegScan::new(self, &stretch);
             let capsule = stretch.capsule(widest_m + scan.tolerance);
-            let near = |ball: &_| capsule.meets(ball);
-            self.each_near(near, |part| {
+            self.each_meeting(&capsule, |part| {
                 scan.margin_m = margins.of(part);
                 if wanted(part) && (scan.margin_m == widest_m || scan.is_near(part)) {
                     scan.part(part);

@@ -33,7 +33,7 @@ impl Rings {
     /// Whether one of the discs holds `at`.
     #[inline]
     pub fn surely_hold(&self, at: Point) -> bool {
-        self.cores.any(|ball| ball.nears(at.into(), 0.0), |_| true)
+        self.cores.any_meeting(&Capsule::round(at.into(), 0.0), |_, _| true)
     }
 
     /// Where the leg from `a` to `b` is within a ring of `zones`.
@@ -48,15 +48,11 @@ impl Rings {
             [-half, half].map(|end| (gauge.dot(offset) + end).clamp(0.0, 1.0))
         };
         let mut sure = Vec::new();
-        let mut pending = Vec::from_iter((length_m > 0.0).then_some(0));
-        while let Some(branch) = pending.pop().and_then(|place| self.cores.branch(place)) {
-            if capsule.meets(branch.ball) {
-                pending.extend(branch.forks.into_iter().flatten());
-                for &(ball, part) in branch.items.iter().filter(|item| capsule.meets(&item.0)) {
-                    let [from, to] = chord(&ball, 0.0);
-                    sure.push(Span { part, from, to });
-                }
-            }
+        if length_m > 0.0 {
+            self.cores.each_meeting(&capsule, |ball, &part| {
+                let [from, to] = chord(ball, 0.0);
+                sure.push(Span { part, from, to });
+            });
         }
         let mut sure = merged(sure);
         let may_add = |part: PartId| {

@@ -4,12 +4,12 @@
 //! however far away. A leg is priced only when its lower bound comes to the head of the queue.
 
 use foldhash::HashSet;
-use spade::{DelaunayTriangulation, Point2, Triangulation};
 use wideberth_core::{MinQueue, Point};
 
 use super::borders::SteinerPoint;
 use super::cost_map::CostMap;
 use crate::point_set::PointSet;
+use crate::triangulation::{Edge, Triangulation};
 
 /// The cheapest path found through `samples`. `seeds` are clear paths with the same two ends, and
 /// the result costs no more than any of them.
@@ -64,13 +64,18 @@ impl SteinerGraph {
     }
 
     fn link_neighbours(&mut self) {
-        let vertices = self.nodes.vertices();
-        let Ok(mesh) = DelaunayTriangulation::<Point2<f64>>::bulk_load_stable(vertices) else {
+        let (low, high) = Point::extent(self.nodes.points.iter().copied());
+        // The corners of so wide a box take few links from the outermost samples.
+        let room = Point::new(1.0, 1.0) * (100.0 * low.distance(high) + 1.0);
+        let Some(mesh) = Triangulation::new(self.nodes.points.clone(), low - room, high + room)
+        else {
             return;
         };
-        for edge in mesh.undirected_edges() {
-            let [a, b] = edge.vertices().map(|vertex| vertex.index());
-            self.link(a, b);
+        for edge in (0..mesh.edge_count() as Edge).step_by(2) {
+            let [a, b] = [edge, edge ^ 1].map(|it| mesh.origin(it) as usize);
+            if a.max(b) < self.links.len() {
+                self.link(a, b);
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ use wideberth_core::{Ball, Coord, Ecef, Gnomonic, Point, Space};
 
 use super::{Exact, Router, Scratch};
 use crate::obstacle_map::Ellipse;
+use crate::triangulation::morton;
 use crate::{Failure, ObstacleMap, Obstacles, Planner};
 
 /// Geographic queries share a map only within tiles of this size, to keep its projection true.
@@ -112,9 +113,8 @@ fn in_z_order(queries: &[(Coord, Coord)], places: &mut [usize]) {
     let cells_per_unit = 255.0 / (high.x - low.x).max(high.y - low.y);
     places.sort_by_cached_key(|&place| {
         let [from, to] = stops(place).map(|stop| (stop - low) * cells_per_unit);
-        let cells = [from.x, from.y, to.x, to.y].map(|cell| cell as u32);
-        let bits = (0..8).rev().flat_map(|bit| cells.map(|cell| cell >> bit & 1));
-        bits.fold(0, |key, bit| key << 1 | bit)
+        let pair = |one: f64, other: f64| morton(one as u16, other as u16) as u16;
+        morton(pair(from.x, to.x), pair(from.y, to.y))
     });
 }
 

@@ -76,12 +76,15 @@ impl Corner {
     /// sideways `shift_m`. Most corners in sight have none, which shows without a square root.
     #[inline]
     pub fn sides_for(&self, apart: Point, shift_m: f64) -> Range<u32> {
-        let slack_m = 1.5 * shift_m + HAIR_M;
-        let (across_m, along_m) = (self.middle.cross(apart).abs(), self.middle.dot(apart));
-        let squared = apart.length_squared();
-        let grazes = (across_m - slack_m).max(0.0).powi(2) <= self.half_turn.powi(2) * squared;
+        let (slack_m, along_m) = (slack_m(shift_m), self.middle.dot(apart));
         let (is_ahead, is_behind) = (along_m > slack_m + 1e-3, along_m < -slack_m - 1e-3);
-        u32::from(is_behind)..u32::from(grazes) * (2 - u32::from(is_ahead))
+        u32::from(is_behind)..u32::from(self.grazes(apart, shift_m)) * (2 - u32::from(is_ahead))
+    }
+
+    #[inline]
+    fn grazes(&self, apart: Point, shift_m: f64) -> bool {
+        let excess_m = self.middle.cross(apart).abs() - slack_m(shift_m);
+        excess_m * excess_m.abs() <= self.half_turn.powi(2) * apart.length_squared()
     }
 
     /// How far through its turn `node` is on `heading`, as a sine that is 0 halfway. There is none
@@ -92,6 +95,12 @@ impl Corner {
         (sine.abs() <= self.half_turn && node.turn() * self.middle.dot(heading) >= -1e-9)
             .then_some(sine)
     }
+}
+
+/// More than a sideways shift of `shift_m` can move the far end of a tangent.
+#[inline]
+fn slack_m(shift_m: f64) -> f64 {
+    1.5 * shift_m + HAIR_M
 }
 
 /// The heading and length of the line that leaves a circle about `from` and joins one about `to`,
@@ -267,6 +276,15 @@ impl Corners {
             });
             self.owned.push(owned);
         }
+    }
+
+    /// False only if no corner at `vertex` has [`Corner::sides_for`] these arguments. It takes no
+    /// branch that is hard to predict.
+    #[inline]
+    pub fn may_graze(&self, vertex: u32, apart: Point, shift_m: f64) -> bool {
+        let Range { start, end } = self.at(vertex);
+        let grazes = self.all.get(start as usize).is_some_and(|it| it.grazes(apart, shift_m));
+        end - start + u32::from(grazes) > 1
     }
 
     /// Whether a line of sight is a clear leg, with no disc to test it against.

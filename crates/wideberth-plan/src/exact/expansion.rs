@@ -107,6 +107,8 @@ pub(super) struct Expansion {
     sightings: Padded<Sighting>,
     cones: Padded<Cone>,
     next_cones: Padded<Cone>,
+    /// The places of the sightings that are wanted.
+    wanted: Padded<u32>,
     sectors: Vec<(Sector, bool)>,
     holding: Vec<u32>,
 }
@@ -117,8 +119,14 @@ impl Expansion {
         (self.sightings.count, self.cones.count) = (0, 0);
     }
 
-    /// All that `eye` sees from its `place`. An eye on a segment looks to both sides.
-    pub fn seen_from(&mut self, mesh: &Mesh, eye: Point, place: Location) -> &[Sighting] {
+    /// What `eye` sees from its `place` and `wants`. An eye on a segment looks to both sides.
+    #[inline]
+    pub fn seen_from(
+        &mut self,
+        mesh: &Mesh,
+        (eye, place): (Point, Location),
+        wants: impl Fn(&Sighting) -> bool,
+    ) -> impl Iterator<Item = &Sighting> {
         self.clear();
         self.eyes.push(Eye { at: eye, field: Field::default(), node: TangentNode(0) });
         self.holding.clear();
@@ -143,7 +151,7 @@ impl Expansion {
         while self.cones.count > 0 {
             self.advance::<false>(mesh);
         }
-        self.sightings.as_slice()
+        self.sift(wants).map(|(_, seen)| seen)
     }
 
     /// Adds the eye of `node` at its `vertex`, which looks through the sectors that are open.
@@ -183,12 +191,13 @@ impl Expansion {
         }
     }
 
-    /// What each of the eyes added sees within its field. `enter` is told each further triangle.
+    /// What each of the eyes added sees within its field and `wants`. `enter` is told each further triangle.
     #[inline]
     pub fn seen_in_fields(
         &mut self,
         mesh: &Mesh,
         mut enter: impl FnMut(TangentNode, u32, [u32; 2]),
+        wants: impl Fn(&Sighting) -> bool,
     ) -> impl Iterator<Item = (TangentNode, &Sighting)> {
         while self.cones.count > 0 {
             for cone in self.cones.as_slice() {
@@ -202,8 +211,23 @@ impl Expansion {
             }
             self.advance::<true>(mesh);
         }
-        let within = self.sightings.as_slice().iter().filter(|seen| seen.outcode == 0);
-        within.map(|seen| (self.eyes[usize::from(seen.eye)].node, seen))
+        self.sift(move |seen| (seen.outcode == 0) & wants(seen))
+    }
+
+    /// The sightings that `wants` accepts, which it does at random, each with the node that sees it.
+    #[inline]
+    fn sift(
+        &mut self,
+        wants: impl Fn(&Sighting) -> bool,
+    ) -> impl Iterator<Item = (TangentNode, &Sighting)> {
+        let (sightings, eyes) = (self.sightings.as_slice(), &self.eyes);
+        let (places, mut count) = (self.wanted.with_spare(sightings.len()), 0);
+        for (seen, place) in sightings.iter().zip(0..) {
+            places[count] = place;
+            count += usize::from(wants(seen));
+        }
+        let wanted = places[..count].iter().map(|&place| &sightings[place as usize]);
+        wanted.map(|seen| (eyes[usize::from(seen.eye)].node, seen))
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use wideberth_core::tolerance::{HAIR_M, PLANNER_M};
 
 use super::blocking;
 use super::corner::{Corner, Corners, TangentNode, tangent};
-use super::expansion::{Expansion, Field};
+use super::expansion::{Expansion, Field, Sighting};
 use super::horizon::{Fan, Horizon};
 use super::mesh::{Location, Mesh, Sector};
 use super::regions::Regions;
@@ -97,6 +97,8 @@ pub(super) enum Looking {
     AllRound,
     /// At least those to corners further north. Every other is one of these from its far end.
     North,
+    /// The same, though it looks into every triangle that it can see.
+    NorthAndAround,
 }
 
 /// The edge between a stop and a node in its sight, if they have a tangent.
@@ -283,7 +285,9 @@ impl<'a> TangentGraph<'a> {
         scratch: &mut SightScratch,
     ) {
         let (at, known_clear) = (stop.at, self.corners.sight_is_proof() && place.is_interior);
-        for seen in scratch.expansion.seen_from(mesh, at, place) {
+        let margin_m = self.map.least_margin_m();
+        let wants = |seen: &Sighting| self.corners.may_graze(seen.vertex, seen.offset, margin_m);
+        for seen in scratch.expansion.seen_from(mesh, (at, place), wants) {
             for place in self.corners.at(seen.vertex) {
                 let corner = &self.corners.all[place as usize];
                 if corner.is_wide {
@@ -368,7 +372,12 @@ impl<'a> TangentGraph<'a> {
             expansion.look_from(mesh, (node, corner.vertex), field, is_open, &mut enter);
         }
         let Some(mesh) = &self.mesh else { return };
-        for (node, seen) in expansion.seen_in_fields(mesh, enter) {
+        let shift_m = 2.0 * self.map.least_margin_m();
+        let least_y = if looking == Looking::AllRound { f64::NEG_INFINITY } else { 0.0 };
+        let wants = |seen: &Sighting| {
+            (seen.offset.y >= least_y) & self.corners.may_graze(seen.vertex, seen.offset, shift_m)
+        };
+        for (node, seen) in expansion.seen_in_fields(mesh, enter, wants) {
             let from = (node, self.corners.of(node));
             for place in self.corners.at(seen.vertex) {
                 let there = &self.corners.all[place as usize];

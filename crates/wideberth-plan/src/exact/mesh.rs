@@ -3,11 +3,11 @@
 //! A segment that crosses another may be left out. That lets sight leak and costs time, but hides
 //! nothing.
 
-use spade::Triangulation;
 use wideberth_core::Point;
 
-use super::triangulate::{Cdt, triangulate};
+use super::triangulate::triangulate;
 use crate::point_set::PointSet;
+use crate::triangulation::Triangulation;
 use crate::{Failure, ObstacleMap};
 
 /// Side `edge % 3` of triangle `edge / 3`, going anticlockwise.
@@ -101,10 +101,9 @@ impl Mesh {
     /// The mesh of the segments of `map`, which join these `ends`. The `vertices` keep their numbers.
     pub fn new(map: &ObstacleMap, vertices: PointSet, ends: &[[u32; 2]]) -> Result<Self, Failure> {
         let end_count = vertices.points.len();
-        let (cdt, sealed) = triangulate(map, vertices, ends)?;
-        let points: Vec<Point> =
-            cdt.vertices().map(|at| Point::new(at.data().x, at.data().y)).collect();
-        let (ahead, spokes) = half_edges(&cdt);
+        let (triangulation, sealed) = triangulate(map, vertices, ends)?;
+        let (ahead, spokes) = half_edges(&triangulation);
+        let points = triangulation.points;
         let (low, high) = Point::extent(points[end_count..].iter().copied());
         let size_m = low.distance(high);
         Ok(Self { points, end_count, sealed, size_m, ahead, spokes, hints: Hints::default() })
@@ -225,39 +224,38 @@ impl Mesh {
     }
 }
 
-/// What lies ahead of each half-edge of `cdt`, and one that leaves each vertex.
-fn half_edges(cdt: &Cdt) -> (Vec<Ahead>, Vec<HalfEdge>) {
+/// What lies ahead of each half-edge of `source`, and one that leaves each vertex.
+fn half_edges(source: &Triangulation) -> (Vec<Ahead>, Vec<HalfEdge>) {
     // Vertices are numbered along their rings. In order of their least, near triangles are near in
     // memory.
-    let mut places = vec![0; cdt.num_vertices() + 1];
-    let mut faces = Vec::with_capacity(cdt.num_inner_faces());
-    for edges in cdt.inner_faces().map(|face| face.adjacent_edges()) {
-        let vertices = edges.map(|edge| edge.from().index() as u32);
-        let least = vertices[0].min(vertices[1]).min(vertices[2]);
+    let mut places = vec![0; source.points.len() + 1];
+    let mut faces = Vec::with_capacity(2 * source.points.len());
+    for edges in source.triangles() {
+        let least = source.origin(edges[0]);
         places[least as usize + 1] += 1;
-        faces.push((least, vertices, edges.map(|edge| edge.fix())));
+        faces.push((least, edges));
     }
     (1..places.len()).for_each(|vertex| places[vertex] += places[vertex - 1]);
-    let mut twins = vec![Twin::HULL; cdt.num_directed_edges()];
-    let mut spokes = vec![0; cdt.num_vertices()];
-    for (key, vertices, edges) in &mut faces {
+    let mut twins = vec![Twin::HULL; source.edge_count()];
+    let mut spokes = vec![0; source.points.len()];
+    for (key, edges) in &mut faces {
         let place = &mut places[*key as usize];
         (*key, *place) = (*place, *place + 1);
-        for (side, edge) in edges.iter().enumerate() {
+        for (side, &edge) in edges.iter().enumerate() {
             let number = *key * 3 + side as u32;
-            let is_wall = cdt.is_constraint_edge(edge.as_undirected());
-            twins[edge.rev().index()] = Twin(number | (u32::from(is_wall) * Twin::WALL));
-            spokes[vertices[side] as usize] = number;
+            twins[edge as usize ^ 1] =
+                Twin(number | (u32::from(source.is_wall(edge)) * Twin::WALL));
+            spokes[source.origin(edge) as usize] = number;
         }
     }
     let mut ahead = vec![[Ahead { apex: 0, right: Twin::HULL, left: Twin::HULL }; 3]; faces.len()];
-    for (triangle, vertices, edges) in faces {
-        let twins = edges.map(|edge| twins[edge.index()]);
-        ahead[triangle as usize] = [(1, 2), (2, 0), (0, 1)].map(|(next, last)| Ahead {
-            apex: vertices[last],
-            right: twins[next],
-            left: twins[last],
-        });
+    for (triangle, edges) in faces {
+        let side = |next: usize, last: usize| Ahead {
+            apex: source.origin(edges[last]),
+            right: twins[edges[next] as usize],
+            left: twins[edges[last] as usize],
+        };
+        ahead[triangle as usize] = [side(1, 2), side(2, 0), side(0, 1)];
     }
     (ahead.into_flattened(), spokes)
 }

@@ -5,7 +5,9 @@ use wideberth_core::tolerance::SAME_ANGLE;
 use wideberth_core::{MinQueue, Point};
 
 use super::corner::TangentNode;
-use super::graph::{Adjacency, Pivot, SightScratch, TangentGraph, Terminal, TerminalEdge};
+use super::graph::{
+    Adjacency, Pivot, SightScratch, TangentEdge, TangentGraph, Terminal, TerminalEdge,
+};
 
 /// The first [`AStar::stride`].
 const FIRST_STRIDE: f32 = 0.003;
@@ -27,6 +29,8 @@ pub(super) enum SearchEnd {
 pub(super) struct AStar {
     pub sight: SightScratch,
     records: Vec<NodeRecord>,
+    /// Where routes bend on the corners themselves, the best [`arrival_key`] of each.
+    cheapest: Vec<u64>,
     /// Records with another stamp are left over from earlier searches.
     stamp: u32,
     visits: Vec<Visit>,
@@ -37,6 +41,8 @@ pub(super) struct AStar {
     deferred: Vec<Lead>,
     /// Those on their way from one to the other.
     due: Vec<Lead>,
+    /// The places of the edges that are worth a lead.
+    sifted: Vec<u32>,
     horizon: f32,
     /// How far past the best deferred estimate the horizon moves next, as a share of it.
     stride: f32,
@@ -82,10 +88,31 @@ struct Query<'a> {
     goal: &'a Terminal,
 }
 
+/// `buffer`, grown to at least `count` items.
+#[inline]
+fn with_room<T: Clone + Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
+    if buffer.len() < count {
+        buffer.resize(2 * count, T::default());
+    }
+    buffer
+}
+
 /// An `f32` that is no greater than `cost`, which is not negative.
 #[inline]
 fn at_most(cost: f64) -> f32 {
     (cost * (1.0 - f64::from(f32::EPSILON))) as f32
+}
+
+/// Orders arrivals at a corner by cost, after those of later searches, so that none need be erased.
+#[inline]
+fn arrival_key(stamp: u32, cost: f64) -> u64 {
+    u64::from(!stamp) << 32 | u64::from((cost as f32).to_bits())
+}
+
+/// Whether an arrival costs more than the `cheapest`, by more than rounding could explain.
+#[inline]
+fn is_dearer(arrival: u64, cheapest: u64) -> bool {
+    arrival - 2 > cheapest
 }
 
 /// One way of arriving at a node, or at the goal.
@@ -155,6 +182,10 @@ impl AStar {
                 return SearchEnd::Unfinished;
             }
             steps -= 1;
+            if graph.corners.sight_is_proof() {
+                let cheapest = &mut self.cheapest[visit.node.corner()];
+                *cheapest = arrival_key(self.stamp, visit.cost).min(*cheapest);
+            }
             let adjacency = graph.adjacency(visit.node, &mut self.sight);
             let first_new = self.deferred.len();
             let last_angle = self.settle(&visit, adjacency);
@@ -175,18 +206,36 @@ impl AStar {
             }
             let taut = edges[first..].iter().take_while(|next| next.leave >= first_angle).count();
             let onward = edges[first..first + taut].iter().zip(first as u32..);
-            self.deferred.extend(onward.map(|(next, edge)| {
-                let cost = visit.cost_to(next.leave, radius_m) + next.cost;
-                Lead { estimate: at_most(cost + remaining(next.to.corner())), parent, edge }
-            }));
+            let cost_by = |next: &TangentEdge| visit.cost_to(next.leave, radius_m) + next.cost;
+            let lead = |(next, edge): (&TangentEdge, u32)| Lead {
+                estimate: at_most(cost_by(next) + remaining(next.to.corner())),
+                parent,
+                edge,
+            };
+            if graph.corners.sight_is_proof() {
+                // A shortest path is shortest to each of its corners, whichever side it passes.
+                let (places, mut count) = (with_room(&mut self.sifted, taut), 0);
+                for (next, edge) in onward {
+                    let arrival = arrival_key(self.stamp, visit.cost + next.cost);
+                    let cheapest = &mut self.cheapest[next.to.corner()];
+                    places[count] = edge;
+                    count += usize::from(!is_dearer(arrival, *cheapest));
+                    *cheapest = arrival.min(*cheapest);
+                }
+                let kept = places[..count].iter().map(|&edge| (&edges[edge as usize], edge));
+                self.deferred.extend(kept.map(lead));
+            } else {
+                self.deferred.extend(onward.map(lead));
+            }
             self.promote(first_new, query);
         }
         SearchEnd::Exhausted
     }
 
     fn reset(&mut self, nodes: usize) {
-        if self.records.len() != nodes || self.stamp == u32::MAX {
+        if self.records.len() != nodes || self.stamp == u32::MAX - 1 {
             (self.records, self.stamp) = (vec![UNSEEN; nodes], 0);
+            self.cheapest = vec![u64::MAX; nodes / 2];
         }
         self.stamp += 1;
         self.visits.clear();
@@ -224,9 +273,7 @@ impl AStar {
     #[inline]
     fn promote(&mut self, first: usize, query: Query) {
         let leads = &mut self.deferred[first..];
-        if self.due.len() < leads.len() {
-            self.due.resize(2 * leads.len(), Lead::default());
-        }
+        with_room(&mut self.due, leads.len());
         let (mut due, mut kept) = (0, 0);
         for place in 0..leads.len() {
             let lead = leads[place];
@@ -300,7 +347,7 @@ impl AStar {
             if visit.known_clear && visit.cost < record.best_cost {
                 (record.best_cost, record.best_angle) = (visit.cost, visit.angle);
             }
-            if radius_m > 0.0 && self.is_beaten(&visit, radius_m) {
+            if self.is_beaten(&visit, radius_m) {
                 return;
             }
         }
@@ -312,7 +359,11 @@ impl AStar {
     #[inline]
     fn is_beaten(&self, visit: &Visit, radius_m: f64) -> bool {
         let record = &self.records[visit.node.index()];
-        if radius_m == 0.0 && visit.cost > record.best_cost {
+        let arrival = arrival_key(self.stamp, visit.cost);
+        if radius_m == 0.0
+            && (visit.cost > record.best_cost
+                || is_dearer(arrival, self.cheapest[visit.node.corner()]))
+        {
             return true;
         }
         let mut next = record.settled;

@@ -152,7 +152,7 @@ fn find(
                 regions.push((triangle, VisibleRegion { node, left, right }));
             }
         };
-        graph.each_tangent(nodes, Looking::AllRound, sight, enter, &mut keep);
+        graph.each_tangent(nodes, Looking::NorthAndAround, sight, enter, &mut keep);
     }
     (tangents, regions)
 }

@@ -1,37 +1,20 @@
-//! The constrained Delaunay triangulation (Chew 1989) of a map's segments, by `spade`.
+//! The triangulation of a map, with a wall on every segment that it can hold.
 
-use spade::{ConstrainedDelaunayTriangulation, Point2};
 use wideberth_core::{Point, Space};
 
 use super::noding;
 use crate::point_set::PointSet;
+use crate::triangulation::Triangulation;
 use crate::{Failure, ObstacleMap};
 
-pub(super) type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 type Ends = [u32; 2];
 
 /// The distinct ends of the segments of `map`, and the two of each segment. A disc has one twice.
 pub(super) fn number_ends(map: &ObstacleMap) -> (PointSet, Vec<Ends>) {
-    let mut vertices = PointSet::with_capacity(map.segments().len() + 4);
+    let mut vertices = PointSet::with_capacity(map.segments().len());
     let ends = map.segments().iter().map(|it| [it.a, it.b].map(|end| vertices.number(end)));
     let ends = ends.collect();
     (vertices, ends)
-}
-
-fn has_length([a, b]: &Ends) -> bool {
-    a != b
-}
-
-/// The triangulation with `edges`, and those left out for crossing others, in both directions.
-fn load(vertices: &PointSet, edges: &[Ends]) -> Result<(Cdt, foldhash::HashSet<Ends>), Failure> {
-    let mut missing = foldhash::HashSet::default();
-    let edges = edges.iter().map(|ends| ends.map(|end| end as usize)).collect();
-    let leave_out =
-        |[a, b]: [usize; 2]| missing.extend([[a as u32, b as u32], [b as u32, a as u32]]);
-    match Cdt::try_bulk_load_cdt(vertices.vertices(), edges, leave_out) {
-        Ok(cdt) => Ok((cdt, missing)),
-        Err(error) => Err(Failure::GaveUp(format!("the zones cannot be triangulated: {error}"))),
-    }
 }
 
 /// The triangulation of a box round the `vertices` and bounds of `map`, and whether it holds every
@@ -40,25 +23,28 @@ pub(super) fn triangulate(
     map: &ObstacleMap,
     mut vertices: PointSet,
     ends: &[Ends],
-) -> Result<(Cdt, bool), Failure> {
-    let segments: Vec<Ends> = ends.iter().copied().filter(has_length).collect();
+) -> Result<(Triangulation, bool), Failure> {
     let (low, high) =
         Point::extent(vertices.points.iter().copied().chain(<[Point; 2]>::from(map.bounds())));
     let room = Point::new(1.0, 1.0) * (low.distance(high) * 0.01 + map.least_margin_m() + 1.0);
-    let (low, high) = (low - room, high + room);
-    for corner in [low, Point::new(high.x, low.y), high, Point::new(low.x, high.y)] {
-        vertices.number(corner);
-    }
+    // The triangulation, and whether each of `edges` is left out for crossing another.
+    let load = |vertices: &PointSet, edges: &[Ends]| {
+        let mut mesh = Triangulation::new(vertices.points.clone(), low - room, high + room)
+            .ok_or_else(|| Failure::GaveUp("the zones cannot be triangulated".into()))?;
+        let missing: Vec<bool> = edges.iter().map(|&[a, b]| !mesh.add_wall(a, b)).collect();
+        Ok((mesh, missing))
+    };
     let may_node = map.obstacles().space() == Space::Planar;
     let mut cuts =
         (may_node && overlaps_widely(map)).then(|| noding::cuts(map, |_| true)).flatten();
     if cuts.is_none() {
-        let (cdt, missing) = load(&vertices, &segments)?;
-        if may_node && !missing.is_empty() {
-            cuts = noding::cuts(map, |place| missing.contains(&ends[place]));
+        let (mesh, missing) = load(&vertices, ends)?;
+        let is_sealed = !missing.contains(&true);
+        if may_node && !is_sealed {
+            cuts = noding::cuts(map, |place| missing[place]);
         }
         if cuts.is_none() {
-            return Ok((cdt, missing.is_empty()));
+            return Ok((mesh, is_sealed));
         }
     }
     let (mut cuts, mut pieces) = (cuts.into_iter().flatten().peekable(), Vec::new());
@@ -69,10 +55,8 @@ pub(super) fn triangulate(
         }
         pieces.push([from, to]);
     }
-    pieces.retain(has_length);
-    // Loading afresh is safe; inserting among constraints can send spade's search in circles.
-    let (cdt, missing) = load(&vertices, &pieces)?;
-    Ok((cdt, missing.is_empty()))
+    let (mesh, missing) = load(&vertices, &pieces)?;
+    Ok((mesh, !missing.contains(&true)))
 }
 
 /// Whether a few segments show zones overlapping, so that a first triangulation would be in vain.

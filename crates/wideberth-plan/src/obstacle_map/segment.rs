@@ -75,6 +75,6 @@ impl SegmentIndex {
     /// Calls `visit` on each segment whose ball is within `distance_m` of the leg from `a` to `b`.
     pub fn each_near(&self, a: Point, b: Point, distance_m: f64, mut visit: impl FnMut(usize)) {
         let capsule = Capsule::new(a.into(), b.into(), distance_m);
-        self.0.each(|ball| capsule.meets(ball), |&index| visit(index as usize));
+        self.0.each_meeting(&capsule, |_, &index| visit(index as usize));
     }
 }
