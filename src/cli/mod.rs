@@ -10,6 +10,7 @@ mod compare_moving;
 mod compare_policies;
 mod filter;
 mod inputs;
+mod job;
 mod laboratory;
 pub mod options;
 mod outputs;
@@ -24,6 +25,7 @@ mod terrain;
 mod track;
 mod train;
 mod upload;
+mod waiting;
 mod zones;
 
 use std::io::{self, Write};
@@ -31,7 +33,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// Plans the shortest drone route that stays clear of no-fly zones, checked leg by leg.
+/// Plans drone routes and surveys that stay clear of no-fly zones, checked as they will be flown.
 #[derive(Parser)]
 #[command(
     name = "wideberth",
@@ -48,6 +50,7 @@ enum Command {
     Batch(Box<batch::Args>),
     Upload(Box<upload::Args>),
     Serve(Box<serve::Args>),
+    Job(Box<job::Args>),
     Simulate(Box<simulate::Args>),
     Filter(Box<filter::Args>),
     Track(Box<track::Args>),
@@ -85,7 +88,13 @@ enum Outcome {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    match dispatch(Command::parse()) {
+    let command = Command::parse();
+    if !matches!(command, Command::Serve(_) | Command::Upload(_)) {
+        waiting::begin();
+    }
+    let outcome = dispatch(command);
+    waiting::end();
+    match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::NotClear) => ExitCode::from(1),
         Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -113,6 +122,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Batch(args) => batch::run(&args),
         Command::Upload(args) => upload::run(&args),
         Command::Serve(args) => serve::run(&args),
+        Command::Job(args) => job::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Filter(args) => filter::run(&args),
         Command::Track(args) => track::run(&args),

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The largest circle, in metres.
-const MAX_RADIUS_M: f64 = 5_000_000.0;
+pub const MAX_RADIUS_M: f64 = 5_000_000.0;
 
 /// A zone whose outline cannot be used.
 #[derive(Debug, thiserror::Error)]

@@ -45,7 +45,7 @@ mod write;
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor};
 use std::path::Path;
@@ -90,6 +90,9 @@ pub struct ZoneFile {
     pub zones: Vec<Zone>,
     /// The open lines, if the options keep them.
     pub lines: Vec<Vec<Coord>>,
+    /// The names and messages in every language, where there are several, by each zone's identifier
+    /// or else its name.
+    pub translations: BTreeMap<String, String>,
     /// The other records.
     pub skipped: Vec<Skipped>,
     /// What the user should be told: skipped records and safe defaults. Each is one line, and
@@ -124,6 +127,7 @@ impl ZoneFile {
             self.zones.append(&mut other.zones);
         }
         self.lines.append(&mut other.lines);
+        self.translations.append(&mut other.translations);
         self.skipped.append(&mut other.skipped);
         self.warnings.append(&mut other.warnings);
         self.mappings.append(&mut other.mappings);
@@ -163,6 +167,22 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<ZoneFile, ZoneError> {
     };
     outcome.map_err(|fault| fault.in_file(&name))?;
     require_zones(&name, out.finish())
+}
+
+/// Bytes for which [`parse`] gives the zones that [`read`] does: the file's own, or for a shapefile
+/// a zip archive of it and then its companions.
+pub fn packed(path: &Path) -> Result<Vec<u8>, ZoneError> {
+    let bytes = file::read(path)?;
+    if geopackage::recognises(&bytes) {
+        geopackage::require_finished(path).map_err(|it| it.in_file(&path.display().to_string()))?;
+    }
+    if !shapefile::recognises(&bytes) {
+        return Ok(bytes);
+    }
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let companions = shapefile::COMPANIONS.into_iter().zip(shapefile::companions_of(path)?);
+    let members = [("shp", Some(bytes))].into_iter().chain(companions);
+    Ok(file::zip(members.filter_map(|(kind, it)| Some((format!("{stem}.{kind}"), it?)))))
 }
 
 /// The file at `path` with its first bytes in the buffer, unless it is a pipe, too large or
