@@ -27,6 +27,11 @@ const LARGE_ROW: &str = "100,000 queries in monaco_10000";
 /// How many single queries a cold figure is the mean of.
 const COLD_QUERIES: usize = 8;
 
+/// By what share a route may be longer than the crate's. The crate works in `f32`, and its margins cut
+/// corners. Round arcs, wideberth promises 0.1%.
+const ALLOWANCES: [(&str, f64); 3] =
+    [("Among polygons", 1e-4), ("Among circles", 1e-3), ("With a margin", 2e-2)];
+
 /// One figure of wideberth and of the crate.
 type Pair = [f64; 2];
 
@@ -43,11 +48,11 @@ fn main() -> Result<()> {
     let worlds = worlds::all(data.as_ref(), Path::new(env!("CARGO_TARGET_TMPDIR")), seed)?;
     println!("| World | Whole run, ms | | Median query, µs | | One query from cold, ms | |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
-    let (mut rows, mut longer) = (Vec::new(), 0);
+    let (mut rows, mut compared) = (Vec::new(), Excesses::default());
     for world in worlds.iter().filter(|world| is_wanted(world.name)) {
         let queries = world.queries(BATCH, seed)?;
         let runs = Run::pair(world, &queries, 7)?;
-        longer += count_longer(world, &runs);
+        compared.add(world, &runs);
         let mut cold = [0.0; 2];
         for query in queries.chunks(1).take(COLD_QUERIES) {
             for (mean, run) in cold.iter_mut().zip(Run::pair(world, query, 3)?) {
@@ -67,10 +72,20 @@ fn main() -> Result<()> {
     if let Some(world) = worlds.iter().find(|it| LARGE_ROW.ends_with(it.name))
         && is_wanted(LARGE_ROW)
     {
-        let [whole, median] = large_batch(world, seed, &mut longer)?.map(cells);
+        let [whole, median] = large_batch(world, seed, &mut compared)?.map(cells);
         println!("| {LARGE_ROW} | {whole} | {median} | | |");
     }
-    println!("\nRoutes that are longer than the crate's, or that only it finds: {longer}.");
+    println!("\n| Routes | Allowance | Compared | Longer, or not found | Greatest excess |");
+    println!("|---|--:|--:|--:|--:|");
+    for ((kind, allowance), excesses) in ALLOWANCES.into_iter().zip(compared.0) {
+        let longer = excesses.iter().filter(|&&excess| excess > allowance).count();
+        let greatest = 100.0 * excesses.iter().copied().fold(0.0, f64::max);
+        println!(
+            "| {kind} | {}% | {} | {longer} | {greatest:.4}% |",
+            100.0 * allowance,
+            excesses.len()
+        );
+    }
     Ok(())
 }
 
@@ -81,7 +96,7 @@ fn cells([ours, theirs]: Pair) -> String {
 
 /// The whole run and the median query. The crate would take minutes, so its whole run is
 /// extrapolated from two shorter ones.
-fn large_batch(world: &World, seed: u64, longer: &mut usize) -> Result<[Pair; 2]> {
+fn large_batch(world: &World, seed: u64, compared: &mut Excesses) -> Result<[Pair; 2]> {
     const SAMPLE: usize = 4_000;
     let queries = world.queries(LARGE_BATCH, seed)?;
     let ours = Run::of(Program::Wideberth, world, &queries)?;
@@ -90,19 +105,21 @@ fn large_batch(world: &World, seed: u64, longer: &mut usize) -> Result<[Pair; 2]
     let searching = (sample.millis - prepared.millis) * (LARGE_BATCH / SAMPLE) as f64;
     let pairs =
         [[ours.millis, prepared.millis + searching], [&ours, &sample].map(Run::median_micros)];
-    *longer += count_longer(world, &[ours, sample]);
+    compared.add(world, &[ours, sample]);
     Ok(pairs)
 }
 
-fn count_longer(world: &World, [ours, theirs]: &[Run; 2]) -> usize {
-    // The crate works in f32, and its margins cut corners. Round arcs, wideberth promises 0.1%.
-    let allowance = match world.name.contains("circles") {
-        _ if world.margin_m > 0.0 => 0.02,
-        true => 1e-3,
-        false => 1e-4,
-    };
-    let is_longer = |(ours, theirs): &(&Option<f64>, &Option<f64>)| {
-        theirs.is_some_and(|theirs| ours.is_none_or(|ours| ours > theirs * (1.0 + allowance)))
-    };
-    ours.lengths.iter().zip(&theirs.lengths).filter(is_longer).count()
+/// By what share each route is longer than the crate's, under each of the [`ALLOWANCES`].
+#[derive(Default)]
+struct Excesses([Vec<f64>; 3]);
+
+impl Excesses {
+    fn add(&mut self, world: &World, [ours, theirs]: &[Run; 2]) {
+        let kind =
+            if world.margin_m > 0.0 { 2 } else { usize::from(world.name.contains("circles")) };
+        let excess = |(ours, theirs): (&Option<f64>, &Option<f64>)| {
+            theirs.map(|theirs| ours.unwrap_or(f64::INFINITY) / theirs - 1.0)
+        };
+        self.0[kind].extend(ours.lengths.iter().zip(&theirs.lengths).filter_map(excess));
+    }
 }

@@ -358,7 +358,9 @@ impl<'a> Checker<'a> {
         let mut found = Vec::new();
         let find = || self.airspace.spans(sweep.from, sweep.to, margins, |part| self.forbids(part));
         let spans = match &self.clear_lines {
-            Some(lines) if sweep.from != sweep.to => lines.spans(sweep, find),
+            Some(lines) if sweep.from != sweep.to => {
+                lines.spans([sweep.from, sweep.to], sweep.spread_m, find)
+            }
             _ => find(),
         };
         for span in spans {

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
 use super::Span;
-use crate::envelope::Sweep;
+use crate::Coord;
 
 /// So many sets seldom keep a thread waiting.
 const SHARDS: usize = 16;
@@ -16,16 +16,20 @@ const SHARDS: usize = 16;
 /// A set is emptied at this size, which bounds them all to about 20 MB.
 const MOST_IN_SHARD: usize = 28_000;
 
-/// The bits of a sweep's ends and spread.
+/// The bits of a line's ends and spread.
 type Line = [u64; 5];
 
 #[derive(Debug, Default)]
 pub(super) struct ClearLines([Mutex<HashSet<Line>>; SHARDS]);
 
 impl ClearLines {
-    /// What `find` gives for `sweep`, unless it has given nothing for the same line before.
-    pub fn spans(&self, sweep: &Sweep, find: impl FnOnce() -> Vec<Span>) -> Vec<Span> {
-        let Sweep { from, to, spread_m, .. } = *sweep;
+    /// What `find` gives for the line between two ends, unless it has given nothing for it before.
+    pub fn spans(
+        &self,
+        [from, to]: [Coord; 2],
+        spread_m: f64,
+        find: impl FnOnce() -> Vec<Span>,
+    ) -> Vec<Span> {
         let line = [from.x, from.y, to.x, to.y, spread_m].map(f64::to_bits);
         let shard = &self.0[FixedState::default().hash_one(line[0] ^ line[3]) as usize % SHARDS];
         let known = || shard.lock().unwrap_or_else(PoisonError::into_inner);
@@ -47,7 +51,7 @@ impl ClearLines {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Airspace, Coord, Outline, Restriction, Space, Zone};
+    use crate::{Airspace, Outline, Restriction, Space, Zone};
 
     #[test]
     fn only_the_very_line_that_was_clear_is_spared_a_test() {
@@ -55,24 +59,21 @@ mod tests {
         let zones = vec![Zone::new("mast", Restriction::Prohibited, mast)];
         let (airspace, lines) =
             (Airspace::new(Space::Planar, zones).unwrap(), ClearLines::default());
-        let line = |[x0, y0, x1, y1, spread_m]: [f64; 5]| Sweep {
-            spread_m,
-            ..Sweep::line(Coord::new(x0, y0), Coord::new(x1, y1), [0.0; 2])
-        };
-        let spans =
-            |it: Sweep| lines.spans(&it, || airspace.spans(it.from, it.to, it.spread_m, |_| true));
-        let clear = [0.0, 0.0, 10.0, 0.0, 0.0];
-        assert!(spans(line(clear)).is_empty());
-        assert!(lines.spans(&line(clear), || panic!("it is tested again")).is_empty());
-        for changed in 0..5 {
-            let (mut other, mut is_tested) = (clear, false);
-            other[changed] += 4.0;
-            lines.spans(&line(other), || {
+        let is_tested = |[x0, y0, x1, y1, spread_m]: [f64; 5]| {
+            let (from, to, mut is_tested) = (Coord::new(x0, y0), Coord::new(x1, y1), false);
+            lines.spans([from, to], spread_m, || {
                 is_tested = true;
-                airspace.spans(line(other).from, line(other).to, other[4], |_| true)
+                airspace.spans(from, to, spread_m, |_| true)
             });
-            assert!(is_tested);
-            assert_eq!(spans(line(other)).is_empty(), [0, 2].contains(&changed));
+            is_tested
+        };
+        let clear = [0.0, 0.0, 10.0, 0.0, 0.0];
+        assert!(is_tested(clear) && !is_tested(clear));
+        for (changed, meets_mast) in [false, true, false, true, true].into_iter().enumerate() {
+            let mut other = clear;
+            other[changed] += 4.0;
+            assert!(is_tested(other));
+            assert_eq!(is_tested(other), meets_mast);
         }
     }
 }

@@ -11,7 +11,9 @@ use wideberth_core::Point;
 use wideberth_core::tolerance::HAIR_M;
 
 use super::corner::TangentNode;
+use super::coverage::Coverage;
 use super::mesh::{Face, HalfEdge, Location, Mesh, Sector, Twin};
+use super::visibility::VisibleRegion;
 
 /// Four half-planes about an eye, outside which nothing is of interest.
 #[derive(Clone, Copy, Default)]
@@ -100,6 +102,19 @@ impl<T: Copy + Default> Padded<T> {
     }
 }
 
+impl Padded<u32> {
+    /// Puts first the places of the `items` that `wants` accepts, which it does at random, and counts them.
+    #[inline]
+    fn sift<T>(&mut self, items: &[T], wants: impl Fn(&T) -> bool) -> usize {
+        let (places, mut count) = (self.with_spare(items.len()), 0);
+        for (item, place) in items.iter().zip(0..) {
+            places[count] = place;
+            count += usize::from(wants(item));
+        }
+        count
+    }
+}
+
 /// The memory of an expansion, reused from one to the next.
 #[derive(Default)]
 pub(super) struct Expansion {
@@ -107,10 +122,14 @@ pub(super) struct Expansion {
     sightings: Padded<Sighting>,
     cones: Padded<Cone>,
     next_cones: Padded<Cone>,
-    /// The places of the sightings that are wanted.
+    /// The places of the sightings or cones that are wanted.
     wanted: Padded<u32>,
     sectors: Vec<(Sector, bool)>,
     holding: Vec<u32>,
+    /// How many triangles cones have crossed so far.
+    pub steps: usize,
+    /// What nodes have seen of a coverage so far.
+    pub regions: Vec<VisibleRegion>,
 }
 
 impl Expansion {
@@ -155,7 +174,6 @@ impl Expansion {
     }
 
     /// Adds the eye of `node` at its `vertex`, which looks through the sectors that are open.
-    /// `enter` is told each of those, with the vertices to its left and right.
     #[inline]
     pub fn look_from(
         &mut self,
@@ -163,7 +181,7 @@ impl Expansion {
         (node, vertex): (TangentNode, u32),
         field: Field,
         is_open: impl Fn(&Sector) -> bool,
-        enter: &mut impl FnMut(TangentNode, u32, [u32; 2]),
+        coverage: Option<&Coverage>,
     ) {
         let (at, eye, first) = (mesh.point(vertex), self.eyes.len() as u16, self.sightings.count);
         self.eyes.push(Eye { at, field, node });
@@ -182,8 +200,8 @@ impl Expansion {
             let [left, right] = [if index + 1 < count { index + 1 } else { 0 }, index];
             let outcode = |place: usize| self.sightings.items[first + place].outcode;
             let is_in_field = outcode(left) & outcode(right) == 0;
-            if is_open {
-                enter(node, sector.triangle, [sector.left, sector.right]);
+            if let Some(coverage) = coverage.filter(|it| is_open && it.has_box(sector.triangle)) {
+                self.note_region(mesh, coverage, sector.triangle, [first + left, first + right]);
             }
             if is_open && is_in_field && !sector.far.is_wall() {
                 self.look_through(sector.far, first + left, first + right);
@@ -191,42 +209,59 @@ impl Expansion {
         }
     }
 
-    /// What each of the eyes added sees within its field and `wants`. `enter` is told each further triangle.
+    /// What each of the eyes added sees within its field and `wants`.
     #[inline]
     pub fn seen_in_fields(
         &mut self,
         mesh: &Mesh,
-        mut enter: impl FnMut(TangentNode, u32, [u32; 2]),
+        coverage: Option<&Coverage>,
         wants: impl Fn(&Sighting) -> bool,
     ) -> impl Iterator<Item = (TangentNode, &Sighting)> {
         while self.cones.count > 0 {
-            for cone in self.cones.as_slice() {
-                let [left, right] =
-                    [cone.left, cone.right].map(|it| &self.sightings.items[it as usize]);
-                enter(
-                    self.eyes[usize::from(left.eye)].node,
-                    cone.edge / 3,
-                    [left.vertex, right.vertex],
-                );
+            if let Some(coverage) = coverage {
+                let count =
+                    self.wanted.sift(self.cones.as_slice(), |it| coverage.has_box(it.edge / 3));
+                for place in 0..count {
+                    let Cone { edge, left, right } =
+                        self.cones.items[self.wanted.items[place] as usize];
+                    self.note_region(mesh, coverage, edge / 3, [left as usize, right as usize]);
+                }
             }
             self.advance::<true>(mesh);
         }
         self.sift(move |seen| (seen.outcode == 0) & wants(seen))
     }
 
-    /// The sightings that `wants` accepts, which it does at random, each with the node that sees it.
+    /// Keeps the region of `triangle` between the rays to two sightings, unless it misses `coverage`.
+    #[inline(always)]
+    fn note_region(
+        &mut self,
+        mesh: &Mesh,
+        coverage: &Coverage,
+        triangle: u32,
+        [left, right]: [usize; 2],
+    ) {
+        let (left, right) = (&self.sightings.items[left], &self.sightings.items[right]);
+        let Eye { at, node, .. } = self.eyes[usize::from(left.eye)];
+        if coverage.may_meet(mesh, triangle, at, [left.offset, right.offset]) {
+            self.regions.push(VisibleRegion {
+                triangle,
+                node,
+                left: left.vertex,
+                right: right.vertex,
+            });
+        }
+    }
+
+    /// The sightings that `wants` accepts, each with the node that sees it.
     #[inline]
     fn sift(
         &mut self,
         wants: impl Fn(&Sighting) -> bool,
     ) -> impl Iterator<Item = (TangentNode, &Sighting)> {
         let (sightings, eyes) = (self.sightings.as_slice(), &self.eyes);
-        let (places, mut count) = (self.wanted.with_spare(sightings.len()), 0);
-        for (seen, place) in sightings.iter().zip(0..) {
-            places[count] = place;
-            count += usize::from(wants(seen));
-        }
-        let wanted = places[..count].iter().map(|&place| &sightings[place as usize]);
+        let count = self.wanted.sift(sightings, wants);
+        let wanted = self.wanted.items[..count].iter().map(|&place| &sightings[place as usize]);
         wanted.map(|seen| (eyes[usize::from(seen.eye)].node, seen))
     }
 
@@ -240,7 +275,7 @@ impl Expansion {
     fn advance<const IN_FIELDS: bool>(&mut self, mesh: &Mesh) {
         let (cones, eyes) = (self.cones.as_slice(), &self.eyes[..]);
         let (mut seen, mut onward) = (self.sightings.count, 0);
-        self.next_cones.count = 0;
+        (self.next_cones.count, self.steps) = (0, self.steps + cones.len());
         let next = self.next_cones.with_spare(2 * cones.len());
         let sightings = self.sightings.with_spare(cones.len());
         let (aheads, points, only_eye) = (&mesh.ahead[..], &mesh.points[..], eyes[0]);

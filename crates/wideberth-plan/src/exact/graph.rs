@@ -11,6 +11,7 @@ use wideberth_core::tolerance::{HAIR_M, PLANNER_M};
 
 use super::blocking;
 use super::corner::{Corner, Corners, TangentNode, tangent};
+use super::coverage::Coverage;
 use super::expansion::{Expansion, Field, Sighting};
 use super::horizon::{Fan, Horizon};
 use super::mesh::{Location, Mesh, Sector};
@@ -33,7 +34,7 @@ const QUADRATURE: [(f64, f64); 3] =
 /// Memory that one search for tangents leaves to the next.
 #[derive(Default)]
 pub(super) struct SightScratch {
-    expansion: Expansion,
+    pub expansion: Expansion,
     horizon: Horizon,
 }
 
@@ -97,8 +98,6 @@ pub(super) enum Looking {
     AllRound,
     /// At least those to corners further north. Every other is one of these from its far end.
     North,
-    /// The same, though it looks into every triangle that it can see.
-    NorthAndAround,
 }
 
 /// The edge between a stop and a node in its sight, if they have a tangent.
@@ -323,7 +322,7 @@ impl<'a> TangentGraph<'a> {
         self.adjacencies[node.index()].get_or_init(|| {
             let mut edges = Vec::new();
             let keep = |_, edge| edges.push(edge);
-            self.each_tangent(&[node], Looking::AllRound, scratch, |_, _, _| {}, keep);
+            self.each_tangent(&[node], Looking::AllRound, scratch, None, keep);
             self.adjacency_of(node, edges)
         })
     }
@@ -348,28 +347,34 @@ impl<'a> TangentGraph<'a> {
         Adjacency { edges: edges.into(), blocked_angles: blocked.into() }
     }
 
-    /// Gives `keep` the tangents out of `nodes` that may be clear. `enter` is told each triangle that
-    /// a node looks into, and between which vertices.
+    /// Gives `keep` the tangents out of `nodes` that may be clear. What they see of a `coverage` is left
+    /// in the scratch.
     pub fn each_tangent(
         &self,
         nodes: &[TangentNode],
         looking: Looking,
         scratch: &mut SightScratch,
-        mut enter: impl FnMut(TangentNode, u32, [u32; 2]),
+        coverage: Option<&Coverage>,
         mut keep: impl FnMut(TangentNode, TangentEdge),
     ) {
         let SightScratch { expansion, horizon } = scratch;
+        let reach = if coverage.is_some() { Looking::AllRound } else { looking };
         expansion.clear();
         for &node in nodes {
-            let corner = self.corners.of(node);
             let add = |to| self.edge(node, to).into_iter().for_each(|edge| keep(node, edge));
             let Some(mesh) = self.mesh_for(node) else {
                 horizon.sweep(self.map, &self.corners, Fan::of_node(&self.corners, node), add);
                 continue;
             };
             self.each_wide_joined(node, add);
-            let (field, is_open) = (self.field(mesh, node, looking), self.openings(mesh, node));
-            expansion.look_from(mesh, (node, corner.vertex), field, is_open, &mut enter);
+            let (field, is_open) = (self.field(mesh, node, reach), self.openings(mesh, node));
+            expansion.look_from(
+                mesh,
+                (node, self.corners.of(node).vertex),
+                field,
+                is_open,
+                coverage,
+            );
         }
         let Some(mesh) = &self.mesh else { return };
         let shift_m = 2.0 * self.map.least_margin_m();
@@ -377,7 +382,7 @@ impl<'a> TangentGraph<'a> {
         let wants = |seen: &Sighting| {
             (seen.offset.y >= least_y) & self.corners.may_graze(seen.vertex, seen.offset, shift_m)
         };
-        for (node, seen) in expansion.seen_in_fields(mesh, enter, wants) {
+        for (node, seen) in expansion.seen_in_fields(mesh, coverage, wants) {
             let from = (node, self.corners.of(node));
             for place in self.corners.at(seen.vertex) {
                 let there = &self.corners.all[place as usize];

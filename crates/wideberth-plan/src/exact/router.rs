@@ -6,7 +6,7 @@ use super::corner::TangentNode;
 use super::graph::{Pivot, SightScratch, TangentGraph, Terminal};
 use super::mesh::Location;
 use super::search::{AStar, SearchEnd};
-use super::tables::Tables;
+use super::tables::{Stop, Tables};
 use super::waypoints;
 use crate::{Failure, ObstacleMap};
 
@@ -75,10 +75,12 @@ impl<'a> Router<'a> {
         if let Some(mesh) = &mut self.graph.mesh {
             mesh.add_hints(low, high);
         }
-        let place = |stop| self.locate(map.projection().project(stop));
-        let places = queries.iter().map(|&(from, to)| [place(from), place(to)]);
-        let places: Vec<_> = places.filter(|&places| !self.are_apart(places)).collect();
-        self.tables = Tables::new(&mut self.graph, &places);
+        let stops = |&(from, to): &(Coord, Coord)| {
+            [from, to].map(|stop| map.projection().project(stop)).map(|at| (at, self.locate(at)))
+        };
+        let are_joined = |stops: &[Stop; 2]| !self.are_apart(stops.map(|stop| stop.1));
+        let queries: Vec<_> = queries.iter().map(stops).filter(are_joined).collect();
+        self.tables = Tables::new(&mut self.graph, &queries);
     }
 
     /// Where `stop` is in the mesh. One that rounding puts inside a zone counts as on an edge.
@@ -127,10 +129,15 @@ impl<'a> Router<'a> {
         let tables = self.tables.as_ref().filter(|tables| tables.serve(graph, places));
         self.link(start, from, places[0], tables, &mut search.sight);
         self.link(goal, to, places[1], tables, &mut search.sight);
-        if let Some(tables) = tables {
-            tables.landmarks.keep_shared(&mut start.edges, &mut goal.edges);
-        }
-        let (nodes, cost) = self.search(search, tables, start, goal)?;
+        let end = match tables {
+            Some(tables) => {
+                tables.landmarks.keep_shared(&mut start.edges, &mut goal.edges);
+                let bound = tables.landmarks.bound(graph, goal);
+                search.run(graph, start, goal, bound, tables.dead_ends.as_ref(), usize::MAX)
+            }
+            None => self.search_in_turns(search, start, goal),
+        };
+        let SearchEnd::Found(nodes, cost) = end else { return None };
         let points = self.waypoints(from, &nodes, to);
         Some(ShortestPath { points, cost })
     }
@@ -152,7 +159,7 @@ impl<'a> Router<'a> {
             return graph.swept_terminal_edges(stop, sight);
         };
         match tables.and_then(|tables| tables.visibility.as_ref()) {
-            Some(index) if place.is_interior && index.covers(place.triangle) => {
+            Some(index) if place.is_interior && index.covers(place.triangle, at) => {
                 index.terminal_edges(graph, stop, place.triangle);
             }
             _ => graph.terminal_edges_in_mesh(mesh, stop, place, sight),
@@ -160,40 +167,30 @@ impl<'a> Router<'a> {
         graph.wide_terminal_edges(stop);
     }
 
-    fn search(
-        &self,
-        search: &mut AStar,
-        tables: Option<&Tables>,
-        start: &Terminal,
-        goal: &Terminal,
-    ) -> Option<(Vec<TangentNode>, f64)> {
+    /// A goal that is shut in shows at once from its own side, but from the start only after the whole
+    /// map. So the two sides take turns, the goal's with the smaller share.
+    fn search_in_turns(&self, search: &mut AStar, start: &Terminal, goal: &Terminal) -> SearchEnd {
         let graph = &self.graph;
         let dearest_metre = graph.dearest_metre();
-        let straight = |corner: usize, goal: &Terminal| {
-            let corner = &graph.corners.all[corner];
-            graph.cost(goal.at - corner.at) - corner.radius_m * dearest_metre
+        let mut run = |start: &Terminal, goal: &Terminal, steps: usize| {
+            let straight = |corner: usize| {
+                let corner = &graph.corners.all[corner];
+                (graph.cost(goal.at - corner.at) - corner.radius_m * dearest_metre).max(0.0)
+            };
+            search.run(graph, start, goal, straight, None, steps)
         };
-        let mut run = |start: &Terminal, goal: &Terminal, steps: usize| match tables {
-            Some(tables) => {
-                search.run(graph, start, goal, tables.landmarks.bound(graph, goal), steps)
-            }
-            None => search.run(graph, start, goal, |corner| straight(corner, goal).max(0.0), steps),
-        };
-        // A goal that is shut in shows at once from its own side, but from the start only after
-        // the whole map. So the two sides take turns, the goal's with the smaller share.
-        let mut steps = if tables.is_some() { usize::MAX } else { 2_000 };
+        let mut steps = 2_000;
         loop {
             match run(start, goal, steps) {
-                SearchEnd::Found(nodes, cost) => return Some((nodes, cost)),
-                SearchEnd::Exhausted => return None,
                 SearchEnd::Unfinished => {}
+                end => return end,
             }
             match run(goal, start, steps / 8) {
                 SearchEnd::Found(nodes, cost) => {
                     let forward = nodes.into_iter().rev().map(TangentNode::reversed);
-                    return Some((forward.collect(), cost));
+                    return SearchEnd::Found(forward.collect(), cost);
                 }
-                SearchEnd::Exhausted => return None,
+                SearchEnd::Exhausted => return SearchEnd::Exhausted,
                 SearchEnd::Unfinished => steps *= 8,
             }
         }

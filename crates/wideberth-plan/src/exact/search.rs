@@ -5,9 +5,9 @@ use wideberth_core::tolerance::SAME_ANGLE;
 use wideberth_core::{MinQueue, Point};
 
 use super::corner::TangentNode;
-use super::graph::{
-    Adjacency, Pivot, SightScratch, TangentEdge, TangentGraph, Terminal, TerminalEdge,
-};
+use super::dead_ends::{DeadEnds, WaysIn};
+use super::graph::{Adjacency, Pivot, SightScratch, TangentGraph, Terminal, TerminalEdge};
+use super::leads::{Lead, Leads};
 
 /// The first [`AStar::stride`].
 const FIRST_STRIDE: f32 = 0.003;
@@ -28,6 +28,7 @@ pub(super) enum SearchEnd {
 #[derive(Default)]
 pub(super) struct AStar {
     pub sight: SightScratch,
+    ways_in: WaysIn,
     records: Vec<NodeRecord>,
     /// Where routes bend on the corners themselves, the best [`arrival_key`] of each.
     cheapest: Vec<u64>,
@@ -37,8 +38,8 @@ pub(super) struct AStar {
     settled: Vec<Settled>,
     /// The visits whose estimate is at most `horizon`.
     open: MinQueue,
-    /// The others. Most are never needed, so they stay unsorted.
-    deferred: Vec<Lead>,
+    /// The others. A lead from the start has `NONE` for its parent, and one to the goal for its edge.
+    deferred: Leads,
     /// Those on their way from one to the other.
     due: Vec<Lead>,
     /// The places of the edges that are worth a lead.
@@ -69,32 +70,12 @@ const UNSEEN: NodeRecord = NodeRecord {
     best_cost: f64::INFINITY,
 };
 
-/// An edge that may become a visit.
-#[derive(Clone, Copy, Default)]
-struct Lead {
-    /// No path by way of it costs less.
-    estimate: f32,
-    /// The visit that it leaves; `NONE` for the start.
-    parent: u32,
-    /// Its place among the edges from there; `NONE` for the edge to the goal.
-    edge: u32,
-}
-
 /// What a search is about.
 #[derive(Clone, Copy)]
 struct Query<'a> {
     graph: &'a TangentGraph<'a>,
     start: &'a Terminal,
     goal: &'a Terminal,
-}
-
-/// `buffer`, grown to at least `count` items.
-#[inline]
-fn with_room<T: Clone + Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
-    if buffer.len() < count {
-        buffer.resize(2 * count, T::default());
-    }
-    buffer
 }
 
 /// An `f32` that is no greater than `cost`, which is not negative.
@@ -152,6 +133,7 @@ impl AStar {
         start: &Terminal,
         goal: &Terminal,
         remaining: impl Fn(usize) -> f64,
+        dead_ends: Option<&DeadEnds>,
         mut steps: usize,
     ) -> SearchEnd {
         if goal.edges.is_empty() {
@@ -161,12 +143,13 @@ impl AStar {
         for (edge, place) in goal.edges.iter().zip(0..) {
             self.record(edge.node).goal_edge = place;
         }
-        self.deferred.extend(start.edges.iter().zip(0..).map(|(first, edge)| {
-            let least_cost = f64::from(first.least_cost.max(0.0));
-            let estimate = at_most(least_cost + remaining(first.node.corner()));
-            Lead { estimate, parent: NONE, edge }
-        }));
-        let query = Query { graph, start, goal };
+        self.deferred.extend(NONE, 0..start.edges.len() as u32, |edge| {
+            let TerminalEdge { node, least_cost, .. } = start.edges[edge];
+            at_most(f64::from(least_cost.max(0.0)) + remaining(node.corner()))
+        });
+        let (query, sight_is_proof) =
+            (Query { graph, start, goal }, graph.corners.sight_is_proof());
+        let mut shut = None;
         while let Some(parent) = self.next(query) {
             let visit = self.visits[parent as usize];
             if visit.node != GOAL && self.is_beaten(&visit, graph.radius_m(visit.node)) {
@@ -182,12 +165,16 @@ impl AStar {
                 return SearchEnd::Unfinished;
             }
             steps -= 1;
-            if graph.corners.sight_is_proof() {
+            // By now the search has cost about as much as finding the ways in will.
+            if self.settled.len() == goal.edges.len() {
+                shut = dead_ends.inspect(|it| it.open_to(graph, goal, &mut self.ways_in));
+            }
+            if sight_is_proof {
                 let cheapest = &mut self.cheapest[visit.node.corner()];
                 *cheapest = arrival_key(self.stamp, visit.cost).min(*cheapest);
             }
             let adjacency = graph.adjacency(visit.node, &mut self.sight);
-            let first_new = self.deferred.len();
+            let first_new = self.deferred.count();
             let last_angle = self.settle(&visit, adjacency);
             let first_angle = visit.angle - SAME_ANGLE;
             let radius_m = graph.radius_m(visit.node);
@@ -204,29 +191,28 @@ impl AStar {
             if last_angle < f32::MAX {
                 first = edges.partition_point(|next| next.leave > last_angle);
             }
-            let taut = edges[first..].iter().take_while(|next| next.leave >= first_angle).count();
-            let onward = edges[first..first + taut].iter().zip(first as u32..);
-            let cost_by = |next: &TangentEdge| visit.cost_to(next.leave, radius_m) + next.cost;
-            let lead = |(next, edge): (&TangentEdge, u32)| Lead {
-                estimate: at_most(cost_by(next) + remaining(next.to.corner())),
-                parent,
-                edge,
+            let taut = edges[first..].iter().take_while(|next| next.leave >= first_angle);
+            let estimate = |edge: usize| {
+                let next = &edges[edge];
+                at_most(
+                    visit.cost_to(next.leave, radius_m) + next.cost + remaining(next.to.corner()),
+                )
             };
-            if graph.corners.sight_is_proof() {
+            self.sifted.resize(self.sifted.len().max(edges.len()), 0);
+            let (places, mut count) = (&mut self.sifted[..], 0);
+            for (next, edge) in taut.zip(first as u32..) {
+                let mut is_wanted = shut.is_none_or(|it| it.is_open(&self.ways_in, next));
                 // A shortest path is shortest to each of its corners, whichever side it passes.
-                let (places, mut count) = (with_room(&mut self.sifted, taut), 0);
-                for (next, edge) in onward {
+                if sight_is_proof {
                     let arrival = arrival_key(self.stamp, visit.cost + next.cost);
                     let cheapest = &mut self.cheapest[next.to.corner()];
-                    places[count] = edge;
-                    count += usize::from(!is_dearer(arrival, *cheapest));
+                    is_wanted &= !is_dearer(arrival, *cheapest);
                     *cheapest = arrival.min(*cheapest);
                 }
-                let kept = places[..count].iter().map(|&edge| (&edges[edge as usize], edge));
-                self.deferred.extend(kept.map(lead));
-            } else {
-                self.deferred.extend(onward.map(lead));
+                places[count] = edge;
+                count += usize::from(is_wanted);
             }
+            self.deferred.extend(parent, places[..count].iter().copied(), estimate);
             self.promote(first_new, query);
         }
         SearchEnd::Exhausted
@@ -261,9 +247,7 @@ impl AStar {
             if let Some((_, place)) = self.open.pop() {
                 return Some(place as u32);
             }
-            // As in the queue, bits stand for estimates, since they compare faster.
-            let least = self.deferred.iter().map(|lead| lead.estimate.to_bits()).min()?;
-            self.horizon = (f32::from_bits(least) * (1.0 + self.stride)).next_up();
+            self.horizon = (self.deferred.least()? * (1.0 + self.stride)).next_up();
             self.stride = (self.stride * 1.6).min(0.25);
             self.promote(0, query);
         }
@@ -272,17 +256,9 @@ impl AStar {
     /// Queues the deferred leads from `first` on that are within the horizon.
     #[inline]
     fn promote(&mut self, first: usize, query: Query) {
-        let leads = &mut self.deferred[first..];
-        with_room(&mut self.due, leads.len());
-        let (mut due, mut kept) = (0, 0);
-        for place in 0..leads.len() {
-            let lead = leads[place];
-            (self.due[due], leads[kept]) = (lead, lead);
-            due += usize::from(lead.estimate <= self.horizon);
-            kept = place + 1 - due;
-        }
-        self.deferred.truncate(first + kept);
-        for place in 0..due {
+        self.due.clear();
+        self.deferred.take(first, self.horizon, &mut self.due);
+        for place in 0..self.due.len() {
             let lead = self.due[place];
             let Some(visit) = self.follow(lead, query) else { continue };
             let estimate = f64::from(lead.estimate).max(self.sharper_estimate(&visit, query));

@@ -3,8 +3,12 @@
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use wideberth_core::Point;
 
 use super::corner::TangentNode;
+use super::coverage::Coverage;
+use super::dead_ends::DeadEnds;
+use super::expansion::Expansion;
 use super::graph::{Looking, SightScratch, TangentEdge, TangentGraph};
 use super::landmarks::Landmarks;
 use super::mesh::Location;
@@ -15,9 +19,6 @@ const MAX_REGIONS: usize = 10_000_000;
 
 /// The triangles that could be expanded in the time that it takes to index one visible region.
 const STEPS_PER_REGION: usize = 3;
-
-/// The triangles that one query repays expanding for the visibility index.
-const INDEX_STEPS_PER_QUERY: usize = 3_000;
 
 /// The triangles that one query repays expanding, to complete the graph.
 const STEPS_PER_QUERY: usize = 300_000;
@@ -33,53 +34,57 @@ const EYES: usize = 16;
 
 pub(super) struct Tables {
     pub landmarks: Landmarks,
+    pub dead_ends: Option<DeadEnds>,
     pub visibility: Option<VisibilityIndex>,
     /// Whether each region of the mesh is prepared.
     regions: Vec<bool>,
 }
 
-/// Tangents, each with the node that it leaves, and visible regions, each with its triangle.
-type Findings = (Vec<(TangentNode, TangentEdge)>, Vec<(u32, VisibleRegion)>);
+/// A stop, and its place in the mesh if there is one.
+pub(super) type Stop = (Point, Option<Location>);
+
+/// Tangents, each with the node that it leaves, and visible regions.
+type Findings = (Vec<(TangentNode, TangentEdge)>, Vec<VisibleRegion>);
 
 impl Tables {
     /// Completes `graph` in the regions where `queries` have their stops, and makes its tables,
     /// unless they would not repay that.
-    pub fn new(graph: &mut TangentGraph, queries: &[[Option<Location>; 2]]) -> Option<Self> {
-        let mut covered = vec![false; graph.mesh.as_ref().map_or(0, |it| it.triangle_count())];
+    pub fn new(graph: &mut TangentGraph, queries: &[[Stop; 2]]) -> Option<Self> {
+        let stops: Vec<_> =
+            queries.iter().flatten().filter_map(|&(at, place)| Some((at, place?))).collect();
+        let coverage = graph.mesh.as_ref().map(|mesh| Coverage::new(mesh, &stops));
         let mut regions = vec![false; graph.regions.count];
-        for &place in queries.iter().flatten().flatten() {
-            covered[place.triangle as usize] = true;
-            if let Some(region) = graph.regions.of(place.triangle) {
-                regions[region] = true;
-            }
+        for region in stops.iter().filter_map(|(_, place)| graph.regions.of(place.triangle)) {
+            regions[region] = true;
         }
         let corners = (0..graph.corners.all.len()).into_par_iter().with_min_len(256);
         let is_live = |corner| borders_on(graph, corner, &regions) && graph.has_room(corner);
         let live: Vec<bool> = corners.map(is_live).collect();
         let nodes = (0..graph.adjacencies.len() as u32).map(TangentNode);
         let nodes: Vec<TangentNode> = nodes.filter(|node| live[node.corner()]).collect();
-        let work = Work::estimate(graph, &nodes, &covered);
+        let work = Work::estimate(graph, &nodes, coverage.as_ref());
         let steps = work.steps + work.sweeps * STEPS_PER_SWEEP;
         if work.edges > MAX_EDGES || steps > queries.len() * STEPS_PER_QUERY {
             return None;
         }
         let index_steps = work.steps / 2 + work.regions * STEPS_PER_REGION;
-        let with_index = graph.mesh.is_some()
-            && work.regions <= MAX_REGIONS
-            && index_steps <= queries.len() * INDEX_STEPS_PER_QUERY;
+        // A step from a stop costs more, since its tangents are worked out in full.
+        let repays = |_: &Coverage| 2 * index_steps <= 3 * steps_from_stops(graph, &stops);
+        let coverage = coverage.filter(|_| work.regions <= MAX_REGIONS).filter(repays);
         let find = |sight: &mut SightScratch, nodes: &[TangentNode]| {
-            find(graph, nodes, &live, with_index.then_some(&covered), sight)
+            find(graph, nodes, &live, coverage.as_ref(), sight)
         };
         let found = nodes.par_chunks(16 * EYES).map_init(SightScratch::default, find);
         let (tangents, visible): (Vec<_>, Vec<_>) = found.unzip();
         complete(graph, &live, tangents);
         let graph = &*graph;
-        let index = |mesh| VisibilityIndex::new(&graph.corners, mesh, covered, visible);
-        let (landmarks, visibility) = rayon::join(
-            || Landmarks::new(graph, queries.len()),
-            || graph.mesh.as_ref().filter(|_| with_index).map(index),
+        let index =
+            |(mesh, coverage)| VisibilityIndex::new(&graph.corners, mesh, coverage, visible);
+        let ((landmarks, dead_ends), visibility) = rayon::join(
+            || (Landmarks::new(graph), DeadEnds::new(graph)),
+            || graph.mesh.as_ref().zip(coverage).map(index),
         );
-        Some(Self { landmarks, visibility, regions })
+        Some(Self { landmarks, dead_ends, visibility, regions })
     }
 
     /// Whether the tables hold all that a route between these `places` can reach.
@@ -97,24 +102,32 @@ struct Work {
     steps: usize,
     sweeps: usize,
     edges: usize,
-    /// The visible regions in the triangles that hold stops.
+    /// The visible regions that an index would hold.
     regions: usize,
 }
 
 impl Work {
-    fn estimate(graph: &TangentGraph, nodes: &[TangentNode], covered: &[bool]) -> Self {
+    fn estimate(graph: &TangentGraph, nodes: &[TangentNode], coverage: Option<&Coverage>) -> Self {
         let stride = (nodes.len() / 256).max(30) | 1;
         let sample: Vec<_> = nodes.iter().copied().step_by(stride).collect();
         let mut work = Self::default();
         work.sweeps = stride * sample.iter().filter(|&&it| graph.mesh_for(it).is_none()).count();
-        let enter = |_, triangle: u32, _| {
-            work.steps += stride;
-            work.regions += stride * usize::from(covered[triangle as usize]);
-        };
-        let count = |_, _| work.edges += stride;
-        graph.each_tangent(&sample, Looking::AllRound, &mut SightScratch::default(), enter, count);
+        let (count, mut sight) = (|_, _| work.edges += stride, SightScratch::default());
+        graph.each_tangent(&sample, Looking::AllRound, &mut sight, coverage, count);
+        work.steps = stride * sight.expansion.steps;
+        work.regions = stride * sight.expansion.regions.len();
         work
     }
+}
+
+/// About how many triangles it takes to look all round from each of `stops`.
+fn steps_from_stops(graph: &TangentGraph, stops: &[(Point, Location)]) -> usize {
+    let Some(mesh) = &graph.mesh else { return 0 };
+    let (stride, mut expansion) = ((stops.len() / 32) | 1, Expansion::default());
+    for &stop in stops.iter().step_by(stride) {
+        _ = expansion.seen_from(mesh, stop, |_| false);
+    }
+    stride * expansion.steps
 }
 
 fn borders_on(graph: &TangentGraph, corner: usize, regions: &[bool]) -> bool {
@@ -126,15 +139,15 @@ fn borders_on(graph: &TangentGraph, corner: usize, regions: &[bool]) -> bool {
     mesh.sectors(corner.vertex).filter_map(|it| graph.regions.of(it.triangle)).any(|it| regions[it])
 }
 
-/// The clear tangents that lead north from `nodes`, and what those see of any `covered` triangles.
+/// The clear tangents that lead north from `nodes`, and what those see of any `coverage`.
 fn find(
     graph: &TangentGraph,
     nodes: &[TangentNode],
     live: &[bool],
-    covered: Option<&Vec<bool>>,
+    coverage: Option<&Coverage>,
     sight: &mut SightScratch,
 ) -> Findings {
-    let (mut tangents, mut regions) = (Vec::new(), Vec::new());
+    let mut tangents = Vec::new();
     let mut keep = |from: TangentNode, edge: TangentEdge| {
         let [here, there] = [from, edge.to].map(|node| graph.corners.of(node).at);
         let leads_north = (here.y, here.x) < (there.y, there.x);
@@ -143,18 +156,9 @@ fn find(
         }
     };
     for nodes in nodes.chunks(EYES) {
-        let Some(covered) = covered else {
-            graph.each_tangent(nodes, Looking::North, sight, |_, _, _| {}, &mut keep);
-            continue;
-        };
-        let enter = |node, triangle: u32, [left, right]: [u32; 2]| {
-            if covered[triangle as usize] {
-                regions.push((triangle, VisibleRegion { node, left, right }));
-            }
-        };
-        graph.each_tangent(nodes, Looking::NorthAndAround, sight, enter, &mut keep);
+        graph.each_tangent(nodes, Looking::North, sight, coverage, &mut keep);
     }
-    (tangents, regions)
+    (tangents, sight.expansion.regions.drain(..).collect())
 }
 
 /// Gives each `live` corner its adjacencies, from `tangents` that come once for both directions.

@@ -1,6 +1,7 @@
 mod brute;
 mod circles;
 mod margins;
+mod mazes;
 pub mod random;
 mod regions;
 mod tangents;

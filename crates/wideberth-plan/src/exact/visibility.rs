@@ -1,8 +1,9 @@
-//! A visibility index: which corners see into each triangle, so that a stop needs no expansion.
+//! A visibility index: which corners see the parts of triangles that hold a batch's stops, so that a stop needs no expansion.
 
 use wideberth_core::Point;
 
 use super::corner::{Corners, TangentNode};
+use super::coverage::Coverage;
 use super::graph::{TangentGraph, Terminal, TerminalEdge};
 use super::mesh::Mesh;
 
@@ -12,6 +13,7 @@ const LANES: usize = 8;
 /// Part of a triangle in sight of a node: what lies between the rays to two vertices.
 #[derive(Clone, Copy)]
 pub(super) struct VisibleRegion {
+    pub triangle: u32,
     pub node: TangentNode,
     pub left: u32,
     pub right: u32,
@@ -31,8 +33,7 @@ pub(super) struct VisibilityIndex {
     blocks: Vec<Block>,
     /// Where each triangle's blocks begin.
     first: Vec<u32>,
-    /// Whether each triangle has its regions here.
-    covered: Vec<bool>,
+    coverage: Coverage,
     /// The point from which eyes are measured.
     origin: Point,
     /// More than `f32` can misplace a point by, in metres. That near a ray, the leg gets tested.
@@ -40,16 +41,16 @@ pub(super) struct VisibilityIndex {
 }
 
 impl VisibilityIndex {
-    /// Sorts `batches` of regions by the triangle that each comes with, which is a `covered` one.
+    /// Sorts `batches` of regions by triangle. They are all that meet `coverage`.
     pub fn new(
         corners: &Corners,
         mesh: &Mesh,
-        covered: Vec<bool>,
-        batches: Vec<Vec<(u32, VisibleRegion)>>,
+        coverage: Coverage,
+        batches: Vec<Vec<VisibleRegion>>,
     ) -> Self {
         let mut ends = vec![0; mesh.triangle_count()];
-        for &(triangle, _) in batches.iter().flatten() {
-            ends[triangle as usize] += 1;
+        for region in batches.iter().flatten() {
+            ends[region.triangle as usize] += 1;
         }
         let (mut first, mut total) = (vec![0], 0);
         for end in &mut ends {
@@ -59,8 +60,8 @@ impl VisibilityIndex {
         }
         let (low, high) = Point::extent(mesh.points.iter().copied());
         let (origin, mut blocks) = (low.lerp(high, 0.5), vec![UNUSED; total]);
-        for (triangle, region) in batches.into_iter().flatten() {
-            let place = &mut ends[triangle as usize];
+        for region in batches.into_iter().flatten() {
+            let place = &mut ends[region.triangle as usize];
             let (block, lane) = (&mut blocks[*place / LANES], *place % LANES);
             let eye = corners.of(region.node).at - origin;
             let [left, right] = rays(corners, mesh, region);
@@ -71,12 +72,13 @@ impl VisibilityIndex {
             block.nodes[lane] = region.node;
             *place += 1;
         }
-        Self { blocks, first, covered, origin, uncertainty_m: 5e-7 * low.distance(high) as f32 }
+        Self { blocks, first, coverage, origin, uncertainty_m: 5e-7 * low.distance(high) as f32 }
     }
 
+    /// Whether every region that holds `at`, which lies in `triangle`, is here.
     #[inline]
-    pub fn covers(&self, triangle: u32) -> bool {
-        self.covered[triangle as usize]
+    pub fn covers(&self, triangle: u32, at: Point) -> bool {
+        self.coverage.holds(triangle, at)
     }
 
     /// Adds the nodes that see `stop`, which lies inside `triangle` and off its edges.

@@ -157,27 +157,36 @@ fn a_prepared_batch_gives_what_single_plans_give() {
                 [(); 2].map(|()| clear_stop(rng, &obstacles, size, whole && row < 60)).into()
             })
             .collect();
-        let routes = batch(&obstacles, &queries, 0..queries.len(), |worker, row| {
-            worker.route(queries[row].0, queries[row].1)
-        });
-        for (&(from, to), route) in queries.iter().zip(routes) {
-            match (plan(&airspace, margin_m, from, to), route) {
-                (Ok(single), Ok(route)) => {
-                    let [single_m, batch_m] =
-                        [&single, &route].map(|route| length(Space::Planar, route));
-                    let has_arcs = margin_m > 0.0 || [3, 5].contains(&(seed % 8));
-                    let slack = if !has_arcs { 1e-12 } else { 1e-3 };
-                    assert!(
-                        (single_m - batch_m).abs() <= single_m * slack,
-                        "seed {seed}: {single:?} {route:?}"
-                    );
-                    assert!(
-                        route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])),
-                        "seed {seed}"
-                    );
-                }
-                (single, route) => assert!(single.is_err() && route.is_err(), "seed {seed}"),
-            }
-        }
+        let has_arcs = margin_m > 0.0 || [3, 5].contains(&(seed % 8));
+        assert_batch_matches(&obstacles, &queries, if has_arcs { 1e-3 } else { 1e-12 }, seed);
     });
+}
+
+/// A batch gives clear routes, as long as those of single plans to within the share `slack`.
+pub fn assert_batch_matches(
+    obstacles: &Obstacles,
+    queries: &[(Coord, Coord)],
+    slack: f64,
+    seed: u64,
+) {
+    let routes = batch(obstacles, queries, 0..queries.len(), |worker, row| {
+        worker.route(queries[row].0, queries[row].1)
+    });
+    for (&(from, to), route) in queries.iter().zip(routes) {
+        match (plan(obstacles.airspace(), obstacles.margin_m, from, to), route) {
+            (Ok(single), Ok(route)) => {
+                let [single_m, batch_m] =
+                    [&single, &route].map(|route| length(Space::Planar, route));
+                assert!(
+                    (single_m - batch_m).abs() <= single_m * slack,
+                    "seed {seed}: {single:?} {route:?}"
+                );
+                assert!(
+                    route.windows(2).all(|leg| obstacles.is_clear(leg[0], leg[1])),
+                    "seed {seed}"
+                );
+            }
+            (single, route) => assert!(single.is_err() && route.is_err(), "seed {seed}"),
+        }
+    }
 }
