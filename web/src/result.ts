@@ -6,6 +6,7 @@ import { button, byId, type Child, fill, make, onClick } from "./dom";
 import { explain, markFailure } from "./failure";
 import { fieldAt, goTo, nameOf } from "./fields";
 import type { Flight } from "./flight";
+import { retryButton } from "./ground";
 import { Inquiry } from "./inquiry";
 import { fit, map, toLatLng } from "./map";
 import { mission } from "./mission";
@@ -20,6 +21,9 @@ import { traffic } from "./traffic";
 import { fitZones, looks } from "./zones";
 
 type Reply = { command: CommandLine };
+
+/** A result that is out of date fades, unless the next comes sooner than this. */
+const FADE_AFTER_MS = 200;
 
 const TASKS: Record<Task, TaskView<Reply>> = { route, survey, mission, traffic };
 const layer = L.layerGroup().addTo(map);
@@ -52,9 +56,8 @@ function withoutAnswer(): Child[] {
 function inWords(): Child[] {
   const reply = result.answer?.reply;
   if (reply && !failed(reply)) return task().describe(reply);
-  // Terrain that could not be fetched may come the next time.
-  const mayPass = reply?.status === "bad_input" && reply.at;
-  const again = mayPass && button("Try again", () => result.askAgain());
+  // Bad input with a place is a gap in the terrain.
+  const again = reply?.status === "bad_input" && reply.at && retryButton();
   const ofFiles = warnings([...(looks.reply?.warnings ?? []), ...(reply?.warnings ?? [])]);
   return [...(reply ? [explain(reply, again)] : withoutAnswer()), ...ofFiles];
 }
@@ -69,6 +72,17 @@ function draw(): void {
   const options = reply?.command?.split(/ (?=--)/) ?? [];
   fill(byId("command"), ...options.flatMap((option) => [" ", make("span", "", option)]).slice(1));
   byId("copy").textContent = "Copy";
+}
+
+let fading: number | undefined;
+
+/** A timer and not a delay in the style, which would restyle the page at each step of a drag. */
+function showPending(): void {
+  const { classList } = document.body;
+  byId("result").ariaBusy = String(result.isPending);
+  clearTimeout(fading);
+  if (result.isPending) fading = setTimeout(() => classList.add("pending"), FADE_AFTER_MS);
+  else classList.toggle("pending", false);
 }
 
 /** Brings the pins and the result into view, or else the zones. */
@@ -87,13 +101,7 @@ export function startResult(): void {
     () => [result.answer, state.isOnline, result.answer ? "" : lack(), result.reply ?? looks.answer],
   );
   view(draw, () => [result.answer]);
-  view(
-    () => {
-      byId("result").ariaBusy = String(result.isPending);
-      document.body.classList.toggle("pending", result.isPending);
-    },
-    () => [result.isPending],
-  );
+  view(showPending, () => [result.isPending]);
   // Through a failure the strip keeps its room, so that the map does not jump under a pin.
   const hasProfile = () => knowsGround() && ["route", "survey"].includes(state.job.task);
   view(
