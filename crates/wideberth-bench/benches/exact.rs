@@ -43,7 +43,7 @@ fn main() -> Result<()> {
         return exact::peer::batch(table.as_ref(), zones.as_ref(), margin.parse()?);
     }
     let is_wanted = |name: &str| args.is_empty() || args.iter().any(|it| name.contains(it));
-    let seed = std::env::var("SEED").map_or(Ok(1), |seed| seed.parse())?;
+    let seed = std::env::var("SEED").map_or(Ok(11), |seed| seed.parse())?;
     let data = std::env::var("WIDEBERTH_DATA")?;
     let worlds = worlds::all(data.as_ref(), Path::new(env!("CARGO_TARGET_TMPDIR")), seed)?;
     println!("| World | Whole run, ms | | Median query, µs | | One query from cold, ms | |");
