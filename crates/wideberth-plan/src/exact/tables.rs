@@ -1,4 +1,4 @@
-//! Preprocessing for many searches in one map: the whole graph, landmarks and a visibility index.
+//! Preprocessing for many searches in one map: the whole graph, and the tables that shorten a search.
 
 use std::sync::OnceLock;
 
@@ -97,7 +97,6 @@ impl Tables {
 }
 
 /// What it takes for every node to look all round.
-#[derive(Default)]
 struct Work {
     steps: usize,
     sweeps: usize,
@@ -110,13 +109,12 @@ impl Work {
     fn estimate(graph: &TangentGraph, nodes: &[TangentNode], coverage: Option<&Coverage>) -> Self {
         let stride = (nodes.len() / 256).max(30) | 1;
         let sample: Vec<_> = nodes.iter().copied().step_by(stride).collect();
-        let mut work = Self::default();
-        work.sweeps = stride * sample.iter().filter(|&&it| graph.mesh_for(it).is_none()).count();
-        let (count, mut sight) = (|_, _| work.edges += stride, SightScratch::default());
-        graph.each_tangent(&sample, Looking::AllRound, &mut sight, coverage, count);
-        work.steps = stride * sight.expansion.steps;
-        work.regions = stride * sight.expansion.regions.len();
-        work
+        let sweeps = stride * sample.iter().filter(|&&it| graph.mesh_for(it).is_none()).count();
+        let (mut edges, mut sight) = (0, SightScratch::default());
+        graph
+            .each_tangent(&sample, Looking::AllRound, &mut sight, coverage, |_, _| edges += stride);
+        let Expansion { steps, regions, .. } = sight.expansion;
+        Self { steps: stride * steps, sweeps, edges, regions: stride * regions.len() }
     }
 }
 
