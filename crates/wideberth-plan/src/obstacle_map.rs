@@ -204,6 +204,18 @@ impl<'a> ObstacleMap<'a> {
             && (self.has_bare_edges || !self.obstacles.contain(self.projection.unproject(point)))
     }
 
+    /// Whether `point` of a planar map is on the forbidden side of its rings. Discs do not count, nor
+    /// do zones that were left out.
+    pub(crate) fn rings_forbid(&self, point: Point) -> bool {
+        let airspace = self.obstacles.airspace();
+        let has_rings = |part| {
+            self.parts.binary_search(&part).is_ok()
+                && (matches!(airspace.volume(part).outline, Outline::Polygon { .. })
+                    || self.faceted.contains(&part))
+        };
+        airspace.forbidding(point.into(), has_rings).is_some()
+    }
+
     /// Whether the whole leg keeps the margin, given that one of its ends is free.
     #[inline]
     pub fn is_clear(&self, a: Point, b: Point) -> bool {
@@ -236,14 +248,11 @@ impl<'a> ObstacleMap<'a> {
         mut test: impl FnMut(&Segment) -> bool,
     ) -> bool {
         let capsule = Capsule::new(a.into(), b.into(), extra_m);
-        self.index().0.any(
-            |ball| capsule.meets(ball),
-            |&index| {
-                let segment = &self.segments[index as usize];
-                let distance_m = segment.reach_m + extra_m;
-                distance_m > 0.0 && segment.is_within(a, b, distance_m) && test(segment)
-            },
-        )
+        self.index().0.any_meeting(&capsule, |_, &index| {
+            let segment = &self.segments[index as usize];
+            let distance_m = segment.reach_m + extra_m;
+            distance_m > 0.0 && segment.is_within(a, b, distance_m) && test(segment)
+        })
     }
 
     /// Runs `find` in the plane, and returns its route from `from` to `to` as rounded positions.

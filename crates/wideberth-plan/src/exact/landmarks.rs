@@ -1,67 +1,63 @@
 //! ALT lower bounds (Goldberg and Harrelson 2005): A*, landmarks and the triangle inequality.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use std::f64::consts::TAU;
-use std::sync::OnceLock;
 
-use rayon::prelude::*;
+use wide::u16x8;
 use wideberth_core::Point;
 
-use super::graph::{TangentGraph, TerminalEdge};
+use super::corner::TangentNode;
+use super::corner_graph::{CornerGraph, Costs, LANES};
+use super::graph::{TangentGraph, Terminal, TerminalEdge};
 
-/// The most landmarks: one row fills a cache line.
-const COUNT: usize = 32;
+/// So many landmarks, with a corner's position, fill a cache line.
+const COUNT: usize = LANES - 2;
 
-/// A corner's cost from each landmark of its component, in whole units.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct LandmarkCosts([u16; COUNT]);
+/// The units across a map, if the ways in it are not much longer than straight lines.
+const UNITS_ACROSS: f64 = 56_000.0;
+
+/// How many times coarser the unit is made, in turn, while many costs do not fit.
+const COARSENINGS: [f64; 3] = [4.0, 16.0, 256.0];
 
 pub(super) struct Landmarks {
-    rows: Vec<LandmarkCosts>,
+    /// Each corner's cost from each landmark of its component, and then its position.
+    rows: Vec<Costs>,
     /// Each corner's component, by falling size. The smallest share the number 63.
     components: Vec<u8>,
     /// The cost of one unit.
     unit: f64,
+    /// The point from which positions are measured.
+    origin: Point,
 }
 
 impl Landmarks {
     /// Each component of a complete `graph` gets the corners nearest to points spread round its
     /// rim.
-    pub fn new(graph: &TangentGraph, queries: usize) -> Self {
-        // A search among few corners is short anyway, so more landmarks take long to pay.
-        let count = (graph.corners.all.len() * queries / 70_000).clamp(8, COUNT);
-        let corners = CornerGraph::new(graph);
+    pub fn new(graph: &TangentGraph) -> Self {
+        let (origin, high) = Point::extent(graph.corners.all.iter().map(|corner| corner.at));
+        let finest = (origin.distance(high) * graph.dearest_metre() + 1e-9) / UNITS_ACROSS;
+        let corners = CornerGraph::new(graph, finest);
         let members = corners.components();
-        let at = |corner: u32| graph.corners.all[corner as usize].at;
-        let nearest_to_rim = |component: &Vec<u32>, bearing: Point| {
-            let (low, high) = Point::extent(component.iter().map(|&corner| at(corner)));
-            let size = (high - low) * 0.7;
-            let rim = low.lerp(high, 0.5) + Point::new(bearing.x * size.x, bearing.y * size.y);
-            let gaps =
-                component.iter().map(|&corner| ((at(corner) - rim).length_squared(), corner));
-            gaps.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(|best| best.1)
-        };
-        let column = |landmark: usize| {
-            let bearing = Point::from_angle(TAU * landmark as f64 / count as f64);
-            let sources = members.iter().filter_map(|corners| nearest_to_rim(corners, bearing));
-            corners.costs_from(sources)
-        };
-        let columns: Vec<Vec<f64>> = (0..count).into_par_iter().map(column).collect();
-        // Were a corner ever unreached, the unit would be infinite and no bound would be given.
-        let unit = columns.iter().flatten().copied().fold(1e-9, f64::max) / 65_000.0;
-        let row = |corner: usize| {
-            let units = |landmark: usize| (columns[landmark % count][corner] / unit) as u16;
-            LandmarkCosts(std::array::from_fn(units))
-        };
-        let rows: Vec<LandmarkCosts> = (0..graph.corners.all.len()).map(row).collect();
-        let mut components = vec![0; rows.len()];
+        let bearings = std::array::from_fn(|it| Point::from_angle(TAU * it as f64 / COUNT as f64));
+        let sources: Vec<_> = members.iter().map(|it| round_rim(graph, it, &bearings)).collect();
+        let (mut unit, mut rows) = (finest, corners.costs_from(&sources));
+        for coarsening in COARSENINGS {
+            let linked =
+                || members.iter().flatten().map(|&corner| &rows[corner as usize].0[..COUNT]);
+            if linked().filter(|row| row.contains(&u16::MAX)).count() * 8 <= linked().count() {
+                break;
+            }
+            unit = finest * coarsening;
+            rows = CornerGraph::new(graph, unit).costs_from(&sources);
+        }
+        for (Costs(row), corner) in rows.iter_mut().zip(&graph.corners.all) {
+            let position = (corner.at - origin) * (1.0 / unit);
+            [row[COUNT], row[COUNT + 1]] = [position.x, position.y].map(|it| (it + 0.5) as u16);
+        }
+        let mut components = vec![63; rows.len()];
         for (rank, component) in members.iter().enumerate() {
             component.iter().for_each(|&corner| components[corner as usize] = rank.min(63) as u8);
         }
-        Self { rows, components, unit: if unit.is_finite() { unit } else { 0.0 } }
+        Self { rows, components, unit, origin }
     }
 
     /// Drops the terminal edges from components that the other stop has none from.
@@ -76,100 +72,51 @@ impl Landmarks {
         }
     }
 
-    /// A lower bound on the cost from a corner to the goal that `edges` lead to, by the triangle
-    /// inequality on each landmark.
+    /// A lower bound on the cost from a corner to `goal`: the straight line's, or that of the
+    /// triangle inequality on each landmark.
     #[inline]
-    pub fn bound(&self, edges: &[TerminalEdge]) -> impl Fn(usize) -> f64 {
-        let (mut nearest, mut farthest) = ([u16::MAX; COUNT], [0_u16; COUNT]);
+    pub fn bound(&self, graph: &TangentGraph, goal: &Terminal) -> impl Fn(usize) -> f64 {
+        let (mut nearest, mut farthest) = (Costs::FAR, Costs([0; LANES]));
         let per_unit = 1.0 / self.unit;
-        for edge in edges {
-            let row = &self.rows[edge.node.corner()].0;
-            let cost = (f64::from(edge.least_cost) * per_unit) as u16;
-            for landmark in 0..COUNT {
-                nearest[landmark] = nearest[landmark].min(row[landmark].saturating_add(cost));
-                farthest[landmark] = farthest[landmark].max(row[landmark].saturating_sub(cost));
-            }
+        for edge in &goal.edges {
+            let row = &self.rows[edge.node.corner()];
+            let cost = u16x8::splat((f64::from(edge.least_cost) * per_unit) as u16);
+            nearest.update(row, |own, row| own.min(row.saturating_add(cost)));
+            farthest.update(row, |own, row| own.max(row.saturating_sub(cost)));
         }
+        nearest.0[COUNT..].fill(0);
+        farthest.0[COUNT..].fill(u16::MAX);
+        let (goal, dearest_metre) = ((goal.at - self.origin) * per_unit, graph.dearest_metre());
+        #[inline(always)]
         move |corner| {
-            let row = &self.rows[corner].0;
-            let units = (0..COUNT).fold(0, |most, landmark| {
-                let towards = nearest[landmark].saturating_sub(row[landmark]);
-                towards.max(row[landmark].saturating_sub(farthest[landmark])).max(most)
-            });
-            // Two rounded costs can differ by up to one unit more than the true ones.
-            f64::from(units.saturating_sub(1)) * self.unit
+            let row = &self.rows[corner];
+            let by_landmarks = f64::from(greatest_gap(row, &nearest, &farthest));
+            let position = Point::new(f64::from(row.0[COUNT]), f64::from(row.0[COUNT + 1]));
+            let radius = graph.radius_m(TangentNode(2 * corner as u32)) * per_unit + 0.71;
+            let straight = graph.cost(goal - position) - radius * dearest_metre;
+            (if straight > by_landmarks { straight } else { by_landmarks }) * self.unit
         }
     }
 }
 
-/// The edges of each corner, with sides and turns ignored, so that no route is cheaper.
-struct CornerGraph {
-    first: Vec<u32>,
-    /// Costs are rounded down.
-    edges: Vec<(u32, f32)>,
+/// The most that a lane of `row` lies below that of `low` or above that of `high`.
+#[inline]
+fn greatest_gap(row: &Costs, low: &Costs, high: &Costs) -> u16 {
+    let [row, low, high] = [row, low, high].map(Costs::vectors);
+    let gaps =
+        |part: usize| low[part].saturating_sub(row[part]).max(row[part].saturating_sub(high[part]));
+    gaps(0).max(gaps(1)).max(gaps(2).max(gaps(3))).reduce_max()
 }
 
-impl CornerGraph {
-    fn new(graph: &TangentGraph) -> Self {
-        let mut corners = Self { first: vec![0], edges: Vec::new() };
-        for sides in graph.adjacencies.chunks(2) {
-            let edges =
-                sides.iter().filter_map(OnceLock::get).flat_map(|adjacency| &adjacency.edges);
-            let rounded = |cost: f64| (cost as f32).next_down().max(0.0);
-            corners.edges.extend(edges.map(|edge| (edge.to.corner() as u32, rounded(edge.cost))));
-            corners.first.push(corners.edges.len() as u32);
-        }
-        corners
-    }
-
-    fn edges(&self, corner: u32) -> &[(u32, f32)] {
-        &self.edges[self.first[corner as usize] as usize..self.first[corner as usize + 1] as usize]
-    }
-
-    /// The corners of each connected part, the largest first.
-    fn components(&self) -> Vec<Vec<u32>> {
-        let mut unseen = vec![true; self.first.len() - 1];
-        let mut is_new = |&corner: &u32| std::mem::take(&mut unseen[corner as usize]);
-        let mut components = Vec::new();
-        for root in 0..self.first.len() as u32 - 1 {
-            if !is_new(&root) {
-                continue;
-            }
-            let (mut component, mut next) = (vec![root], 0);
-            while let Some(&corner) = component.get(next) {
-                next += 1;
-                component.extend(self.edges(corner).iter().map(|edge| edge.0).filter(&mut is_new));
-            }
-            components.push(component);
-        }
-        components.sort_by_key(|component| Reverse(component.len()));
-        components
-    }
-
-    /// Dijkstra's algorithm. This is most of the preprocessing, so its keys are half as wide as a
-    /// `MinQueue`'s: they order by `f32`, and a corner may come up twice.
-    fn costs_from(&self, sources: impl Iterator<Item = u32>) -> Vec<f64> {
-        let mut costs = vec![f64::INFINITY; self.first.len() - 1];
-        let key =
-            |cost: f64, corner: u32| u64::from((cost as f32).to_bits()) << 32 | u64::from(corner);
-        let mut open = BinaryHeap::new();
-        for source in sources {
-            costs[source as usize] = 0.0;
-            open.push(Reverse(key(0.0, source)));
-            while let Some(Reverse(entry)) = open.pop() {
-                let (corner, cost) = (entry as u32, costs[entry as u32 as usize]);
-                if entry != key(cost, corner) {
-                    continue;
-                }
-                for &(to, length) in self.edges(corner) {
-                    let further = cost + f64::from(length);
-                    if further < costs[to as usize] {
-                        costs[to as usize] = further;
-                        open.push(Reverse(key(further, to)));
-                    }
-                }
-            }
-        }
-        costs
-    }
+/// The corners of `component` that are nearest to points on these `bearings` just beyond its rim.
+fn round_rim(graph: &TangentGraph, component: &[u32], bearings: &[Point; COUNT]) -> [u32; COUNT] {
+    let points: Vec<Point> =
+        component.iter().map(|&it| graph.corners.all[it as usize].at).collect();
+    let (low, high) = Point::extent(points.iter().copied());
+    let size = (high - low) * 0.6;
+    bearings.map(|bearing| {
+        let rim = low.lerp(high, 0.5) + Point::new(bearing.x * size.x, bearing.y * size.y);
+        let gaps = points.iter().map(|&at| (at - rim).length_squared().to_bits()).zip(component);
+        gaps.min_by_key(|gap| gap.0).map_or(0, |gap| *gap.1)
+    })
 }

@@ -1,7 +1,9 @@
 mod brute;
 mod circles;
 mod margins;
-mod random;
+mod mazes;
+pub mod random;
+mod regions;
 mod tangents;
 
 use wideberth_core::{Airspace, LatLon, Outline, Restriction, Zone};
