@@ -339,8 +339,7 @@ def test_a_repaired_mission_is_clear(root):
     assert repair.changes
     assert airspace.check(repair)
     assert airspace.check(repair.save("repaired.plan"))
-    with pytest.raises(wideberth.BadInput, match="a repaired mission is"):
-        repair.save("repaired.gpx")
+    assert "<rtept" in repair.save("repaired.gpx").read_text()
 
 
 def test_a_batch_equals_single_plans_and_the_command(example, flights, command, root):

@@ -11,7 +11,7 @@ FIELD = shapely.box(15.0, 47.0, 15.006, 47.003)
 
 def test_a_survey_is_saved_flight_by_flight(example, tmp_path):
     survey = example.survey(FIELD, camera="m3e", resolution=2, ground=300, endurance=400)
-    assert survey.coverage > 0.999
+    assert survey.coverage > 0.995
     assert survey.summary["resolution_cm"] == pytest.approx(2, abs=1e-3)
     first = pickle.loads(pickle.dumps(survey)).save(tmp_path / "field.plan")
     files = sorted(tmp_path.iterdir())

@@ -184,12 +184,10 @@ impl Error {
         match self {
             Self::Refused(refusal) => refusal.cause.clone(),
             Self::OutOfRange(setting, value, range) => {
-                format!(
-                    "{} must be from {} to {}, not {value}",
-                    name(*setting),
-                    range.start(),
-                    range.end()
-                )
+                // Rounded inward, so that each bound may be typed as it is shown.
+                let least = (range.start() * 1e3 - 1e-6).ceil() / 1e3 + 0.0;
+                let most = (range.end() * 1e3 + 1e-6).floor() / 1e3;
+                format!("{} must be from {least} to {most}, not {value}", name(*setting))
             }
             Self::HeightOutsideBand(height_m, (least_m, most_m)) => {
                 let [height, least, most] =
