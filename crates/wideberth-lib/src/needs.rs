@@ -4,7 +4,7 @@
 //! Each refusal names some zones of which at least one must be allowed. The cheapest set that has one
 //! from every refusal so far is tried next, so the first that gives a flight is the cheapest of all.
 
-use wideberth_core::{Airspace, Fault, Finding, PartId, Restriction, Rules};
+use wideberth_core::{Airspace, Ecef, Fault, Finding, PartId, Restriction, Rules};
 use wideberth_plan::{Cruise, Exact, Flight, NoRoute, Planning};
 
 use crate::Problem;
@@ -14,7 +14,9 @@ use crate::itinerary::Visits;
 const PROHIBITED_COST: usize = 100;
 /// After this many refusals, zones are only added.
 const MOST_EXACT_ROUNDS: usize = 40;
-const MOST_ROUNDS: usize = 200;
+const MOST_TRIES: usize = 400;
+/// The most zones that all tries together plan among, since a town has thousands in each.
+const MOST_ZONES_TRIED: usize = 20_000;
 /// The most sets that one choice of the cheapest looks at.
 const MOST_SETS: usize = 20_000;
 
@@ -39,7 +41,7 @@ pub(crate) fn flight_if(
 }
 
 /// The identifiers of few zones, and of prohibited ones only if need be, that together stop the flight
-/// of `visits`, which was refused for `cause`.
+/// of `visits`, which was refused for `cause`. There are none if it takes too long to find enough.
 pub(crate) fn needs(problem: &Problem, visits: &Visits, cause: &NoRoute) -> Vec<String> {
     let airspace = problem.airspace();
     let refusal = |allowed: &[Need], explores: bool| {
@@ -50,7 +52,11 @@ pub(crate) fn needs(problem: &Problem, visits: &Visits, cause: &NoRoute) -> Vec<
         flight.err()
     };
     let (mut cores, mut allowed, mut core) = (Vec::new(), Vec::new(), culprits(airspace, cause));
-    while !core.is_empty() && cores.len() < MOST_ROUNDS {
+    let mut tries = 0..if core.is_empty() { 0 } else { most_tries(problem, visits) };
+    while !core.is_empty() {
+        if tries.next().is_none() {
+            return Vec::new();
+        }
         allowed.push(core[0]);
         cores.push(core);
         if cores.len() <= MOST_EXACT_ROUNDS {
@@ -69,11 +75,27 @@ pub(crate) fn needs(problem: &Problem, visits: &Visits, cause: &NoRoute) -> Vec<
     for place in (0..allowed.len()).rev() {
         let others = [&allowed[..place], &allowed[place + 1..]].concat();
         let is_sure = cores.len() <= MOST_EXACT_ROUNDS && blocks_all(allowed[place].1);
-        if !others.is_empty() && !is_sure && refusal(&others, true).is_none() {
+        if !others.is_empty()
+            && !is_sure
+            && tries.next().is_some()
+            && refusal(&others, true).is_none()
+        {
             allowed = others;
         }
     }
     allowed.into_iter().map(|need| need.1.into()).collect()
+}
+
+/// How often the flight of `visits` may be planned again, by the zones about its straight legs.
+fn most_tries(problem: &Problem, visits: &Visits) -> usize {
+    let (airspace, mut near) = (problem.airspace(), 0);
+    for &[from, to] in visits.places.array_windows() {
+        let [from, to] = [from, to].map(|stop| Ecef::of(airspace.space(), stop));
+        let (middle, reach_m) = ((from + to) * 0.5, from.distance(to) / 2.0);
+        airspace
+            .each_near(|ball| ball.centre.distance(middle) < ball.radius + reach_m, |_| near += 1);
+    }
+    (MOST_ZONES_TRIED / near.max(1)).clamp(2, MOST_TRIES)
 }
 
 /// The zones of which one at least must be allowed to get past `cause`, cheapest first.

@@ -50,3 +50,17 @@ fn the_needs_are_the_cheapest_set_that_opens_a_way() {
     }
     assert!(several > 10);
 }
+
+#[test]
+fn a_town_that_shuts_the_start_in_gives_its_barrier_and_no_list_that_is_not_enough() {
+    let house = |place: u32| {
+        let [x, y] = [place % 80, place / 80].map(|it| 50.0 * f64::from(it) - 1_975.0);
+        let outline = Outline::Circle { centre: Coord::new(x, y), radius_m: 5.0 };
+        (x.hypot(y) > 100.0).then(|| Zone::new(place.to_string(), Restriction::Prohibited, outline))
+    };
+    let airspace = Airspace::new(Space::Planar, (0..80 * 80).filter_map(house).collect()).unwrap();
+    let problem = Problem::new(&airspace, &Settings::default(), None).unwrap();
+    let failure =
+        problem.plan(&[Coord::default(), Coord::new(3e3, 0.0)]).unwrap_err().failure(&Plain);
+    assert!(failure.zones.len() >= 12 && failure.needs.is_empty(), "{failure:?}");
+}

@@ -35,12 +35,18 @@ fn odd_cycle(
     let segments = map.segments();
     // For each segment reached: the one that it was reached from, and the parity at its first end.
     let mut reached: Vec<Option<(usize, bool)>> = vec![None; segments.len()];
+    let mut queued = vec![[false; 2]; segments.len()];
+    // The side of the line that a segment is wholly on. No way between two on one side crosses it.
+    let side = |segment: &Segment| {
+        let [a, b] = [segment.a, segment.b].map(|end| end.side_of(line.0, line.1) > 0.0);
+        (a == b).then_some(a)
+    };
+    let sides: Vec<Option<bool>> = segments.iter().map(side).collect();
     for root in (0..segments.len()).filter(|&segment| on_line(&segments[segment])) {
         if reached[root].is_some() {
             continue;
         }
         let mut queue = VecDeque::from([(root, root, false)]);
-        let mut queued = foldhash::HashSet::default();
         while let Some((here, parent, odd)) = queue.pop_front() {
             match reached[here] {
                 None => reached[here] = Some((parent, odd)),
@@ -50,16 +56,20 @@ fn odd_cycle(
             let segment = segments[here];
             let reach_m = segment.reach_m + HAIR_M;
             map.index().each_near(segment.a, segment.b, reach_m, |next| {
-                let other = segments[next];
-                if !other.is_within(segment.a, segment.b, reach_m + other.reach_m) {
+                let (other, is_aside) =
+                    (segments[next], sides[here].is_some() && sides[here] == sides[next]);
+                let is_own = other.part == segment.part;
+                // One that has been reached has looked this way itself.
+                if reached[next].is_some()
+                    || is_aside && !is_own && queued[next][usize::from(odd)]
+                    || !other.is_within(segment.a, segment.b, reach_m + other.reach_m)
+                {
                     return;
                 }
-                let odd = odd != crosses_between(segment, other, line);
-                if other.part == segment.part {
-                    if reached[next].is_none_or(|(_, known)| known != odd) {
-                        queue.push_front((next, here, odd));
-                    }
-                } else if queued.insert((next, odd)) {
+                let odd = odd != (!is_aside && crosses_between(segment, other, line));
+                if is_own {
+                    queue.push_front((next, here, odd));
+                } else if !std::mem::replace(&mut queued[next][usize::from(odd)], true) {
                     queue.push_back((next, here, odd));
                 }
             });
