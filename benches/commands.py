@@ -3,6 +3,7 @@
 import math
 import os
 import random
+import resource
 import subprocess
 import tempfile
 from pathlib import Path
@@ -36,7 +37,10 @@ def row(name: str, lines: list[str], runs: int = 3) -> None:
     results = sorted(measure([str(BINARY), *line.split()], runs) for line in lines)
     memory = max(result[2] for result in results)
     worst = f"{results[-1][0]:,.0f}" if len(lines) > 1 else ""
-    print(f"| {name} | {results[len(lines) // 2][0]:,.0f} | {worst} | {memory:.0f} |", flush=True)
+    # A child's peak starts at its parent's.
+    own_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    peak = f"{memory:.0f}" if memory > own_mb + 1 else f"under {own_mb + 1:.0f}"
+    print(f"| {name} | {results[len(lines) // 2][0]:,.0f} | {worst} | {peak} |", flush=True)
 
 
 def plans(options: str, box: Box, count: int = 20, km: float | None = None) -> list[str]:

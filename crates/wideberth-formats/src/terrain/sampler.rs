@@ -7,7 +7,7 @@ use wideberth_core::terrain::{Gap, HeightRange};
 use super::cache::{BlockCache, SampleBlock};
 use super::map_box::MapBox;
 use super::sea::SeaOptions;
-use super::tile::Tile;
+use super::tile::{Tile, TileId};
 use super::voids;
 
 /// A share of a cell this small is rounding: a void that weighs no more is not under the point.
@@ -23,13 +23,22 @@ pub(super) struct Sampler<'a> {
     at_hand: Vec<Arc<SampleBlock>>,
     /// Room for two rows of samples.
     rows: [Vec<f64>; 2],
+    /// The void sample that was read last: its tile, its place and what it read as.
+    last_void: Option<(TileId, [usize; 2], f64)>,
     /// Whether a small void reads as the highest that it can be.
     pub bridges_voids: bool,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(cache: &'a BlockCache, sea: SeaOptions) -> Self {
-        Self { cache, sea, at_hand: Vec::new(), rows: Default::default(), bridges_voids: false }
+        Self {
+            cache,
+            sea,
+            at_hand: Vec::new(),
+            rows: Default::default(),
+            last_void: None,
+            bridges_voids: false,
+        }
     }
 
     /// Bounds on the values in a box of `tile`'s cells, and whether it also holds a void.
@@ -86,7 +95,14 @@ impl<'a> Sampler<'a> {
     fn read(&mut self, tile: &Tile, at: [usize; 2]) -> Result<f64, Gap> {
         match self.stored(tile, at)? {
             void if void.is_nan() && self.bridges_voids => {
-                voids::upper_bound_m(tile, at, |at| self.stored(tile, at))
+                let is_beside =
+                    |last: [usize; 2]| (0..2).all(|axis| last[axis].abs_diff(at[axis]) < 2);
+                let bound_m = match self.last_void {
+                    Some((id, last, bound_m)) if id == tile.id && is_beside(last) => bound_m,
+                    _ => voids::upper_bound_m(tile, at, |at| self.stored(tile, at))?,
+                };
+                self.last_void = Some((tile.id, at, bound_m));
+                Ok(bound_m)
             }
             height_m => Ok(height_m),
         }
