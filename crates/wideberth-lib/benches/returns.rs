@@ -39,11 +39,11 @@ const LANDS: [Land; 3] = [
         bounds: [43.73, 7.40, 43.77, 7.45],
     },
     Land {
-        name: "Canada, over mountains",
+        name: "Canada's zones, over mountains",
         zones: "zones/ca_openair.txt",
         terrain: Some("terrain/N48W125.hgt.zip"),
         margin: 30.0,
-        bounds: [48.55, -124.5, 48.9, -124.02],
+        bounds: [48.02, -124.6, 48.3, -124.02],
     },
 ];
 

@@ -58,6 +58,10 @@ impl Lookout<'_> {
 
     fn meeting(&self, part: PartId) -> Cover {
         let (airspace, fan) = (self.checker.airspace(), self.fan);
+        // Airways and upper airspace have long edges, which are dear to follow.
+        if !airspace.is_inclusion(part) && self.at_heights(part, WHOLE, [f64::MIN; 2]).is_none() {
+            return Cover::default();
+        }
         let (mut shadow, mut touched) = (Cover::default(), Cover::default());
         let margin_m = self.checker.margins().of(part);
         let mut add = |edge: [Point; 2], radius: f64| {
