@@ -116,7 +116,7 @@ def print_tours() -> None:
     print("| Stops among 40 zones | Over LKH: mean | Worst | Median ms |\n|---|---|---|---|")
     for count in [25, 200]:
         ratios, times_ms = zip(*(tour_scores(2027 + n, count) for n in range(5)), strict=True)
-        excess = f"{statistics.mean(ratios) - 1:.2%} | {max(ratios) - 1:.2%}"
+        excess = f"{statistics.mean(ratios) - 1:z.2%} | {max(ratios) - 1:z.2%}"
         print(f"| {count} | {excess} | {statistics.median(times_ms):.0f} |", flush=True)
 
 
