@@ -124,6 +124,11 @@ impl Space {
         }
     }
 
+    /// The length of the legs through `way`, in metres.
+    pub fn length(self, way: &[Coord]) -> f64 {
+        way.array_windows().map(|&[from, to]| self.distance(from, to)).sum()
+    }
+
     /// The position `share` of the way along the leg from `a` to `b`.
     pub fn along(self, a: Coord, b: Coord, share: f64) -> Coord {
         match self {

@@ -152,12 +152,9 @@ impl GridPlanner {
         let mut attempts = ROOMS.map(|room| (room, coarse)).into_iter().chain(again);
         let mut route = attempts.find_map(attempt).ok_or_else(|| self.gave_up())?;
 
-        let length_of = |route: &[Coord]| -> f64 {
-            route.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum()
-        };
         // A route this close to the straight line has too little left to gain.
         for (side, good_enough) in [(fine * 2 / 3, 1.005), (fine, 1.02), (fine * 3 / 2, 1.05)] {
-            let length = length_of(&route.taut);
+            let length = space.length(&route.taut);
             if length <= distance * good_enough {
                 break;
             }
@@ -166,7 +163,7 @@ impl GridPlanner {
                 let extent = [length, ellipse_width(from.distance(to))].map(|span| span * 1.05);
                 Raster::over(from.lerp(to, 0.5), to - from, extent, side)
             });
-            route = shorter.filter(|other| length_of(&other.taut) < length).unwrap_or(route);
+            route = shorter.filter(|other| space.length(&other.taut) < length).unwrap_or(route);
         }
         Ok(route)
     }

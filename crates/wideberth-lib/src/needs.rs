@@ -92,8 +92,7 @@ fn most_tries(problem: &Problem, visits: &Visits) -> usize {
     for &[from, to] in visits.places.array_windows() {
         let [from, to] = [from, to].map(|stop| Ecef::of(airspace.space(), stop));
         let (middle, reach_m) = ((from + to) * 0.5, from.distance(to) / 2.0);
-        airspace
-            .each_near(|ball| ball.centre.distance(middle) < ball.radius + reach_m, |_| near += 1);
+        airspace.each_near(|ball| ball.nears(middle, reach_m), |_| near += 1);
     }
     (MOST_ZONES_TRIED / near.max(1)).clamp(2, MOST_TRIES)
 }

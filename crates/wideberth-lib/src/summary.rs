@@ -161,7 +161,7 @@ impl Summary {
             planner: problem.planner_name().into(),
             airframe,
             length_m: envelope.length_m(),
-            direct_m: stops.windows(2).map(|pair| space.distance(pair[0], pair[1])).sum(),
+            direct_m: space.length(stops),
             duration_s,
             least_duration_s: least_s.min(duration_s),
             depart: flight.depart(),

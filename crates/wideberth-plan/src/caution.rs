@@ -77,7 +77,7 @@ impl WeightedRegionPlanner {
 
     /// The metres of `route` that lie inside costly areas.
     pub fn costly_m(&self, obstacles: &Obstacles, route: &[Coord]) -> f64 {
-        let costly_m = |leg| length_m(obstacles.space(), leg) * self.costly_share(obstacles, leg);
+        let costly_m = |leg| obstacles.space().length(leg) * self.costly_share(obstacles, leg);
         route.windows(2).map(costly_m).sum()
     }
 
@@ -127,7 +127,7 @@ impl WeightedRegionPlanner {
             // Left to itself, the exact planner would load a whole city for a route of no use.
             let map = ObstacleMap::within(&all, region, region.span_m);
             let route = map.route(from, to, |from, to| Exact.find(&map, from, to)).ok()?;
-            (length_m(space, &route) <= region.span_m).then_some(route)
+            (space.length(&route) <= region.span_m).then_some(route)
         };
         let without_rings = self.costly.contains(&true).then_some(&margins);
         let routes = self.ring_reach.iter().chain(without_rings).filter_map(detour);
@@ -176,7 +176,7 @@ impl Planner for WeightedRegionPlanner {
             return Ok(plain);
         }
         let projection = Gnomonic::new(space, space.along(from, to, 0.5));
-        let plain_m = length_m(space, &plain);
+        let plain_m = space.length(&plain);
         let mut known = vec![self.priced(obstacles, &projection, plain)];
         let step = projection.project(to) - projection.project(from);
         let limit_m = if space == Space::Planar { f64::MAX } else { Gnomonic::REACH_M };
@@ -228,10 +228,6 @@ fn refined_path(
         path = search::cheapest(costs, &samples, &[path]);
     }
     simplify::simplify(costs, path)
-}
-
-fn length_m(space: Space, route: &[Coord]) -> f64 {
-    route.windows(2).map(|leg| space.distance(leg[0], leg[1])).sum()
 }
 
 fn is_clear_route(obstacles: &Obstacles, route: &[Coord]) -> bool {

@@ -137,7 +137,7 @@ impl<'a> Lines<'a> {
     }
 
     pub fn length_m(&self, line: &[Coord]) -> f64 {
-        line.array_windows().map(|&[from, to]| self.clearing.space().distance(from, to)).sum()
+        self.clearing.space().length(line)
     }
 
     /// `lines` in the order and the directions of a short round from `home`, after `kicks` tries to

@@ -62,12 +62,8 @@ impl<'a> Turnabout<'a> {
 
     /// Whether it takes no more than a swerve to get `from` one place `to` another.
     fn is_nearly_straight(&self, from: Coord, to: Coord) -> bool {
-        let length_m = |way: &[Coord]| -> f64 {
-            way.array_windows().map(|&[from, to]| self.space().distance(from, to)).sum()
-        };
-        Exact
-            .route(&self.passing, from, to)
-            .is_ok_and(|way| length_m(&way) <= MOST_DETOUR * length_m(&[from, to]))
+        let most_m = MOST_DETOUR * self.space().distance(from, to);
+        Exact.route(&self.passing, from, to).is_ok_and(|way| self.space().length(&way) <= most_m)
     }
 
     /// How far beyond `tip` it turns about, in metres: past any small zone that lies there, or else
